@@ -1,0 +1,54 @@
+// Package fault holds the errors that the engine returns to a face. Each has MPI's error class, and
+// the face decides whether it goes to an error handler or ends the job.
+package fault
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
+
+// An Error is a call that was refused.
+type Error struct {
+	Class   Class
+	Message string
+	Others  []finding.Side // parties besides the caller
+	Advice  string         // the rule and the way out
+	// Blameless marks a failure that a correct program can meet, such as no memory left.
+	Blameless bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// New reports misuse.
+func New(class Class, format string, args ...any) *Error {
+	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+// Failed reports a failure that is no fault in the program.
+func Failed(class Class, format string, args ...any) *Error {
+	e := New(class, format, args...)
+	e.Blameless = true
+	return e
+}
+
+// Advise adds the rule and the way out.
+func (e *Error) Advise(advice string) *Error {
+	e.Advice = advice
+	return e
+}
+
+// With adds another party.
+func (e *Error) With(other finding.Side) *Error {
+	e.Others = append(e.Others, other)
+	return e
+}
+
+// Of returns err as an Error. One from elsewhere is blameless and of class Other.
+func Of(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return Failed(Other, "%v", err)
+}

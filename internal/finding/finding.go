@@ -1,0 +1,68 @@
+// Package finding describes what is wrong with a program and words it for a terminal.
+package finding
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+)
+
+// Kind is the word that follows "simrun:".
+type Kind string
+
+// The kinds of report.
+const (
+	Misuse   Kind = "misuse"
+	Deadlock Kind = "deadlock"
+	Race     Kind = "race"
+	Warning  Kind = "warning"
+	Timeout  Kind = "timeout"
+	Error    Kind = "error"
+)
+
+// Status is the exit status of a job that ends with a report of this kind.
+func (k Kind) Status() int {
+	switch k {
+	case Misuse, Deadlock, Race:
+		return 66
+	case Timeout:
+		return 124
+	default:
+		return 1
+	}
+}
+
+// A Side is one party to a finding.
+type Side struct {
+	Who   string // "rank 0", "ranks 2-1023"
+	What  string // "MPI_Recv from rank 1, tag 7"
+	Where string // "/home/me/ring.c:19", or empty when unknown
+}
+
+// A Finding leads with what happened, then gives each side, then the rule and the way out.
+type Finding struct {
+	Kind     Kind
+	Check    string // short name of the check that fired, such as "epoch"
+	Headline string
+	Sides    []Side
+	Advice   []string
+}
+
+// Error words the finding, without a final newline.
+func (f *Finding) Error() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "simrun: %s: %s\n", f.Kind, f.Headline)
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, side := range f.Sides {
+		if side.Where == "" {
+			_, _ = fmt.Fprintf(table, "  %s\t%s\n", side.Who, side.What)
+		} else {
+			_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", side.Who, side.What, shortPath(side.Where))
+		}
+	}
+	_ = table.Flush() // a strings.Builder cannot fail
+	for _, line := range f.Advice {
+		fmt.Fprintf(&text, "  %s\n", line)
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
