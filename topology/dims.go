@@ -60,7 +60,8 @@ type factorSearch struct {
 func (s *factorSearch) place(at, rest int) {
 	left := len(s.trial) - at
 	if left == 0 {
-		if spread := s.trial[0] - s.trial[at-1]; spread < s.spread {
+		// Of two with the same spread, MPICH takes the one whose smallest factor is larger.
+		if spread := s.trial[0] - s.trial[at-1]; spread < s.spread || spread == s.spread && s.trial[0] > s.best[0] {
 			s.best, s.spread = slices.Clone(s.trial), spread
 		}
 		return
@@ -75,7 +76,7 @@ func (s *factorSearch) place(at, rest int) {
 			continue
 		}
 		s.trial[at] = d
-		if left > 1 && s.trial[0]-int(root(rest/d, left-1)+roundingSlack) >= s.spread {
+		if left > 1 && s.trial[0]-int(root(rest/d, left-1)+roundingSlack) > s.spread {
 			return
 		}
 		s.place(at+1, rest/d)
