@@ -78,3 +78,26 @@ func (l *layout) walk(origin, skip int, visit func(offset, length int) bool) boo
 	}
 	return true
 }
+
+// ascent gives what the layout covers, and whether each byte lies beyond those packed before it.
+func (l *layout) ascent() (covered interval, ascending bool) {
+	covered = interval{0, l.length}
+	for i := range l.parts {
+		part, ascending := l.parts[i].ascent()
+		if i == 0 {
+			covered = interval{part.lo, part.lo}
+		}
+		if !ascending || part.lo < covered.hi {
+			return interval{}, false
+		}
+		covered.hi = part.hi
+	}
+	ascending = l.count <= 1 || l.stride >= covered.hi-covered.lo
+	return interval{l.offset + covered.lo, l.offset + covered.hi + (l.count-1)*l.stride}, ascending
+}
+
+// Ascending reports whether each byte of an item lies beyond those that are packed before it.
+func (t *Type) Ascending() bool {
+	_, ascending := t.root[0].ascent()
+	return ascending
+}

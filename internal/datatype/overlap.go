@@ -59,7 +59,10 @@ func (b Buffer) OverlapsItself() bool {
 	if l := b.layout(); l.parts == nil {
 		return max(l.stride, -l.stride) < l.length
 	}
-	if extent := b.Type.Extent(); max(extent, -extent) >= b.Type.TrueExtent() {
+	if extent := b.Type.Extent(); b.Count == 1 || max(extent, -extent) >= b.Type.TrueExtent() {
+		if b.Type.Ascending() {
+			return false
+		}
 		b.Count = 1
 	}
 	runs := b.sortedRuns()
