@@ -1,0 +1,146 @@
+package job
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
+
+// A Failure is why a job ended early. Only the first counts.
+type Failure struct {
+	Status  int
+	Finding *finding.Finding // what the launcher prints; nil if there is nothing to say
+}
+
+// End ends the job, unless it has ended, and makes every wait and poll stop its rank.
+func (j *Job) End(failure Failure) {
+	h := j.header
+	if !h.failing.CompareAndSwap(0, 1) {
+		return
+	}
+	data, _ := json.Marshal(failure) // strings and integers only
+	if f := failure.Finding; len(data) > len(h.failure) {
+		failure.Finding = &finding.Finding{Kind: f.Kind, Check: f.Check, Headline: fmt.Sprintf("%.4000s", f.Headline)}
+		data, _ = json.Marshal(failure)
+	}
+	h.failureLen = int64(copy(h.failure[:], data))
+	h.ended.Store(int64(failure.Status) + 1)
+	j.ring(&h.supervisor)
+	for _, r := range j.all() {
+		j.ring(&r.bell)
+	}
+}
+
+// EndWith is End with the status that the finding's kind calls for.
+func (j *Job) EndWith(f *finding.Finding) { j.End(Failure{f.Kind.Status(), f}) }
+
+// Failure is why the job ended, or nil while it has not.
+func (j *Job) Failure() *Failure {
+	h := j.header
+	if h.ended.Load() == 0 {
+		return nil
+	}
+	failure := new(Failure)
+	if size := h.failureLen; size < 0 || size > int64(len(h.failure)) || json.Unmarshal(h.failure[:size], failure) != nil {
+		return &Failure{1, &finding.Finding{Kind: finding.Error, Headline: "a rank has overwritten the job's shared memory"}}
+	}
+	return failure
+}
+
+// Quit ends the job and stops the caller, as soon as the first failure, whoever's, is on record.
+func (r *Rank) Quit(failure Failure) {
+	r.Job.End(failure)
+	for {
+		r.stopIfEnded()
+		r.yield()
+	}
+}
+
+// Abort ends the job on the program's own request. It does not return.
+func (r *Rank) Abort(code int) {
+	status := code & 0xff
+	if status == 0 {
+		status = 1
+	}
+	r.Quit(Failure{status, &finding.Finding{
+		Kind: finding.Error, Check: "abort", Sides: []finding.Side{r.Side("")},
+		Headline: fmt.Sprintf("%s aborted the job with code %d", r.Job.Name(r.ID), code),
+	}})
+}
+
+// Fail ends the job because of err, a *fault.Error or a *finding.Finding. It does not return.
+func (r *Rank) Fail(err error) {
+	f := r.Finding(err)
+	r.Quit(Failure{f.Kind.Status(), f})
+}
+
+// Finding words an error of the call that the rank is in.
+func (r *Rank) Finding(err error) *finding.Finding {
+	if f, ok := errors.AsType[*finding.Finding](err); ok {
+		return f
+	}
+	e := fault.Of(err)
+	f := &finding.Finding{
+		Kind: finding.Misuse, Check: e.Class.String(), Headline: e.Message,
+		Sides: append([]finding.Side{r.Side("")}, e.Others...),
+	}
+	if e.Blameless {
+		f.Kind = finding.Error
+	}
+	if e.Advice != "" {
+		f.Advice = []string{e.Advice}
+	}
+	return f
+}
+
+// Strict reports whether misuse that real libraries survive ends this job.
+func (j *Job) Strict() bool { return j.Config.Seeded || j.Config.Race }
+
+// Allowed reports whether the user has asked to go on past a check.
+func (j *Job) Allowed(check string) bool { return slices.Contains(j.Config.Allow, check) }
+
+// Survivable reports misuse that real libraries survive: a finding in a strict job, else a warning.
+// The check is its name for -allow. build runs at most once for each line.
+func (r *Rank) Survivable(check string, build func() error) {
+	if !r.Job.Strict() || r.Job.Allowed(check) {
+		r.Warn(check, build)
+		return
+	}
+	f := r.Finding(build())
+	f.Check = check
+	f.Advice = append(f.Advice, fmt.Sprintf("To go on past this, pass -allow %s.", check))
+	r.Fail(f)
+}
+
+// Warn prints a warning, once for each check and line in the whole job.
+func (r *Rank) Warn(check string, build func() error) {
+	j := r.Job
+	if !j.FirstTime(check + string(j.siteText(r.Site()))) {
+		return
+	}
+	f := r.Finding(build())
+	f.Kind, f.Check = finding.Warning, check
+	_, _ = fmt.Fprintln(j.Stderr, f.Error())
+}
+
+// FirstTime reports whether no rank has passed this text before. Past a few hundred texts it says no.
+func (j *Job) FirstTime(text string) bool {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(text))
+	key := int64(hash.Sum64() | 1)
+	for i := range j.header.warned {
+		slot := &j.header.warned[i]
+		if slot.CompareAndSwap(0, key) {
+			return true
+		}
+		if slot.Load() == key {
+			break
+		}
+	}
+	return false
+}

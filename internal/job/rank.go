@@ -1,0 +1,163 @@
+package job
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+	"syscall"
+
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// Variable is the environment variable through which a process finds its job.
+const Variable = "SIMRUN_JOB"
+
+// A Rank is one rank's own state. Everything that takes or holds a Rank must be used between Enter
+// and Leave, unless it says otherwise.
+type Rank struct {
+	Job   *Job
+	ID    ID
+	World World
+
+	// Locate turns the pc that was given to Enter into "file:line" or "module+0xoffset". A pc of 0
+	// asks for the place of the user's call that this thread is in now.
+	Locate func(pc uintptr) string
+	// Exit stops the calling thread of a rank whose job has ended. By default a process exits and a
+	// goroutine unwinds.
+	Exit func(status int)
+	// OtherThreads counts the user's threads besides the first, for a face that does not announce
+	// them through AddActors. It is asked only when one of them could end a wait.
+	OtherThreads func() int
+
+	record      *record
+	call        call
+	recentSites [8]cachedSite
+	advancers   []Advancer
+	waiters     []*waiter // not in use
+	polls       uint
+	doorOpen    bool
+
+	threaded bool
+	multiple bool
+	mutex    sync.Mutex
+}
+
+// call is what the thread that holds the rank is doing.
+type call struct {
+	name string
+	pc   uintptr
+}
+
+// Join makes the caller the given rank of a job in this process.
+func (j *Job) Join(id ID) *Rank {
+	record := j.record(id)
+	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
+	record.actors.Store(1)
+	record.state.Store(int64(Joined))
+	return r
+}
+
+// Environment is the entry that makes a process the given rank, if it has the segment's file as fd.
+func Environment(id ID, fd int) string { return fmt.Sprintf("%s=%d:%d", Variable, fd, id) }
+
+// JoinInherited makes this process the rank that its environment names. It returns nil if it names none.
+func JoinInherited() (*Rank, error) {
+	text := os.Getenv(Variable)
+	if text == "" {
+		return nil, nil
+	}
+	var fd int
+	var id ID
+	if _, err := fmt.Sscanf(text, "%d:%d", &fd, &id); err != nil {
+		return nil, fmt.Errorf("%s is %q, which simrun did not set", Variable, text)
+	}
+	segment, err := shm.Open(os.NewFile(uintptr(fd), "shared memory"), layout)
+	if err != nil {
+		return nil, err
+	}
+	syscall.CloseOnExec(fd)
+	j := newJob(segment)
+	if err := json.Unmarshal(j.load(j.header.config), &j.Config); err != nil {
+		return nil, err
+	}
+	if !j.record(id).state.CompareAndSwap(int64(Starting), int64(Joined)) {
+		return nil, fmt.Errorf("another process has already been %s of this job", j.Name(id))
+	}
+	r := j.Join(id)
+	segment.Unmappable = func(err error) { r.Fail(fault.Failed(fault.NoMem, "%v", err)) }
+	return r, nil
+}
+
+// SetState tells the launcher whether the rank may now exit (Finalized) or not (Joined).
+func (r *Rank) SetState(state State) { r.record.state.Store(int64(state)) }
+
+// Command is the index of the program that this rank runs, among those of its world.
+func (r *Rank) Command() int { return int(r.record.command) }
+
+// Enter begins a call from the user's program. Calls do not nest, except through Outside.
+func (r *Rank) Enter(name string, pc uintptr) {
+	if r.threaded {
+		r.mutex.Lock()
+	}
+	r.call = call{name, pc}
+}
+
+// Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
+func (r *Rank) Leave() {
+	if r.threaded {
+		r.mutex.Unlock()
+	}
+}
+
+// CallName is the name that was given to Enter.
+func (r *Rank) CallName() string { return r.call.name }
+
+// Outside runs the user's code, or anything slow, in the middle of a call. It may make calls of its own.
+func (r *Rank) Outside(f func()) {
+	current := r.call
+	r.Leave()
+	defer r.Enter(current.name, current.pc)
+	f()
+}
+
+// AllowThreads lets several threads make calls from now on. Only one may have made any so far.
+func (r *Rank) AllowThreads() {
+	if !r.threaded {
+		r.mutex.Lock()
+		r.threaded = true
+	}
+}
+
+// AllowAnyThread is AllowThreads for threads that come and go unannounced (MPI_THREAD_MULTIPLE).
+func (r *Rank) AllowAnyThread() {
+	r.AllowThreads()
+	r.multiple = true
+}
+
+// AddActors counts goroutines, threads or streams that start (+1) or stop (-1) acting for the rank.
+// The rank is blocked only while all its actors wait. Add one before it starts, and after AllowThreads.
+// It needs no Enter.
+func (r *Rank) AddActors(delta int) { r.record.actors.Add(int64(delta)) }
+
+// Changed tells the rank's other threads that something they may wait for has happened.
+func (r *Rank) Changed() {
+	if r.threaded {
+		r.Job.ring(&r.record.bell)
+	}
+}
+
+// stop leaves a job that has ended. A goroutine keeps the rank's lock only while it runs a call, so
+// it unwinds still inside the call, and its deferred Leave lets the others out.
+func (r *Rank) stop() {
+	status := int(r.Job.header.ended.Load() - 1)
+	switch {
+	case r.Exit != nil:
+		r.Exit(status)
+	case r.Job.Config.Processes:
+		os.Exit(status)
+	}
+	runtime.Goexit()
+}

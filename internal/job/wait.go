@@ -1,0 +1,174 @@
+package job
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A Condition is something to wait for. Whoever makes it true must Ring the rank.
+type Condition interface {
+	Done() bool
+	// Describe is asked only when the job is about to be reported.
+	Describe() Reason
+}
+
+// A Reason says what a wait is for.
+type Reason struct {
+	Detail string // follows the call's name: "from rank 1, tag 7"
+	Peer   ID     // a rank that has to act first, or 0
+}
+
+// An Advancer has work in flight, which every wait and poll moves on.
+type Advancer interface{ Advance() }
+
+// AddAdvancer registers a for the life of the rank.
+func (r *Rank) AddAdvancer(a Advancer) { r.advancers = append(r.advancers, a) }
+
+// Advance moves everything in flight as far as it can go without waiting.
+func (r *Rank) Advance() {
+	for _, a := range r.advancers {
+		a.Advance()
+	}
+}
+
+// Rounds of a wait before it sleeps. A process that sleeps wakes its Go runtime's monitor thread,
+// which costs far more than yielding for a while.
+const (
+	spinRounds    = 64
+	spinsPerRound = 64
+	yieldRounds   = 64
+	idleYields    = 1024 // while cores are free, a yield returns at once
+)
+
+// A wait that no ring may end looks again at growing intervals.
+const (
+	firstLook = 50 * time.Microsecond
+	lastLook  = 20 * time.Millisecond
+)
+
+// Wait returns once c is done. If the job ends first, it does not return.
+func (r *Rank) Wait(c Condition) { r.wait(c, false) }
+
+// WaitOnMemory is Wait for a condition that a plain store can make true, with no ring.
+func (r *Rank) WaitOnMemory(c Condition) { r.wait(c, true) }
+
+// WaitFor is Wait with functions.
+func (r *Rank) WaitFor(done func() bool, describe func() Reason) { r.Wait(Until{done, describe}) }
+
+// Until makes a Condition of two functions.
+type Until struct {
+	Holds  func() bool
+	Reason func() Reason
+}
+
+// Done calls Holds.
+func (u Until) Done() bool { return u.Holds() }
+
+// Describe calls Reason.
+func (u Until) Describe() Reason { return u.Reason() }
+
+func (r *Rank) wait(c Condition, onMemory bool) {
+	j, bell := r.Job, &r.record.bell
+	var w *waiter
+	look := time.Duration(0)
+	for round := 0; ; round++ {
+		seen, inquiry := bell.rings.Load(), j.header.inquiry.Load()
+		r.Advance()
+		if c.Done() {
+			break
+		}
+		r.stopIfEnded()
+		if w == nil && r.pause(seen, round) {
+			continue
+		}
+		if w == nil {
+			w = r.beginSleep(onMemory)
+			continue
+		}
+		if w.answered.Load() != inquiry {
+			r.answer(w, inquiry, c.Describe())
+		}
+		if onMemory || r.multiple {
+			r.countThreads(w)
+			look = min(max(2*look, firstLook), lastLook)
+		}
+		current := r.call
+		r.Leave()
+		j.sleep(bell, seen, look)
+		r.Enter(current.name, current.pc)
+	}
+	if w != nil {
+		r.endSleep(w, onMemory)
+	}
+}
+
+// pause passes a moment without sleeping, or reports that it is time to sleep.
+func (r *Rank) pause(seen uint32, round int) bool {
+	j := r.Job
+	spins, yields := spinRounds, idleYields
+	if j.crowded() || r.threaded {
+		spins, yields = 0, yieldRounds
+	}
+	if !j.Config.Processes {
+		yields = 0 // a goroutine sleeps cheaply
+	}
+	switch {
+	case round < spins:
+		for i := 0; i < spinsPerRound && r.record.bell.rings.Load() == seen; i++ {
+		}
+	case round < spins+yields:
+		r.yield()
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *Rank) yield() {
+	current := r.call
+	r.Leave()
+	if r.threaded || !r.Job.Config.Processes {
+		runtime.Gosched()
+	}
+	if r.Job.Config.Processes {
+		shm.Yield()
+	}
+	r.Enter(current.name, current.pc)
+}
+
+func (r *Rank) stopIfEnded() {
+	if r.Job.header.ended.Load() != 0 {
+		r.stop()
+	}
+}
+
+// Poll reports whether done holds. If not, it gives way to ranks that need the core.
+func (r *Rank) Poll(done func() bool) bool {
+	r.Advance()
+	if done() {
+		return true
+	}
+	r.giveWay(1)
+	return false
+}
+
+// GiveWay is for a call that succeeds at once, but that a program may repeat until another rank acts.
+func (r *Rank) GiveWay() {
+	r.Advance()
+	r.giveWay(16)
+}
+
+// giveWay yields at one call in every period, and much less often while cores are free.
+func (r *Rank) giveWay(period uint) {
+	if !r.Job.crowded() && !r.threaded {
+		period *= 64
+	}
+	if r.polls++; r.polls&(period-1) != 0 {
+		return
+	}
+	r.stopIfEnded()
+	r.answerPolling()
+	r.yield()
+}

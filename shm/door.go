@@ -1,0 +1,137 @@
+package shm
+
+import (
+	"errors"
+	"os"
+	"runtime/debug"
+	"sync/atomic"
+	"syscall"
+	"unsafe"
+)
+
+const (
+	maxSpans    = 1024 // the kernel's limit for one call
+	stagingSize = 256 << 10
+)
+
+// ErrNotMapped is the error for a span that its process has not mapped, or not for that access.
+var ErrNotMapped = errors.New("the memory is not mapped")
+
+// directRefused is set once the system has refused this process direct access to another.
+var directRefused atomic.Bool
+
+// A Span is a stretch of some process's address space.
+type Span struct {
+	Address uintptr
+	Size    int
+}
+
+// A Door, which lives in a segment, is the way into one process's private memory. The kernel does the
+// copying where it is allowed to. Elsewhere a goroutine of that process does, whatever its program is doing.
+type Door struct {
+	pid             Word
+	staging         Offset
+	visitor         Mutex
+	asked, answered Futex
+	span            Span
+	write, failed   bool
+}
+
+// OpenDoor opens this process's memory, until it ends, to the other descendants of ancestor.
+func (s *Segment) OpenDoor(d *Door, ancestor int) (err error) {
+	if d.staging, err = s.AllocRaw(stagingSize); err != nil {
+		return err
+	}
+	allowAccess(ancestor)
+	d.pid.Store(int64(os.Getpid()))
+	go s.serve(d)
+	return nil
+}
+
+func (s *Segment) serve(d *Door) {
+	debug.SetPanicOnFault(true)
+	for {
+		for served := d.answered.Load(); d.asked.Load() == served; {
+			d.asked.Sleep(served, 0)
+		}
+		d.failed = !copyOwn(Slice[byte](s, d.staging, d.span.Size), d.span, d.write)
+		d.answered.Advance()
+		d.answered.Wake()
+	}
+}
+
+func copyOwn(staging []byte, span Span, write bool) (ok bool) {
+	defer func() { ok = recover() == nil }()
+	own := unsafe.Slice((*byte)(Address(span.Address)), span.Size)
+	if write {
+		copy(own, staging)
+	} else {
+		copy(staging, own)
+	}
+	return
+}
+
+// Read fills dst from spans behind a door. They must hold len(dst) bytes and none may be empty.
+// It uses spans as scratch space.
+func (s *Segment) Read(d *Door, dst []byte, spans []Span) error { return s.visit(d, dst, spans, false) }
+
+// Write is the reverse of Read.
+func (s *Segment) Write(d *Door, src []byte, spans []Span) error { return s.visit(d, src, spans, true) }
+
+func (s *Segment) visit(d *Door, local []byte, spans []Span, write bool) error {
+	for len(local) > 0 {
+		moved, err := s.copySome(d, local, spans[:min(len(spans), maxSpans)], write)
+		if err != nil {
+			return err
+		}
+		local = local[moved:]
+		for len(spans) > 0 && moved >= spans[0].Size {
+			moved -= spans[0].Size
+			spans = spans[1:]
+		}
+		if moved > 0 {
+			spans[0] = Span{spans[0].Address + uintptr(moved), spans[0].Size - moved}
+		}
+	}
+	return nil
+}
+
+func (s *Segment) copySome(d *Door, local []byte, spans []Span, write bool) (int, error) {
+	if !directRefused.Load() {
+		moved, err := copyDirect(int(d.pid.Load()), local, spans, write)
+		switch {
+		case err == nil:
+			return moved, nil
+		case errors.Is(err, syscall.EFAULT):
+			return 0, ErrNotMapped
+		case errors.Is(err, syscall.ESRCH):
+			return 0, err
+		}
+		directRefused.Store(true)
+	}
+	return s.askOwner(d, local, spans[0], write)
+}
+
+func (s *Segment) askOwner(d *Door, local []byte, span Span, write bool) (int, error) {
+	span.Size = min(span.Size, len(local), stagingSize)
+	staging := Slice[byte](s, d.staging, span.Size)
+	d.visitor.Lock()
+	defer d.visitor.Unlock()
+	if write {
+		copy(staging, local)
+	}
+	d.span, d.write = span, write
+	before := d.answered.Load()
+	d.asked.Advance()
+	d.asked.Wake()
+	for d.answered.Load() == before {
+		d.answered.Sleep(before, 0)
+	}
+	if d.failed {
+		return 0, ErrNotMapped
+	}
+	if !write {
+		copy(local, staging)
+	}
+	return span.Size, nil
+}

@@ -1,0 +1,60 @@
+package shm
+
+import (
+	"math"
+	"os"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	futexWait = 0
+	futexWake = 1
+)
+
+func anonymousFile() (*os.File, error) {
+	fd, err := unix.MemfdCreate("simrun", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "shared memory"), nil
+}
+
+func punchHole(file *os.File, start, size int64) error {
+	return unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, start, size)
+}
+
+// Yield offers the core to another thread. Go's scheduler is not told, which keeps its monitor
+// thread asleep.
+func Yield() { _, _ = unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }
+
+// Sleep waits while the counter equals seen, for at most limit unless that is zero. It may return early.
+func (f *Futex) Sleep(seen uint32, limit time.Duration) {
+	var timeout *unix.Timespec
+	if limit > 0 {
+		timeout = new(unix.NsecToTimespec(int64(limit)))
+	}
+	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(f)), futexWait, uintptr(seen), uintptr(unsafe.Pointer(timeout)), 0, 0)
+}
+
+// Wake ends every Sleep.
+func (f *Futex) Wake() {
+	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(f)), futexWake, math.MaxInt32)
+}
+
+// allowAccess lets the descendants of a process reach this one's memory where Yama is in force.
+// Without Yama the call fails and is not needed.
+func allowAccess(ancestor int) { _ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(ancestor), 0, 0, 0) }
+
+// copyDirect moves bytes between local and the start of the spans, and says how many it moved.
+func copyDirect(pid int, local []byte, spans []Span, write bool) (int, error) {
+	here := []unix.Iovec{{Base: &local[0]}}
+	here[0].SetLen(len(local))
+	there := unsafe.Slice((*unix.RemoteIovec)(unsafe.Pointer(&spans[0])), len(spans))
+	if write {
+		return unix.ProcessVMWritev(pid, here, there, 0)
+	}
+	return unix.ProcessVMReadv(pid, here, there, 0)
+}
