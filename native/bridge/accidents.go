@@ -1,0 +1,58 @@
+package bridge
+
+import (
+	"encoding/binary"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/source"
+)
+
+// reportPanic ends the job in place of Go's stack dump. No error handler gets a say, because the call
+// has stopped half way.
+func reportPanic() {
+	switch cause := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		Rank().Fail(fault.New(fault.Buffer, "a pointer that was passed leads to memory that cannot be used, at %#x", cause.Addr()).
+			Advise("Check that each buffer is allocated, large enough for its count, writable if it receives, and not yet freed."))
+	default:
+		file, line := panicPlace()
+		Rank().Fail(fault.Failed(fault.Intern, "%v, inside simrun at %s:%d", cause, file, line).
+			Advise("Either the program has overwritten simrun's memory, or this is a bug in simrun."))
+	}
+}
+
+func panicPlace() (file string, line int) {
+	const belowRecovery = 3 // Callers, panicPlace and reportPanic
+	var stack [16]uintptr
+	frames := runtime.CallersFrames(stack[:runtime.Callers(belowRecovery, stack[:])])
+	for raised := false; ; {
+		frame, more := frames.Next()
+		inRuntime := strings.HasPrefix(frame.Function, "runtime.")
+		if !more || raised && !inRuntime {
+			return frame.File, frame.Line
+		}
+		raised = raised || inRuntime
+	}
+}
+
+// reportCallFromChild waits for a forked child to send the place of a call that it cannot make.
+func reportCallFromChild(fd uintptr) {
+	var caller uint64
+	if binary.Read(os.NewFile(fd, "forks"), binary.NativeEndian, &caller) != nil {
+		return
+	}
+	r := Rank()
+	side := finding.Side{Who: r.Job.Name(r.ID), What: "in a forked child"}
+	if caller != askLocator {
+		side.Where = source.Resolve(locate(uintptr(caller)))
+	}
+	r.Job.EndWith(&finding.Finding{
+		Kind: finding.Misuse, Check: "fork", Headline: "a forked child of a rank calls the library", Sides: []finding.Side{side},
+		Advice: []string{"Only the process that was started is the rank. Its child should exec, or do without the library."},
+	})
+}

@@ -1,0 +1,85 @@
+// Package bridge is what all native APIs share: the way in from C and back out, the process's one
+// rank, and the places of the user's calls. It serves simrun's own library, and is no interface for users.
+package bridge
+
+import (
+	"runtime/debug"
+	"unsafe"
+)
+
+// An API is a family of functions. The numbers are those of c/core/core.h.
+type API int
+
+// The APIs.
+const (
+	core API = iota
+	MPI
+	SHMEM
+	HIP
+	apiCount
+)
+
+// Args holds a call's arguments, a word each. Only as many words exist as the face passed.
+type Args [16]uint64
+
+// An Entry runs one of an API's functions. It brackets its work with the rank's Enter and Leave, and
+// must not defer the Leave: a fault on the user's pointer is reported from inside the call.
+type Entry func(function int, caller uintptr, args *Args) uint64
+
+var entries = [apiCount]Entry{core: callCore}
+
+// Register connects an API to the library.
+func Register(api API, entry Entry) { entries[api] = entry }
+
+const askLocator = 1 // SIMRUN_ASK_LOCATOR
+
+// Dispatch runs a call from C.
+func Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
+	debug.SetPanicOnFault(true)
+	defer reportPanic()
+	if caller == askLocator {
+		caller = 0
+	}
+	return entries[api](function, caller, args)
+}
+
+// The functions of c/core/loader.c.
+const (
+	setModuleFinder = iota
+	setLocator
+	watchForks
+)
+
+func callCore(function int, _ uintptr, args *Args) uint64 {
+	switch function {
+	case setModuleFinder:
+		moduleFinder = uintptr(args[0])
+	case setLocator:
+		locator = uintptr(args[0])
+	case watchForks:
+		go reportCallFromChild(uintptr(args[0]))
+	}
+	return 0
+}
+
+// Trampoline calls a C function. The library sets it, so that this package needs no cgo.
+var Trampoline func(function uintptr, args [6]uintptr) uintptr
+
+// Call calls a C function with up to six integers or pointers. Convert a Go pointer to uintptr in the
+// argument list itself, which keeps it alive and in place. The user's code must run in Rank.Outside.
+//
+//go:uintptrescapes
+func Call(function uintptr, args ...uintptr) uintptr {
+	var words [6]uintptr
+	copy(words[:], args)
+	return Trampoline(function, words)
+}
+
+// String copies a C string.
+func String(p unsafe.Pointer) string {
+	length := 0
+	for *(*byte)(unsafe.Add(p, length)) != 0 {
+		length++
+	}
+	return string(unsafe.Slice((*byte)(p), length))
+}

@@ -1,0 +1,38 @@
+package bridge
+
+import (
+	"fmt"
+	"os"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// C functions, as c/core declares them.
+var moduleFinder, locator uintptr
+
+// locate gives the place of a return address, or for 0 the place that the locator names.
+func locate(pc uintptr) string {
+	if pc == 0 {
+		return askForPlace()
+	}
+	var bias uintptr
+	name := Call(moduleFinder, pc, uintptr(unsafe.Pointer(&bias)))
+	if name == 0 {
+		return ""
+	}
+	path := String(shm.Address(name))
+	if path == "" {
+		path, _ = os.Executable() // without it, the place is just an offset
+	}
+	return fmt.Sprintf("%s+%#x", path, pc-bias)
+}
+
+func askForPlace() string {
+	if locator == 0 {
+		return ""
+	}
+	var text [4096]byte
+	length := Call(locator, uintptr(unsafe.Pointer(&text)), uintptr(len(text)))
+	return string(text[:min(length, uintptr(len(text)))])
+}

@@ -1,0 +1,87 @@
+package bridge
+
+import (
+	"fmt"
+	"os"
+	"runtime/metrics"
+	"sync"
+	"syscall"
+
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+const statusCannotStart = 2
+
+var (
+	joining sync.Once
+	rank    *job.Rank
+	users   int // APIs between their init and their finalize
+)
+
+// Rank is this process's rank. The first call joins the job, or makes a job of one rank if simrun did
+// not start the process.
+func Rank() *job.Rank {
+	joining.Do(func() {
+		r, err := job.JoinInherited()
+		if r == nil && err == nil {
+			r, err = runAlone()
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "simrun: error:", err)
+			os.Exit(statusCannotStart)
+		}
+		r.Locate, r.OtherThreads = locate, new(threadCounter).others
+		rank = r
+	})
+	return rank
+}
+
+// Begin notes that an API is initialised, so that the process may not exit until it calls End.
+func Begin() {
+	users++
+	Rank().SetState(job.Joined)
+}
+
+// End undoes Begin.
+func End() {
+	if users--; users == 0 {
+		Rank().SetState(job.Finalized)
+	}
+}
+
+// runAlone does the launcher's work too.
+func runAlone() (*job.Rank, error) {
+	j, err := job.Create(job.Config{Size: 1, Processes: true, Program: os.Args[0], Args: os.Args[1:]})
+	if err != nil {
+		return nil, err
+	}
+	r := j.Join(j.First().ID(0))
+	var reporting sync.Once
+	r.Exit = func(status int) {
+		reporting.Do(func() {
+			if f := j.Failure().Finding; f != nil {
+				fmt.Fprintln(os.Stderr, f.Error())
+			}
+		})
+		os.Exit(status)
+	}
+	go func() { r.Exit(j.Supervise(job.Supervision{}).Status) }()
+	return r, nil
+}
+
+type threadCounter struct{ last int }
+
+// others counts the process's threads, besides the first, that are not Go's own. Go counts a thread just
+// before it exists, so a drop is believed only when it is seen twice.
+func (t *threadCounter) others() int {
+	const unknown, linksWithoutThreads = 1 << 20, 2
+	ours := []metrics.Sample{{Name: "/sched/threads/total:threads"}}
+	metrics.Read(ours)
+	var tasks syscall.Stat_t
+	if syscall.Stat("/proc/self/task", &tasks) != nil {
+		return unknown
+	}
+	before := t.last
+	t.last = int(tasks.Nlink) - linksWithoutThreads - int(ours[0].Value.Uint64()) - 1
+	return max(before, t.last, 0)
+}

@@ -1,0 +1,38 @@
+// The way from a face into the Go core. Every face compiles this folder in; the dynamic linker then
+// makes all faces of a process share the first one's copy.
+#ifndef SIMRUN_CORE_H
+#define SIMRUN_CORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// As in native/bridge.
+enum simrun_api { SIMRUN_CORE, SIMRUN_MPI, SIMRUN_SHMEM, SIMRUN_HIP };
+
+// One call into Go. Each argument fills a word, integers with their sign extended. The first call
+// loads the core.
+typedef uint64_t simrun_entry(int api, int function, const void *caller, uint64_t *args);
+extern simrun_entry *simrun_enter;
+
+// A face that stands on another sets this to its own caller before it calls down, and clears it afterwards.
+extern __thread const void *simrun_caller __attribute__((tls_model("initial-exec")));
+
+static inline const void *simrun_take_caller(const void *return_address) {
+    const void *caller = simrun_caller;
+    if (!caller) return return_address;
+    simrun_caller = NULL; // a callback's own calls come from elsewhere
+    return caller;
+}
+
+// Where the user's call was. Use it in the function that the user called.
+#define SIMRUN_CALLER simrun_take_caller(__builtin_return_address(0))
+
+// The caller for a language without return addresses. If the call's place is needed, the locator is asked
+// for it, on the calling thread and during the call.
+#define SIMRUN_ASK_LOCATOR ((const void *)1)
+
+// A locator writes the "file:line" that this thread is at, and returns its length.
+typedef size_t simrun_locator(char *text, size_t capacity);
+void simrun_set_locator(simrun_locator *locator);
+
+#endif

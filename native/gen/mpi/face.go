@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/simrun-hpc/simrun/native/api"
+)
+
+// cPaths are the hand-written parts of the C face.
+type cPaths struct {
+	headers   []string
+	functions map[string]bool // "hot_Put", "whole_Wtime"
+}
+
+func findCPaths(dir string) (cPaths, error) {
+	definition := regexp.MustCompile(`(?m)^static inline \w+ ((?:hot|whole)_\w+)\(`)
+	found := cPaths{functions: map[string]bool{}}
+	paths, err := filepath.Glob(filepath.Join(dir, "hot*.h"))
+	if err != nil {
+		return found, err
+	}
+	for _, path := range paths {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			return found, err
+		}
+		found.headers = append(found.headers, filepath.Base(path))
+		for _, match := range definition.FindAllSubmatch(source, -1) {
+			found.functions[string(match[1])] = true
+		}
+	}
+	return found, nil
+}
+
+// isConversion reports whether f turns a handle into an int or back. Every handle fits an int.
+func isConversion(f *api.Function) bool {
+	return strings.HasSuffix(f.Name, "_toint") || strings.HasSuffix(f.Name, "_fromint")
+}
+
+func face(table *api.Table, inC cPaths) *text {
+	var file text
+	file.line("// %s\n#include \"call.h\"", notice)
+	for _, name := range inC.headers {
+		file.line("#include %q", name)
+	}
+	file.line("\n#define W(argument) ((uint64_t)(argument))")
+	for _, f := range table.Functions {
+		for form, large := range f.Forms() {
+			name := f.CName(large)
+			file.line("\n#pragma weak %s = P%[1]s", name)
+			file.line("%s P%s(%s) {", f.Result.C, name, f.CParams(large))
+			faceBody(&file, f, form, inC)
+			file.line("}")
+		}
+	}
+	return &file
+}
+
+func faceBody(file *text, f *api.Function, form int, inC cPaths) {
+	large := form == 1
+	var names, words []string
+	for _, p := range f.Params {
+		switch {
+		case p.Kind.Name == "varargs":
+		case p.LargeOnly && !large:
+			words = append(words, "0")
+		default:
+			names, words = append(names, p.Name), append(words, fmt.Sprintf("W(%s)", p.Name))
+		}
+	}
+	for len(words) < 2 {
+		words = append(words, "0")
+	}
+	name, arguments := strings.TrimPrefix(f.CName(large), "MPI_"), strings.Join(names, ", ")
+	switch {
+	case isConversion(f):
+		file.line("    return (%s)(intptr_t)%s;", f.Result.C, arguments)
+		return
+	case inC.functions["whole_"+name]:
+		file.line("    return whole_%s(%s);", name, arguments)
+		return
+	case inC.functions["hot_"+name]:
+		file.line("    if (hot_%s(%s)) return MPI_SUCCESS;", name, arguments)
+	}
+	file.line("    return simrun_mpi_call(%d, SIMRUN_CALLER, (uint64_t[]){%s});", f.Number+form, strings.Join(words, ", "))
+}

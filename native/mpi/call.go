@@ -1,0 +1,161 @@
+package mpi
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/native/bridge"
+	"github.com/simrun-hpc/simrun/native/internal/abi"
+)
+
+type arguments = bridge.Args
+
+type function struct {
+	name               string
+	anytime, anyThread bool
+	run                func(*call, *arguments) error // nil if it is not implemented
+}
+
+// A call is one thread's visit. It is reused, so nothing that outlives the visit may keep it.
+type call struct {
+	name    string
+	caller  uintptr
+	large   bool        // this is the _c form
+	owner   *errorOwner // whose handler gets an error; nil for the default
+	entered bool        // it holds the rank
+}
+
+var (
+	// rank is nil until a call needs the job.
+	rank *job.Rank
+	// running holds while the world model or a session is open. The rank's lock then guards this
+	// package's state, and idleLock does at other times.
+	running    atomic.Bool
+	idleLock   sync.Mutex
+	spareCalls []*call
+	predefine  = sync.OnceFunc(func() {
+		defineErrhandlers()
+		defineInfos()
+		defineDatatypes()
+		defineOperators()
+	})
+)
+
+// Call runs a function of the table. Its result is as c/mpi/call.h describes.
+func Call(number int, caller uintptr, args *bridge.Args) uint64 {
+	f, large := &functions[number], number%2 == 1
+	if f.anyThread || !running.Load() {
+		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)
+	}
+	rank.Enter(f.name, caller)
+	var c *call
+	if n := len(spareCalls); n > 0 {
+		c, spareCalls = spareCalls[n-1], spareCalls[:n-1]
+	} else {
+		c = new(call)
+	}
+	*c = call{name: f.name, caller: caller, large: large, entered: true}
+	result := c.complete(f, args)
+	spareCalls = append(spareCalls, c)
+	rank.Leave()
+	return result
+}
+
+func callWithoutRank(f *function, c *call, args *arguments) uint64 {
+	predefine()
+	if !f.anyThread {
+		idleLock.Lock()
+		if running.Load() { // another thread has started MPI meanwhile
+			idleLock.Unlock()
+			c.enter()
+		} else {
+			defer idleLock.Unlock()
+		}
+	}
+	result := c.complete(f, args)
+	if c.entered {
+		rank.Leave()
+	}
+	return result
+}
+
+// enter joins the job and takes the rank, for a call that began without it.
+func (c *call) enter() {
+	if c.entered {
+		return
+	}
+	if rank == nil {
+		rank = bridge.Rank()
+	}
+	rank.Enter(c.name, c.caller)
+	c.entered = true
+}
+
+func (c *call) complete(f *function, args *arguments) uint64 {
+	var err error
+	switch {
+	case f.run == nil && strings.HasPrefix(f.name, "MPI_T_"):
+		sayOnce(f.name + " is not implemented")
+		return abi.MPI_T_ERR_NOT_SUPPORTED
+	case f.run == nil:
+		err = c.unsupported(f.name + " is not implemented")
+	case !f.anytime && !running.Load():
+		err = notRunning(f.name)
+	default:
+		err = c.attempt(f, args)
+	}
+	if err == nil {
+		return abi.MPI_SUCCESS
+	}
+	return c.raise(err, args)
+}
+
+// A refusal carries an error from the check of an argument up to attempt.
+type refusal struct{ error }
+
+func refuse(class fault.Class, format string, args ...any) {
+	panic(refusal{fault.New(class, format, args...)})
+}
+
+// check refuses the call if err is not nil.
+func check(err error) {
+	if err != nil {
+		panic(refusal{err})
+	}
+}
+
+func (c *call) attempt(f *function, args *arguments) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case refusal:
+			err = cause.error
+		default:
+			c.enter() // so that the report can name the call
+			panic(cause)
+		}
+	}()
+	return f.run(c, args)
+}
+
+// unsupported is the error for something that simrun will not do. The user hears of it whatever the handler.
+func (c *call) unsupported(message string) error {
+	if !c.handler().isFatal() {
+		sayOnce(message)
+	}
+	return fault.Failed(fault.UnsupportedOperation, "%s", message)
+}
+
+var said sync.Map
+
+// sayOnce prints a warning once in the job, or once in the process if that has not joined.
+func sayOnce(message string) {
+	if _, repeated := said.LoadOrStore(message, true); !repeated && (rank == nil || rank.Job.FirstTime(message)) {
+		fmt.Fprintln(os.Stderr, "simrun: warning:", message)
+	}
+}

@@ -1,0 +1,5 @@
+package mpi
+
+type group struct {
+	object
+}
