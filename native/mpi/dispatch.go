@@ -2,6 +2,88 @@
 
 package mpi
 
+func callAbiGetFortranBooleans(c *call, a *arguments) error {
+	out3 := ints{address(a[3]), "is_set", false}.required()
+	r3, err := mpiAbiGetFortranBooleans(c, int(a[0]), address(a[1]), address(a[2]))
+	if err != nil {
+		return err
+	}
+	out3.setFlag(r3)
+	return nil
+}
+
+func callAbiGetFortranInfo(c *call, a *arguments) error {
+	out0 := infos.output(a[0], "info")
+	r0, err := mpiAbiGetFortranInfo(c)
+	if err != nil {
+		return err
+	}
+	*out0 = newInfoHandle(r0)
+	return nil
+}
+
+func callAbiGetInfo(c *call, a *arguments) error {
+	out0 := infos.output(a[0], "info")
+	r0, err := mpiAbiGetInfo(c)
+	if err != nil {
+		return err
+	}
+	*out0 = newInfoHandle(r0)
+	return nil
+}
+
+func callAbiGetVersion(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "abi_major", false}.required()
+	out1 := ints{address(a[1]), "abi_minor", false}.required()
+	r0, r1, err := mpiAbiGetVersion(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	out1.set(r1)
+	return nil
+}
+
+func callAbiSetFortranBooleans(c *call, a *arguments) error {
+	return mpiAbiSetFortranBooleans(c, int(a[0]), address(a[1]), address(a[2]))
+}
+
+func callAbiSetFortranInfo(c *call, a *arguments) error {
+	return mpiAbiSetFortranInfo(c, infos.get(handle(a[0])))
+}
+
+func callGetLibraryVersion(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "resultlen", false}.required()
+	r1, err := mpiGetLibraryVersion(c, chars{address(a[0]), "version"})
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callGetProcessorName(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "resultlen", false}.required()
+	r1, err := mpiGetProcessorName(c, chars{address(a[0]), "name"})
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callGetVersion(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "version", false}.required()
+	out1 := ints{address(a[1]), "subversion", false}.required()
+	r0, r1, err := mpiGetVersion(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	out1.set(r1)
+	return nil
+}
+
 func callAddErrorClass(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "errorclass", false}.required()
 	r0, err := mpiAddErrorClass(c)
@@ -377,15 +459,15 @@ var functions = [...]function{
 	26:   {"MPI_Session_get_num_psets", false, false, nil},
 	28:   {"MPI_Session_get_pset_info", false, false, nil},
 	30:   {"MPI_Session_init", true, false, nil},
-	32:   {"MPI_Abi_get_fortran_booleans", true, false, nil},
-	34:   {"MPI_Abi_get_fortran_info", true, false, nil},
-	36:   {"MPI_Abi_get_info", true, false, nil},
-	38:   {"MPI_Abi_get_version", true, false, nil},
-	40:   {"MPI_Abi_set_fortran_booleans", true, false, nil},
-	42:   {"MPI_Abi_set_fortran_info", true, false, nil},
-	44:   {"MPI_Get_library_version", true, true, nil},
-	46:   {"MPI_Get_processor_name", false, false, nil},
-	48:   {"MPI_Get_version", true, true, nil},
+	32:   {"MPI_Abi_get_fortran_booleans", true, false, callAbiGetFortranBooleans},
+	34:   {"MPI_Abi_get_fortran_info", true, false, callAbiGetFortranInfo},
+	36:   {"MPI_Abi_get_info", true, false, callAbiGetInfo},
+	38:   {"MPI_Abi_get_version", true, false, callAbiGetVersion},
+	40:   {"MPI_Abi_set_fortran_booleans", true, false, callAbiSetFortranBooleans},
+	42:   {"MPI_Abi_set_fortran_info", true, false, callAbiSetFortranInfo},
+	44:   {"MPI_Get_library_version", true, true, callGetLibraryVersion},
+	46:   {"MPI_Get_processor_name", false, false, callGetProcessorName},
+	48:   {"MPI_Get_version", true, true, callGetVersion},
 	50:   {"MPI_Pcontrol", true, false, nil},
 	52:   {"MPI_Aint_add", true, false, nil},
 	54:   {"MPI_Aint_diff", true, false, nil},
