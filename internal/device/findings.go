@@ -1,0 +1,64 @@
+package device
+
+import (
+	"fmt"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/source"
+)
+
+// A Place is a thread of a block, in a call. The call may have no name, or no pc.
+type Place struct {
+	Block  *Block
+	Thread int
+	Call   Call
+}
+
+func (k *Kernel) where(pc uintptr) string {
+	if pc == 0 {
+		return ""
+	}
+	return source.Resolve(k.device.rank.Locate(pc))
+}
+
+func (k *Kernel) pe() string { return fmt.Sprintf("PE %d", k.device.rank.Job.WorldRank(k.device.rank.ID)) }
+
+func (k *Kernel) side(p Place) finding.Side {
+	return finding.Side{
+		Who:  fmt.Sprintf("%s block %v thread %v", k.pe(), p.Block.Index, k.Block.At(p.Thread)),
+		What: p.Call.Name, Where: k.where(p.Call.PC),
+	}
+}
+
+func (k *Kernel) launchSide() finding.Side {
+	return finding.Side{Who: k.pe(), What: "launched kernel " + k.Name, Where: k.where(k.launch.PC)}
+}
+
+// Finding words an error of one thread.
+func (k *Kernel) Finding(p Place, err error) *finding.Finding {
+	f := k.device.rank.Finding(err)
+	f.Sides = append(append([]finding.Side{k.side(p)}, f.Sides[min(1, len(f.Sides)):]...), k.launchSide())
+	return f
+}
+
+// Fault words what stopped a thread. The headline continues "a thread of kernel k".
+func (k *Kernel) Fault(p Place, headline string, advice ...string) *finding.Finding {
+	return &finding.Finding{
+		Kind: finding.Misuse, Check: "kernel", Headline: fmt.Sprintf("a thread of kernel %s %s", k.Name, headline),
+		Sides: []finding.Side{k.side(p), k.launchSide()}, Advice: advice,
+	}
+}
+
+// Divergence words a barrier that only some threads of a block reach. other is one of the rest; its call
+// has no name if it has returned.
+func (k *Kernel) Divergence(arrived int, first, other Place) *finding.Finding {
+	if other.Call.Name == "" {
+		other.Call.Name = "has returned"
+	}
+	return &finding.Finding{
+		Kind: finding.Misuse, Check: "divergence",
+		Headline: fmt.Sprintf("only %d of the %d threads of a block reach %s in kernel %s", arrived, k.Block.Count(), first.Call.Name, k.Name),
+		Sides:    []finding.Side{k.side(first), k.side(other), k.launchSide()},
+		Advice:   []string{"Every thread of a block must make this call. Move it out of the branch, and let no thread return before it."},
+	}
+}
