@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/launch"
+	"github.com/simrun-hpc/simrun/internal/toolchain"
+)
+
+// A plan is one run of a job whose programs are built.
+type plan struct {
+	config job.Config
+	spec   launch.Spec
+	// afterwards sees a job of processes once they have all ended, before its memory is freed.
+	afterwards []func(*job.Job, *job.Failure)
+}
+
+// A runner carries out a plan, and returns the job's failure or nil.
+type runner func(plan) *job.Failure
+
+func runJob(args []string) error {
+	v, flags, err := parse(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		return printHelp(flags)
+	case err != nil:
+		return err
+	case v.version:
+		return printVersion()
+	}
+	if err := v.prepare(); err != nil {
+		return err
+	}
+	run := runner(start)
+	for _, wrap := range slices.Backward(v.wrappers) {
+		run = wrap(run)
+	}
+	failure := run(plan{config: v.config, spec: v.spec})
+	if failure == nil {
+		return nil
+	}
+	if failure.Finding != nil {
+		fmt.Fprintln(os.Stderr, failure.Finding.Error())
+	}
+	return exitStatus(failure.Status)
+}
+
+func start(p plan) *job.Failure {
+	if !p.config.Processes {
+		return launch.Goroutines(p.config, p.spec)
+	}
+	j, err := job.Create(p.config)
+	if err != nil {
+		return cannotStart(err)
+	}
+	failure := launch.Processes(j, p.spec)
+	for _, f := range p.afterwards {
+		f(j, failure)
+	}
+	j.Close()
+	return failure
+}
+
+func cannotStart(err error) *job.Failure {
+	return &job.Failure{Status: launch.StatusCannotStart, Finding: &finding.Finding{Kind: finding.Error, Headline: err.Error()}}
+}
+
+// prepare checks the job against the limits, builds its programs, and fills in the configuration.
+func (v *invocation) prepare() error {
+	for _, p := range v.parts {
+		p.count = cmp.Or(p.count, v.perNode, 1)
+		v.config.Size += p.count
+	}
+	first := v.parts[0]
+	v.config.Program, v.config.Args = first.command[0], first.command[1:]
+	// One process can neither run two programs nor tell whose line it prints.
+	v.config.Processes = v.processes || len(v.parts) > 1 || v.spec.Label != nil ||
+		v.config.Size > job.MaxProcesses && !toolchain.IsGo(launch.InFolder(first.dir, first.command[0]))
+	if err := v.config.Validate(); err != nil {
+		return err
+	}
+
+	var err error
+	if v.kit, err = toolchain.Open(os.Stderr); err != nil {
+		return err
+	}
+	v.kit.Race = v.config.Race
+	if err := v.checkDebugger(); err != nil {
+		return err
+	}
+	for _, p := range v.parts {
+		command, isGo, err := v.command(p)
+		if err != nil {
+			return err
+		}
+		v.spec.Commands = append(v.spec.Commands, command)
+		v.config.Processes = v.config.Processes || !isGo
+	}
+	v.spec.Stdin, v.spec.Stdout, v.spec.Stderr, v.spec.Foreground = os.Stdin, os.Stdout, os.Stderr, true
+	var building sync.Mutex
+	v.spec.Resolve = func(asked job.Command) (launch.Command, error) {
+		building.Lock()
+		defer building.Unlock()
+		command, _, err := v.command(&part{
+			command: append([]string{asked.Program}, asked.Args...), count: asked.Count,
+			dir: cmp.Or(asked.Dir, first.dir), env: asked.Env,
+		})
+		return command, err
+	}
+	v.attachDebugger()
+	return v.config.Validate()
+}
+
+// command builds or finds a part's program.
+func (v *invocation) command(p *part) (command launch.Command, isGo bool, err error) {
+	words, env := slices.Clone(p.command), slices.Concat(v.env, p.env)
+	if p.dir != "" {
+		dir, err := filepath.Abs(p.dir)
+		if err != nil {
+			return command, false, err
+		}
+		words[0], env = launch.InFolder(dir, words[0]), append(env, "PWD="+dir)
+	}
+	program, err := v.kit.Prepare(words, env)
+	if err != nil {
+		return command, false, err
+	}
+	if v.spec.Log != nil {
+		v.spec.Log("%s is %s, with %q", p.command[0], program.Path, program.Env)
+	}
+	return launch.Command{Path: program.Path, Args: program.Args, Env: program.Env, Dir: p.dir, Count: p.count}, program.Go, nil
+}

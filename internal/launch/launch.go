@@ -1,0 +1,118 @@
+// Package launch starts the processes of a job, relays their output, and decides how the job ended.
+// Nothing that it starts outlives it.
+package launch
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+// StatusCannotStart is the exit status for a wrong command line, or a program that cannot be built or started.
+const StatusCannotStart = 2
+
+// The descriptors that a rank inherits beyond the standard three.
+const (
+	segmentFD = 3 + iota
+	lifelineFD
+	crashFD
+	// FirstFile is the descriptor of Spec.Files[0].
+	FirstFile
+)
+
+const (
+	// exitGrace lets ranks that see the job end leave by themselves, flushing their files.
+	exitGrace = 250 * time.Millisecond
+	// signalGrace lets a program's own handler for SIGINT or SIGTERM run.
+	signalGrace = 750 * time.Millisecond
+	// timeoutGrace is how long past its timeout a job may take to report where its ranks are.
+	timeoutGrace = 2 * time.Second
+)
+
+// A Command is one program, and the number of ranks that run it.
+type Command struct {
+	Path  string
+	Args  []string // with the program's name first
+	Env   []string // added to this process's environment
+	Dir   string
+	Count int
+	// Terminal gives the ranks all three of this process's standard files, as a debugger needs.
+	Terminal bool
+	// SameProgram marks a command that continues the last one's program, in MPI_APPNUM's count.
+	SameProgram bool
+}
+
+// A Spec says how to run a job's processes.
+type Spec struct {
+	Commands       []Command // their counts add up to the job's size
+	Stdin          *os.File  // for rank 0; nil for none
+	Stdout, Stderr io.Writer // take whole lines, from one goroutine; nil discards
+	Files          []*os.File
+	Timeout        time.Duration
+
+	// Label, if set, gives the text that starts each line of a rank's "stdout" or "stderr".
+	Label func(rank int, stream string) string
+	// Resolve, if set, readies a program that a rank spawns. By default it is looked for on the path.
+	Resolve func(job.Command) (Command, error)
+	// Cancel, when closed, ends the job at once, without a finding.
+	Cancel <-chan struct{}
+	// Foreground is for the simrun command: it takes this process's signals, and adopts every
+	// process that the ranks leave behind.
+	Foreground bool
+	// Log, if set, is told of each step.
+	Log func(format string, args ...any)
+}
+
+func (s *Spec) log(format string, args ...any) {
+	if s.Log != nil {
+		s.Log(format, args...)
+	}
+}
+
+func failure(status int, format string, args ...any) *job.Failure {
+	return &job.Failure{Status: status, Finding: &finding.Finding{Kind: finding.Error, Headline: fmt.Sprintf(format, args...)}}
+}
+
+func advise(f *job.Failure, advice ...string) *job.Failure {
+	f.Finding.Advice = append(f.Finding.Advice, advice...)
+	return f
+}
+
+func timedOut(timeout time.Duration) *job.Failure {
+	f := failure(finding.Timeout.Status(), "the job was still running after %s", timeout)
+	f.Finding.Kind, f.Finding.Check = finding.Timeout, string(finding.Timeout)
+	return f
+}
+
+// after is a channel that fires once, or never for a limit of zero.
+func after(limit, grace time.Duration) <-chan time.Time {
+	if limit <= 0 {
+		return nil
+	}
+	return time.After(limit + grace)
+}
+
+// died words the end of a process that did not exit with status 0.
+func died(who string, status syscall.WaitStatus) *job.Failure {
+	if !status.Signaled() {
+		return failure(status.ExitStatus(), "%s exited with status %d", who, status.ExitStatus())
+	}
+	f := failure(signalStatus(status.Signal()), "%s was killed by %s", who, signalName(status.Signal()))
+	if status.Signal() == syscall.SIGKILL {
+		advise(f, "If nobody sent that signal, the system may have run out of memory.")
+	}
+	return f
+}
+
+// neverJoined warns of a program that may have taken itself for a whole job, once for each rank.
+func neverJoined(stderr io.Writer, advice string) {
+	warning := finding.Finding{Kind: finding.Warning, Headline: "no rank ever joined the job", Advice: []string{advice}}
+	if stderr != nil {
+		_, _ = fmt.Fprintln(stderr, warning.Error())
+	}
+}

@@ -1,0 +1,44 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// What a job takes of the user's limits.
+const (
+	filesPerRank   = 2
+	spareFiles     = 20
+	threadsPerRank = 7
+	spareThreads   = 8
+)
+
+// checkLimits refuses a job that cannot fit. A rank that finds no room for a thread dies in the Go
+// runtime, with no chance to say why.
+func checkLimits(ranks int) error {
+	var limit unix.Rlimit
+	if need := uint64(filesPerRank*ranks + spareFiles); unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) == nil && limit.Cur < need {
+		return fmt.Errorf("that takes %d open files, and the limit is %d (ulimit -n)", need, limit.Cur)
+	}
+	if need := uint64(threadsPerRank*ranks + spareThreads); os.Getuid() != 0 && unix.Getrlimit(unix.RLIMIT_NPROC, &limit) == nil && limit.Cur < need {
+		return fmt.Errorf("that takes %d processes and threads, and the limit is %d (ulimit -u)", need, limit.Cur)
+	}
+	return nil
+}
+
+// explain names the limit behind an error.
+func explain(err error) error {
+	switch {
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return fmt.Errorf("%w (see ulimit -n)", err)
+	case errors.Is(err, syscall.EAGAIN):
+		return errors.New("too many processes (see ulimit -u)")
+	case errors.Is(err, syscall.ENOMEM):
+		return fmt.Errorf("%w (see ulimit -v)", err)
+	}
+	return err
+}

@@ -1,0 +1,299 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+// A run is one job of processes. One goroutine owns it, and that goroutine never follows a link in
+// the segment, so a rank that overwrites the segment cannot make it hang.
+type run struct {
+	Spec
+	job     *job.Job
+	family  *family
+	relay   *relay
+	crashes *crashLog
+	null    *os.File
+
+	ranks   map[int]rank // those alive, by process ID
+	waiting []rank       // of the first world, not yet started
+	joined  bool
+
+	failure    *job.Failure // the first
+	lateStatus *job.Failure // of the first rank to exit with an error after it had finalized
+	ending     bool
+
+	signals   chan os.Signal
+	spawns    chan spawn
+	verdicts  chan *job.Failure
+	finished  chan struct{}
+	overdue   <-chan time.Time
+	graceOver <-chan time.Time
+}
+
+// Processes starts the first world of a new job, supervises it, and returns its failure or nil once
+// every process has ended and all output is written. The caller prints the finding and closes the job.
+func Processes(j *job.Job, spec Spec) *job.Failure {
+	runtime.LockOSThread() // the ranks are tied to the thread that starts them
+	defer runtime.UnlockOSThread()
+	r := &run{
+		Spec: spec, job: j, ranks: map[int]rank{}, overdue: after(spec.Timeout, timeoutGrace),
+		spawns: make(chan spawn), verdicts: make(chan *job.Failure, 1), finished: make(chan struct{}),
+	}
+	if r.Foreground {
+		r.signals = catch(syscall.SIGTSTP, syscall.SIGCONT, syscall.SIGPIPE)
+		defer signal.Stop(r.signals)
+	}
+	defer r.close()
+	if err := r.open(); err != nil {
+		return failure(StatusCannotStart, "cannot start %s: %v", finding.Count(j.Config.Size, "rank"), explain(err))
+	}
+	r.waiting = r.plan(j.First(), r.Commands, true)
+	supervised := make(chan struct{})
+	go func() {
+		defer close(supervised)
+		r.guarded(func() { r.report(j.Supervise(job.Supervision{Timeout: r.Timeout, Start: r.requestSpawn})) })
+	}()
+
+	for len(r.ranks) > 0 || len(r.waiting) > 0 {
+		r.step()
+	}
+	close(r.finished)
+	r.guarded(j.Stop)
+	select {
+	case <-supervised:
+	case <-time.After(timeoutGrace):
+	}
+	r.guarded(func() { r.failure = cmp.Or(r.failure, j.Failure()) })
+	r.cleanUp()
+	return cmp.Or(r.lateStatus, r.failure)
+}
+
+func (r *run) open() (err error) {
+	if err = checkLimits(r.job.Config.Size); err != nil {
+		return err
+	}
+	if r.null, err = os.Open(os.DevNull); err != nil {
+		return err
+	}
+	if r.family, err = newFamily(r.Foreground); err != nil {
+		return err
+	}
+	if r.crashes, err = newCrashLog(); err != nil {
+		return err
+	}
+	r.relay, err = newRelay(r.Stdout, r.Stderr)
+	return err
+}
+
+func (r *run) close() {
+	_ = r.null.Close()
+	if r.family != nil {
+		r.family.close()
+	}
+	if r.crashes != nil {
+		r.crashes.close()
+	}
+}
+
+// always is a channel that never blocks.
+var always = func() chan struct{} {
+	c := make(chan struct{})
+	close(c)
+	return c
+}()
+
+// step starts one more rank or handles one event.
+func (r *run) step() {
+	var start chan struct{}
+	if len(r.waiting) > 0 {
+		start = always
+	}
+	select {
+	case <-start:
+		next := r.waiting[0]
+		r.waiting = r.waiting[1:]
+		if _, err := r.start(next); err != nil {
+			r.end(failure(StatusCannotStart, "%v", err), 0)
+		}
+	case <-r.family.changed:
+		r.family.reap(r.exited)
+	case request := <-r.spawns:
+		request.done <- r.startWorld(request)
+	case verdict := <-r.verdicts:
+		r.end(verdict, exitGrace)
+	case caught := <-r.signals:
+		r.signalled(caught.(syscall.Signal))
+	case err := <-r.relay.broken:
+		r.end(outputFailure(err), 0)
+	case <-r.overdue:
+		r.end(timedOut(r.Timeout), 0)
+	case <-r.Cancel:
+		r.Cancel = nil
+		r.end(&job.Failure{Status: signalStatus(syscall.SIGKILL)}, 0)
+	case <-r.graceOver:
+		r.ending = true
+		r.family.signal(syscall.SIGKILL)
+	}
+}
+
+// guarded runs code that trusts the segment.
+func (r *run) guarded(f func()) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.log("reading the shared memory failed: %v", cause)
+			r.report(failure(1, "a rank has overwritten the job's shared memory"))
+		}
+	}()
+	f()
+}
+
+// report hands a failure to the run from any goroutine.
+func (r *run) report(f *job.Failure) {
+	if f == nil {
+		return
+	}
+	select {
+	case r.verdicts <- f:
+	default:
+	}
+}
+
+// end stops the job. Ranks that wait leave by themselves, and the rest are killed after the grace.
+func (r *run) end(f *job.Failure, grace time.Duration) {
+	if r.ending {
+		return
+	}
+	r.log("ending the job with status %d", f.Status)
+	r.guarded(func() { r.failure = cmp.Or(r.failure, r.job.Failure()) })
+	r.failure = cmp.Or(r.failure, f)
+	r.ending, r.waiting, r.graceOver = true, nil, time.After(grace)
+	if grace > 0 {
+		go r.guarded(func() { r.job.End(*f) })
+	}
+}
+
+func (r *run) exited(pid int, status syscall.WaitStatus) {
+	rank, known := r.ranks[pid]
+	if !known {
+		return
+	}
+	delete(r.ranks, pid)
+	r.log("%s (process %d) ended with wait status %#x", rank.name, pid, int(status))
+	state := job.Joined
+	r.guarded(func() { state = r.job.State(rank.id) })
+	r.joined = r.joined || state != job.Starting
+	switch {
+	case r.failure != nil:
+	case status.Signaled():
+		r.end(r.crashes.explain(died(rank.name, status), rank.id), exitGrace)
+	case status.ExitStatus() != 0 && state == job.Finalized:
+		r.lateStatus = cmp.Or(r.lateStatus, died(rank.name, status))
+	case status.ExitStatus() != 0:
+		f := r.crashes.explain(died(rank.name, status), rank.id)
+		if state == job.Joined {
+			f.Finding.Headline += ", without finalizing"
+		}
+		r.end(f, exitGrace)
+	case state == job.Joined:
+		r.end(unfinalized(rank.name), exitGrace)
+	}
+	r.guarded(func() { r.job.Gone(rank.id) })
+}
+
+func unfinalized(who string) *job.Failure {
+	f := failure(finding.Misuse.Status(), "%s exited without finalizing", who)
+	f.Finding.Kind, f.Finding.Check = finding.Misuse, "finalize"
+	return advise(f, "Every rank must call MPI_Finalize or shmem_finalize before it exits. To stop the whole job, call MPI_Abort.")
+}
+
+func outputFailure(err error) *job.Failure {
+	if errors.Is(err, syscall.EPIPE) {
+		return failure(signalStatus(syscall.SIGPIPE), "the job was stopped because its output was closed")
+	}
+	return failure(1, "cannot write the job's output: %v", err)
+}
+
+func (r *run) signalled(s syscall.Signal) {
+	debugging := slices.ContainsFunc(r.Commands, func(c Command) bool { return c.Terminal })
+	switch {
+	case s == syscall.SIGPIPE: // the write that caused it fails too
+	case s == syscall.SIGINT && debugging: // it is for the debugger
+	case s == syscall.SIGTSTP:
+		r.family.signal(syscall.SIGSTOP)
+		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+	case !slices.Contains(endingSignals, s):
+		r.family.signal(s)
+	case r.failure != nil:
+		r.graceOver = time.After(0)
+	default:
+		// The job goes on for now, so that the program's handler can finish it properly.
+		r.failure = &job.Failure{Status: signalStatus(s), Finding: r.whereabouts("the job was stopped by " + signalName(s))}
+		r.waiting, r.graceOver = nil, time.After(signalGrace)
+		r.family.signal(s)
+	}
+}
+
+func (r *run) whereabouts(headline string) *finding.Finding {
+	answer := make(chan *finding.Finding, 1)
+	go r.guarded(func() { answer <- r.job.Whereabouts(finding.Error, headline) })
+	select {
+	case f := <-answer:
+		return f
+	case <-time.After(signalGrace):
+		return &finding.Finding{Kind: finding.Error, Headline: headline}
+	}
+}
+
+// cleanUp ends what the ranks left running, and writes the last of the output.
+func (r *run) cleanUp() {
+	if r.failure == nil && r.family.lingers() {
+		// A filter such as tee may need a moment more. Its end closes the last pipe.
+		r.relay.finish()
+		select {
+		case <-r.relay.done:
+		case <-time.After(exitGrace):
+		}
+	}
+	leftovers := r.family.killAll()
+	r.relay.abandon()
+	for waiting := true; waiting; {
+		select {
+		case <-r.relay.done:
+			waiting = false
+		case caught := <-r.signals: // whoever reads the output has stalled
+			if s := caught.(syscall.Signal); slices.Contains(endingSignals, s) {
+				r.failure = cmp.Or(r.failure, &job.Failure{Status: signalStatus(s)})
+				return
+			}
+		}
+	}
+	select {
+	case err := <-r.relay.broken:
+		r.failure = cmp.Or(r.failure, outputFailure(err))
+	default:
+	}
+
+	stderr := r.relay.stderr
+	if f := cmp.Or(r.lateStatus, r.failure); f != nil && f.Finding != nil || leftovers || !r.joined {
+		stderr.endLine()
+	}
+	if r.failure == nil && leftovers {
+		_, _ = fmt.Fprintln(stderr.to, "simrun: warning: a rank left a child process running, which was killed")
+	}
+	if r.failure == nil && !r.joined {
+		neverJoined(stderr.to, "The program did not initialize MPI or SHMEM through simrun, so each copy of it ran alone.")
+	}
+}

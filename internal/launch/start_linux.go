@@ -1,0 +1,193 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/simrun-hpc/simrun/internal/job"
+	"golang.org/x/sys/unix"
+)
+
+// A rank is one process of the job.
+type rank struct {
+	id      job.ID
+	name    string
+	command *Command
+	env     []string // shared by the ranks of a command
+	place   place
+	reads   bool // gets the standard input
+}
+
+// A place is a rank's position in its world and on its pretend node.
+type place struct{ rank, size, localRank, localSize int }
+
+// placeVariables hold each field of a place: simrun's own names, then MPICH's and Open MPI's.
+var placeVariables = [...][]string{
+	{"SIMRUN_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK"},
+	{"SIMRUN_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE"},
+	{"MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK"},
+	{"MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+}
+
+func (p place) settings() []string {
+	var settings []string
+	for i, value := range [...]int{p.rank, p.size, p.localRank, p.localSize} {
+		for _, name := range placeVariables[i] {
+			settings = append(settings, name+"="+strconv.Itoa(value))
+		}
+	}
+	return settings
+}
+
+// plan lists the ranks of a world, none of which has started.
+func (r *run) plan(w job.World, commands []Command, first bool) []rank {
+	own := append(slices.Concat(placeVariables[:]...), job.Variable, crashVariable, lifelineVariable)
+	ranks, onNode, program := make([]rank, 0, w.Size()), map[int]int{}, -1
+	for i := range commands {
+		env := append(environment(commands[i].Env, own...), r.crashes.setting, r.family.setting)
+		if !commands[i].SameProgram {
+			program++
+		}
+		for range commands[i].Count {
+			number := len(ranks)
+			id := w.ID(number)
+			r.job.SetCommand(id, program)
+			ranks = append(ranks, rank{
+				id: id, name: r.job.Name(id), command: &commands[i], env: env, reads: first && number == 0,
+				place: place{rank: number, size: w.Size(), localRank: onNode[r.job.Node(id)]},
+			})
+			onNode[r.job.Node(id)]++
+		}
+	}
+	for i := range ranks {
+		ranks[i].place.localSize = onNode[r.job.Node(ranks[i].id)]
+	}
+	return ranks
+}
+
+func (r *run) start(rank rank) (pid int, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot start %s, %s: %w", rank.name, rank.command.Args[0], explainStart(err, rank.command))
+		}
+	}()
+	files := []uintptr{r.null.Fd(), 0, 0, segmentFD: r.job.Segment.File().Fd(), lifelineFD: uintptr(r.family.lifeline[0]), crashFD: r.crashes.file.Fd()}
+	for _, file := range r.Files {
+		files = append(files, file.Fd())
+	}
+	// Only the foreground process group may read a terminal.
+	foreground := rank.command.Terminal
+	if rank.command.Terminal {
+		files[0], files[1], files[2] = 0, 1, 2
+	} else {
+		if rank.reads && r.Stdin != nil {
+			files[0] = r.Stdin.Fd()
+			foreground = isTerminal(r.Stdin)
+		}
+		for i, name := range []string{"stdout", "stderr"} {
+			label := ""
+			if r.Label != nil {
+				label = r.Label(rank.place.rank, name)
+			}
+			pipe, err := r.relay.add(i == 1, label)
+			if err != nil {
+				return 0, err
+			}
+			defer func() { _ = syscall.Close(pipe) }()
+			files[1+i] = uintptr(pipe)
+		}
+	}
+	env := slices.Concat(rank.env, rank.place.settings(), []string{job.Environment(rank.id, segmentFD)})
+	if pid, err = r.family.start(rank.command, env, files, foreground); err != nil {
+		return 0, err
+	}
+	r.ranks[pid] = rank
+	r.log("started %s as process %d", rank.name, pid)
+	return pid, nil
+}
+
+func isTerminal(file *os.File) bool {
+	_, err := unix.IoctlGetTermios(int(file.Fd()), unix.TCGETS)
+	return err == nil
+}
+
+func explainStart(err error, command *Command) error {
+	if _, missing := os.Stat(command.Dir); command.Dir != "" && missing != nil {
+		return fmt.Errorf("its working folder %s: %w", command.Dir, errors.Unwrap(missing))
+	}
+	switch _, missing := os.Stat(command.Path); {
+	case errors.Is(err, syscall.ENOENT) && missing == nil:
+		return errors.New("its interpreter is missing (check the #! line, which must not end in a carriage return)")
+	case errors.Is(err, syscall.ENOEXEC):
+		return errors.New("it is neither a program for this machine nor a script that starts with #!")
+	}
+	return explain(err)
+}
+
+// A spawn is a world that the supervisor wants started.
+type spawn struct {
+	ranks []rank
+	done  chan error
+}
+
+var errEnded = errors.New("the job has ended")
+
+// requestSpawn runs in the supervisor's goroutine.
+func (r *run) requestSpawn(w job.World, asked []job.Command) error {
+	resolve := r.Resolve
+	if resolve == nil {
+		resolve = r.lookUp
+	}
+	commands := make([]Command, len(asked))
+	for i, command := range asked {
+		var err error
+		if commands[i], err = resolve(command); err != nil {
+			return err
+		}
+	}
+	request := spawn{r.plan(w, commands, false), make(chan error, 1)}
+	select {
+	case r.spawns <- request:
+		return <-request.done
+	case <-r.finished:
+		return errEnded
+	}
+}
+
+// lookUp finds a spawned program, which gets the environment of the first command.
+func (r *run) lookUp(asked job.Command) (Command, error) {
+	path, err := exec.LookPath(InFolder(asked.Dir, asked.Program))
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	return Command{
+		Path: path, Args: append([]string{asked.Program}, asked.Args...), Dir: asked.Dir, Count: asked.Count,
+		Env: slices.Concat(r.Commands[0].Env, asked.Env),
+	}, err
+}
+
+// startWorld starts all the ranks of a spawn or none.
+func (r *run) startWorld(request spawn) error {
+	if r.failure != nil {
+		return errEnded
+	}
+	var started []int
+	for _, rank := range request.ranks {
+		pid, err := r.start(rank)
+		if err != nil {
+			for _, pid := range started {
+				delete(r.ranks, pid)
+				r.family.discard(pid)
+			}
+			return err
+		}
+		started = append(started, pid)
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package toolchain
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// A Driver runs a compiler with the flags that simrun's headers and libraries need.
+type Driver struct {
+	Name     string   // the subcommand: "cc"
+	Wrappers []string // its names in the prefix that "simrun env" sets up: "mpicc"
+	Package  string   // its name for pkg-config, if it has one
+	Compiler *Tool
+	// Flags, if set, provides the language's own libraries and gives its flags.
+	Flags func(*Kit) (Flags, error)
+	// Run, if set, replaces the one run of the compiler with the user's arguments between the flags.
+	// Its error is an *exec.ExitError when the compiler has already said what is wrong.
+	Run func(k *Kit, flags Flags, args []string) error
+}
+
+var drivers []*Driver
+
+// RegisterDriver adds a subcommand and its wrappers.
+func RegisterDriver(d *Driver) { drivers = append(drivers, d) }
+
+// Drivers lists the compiler drivers.
+func Drivers() []*Driver { return drivers }
+
+var flagSources []func(*Kit) (Flags, error)
+
+// RegisterFlags adds flags to every build by a compiler of the gcc family, such as those for Kit.Race.
+func RegisterFlags(source func(*Kit) (Flags, error)) { flagSources = append(flagSources, source) }
+
+// BaseFlags provides the headers, and gives the flags that every C, C++ and Fortran build shares.
+func (k *Kit) BaseFlags() (Flags, error) {
+	if err := NeedsLinux("building a program that is not written in Go"); err != nil {
+		return Flags{}, err
+	}
+	// A finding's line is that of the return address, which a tail call would lose.
+	flags := Flags{Compile: append(prefixEach("-I", k.Folders("include")), "-g", "-fno-optimize-sibling-calls")}
+	for _, source := range flagSources {
+		more, err := source(k)
+		if err != nil {
+			return Flags{}, err
+		}
+		flags = flags.Plus(more)
+	}
+	return flags, k.Need(headers)
+}
+
+// LinkFlags provides libraries and gives the flags that link those of them that a program calls.
+// The run path is of the kind that LD_LIBRARY_PATH overrides, so the program can meet another
+// version of simrun, or a cluster's MPI.
+func (k *Kit) LinkFlags(linked ...*Library) ([]string, error) {
+	flags := slices.Concat(prefixEach("-L", k.Folders("lib")), prefixEach("-Wl,-rpath,", k.Folders("lib")),
+		[]string{"-Wl,--enable-new-dtags", "-Wl,--push-state,--as-needed"})
+	for _, l := range linked {
+		flags = append(flags, l.Link...)
+	}
+	return append(flags, "-Wl,--pop-state"), k.Need(append(linked, engine)...)
+}
+
+// flags gives all that the driver adds. It builds the libraries only if the command links.
+func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
+	if _, err := d.Compiler.Find(); err != nil {
+		return Flags{}, err
+	}
+	flags, err := k.BaseFlags()
+	if err != nil {
+		return Flags{}, err
+	}
+	if d.Flags != nil {
+		own, err := d.Flags(k)
+		if err != nil {
+			return Flags{}, err
+		}
+		flags = own.Plus(flags)
+	}
+	if !links {
+		return Flags{Compile: flags.Compile}, nil
+	}
+	libraryFlags, err := k.LinkFlags(librariesWhere(func(l *Library) bool { return len(l.Link) > 0 })...)
+	return flags.Plus(Flags{Link: libraryFlags}), err
+}
+
+// Drive runs the compiler on the user's arguments, or answers a query such as -show on out.
+func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) error {
+	query := ""
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		name := "-" + strings.TrimLeft(arg, "-")
+		switch {
+		case !strings.HasPrefix(arg, "-"):
+			return false
+		case name == "-race":
+			k.Race = true
+		case slices.Contains(queries, name):
+			query = name
+		default:
+			return false
+		}
+		return true
+	})
+	if query == "-showme:version" {
+		_, err := fmt.Fprintln(out, "simrun", version)
+		return err
+	}
+	flags, err := d.flags(k, linksProgram(args) || query != "" && len(args) == 0)
+	switch {
+	case err != nil:
+		return err
+	case query != "":
+		_, err := fmt.Fprintln(out, ShellLine(d.answer(k, query, flags, args)...))
+		return err
+	case d.Run != nil:
+		return d.Run(k, flags, args)
+	}
+	return RunAttached(d.Compiler.Command(slices.Concat(flags.Compile, args, flags.Link)...))
+}
+
+// queries are what build systems ask of MPICH's and Open MPI's wrappers.
+var queries = []string{
+	"-show", "-showme", "-compile-info", "-compile_info", "-link-info", "-link_info",
+	"-showme:compile", "-showme:link", "-showme:incdirs", "-showme:libdirs", "-showme:command", "-showme:version",
+}
+
+func (d *Driver) answer(k *Kit, query string, flags Flags, args []string) []string {
+	compiler, _ := d.Compiler.Find() // found with the flags
+	switch query {
+	case "-showme:compile":
+		return flags.Compile
+	case "-showme:link":
+		return flags.Link
+	case "-showme:incdirs":
+		return k.Folders("include")
+	case "-showme:libdirs":
+		return k.Folders("lib")
+	case "-showme:command":
+		return []string{compiler}
+	}
+	return slices.Concat([]string{compiler}, flags.Compile, args, flags.Link)
+}
+
+// linksProgram tells whether a compiler would link. With only flags, as in "cc -v", it does not.
+func linksProgram(args []string) bool {
+	stopsEarly := func(arg string) bool {
+		return slices.Contains([]string{"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}, arg)
+	}
+	isInput := func(arg string) bool { return arg == "-" || !strings.HasPrefix(arg, "-") }
+	return !slices.ContainsFunc(args, stopsEarly) && slices.ContainsFunc(args, isInput)
+}
+
+// RunAttached runs a command on simrun's own input and output.
+func RunAttached(cmd *exec.Cmd) error {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return cmd.Run()
+}

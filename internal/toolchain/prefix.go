@@ -1,0 +1,46 @@
+package toolchain
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Environment fills this build's prefix with wrappers and pkg-config files, and gives the shell lines
+// that put it first. The launchers are further names for the binary.
+func (k *Kit) Environment(launchers []string, version string) (string, error) {
+	if err := NeedsLinux("simrun env"); err != nil {
+		return "", err
+	}
+	bin, packages := filepath.Join(k.prefix(), "bin"), filepath.Join(k.prefix(), "lib", "pkgconfig")
+	names, descriptions := slices.Clone(launchers), map[string]string{}
+	for _, d := range drivers {
+		names = append(names, d.Wrappers...)
+		if d.Package == "" || !d.Compiler.found() {
+			continue
+		}
+		flags, err := d.flags(k, true)
+		if err != nil {
+			return "", err
+		}
+		descriptions[d.Package] = fmt.Sprintf("Name: %s\nDescription: MPI and OpenSHMEM on one machine, from simrun\nVersion: %s\nCflags: %s\nLibs: %s\n",
+			d.Package, strings.TrimPrefix(version, "v"), ShellLine(flags.Compile...), ShellLine(flags.Link...))
+	}
+	err := k.locked(k.id, func() error {
+		for _, name := range names {
+			if err := replace(filepath.Join(bin, name), func(link string) error { return os.Symlink(k.binary, link) }); err != nil {
+				return err
+			}
+		}
+		for name, text := range descriptions {
+			if err := writeFile(filepath.Join(packages, name+".pc"), []byte(text), 0o644); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport PKG_CONFIG_PATH=%s\"${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}\"\nexport MPI_HOME=%s\n",
+		shellWord(bin), shellWord(packages), shellWord(k.prefix())), err
+}

@@ -1,0 +1,107 @@
+package toolchain
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/simrun-hpc/simrun"
+)
+
+const (
+	modulePath    = "github.com/simrun-hpc/simrun"
+	enginePackage = "native/libsimrun"
+)
+
+// headers is every face's headers, as users include them.
+var headers = &Library{
+	Name:   "headers",
+	Inputs: []string{"native/include"},
+	Build: func(b *Build) error {
+		return os.Rename(filepath.Join(b.Dir, "native/include"), filepath.Join(b.Out, "include"))
+	},
+}
+
+// engine is libsimrun.so, which every face loads at its first call. No face links it, so an edit to
+// Go code recompiles no C.
+var engine = &Library{
+	Name:       "engine",
+	Inputs:     []string{"go.mod", "go.sum", "internal/toolchain/runtime.go"},
+	FindInputs: func() ([]string, error) { return filesImportedBy(enginePackage) },
+	Build:      buildEngine,
+}
+
+func init() {
+	RegisterLibrary(headers)
+	RegisterLibrary(engine)
+}
+
+func buildEngine(b *Build) error {
+	compiler, err := cCompiler.Find()
+	if err != nil {
+		return err
+	}
+	library := filepath.Join(b.Out, "lib", "libsimrun.so")
+	cmd := goCommand.Command("build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-o", library, "./"+enginePackage)
+	// The user's settings are for the user's programs. An empty GOFLAGS would fall back to go env.
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH=")
+	if err := b.Run(cmd); err != nil {
+		return err
+	}
+	return os.Remove(strings.TrimSuffix(library, ".so") + ".h")
+}
+
+// filesImportedBy lists the files of an embedded package and of all in this module that it imports.
+func filesImportedBy(root string) ([]string, error) {
+	var files []string
+	packages := []string{root}
+	for i := 0; i < len(packages); i++ {
+		entries, err := fs.ReadDir(simrun.Sources, packages[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			name := path.Join(packages[i], entry.Name())
+			if entry.IsDir() || strings.HasSuffix(name, "_test.go") {
+				continue
+			}
+			files = append(files, name)
+			imports, err := localImports(name)
+			if err != nil {
+				return nil, err
+			}
+			for _, imported := range imports {
+				if !slices.Contains(packages, imported) {
+					packages = append(packages, imported)
+				}
+			}
+		}
+	}
+	return files, nil
+}
+
+func localImports(name string) ([]string, error) {
+	if path.Ext(name) != ".go" {
+		return nil, nil
+	}
+	text, err := simrun.Sources.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+	if err != nil {
+		return nil, err
+	}
+	var packages []string
+	for _, spec := range file.Imports {
+		if local, ok := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), modulePath+"/"); ok {
+			packages = append(packages, local)
+		}
+	}
+	return packages, nil
+}

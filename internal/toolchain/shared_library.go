@@ -1,0 +1,101 @@
+package toolchain
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// libraryFlags compile simrun's own C. Warnings are left to CI, so that a newer compiler
+// cannot stop a user.
+var libraryFlags = []string{"-O2", "-fPIC", "-pthread", "-I.", "-Inative/include", "-Inative/c", "-Inative/c/core"}
+
+// strictVariable, when set, turns every warning in simrun's own C into an error.
+const strictVariable = "SIMRUN_STRICT_BUILD"
+
+func (b *Build) everySoname() error {
+	objects, err := b.Compile(b.Library.Inputs...)
+	if err != nil {
+		return err
+	}
+	for _, soname := range b.Library.Sonames {
+		if err := b.SharedLibrary(soname, objects); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Compile compiles the C, C++ and assembly files at or below the given inputs, side by side, and
+// names the objects.
+func (b *Build) Compile(inputs ...string) ([]string, error) {
+	files, err := embeddedFiles(inputs...)
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(name string) bool {
+		return !slices.Contains([]string{".c", ".cpp", ".S"}, filepath.Ext(name))
+	})
+	flags := slices.Concat(libraryFlags, b.Library.Flags.Compile)
+	if os.Getenv(strictVariable) != "" {
+		flags = append(flags, "-Wall", "-Wextra", "-Werror")
+	}
+	objects := make([]string, len(files))
+	return objects, inParallel(len(files), func(i int) error {
+		objects[i] = files[i] + ".o"
+		return b.Run(compilerFor(objects[i]).Command(slices.Concat(flags, []string{"-c", files[i], "-o", objects[i]})...))
+	})
+}
+
+func compilerFor(objects ...string) *Tool {
+	if slices.ContainsFunc(objects, func(name string) bool { return strings.HasSuffix(name, ".cpp.o") }) {
+		return cxxCompiler
+	}
+	return cCompiler
+}
+
+// SharedLibrary links objects, and the libraries that this one needs, into lib/SONAME.
+func (b *Build) SharedLibrary(soname string, objects []string) error {
+	lib := filepath.Join(b.Out, "lib")
+	args := slices.Concat(
+		[]string{"-shared", "-pthread", "-o", filepath.Join(lib, soname), "-Wl,-soname," + soname, "-Wl,--enable-new-dtags,-rpath,$ORIGIN"},
+		objects, b.Library.Flags.Link)
+	for _, needed := range b.Library.Needs {
+		if len(needed.Sonames) > 0 {
+			args = append(args, b.Kit.File("lib/"+needed.Sonames[0]))
+		}
+	}
+	if err := b.Run(compilerFor(objects...).Command(append(args, "-ldl")...)); err != nil {
+		return err
+	}
+	if stem, _, versioned := strings.Cut(soname, ".so."); versioned {
+		if err := os.Symlink(soname, filepath.Join(lib, stem+".so")); err != nil {
+			return err
+		}
+	}
+	return os.Symlink(soname, filepath.Join(lib, preloadName(soname)))
+}
+
+// preloadName is a second name for a library. No run path leads to another MPI's file of that name,
+// and unlike a path it holds no space, which LD_PRELOAD cannot express.
+func preloadName(soname string) string { return "simrun-" + soname }
+
+// inParallel calls work for 0 to n-1, on all cores, and returns the first error in that order.
+func inParallel(n int, work func(i int) error) error {
+	errs := make([]error, n)
+	cores := make(chan struct{}, runtime.NumCPU())
+	var all sync.WaitGroup
+	for i := range n {
+		cores <- struct{}{}
+		all.Go(func() {
+			errs[i] = work(i)
+			<-cores
+		})
+	}
+	all.Wait()
+	return cmp.Or(errs...)
+}
