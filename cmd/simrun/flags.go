@@ -198,7 +198,9 @@ Flags, which may also stand in ` + flagsVariable + ":\n")
 	})
 	text.WriteString("\nSubcommands:\n")
 	for _, s := range allSubcommands() {
-		fmt.Fprintf(&text, "  %s %s\t%s\n", s.name, s.args, s.summary)
+		if s.summary != "" {
+			fmt.Fprintf(&text, "  %s %s\t%s\n", s.name, s.args, s.summary)
+		}
 	}
 	text.WriteString(`
 Exit status: 0 if every rank ended well; else the first failed rank's own, its abort code, or 128 + signal;

@@ -13,7 +13,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/toolchain"
 )
 
-// A subcommand counts only as the first argument.
+// A subcommand counts only as the first argument. One with no summary is left out of the help.
 type subcommand struct {
 	name, args, summary string
 	run                 func(args []string) error
