@@ -284,6 +284,94 @@ func callWinSetErrhandler(c *call, a *arguments) error {
 	return mpiWinSetErrhandler(c, owner, errhandlers.get(handle(a[1])))
 }
 
+func callInfoCreate(c *call, a *arguments) error {
+	out0 := infos.output(a[0], "info")
+	r0, err := mpiInfoCreate(c)
+	if err != nil {
+		return err
+	}
+	*out0 = newInfoHandle(r0)
+	return nil
+}
+
+func callInfoCreateEnv(c *call, a *arguments) error {
+	out2 := infos.output(a[2], "info")
+	r2, err := mpiInfoCreateEnv(c, int(a[0]), address(a[1]))
+	if err != nil {
+		return err
+	}
+	*out2 = newInfoHandle(r2)
+	return nil
+}
+
+func callInfoDelete(c *call, a *arguments) error {
+	return mpiInfoDelete(c, infos.get(handle(a[0])), address(a[1]))
+}
+
+func callInfoDup(c *call, a *arguments) error {
+	out1 := infos.output(a[1], "newinfo")
+	r1, err := mpiInfoDup(c, infos.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	*out1 = newInfoHandle(r1)
+	return nil
+}
+
+func callInfoFree(c *call, a *arguments) error {
+	out0 := at[handle](a[0], "info")
+	r0, err := mpiInfoFree(c, infos.get(*at[handle](a[0], "info")))
+	if err != nil {
+		return err
+	}
+	*out0 = infos.handleOf(r0)
+	return nil
+}
+
+func callInfoGet(c *call, a *arguments) error {
+	out4 := ints{address(a[4]), "flag", false}.required()
+	r4, err := mpiInfoGet(c, infos.get(handle(a[0])), address(a[1]), int(a[2]), chars{address(a[3]), "value"})
+	if err != nil {
+		return err
+	}
+	out4.setFlag(r4)
+	return nil
+}
+
+func callInfoGetNkeys(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "nkeys", false}.required()
+	r1, err := mpiInfoGetNkeys(c, infos.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callInfoGetNthkey(c *call, a *arguments) error {
+	return mpiInfoGetNthkey(c, infos.get(handle(a[0])), int(a[1]), chars{address(a[2]), "key"})
+}
+
+func callInfoGetString(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "buflen", false}.required()
+	out4 := ints{address(a[4]), "flag", false}.required()
+	r2, r4, err := mpiInfoGetString(c, infos.get(handle(a[0])), address(a[1]), ints{address(a[2]), "buflen", false}.get(), chars{address(a[3]), "value"})
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	out4.setFlag(r4)
+	return nil
+}
+
+func callInfoGetValuelen(c *call, a *arguments) error {
+	return mpiInfoGetValuelen(c, infos.get(handle(a[0])), address(a[1]), ints{address(a[2]), "valuelen", false}, ints{address(a[3]), "flag", false})
+}
+
+func callInfoSet(c *call, a *arguments) error {
+	return mpiInfoSet(c, infos.get(handle(a[0])), address(a[1]), address(a[2]))
+}
+
 func callCommCreateKeyval(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "comm_keyval", false}.required()
 	r2, err := mpiCommCreateKeyval(c, address(a[0]), address(a[1]), address(a[3]))
@@ -386,6 +474,436 @@ func callWinSetAttr(c *call, a *arguments) error {
 	return mpiWinSetAttr(c, owner, int(a[1]), address(a[2]))
 }
 
+func callGetAddress(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "address", true}.required()
+	r1, err := mpiGetAddress(c, address(a[0]))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callGetCount(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "count", c.large}.required()
+	r2, err := mpiGetCount(c, at[status](a[0], "status"), datatypes.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callGetElements(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "count", c.large}.required()
+	r2, err := mpiGetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callGetElementsX(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "count", true}.required()
+	r2, err := mpiGetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callPack(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out5 := ints{address(a[5]), "position", c.large}.required()
+	r5, err := mpiPack(c, buffer(address(a[0]), int(a[1]), handle(a[2])), address(a[3]), int(a[4]), ints{address(a[5]), "position", c.large}.get(), owner)
+	if err != nil {
+		return err
+	}
+	out5.set(r5)
+	return nil
+}
+
+func callPackExternal(c *call, a *arguments) error {
+	out6 := ints{address(a[6]), "position", true}.required()
+	r6, err := mpiPackExternal(c, readString(address(a[0]), "datarep"), buffer(address(a[1]), int(a[2]), handle(a[3])), address(a[4]), int(a[5]), ints{address(a[6]), "position", true}.get())
+	if err != nil {
+		return err
+	}
+	out6.set(r6)
+	return nil
+}
+
+func callPackExternalSize(c *call, a *arguments) error {
+	out3 := ints{address(a[3]), "size", true}.required()
+	r3, err := mpiPackExternalSize(c, readString(address(a[0]), "datarep"), checkCount(int(a[1]), "incount"), committed(handle(a[2])))
+	if err != nil {
+		return err
+	}
+	out3.set(r3)
+	return nil
+}
+
+func callPackSize(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[2]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "size", c.large}.required()
+	r3, err := mpiPackSize(c, checkCount(int(a[0]), "incount"), committed(handle(a[1])), owner)
+	if err != nil {
+		return err
+	}
+	out3.set(r3)
+	return nil
+}
+
+func callStatusSetElements(c *call, a *arguments) error {
+	return mpiStatusSetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])), checkCount(int(a[2]), "count"))
+}
+
+func callStatusSetElementsX(c *call, a *arguments) error {
+	return mpiStatusSetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])), int(a[2]))
+}
+
+func callTypeCommit(c *call, a *arguments) error {
+	out0 := at[handle](a[0], "datatype")
+	r0, err := mpiTypeCommit(c, datatypes.get(*at[handle](a[0], "datatype")))
+	if err != nil {
+		return err
+	}
+	*out0 = datatypes.handleOf(r0)
+	return nil
+}
+
+func callTypeContiguous(c *call, a *arguments) error {
+	out2 := datatypes.output(a[2], "newtype")
+	r2, err := mpiTypeContiguous(c, checkCount(int(a[0]), "count"), datatypes.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = datatypes.handleOf(r2)
+	return nil
+}
+
+func callTypeCreateDarray(c *call, a *arguments) error {
+	out9 := datatypes.output(a[9], "newtype")
+	r9, err := mpiTypeCreateDarray(c, int(a[0]), int(a[1]), checkLength(int(a[2]), "ndims"), ints{address(a[3]), "array_of_gsizes", c.large}.read(int(a[2])), ints{address(a[4]), "array_of_distribs", false}.read(int(a[2])), ints{address(a[5]), "array_of_dargs", false}.read(int(a[2])), ints{address(a[6]), "array_of_psizes", false}.read(int(a[2])), int(a[7]), datatypes.get(handle(a[8])))
+	if err != nil {
+		return err
+	}
+	*out9 = datatypes.handleOf(r9)
+	return nil
+}
+
+func callTypeCreateF90Complex(c *call, a *arguments) error {
+	out2 := datatypes.output(a[2], "newtype")
+	r2, err := mpiTypeCreateF90Complex(c, int(a[0]), int(a[1]))
+	if err != nil {
+		return err
+	}
+	*out2 = datatypes.handleOf(r2)
+	return nil
+}
+
+func callTypeCreateF90Integer(c *call, a *arguments) error {
+	out1 := datatypes.output(a[1], "newtype")
+	r1, err := mpiTypeCreateF90Integer(c, int(a[0]))
+	if err != nil {
+		return err
+	}
+	*out1 = datatypes.handleOf(r1)
+	return nil
+}
+
+func callTypeCreateF90Real(c *call, a *arguments) error {
+	out2 := datatypes.output(a[2], "newtype")
+	r2, err := mpiTypeCreateF90Real(c, int(a[0]), int(a[1]))
+	if err != nil {
+		return err
+	}
+	*out2 = datatypes.handleOf(r2)
+	return nil
+}
+
+func callTypeCreateHindexed(c *call, a *arguments) error {
+	out4 := datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateHindexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), datatypes.get(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = datatypes.handleOf(r4)
+	return nil
+}
+
+func callTypeCreateHindexedBlock(c *call, a *arguments) error {
+	out4 := datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateHindexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), datatypes.get(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = datatypes.handleOf(r4)
+	return nil
+}
+
+func callTypeCreateHvector(c *call, a *arguments) error {
+	out4 := datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateHvector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), datatypes.get(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = datatypes.handleOf(r4)
+	return nil
+}
+
+func callTypeCreateIndexedBlock(c *call, a *arguments) error {
+	out4 := datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateIndexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), datatypes.get(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = datatypes.handleOf(r4)
+	return nil
+}
+
+func callTypeCreateResized(c *call, a *arguments) error {
+	out3 := datatypes.output(a[3], "newtype")
+	r3, err := mpiTypeCreateResized(c, datatypes.get(handle(a[0])), int(a[1]), int(a[2]))
+	if err != nil {
+		return err
+	}
+	*out3 = datatypes.handleOf(r3)
+	return nil
+}
+
+func callTypeCreateStruct(c *call, a *arguments) error {
+	out4 := datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateStruct(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), datatypes.getAll(array[handle](address(a[3]), "array_of_types", int(a[0]))))
+	if err != nil {
+		return err
+	}
+	*out4 = datatypes.handleOf(r4)
+	return nil
+}
+
+func callTypeCreateSubarray(c *call, a *arguments) error {
+	out6 := datatypes.output(a[6], "newtype")
+	r6, err := mpiTypeCreateSubarray(c, checkLength(int(a[0]), "ndims"), ints{address(a[1]), "array_of_sizes", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_subsizes", c.large}.read(int(a[0])), ints{address(a[3]), "array_of_starts", c.large}.read(int(a[0])), int(a[4]), datatypes.get(handle(a[5])))
+	if err != nil {
+		return err
+	}
+	*out6 = datatypes.handleOf(r6)
+	return nil
+}
+
+func callTypeDup(c *call, a *arguments) error {
+	out1 := datatypes.output(a[1], "newtype")
+	r1, err := mpiTypeDup(c, datatypes.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	*out1 = datatypes.handleOf(r1)
+	return nil
+}
+
+func callTypeFree(c *call, a *arguments) error {
+	out0 := at[handle](a[0], "datatype")
+	r0, err := mpiTypeFree(c, datatypes.get(*at[handle](a[0], "datatype")))
+	if err != nil {
+		return err
+	}
+	*out0 = datatypes.handleOf(r0)
+	return nil
+}
+
+func callTypeGetContents(c *call, a *arguments) error {
+	return mpiTypeGetContents(c, datatypes.get(handle(a[0])), int(a[1]), int(a[2]), int(a[3]), int(a[4]), ints{address(a[5]), "array_of_integers", false}, ints{address(a[6]), "array_of_addresses", true}, ints{address(a[7]), "array_of_large_counts", true}, address(a[8]))
+}
+
+func callTypeGetEnvelope(c *call, a *arguments) error {
+	out5 := ints{address(a[5]), "combiner", false}.required()
+	r5, err := mpiTypeGetEnvelope(c, datatypes.get(handle(a[0])), ints{address(a[1]), "num_integers", c.large}, ints{address(a[2]), "num_addresses", c.large}, ints{address(a[3]), "num_large_counts", true}, ints{address(a[4]), "num_datatypes", c.large})
+	if err != nil {
+		return err
+	}
+	out5.set(r5)
+	return nil
+}
+
+func callTypeGetExtent(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "lb", true}.required()
+	out2 := ints{address(a[2]), "extent", true}.required()
+	r1, r2, err := mpiTypeGetExtent(c, datatypes.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	out2.set(r2)
+	return nil
+}
+
+func callTypeGetExtentX(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "lb", true}.required()
+	out2 := ints{address(a[2]), "extent", true}.required()
+	r1, r2, err := mpiTypeGetExtent(c, datatypes.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	out2.set(r2)
+	return nil
+}
+
+func callTypeGetName(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "resultlen", false}.required()
+	r2, err := mpiTypeGetName(c, handle(a[0]), chars{address(a[1]), "type_name"})
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callTypeGetTrueExtent(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "true_lb", true}.required()
+	out2 := ints{address(a[2]), "true_extent", true}.required()
+	r1, r2, err := mpiTypeGetTrueExtent(c, datatypes.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	out2.set(r2)
+	return nil
+}
+
+func callTypeGetTrueExtentX(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "true_lb", true}.required()
+	out2 := ints{address(a[2]), "true_extent", true}.required()
+	r1, r2, err := mpiTypeGetTrueExtent(c, datatypes.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	out2.set(r2)
+	return nil
+}
+
+func callTypeGetValueIndex(c *call, a *arguments) error {
+	out2 := datatypes.output(a[2], "pair_type")
+	r2, err := mpiTypeGetValueIndex(c, datatypes.get(handle(a[0])), datatypes.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = datatypes.handleOf(r2)
+	return nil
+}
+
+func callTypeIndexed(c *call, a *arguments) error {
+	out4 := datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeIndexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), datatypes.get(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = datatypes.handleOf(r4)
+	return nil
+}
+
+func callTypeMatchSize(c *call, a *arguments) error {
+	out2 := datatypes.output(a[2], "datatype")
+	r2, err := mpiTypeMatchSize(c, int(a[0]), int(a[1]))
+	if err != nil {
+		return err
+	}
+	*out2 = datatypes.handleOf(r2)
+	return nil
+}
+
+func callTypeSetName(c *call, a *arguments) error {
+	return mpiTypeSetName(c, datatypes.get(handle(a[0])), readString(address(a[1]), "type_name"))
+}
+
+func callTypeSize(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "size", c.large}.required()
+	r1, err := mpiTypeSize(c, datatypes.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTypeSizeX(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "size", true}.required()
+	r1, err := mpiTypeSize(c, datatypes.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTypeVector(c *call, a *arguments) error {
+	out4 := datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeVector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), datatypes.get(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = datatypes.handleOf(r4)
+	return nil
+}
+
+func callUnpack(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "position", c.large}.required()
+	r2, err := mpiUnpack(c, address(a[0]), int(a[1]), ints{address(a[2]), "position", c.large}.get(), buffer(address(a[3]), int(a[4]), handle(a[5])), owner)
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callUnpackExternal(c *call, a *arguments) error {
+	out3 := ints{address(a[3]), "position", true}.required()
+	r3, err := mpiUnpackExternal(c, readString(address(a[0]), "datarep"), address(a[1]), int(a[2]), ints{address(a[3]), "position", true}.get(), buffer(address(a[4]), int(a[5]), handle(a[6])))
+	if err != nil {
+		return err
+	}
+	out3.set(r3)
+	return nil
+}
+
+func callOpCommutative(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "commute", false}.required()
+	r1, err := mpiOpCommutative(c, operators.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.setFlag(r1)
+	return nil
+}
+
+func callOpCreate(c *call, a *arguments) error {
+	out2 := operators.output(a[2], "op")
+	r2, err := mpiOpCreate(c, address(a[0]), int(a[1]) != 0)
+	if err != nil {
+		return err
+	}
+	*out2 = operators.handleOf(r2)
+	return nil
+}
+
+func callOpFree(c *call, a *arguments) error {
+	out0 := at[handle](a[0], "op")
+	r0, err := mpiOpFree(c, operators.get(*at[handle](a[0], "op")))
+	if err != nil {
+		return err
+	}
+	*out0 = operators.handleOf(r0)
+	return nil
+}
+
 func callStatusGetError(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "error", false}.required()
 	r1, err := mpiStatusGetError(c, at[status](a[0], "status"))
@@ -440,6 +958,10 @@ func callTestCancelled(c *call, a *arguments) error {
 	}
 	out1.setFlag(r1)
 	return nil
+}
+
+func callReduceLocal(c *call, a *arguments) error {
+	return mpiReduceLocal(c, address(a[0]), address(a[1]), checkCount(int(a[2]), "count"), handle(a[3]), operators.get(handle(a[4])))
 }
 
 var functions = [...]function{
@@ -498,17 +1020,17 @@ var functions = [...]function{
 	104:  {"MPI_Win_create_errhandler", false, false, callWinCreateErrhandler},
 	106:  {"MPI_Win_get_errhandler", false, false, callWinGetErrhandler},
 	108:  {"MPI_Win_set_errhandler", false, false, callWinSetErrhandler},
-	110:  {"MPI_Info_create", true, false, nil},
-	112:  {"MPI_Info_create_env", true, false, nil},
-	114:  {"MPI_Info_delete", true, false, nil},
-	116:  {"MPI_Info_dup", true, false, nil},
-	118:  {"MPI_Info_free", true, false, nil},
-	120:  {"MPI_Info_get", true, false, nil},
-	122:  {"MPI_Info_get_nkeys", true, false, nil},
-	124:  {"MPI_Info_get_nthkey", true, false, nil},
-	126:  {"MPI_Info_get_string", true, false, nil},
-	128:  {"MPI_Info_get_valuelen", true, false, nil},
-	130:  {"MPI_Info_set", true, false, nil},
+	110:  {"MPI_Info_create", true, false, callInfoCreate},
+	112:  {"MPI_Info_create_env", true, false, callInfoCreateEnv},
+	114:  {"MPI_Info_delete", true, false, callInfoDelete},
+	116:  {"MPI_Info_dup", true, false, callInfoDup},
+	118:  {"MPI_Info_free", true, false, callInfoFree},
+	120:  {"MPI_Info_get", true, false, callInfoGet},
+	122:  {"MPI_Info_get_nkeys", true, false, callInfoGetNkeys},
+	124:  {"MPI_Info_get_nthkey", true, false, callInfoGetNthkey},
+	126:  {"MPI_Info_get_string", true, false, callInfoGetString},
+	128:  {"MPI_Info_get_valuelen", true, false, callInfoGetValuelen},
+	130:  {"MPI_Info_set", true, false, callInfoSet},
 	132:  {"MPI_Group_compare", false, false, nil},
 	134:  {"MPI_Group_difference", false, false, nil},
 	136:  {"MPI_Group_excl", false, false, nil},
@@ -585,76 +1107,76 @@ var functions = [...]function{
 	278:  {"MPI_Graph_neighbors_count", false, false, nil},
 	280:  {"MPI_Graphdims_get", false, false, nil},
 	282:  {"MPI_Topo_test", false, false, nil},
-	284:  {"MPI_Get_address", false, false, nil},
-	286:  {"MPI_Get_count", false, false, nil},
-	287:  {"MPI_Get_count_c", false, false, nil},
-	288:  {"MPI_Get_elements", false, false, nil},
-	289:  {"MPI_Get_elements_c", false, false, nil},
-	290:  {"MPI_Get_elements_x", false, false, nil},
-	292:  {"MPI_Pack", false, false, nil},
-	293:  {"MPI_Pack_c", false, false, nil},
-	294:  {"MPI_Pack_external", false, false, nil},
-	295:  {"MPI_Pack_external_c", false, false, nil},
-	296:  {"MPI_Pack_external_size", false, false, nil},
-	297:  {"MPI_Pack_external_size_c", false, false, nil},
-	298:  {"MPI_Pack_size", false, false, nil},
-	299:  {"MPI_Pack_size_c", false, false, nil},
-	300:  {"MPI_Status_set_elements", false, false, nil},
-	301:  {"MPI_Status_set_elements_c", false, false, nil},
-	302:  {"MPI_Status_set_elements_x", false, false, nil},
-	304:  {"MPI_Type_commit", false, false, nil},
-	306:  {"MPI_Type_contiguous", false, false, nil},
-	307:  {"MPI_Type_contiguous_c", false, false, nil},
-	308:  {"MPI_Type_create_darray", false, false, nil},
-	309:  {"MPI_Type_create_darray_c", false, false, nil},
-	310:  {"MPI_Type_create_f90_complex", false, false, nil},
-	312:  {"MPI_Type_create_f90_integer", false, false, nil},
-	314:  {"MPI_Type_create_f90_real", false, false, nil},
-	316:  {"MPI_Type_create_hindexed", false, false, nil},
-	317:  {"MPI_Type_create_hindexed_c", false, false, nil},
-	318:  {"MPI_Type_create_hindexed_block", false, false, nil},
-	319:  {"MPI_Type_create_hindexed_block_c", false, false, nil},
-	320:  {"MPI_Type_create_hvector", false, false, nil},
-	321:  {"MPI_Type_create_hvector_c", false, false, nil},
-	322:  {"MPI_Type_create_indexed_block", false, false, nil},
-	323:  {"MPI_Type_create_indexed_block_c", false, false, nil},
-	324:  {"MPI_Type_create_resized", false, false, nil},
-	325:  {"MPI_Type_create_resized_c", false, false, nil},
-	326:  {"MPI_Type_create_struct", false, false, nil},
-	327:  {"MPI_Type_create_struct_c", false, false, nil},
-	328:  {"MPI_Type_create_subarray", false, false, nil},
-	329:  {"MPI_Type_create_subarray_c", false, false, nil},
-	330:  {"MPI_Type_dup", false, false, nil},
-	332:  {"MPI_Type_free", false, false, nil},
-	334:  {"MPI_Type_get_contents", false, false, nil},
-	335:  {"MPI_Type_get_contents_c", false, false, nil},
-	336:  {"MPI_Type_get_envelope", false, false, nil},
-	337:  {"MPI_Type_get_envelope_c", false, false, nil},
-	338:  {"MPI_Type_get_extent", false, false, nil},
-	339:  {"MPI_Type_get_extent_c", false, false, nil},
-	340:  {"MPI_Type_get_extent_x", false, false, nil},
-	342:  {"MPI_Type_get_name", false, false, nil},
-	344:  {"MPI_Type_get_true_extent", false, false, nil},
-	345:  {"MPI_Type_get_true_extent_c", false, false, nil},
-	346:  {"MPI_Type_get_true_extent_x", false, false, nil},
-	348:  {"MPI_Type_get_value_index", false, false, nil},
-	350:  {"MPI_Type_indexed", false, false, nil},
-	351:  {"MPI_Type_indexed_c", false, false, nil},
-	352:  {"MPI_Type_match_size", false, false, nil},
-	354:  {"MPI_Type_set_name", false, false, nil},
-	356:  {"MPI_Type_size", false, false, nil},
-	357:  {"MPI_Type_size_c", false, false, nil},
-	358:  {"MPI_Type_size_x", false, false, nil},
-	360:  {"MPI_Type_vector", false, false, nil},
-	361:  {"MPI_Type_vector_c", false, false, nil},
-	362:  {"MPI_Unpack", false, false, nil},
-	363:  {"MPI_Unpack_c", false, false, nil},
-	364:  {"MPI_Unpack_external", false, false, nil},
-	365:  {"MPI_Unpack_external_c", false, false, nil},
-	366:  {"MPI_Op_commutative", false, false, nil},
-	368:  {"MPI_Op_create", false, false, nil},
-	369:  {"MPI_Op_create_c", false, false, nil},
-	370:  {"MPI_Op_free", false, false, nil},
+	284:  {"MPI_Get_address", false, false, callGetAddress},
+	286:  {"MPI_Get_count", false, false, callGetCount},
+	287:  {"MPI_Get_count_c", false, false, callGetCount},
+	288:  {"MPI_Get_elements", false, false, callGetElements},
+	289:  {"MPI_Get_elements_c", false, false, callGetElements},
+	290:  {"MPI_Get_elements_x", false, false, callGetElementsX},
+	292:  {"MPI_Pack", false, false, callPack},
+	293:  {"MPI_Pack_c", false, false, callPack},
+	294:  {"MPI_Pack_external", false, false, callPackExternal},
+	295:  {"MPI_Pack_external_c", false, false, callPackExternal},
+	296:  {"MPI_Pack_external_size", false, false, callPackExternalSize},
+	297:  {"MPI_Pack_external_size_c", false, false, callPackExternalSize},
+	298:  {"MPI_Pack_size", false, false, callPackSize},
+	299:  {"MPI_Pack_size_c", false, false, callPackSize},
+	300:  {"MPI_Status_set_elements", false, false, callStatusSetElements},
+	301:  {"MPI_Status_set_elements_c", false, false, callStatusSetElements},
+	302:  {"MPI_Status_set_elements_x", false, false, callStatusSetElementsX},
+	304:  {"MPI_Type_commit", false, false, callTypeCommit},
+	306:  {"MPI_Type_contiguous", false, false, callTypeContiguous},
+	307:  {"MPI_Type_contiguous_c", false, false, callTypeContiguous},
+	308:  {"MPI_Type_create_darray", false, false, callTypeCreateDarray},
+	309:  {"MPI_Type_create_darray_c", false, false, callTypeCreateDarray},
+	310:  {"MPI_Type_create_f90_complex", false, false, callTypeCreateF90Complex},
+	312:  {"MPI_Type_create_f90_integer", false, false, callTypeCreateF90Integer},
+	314:  {"MPI_Type_create_f90_real", false, false, callTypeCreateF90Real},
+	316:  {"MPI_Type_create_hindexed", false, false, callTypeCreateHindexed},
+	317:  {"MPI_Type_create_hindexed_c", false, false, callTypeCreateHindexed},
+	318:  {"MPI_Type_create_hindexed_block", false, false, callTypeCreateHindexedBlock},
+	319:  {"MPI_Type_create_hindexed_block_c", false, false, callTypeCreateHindexedBlock},
+	320:  {"MPI_Type_create_hvector", false, false, callTypeCreateHvector},
+	321:  {"MPI_Type_create_hvector_c", false, false, callTypeCreateHvector},
+	322:  {"MPI_Type_create_indexed_block", false, false, callTypeCreateIndexedBlock},
+	323:  {"MPI_Type_create_indexed_block_c", false, false, callTypeCreateIndexedBlock},
+	324:  {"MPI_Type_create_resized", false, false, callTypeCreateResized},
+	325:  {"MPI_Type_create_resized_c", false, false, callTypeCreateResized},
+	326:  {"MPI_Type_create_struct", false, false, callTypeCreateStruct},
+	327:  {"MPI_Type_create_struct_c", false, false, callTypeCreateStruct},
+	328:  {"MPI_Type_create_subarray", false, false, callTypeCreateSubarray},
+	329:  {"MPI_Type_create_subarray_c", false, false, callTypeCreateSubarray},
+	330:  {"MPI_Type_dup", false, false, callTypeDup},
+	332:  {"MPI_Type_free", false, false, callTypeFree},
+	334:  {"MPI_Type_get_contents", false, false, callTypeGetContents},
+	335:  {"MPI_Type_get_contents_c", false, false, callTypeGetContents},
+	336:  {"MPI_Type_get_envelope", false, false, callTypeGetEnvelope},
+	337:  {"MPI_Type_get_envelope_c", false, false, callTypeGetEnvelope},
+	338:  {"MPI_Type_get_extent", false, false, callTypeGetExtent},
+	339:  {"MPI_Type_get_extent_c", false, false, callTypeGetExtent},
+	340:  {"MPI_Type_get_extent_x", false, false, callTypeGetExtentX},
+	342:  {"MPI_Type_get_name", false, false, callTypeGetName},
+	344:  {"MPI_Type_get_true_extent", false, false, callTypeGetTrueExtent},
+	345:  {"MPI_Type_get_true_extent_c", false, false, callTypeGetTrueExtent},
+	346:  {"MPI_Type_get_true_extent_x", false, false, callTypeGetTrueExtentX},
+	348:  {"MPI_Type_get_value_index", false, false, callTypeGetValueIndex},
+	350:  {"MPI_Type_indexed", false, false, callTypeIndexed},
+	351:  {"MPI_Type_indexed_c", false, false, callTypeIndexed},
+	352:  {"MPI_Type_match_size", false, false, callTypeMatchSize},
+	354:  {"MPI_Type_set_name", false, false, callTypeSetName},
+	356:  {"MPI_Type_size", false, false, callTypeSize},
+	357:  {"MPI_Type_size_c", false, false, callTypeSize},
+	358:  {"MPI_Type_size_x", false, false, callTypeSizeX},
+	360:  {"MPI_Type_vector", false, false, callTypeVector},
+	361:  {"MPI_Type_vector_c", false, false, callTypeVector},
+	362:  {"MPI_Unpack", false, false, callUnpack},
+	363:  {"MPI_Unpack_c", false, false, callUnpack},
+	364:  {"MPI_Unpack_external", false, false, callUnpackExternal},
+	365:  {"MPI_Unpack_external_c", false, false, callUnpackExternal},
+	366:  {"MPI_Op_commutative", false, false, callOpCommutative},
+	368:  {"MPI_Op_create", false, false, callOpCreate},
+	369:  {"MPI_Op_create_c", false, false, callOpCreate},
+	370:  {"MPI_Op_free", false, false, callOpFree},
 	372:  {"MPI_Bsend", false, false, nil},
 	373:  {"MPI_Bsend_c", false, false, nil},
 	374:  {"MPI_Bsend_init", false, false, nil},
@@ -860,8 +1382,8 @@ var functions = [...]function{
 	619:  {"MPI_Reduce_c", false, false, nil},
 	620:  {"MPI_Reduce_init", false, false, nil},
 	621:  {"MPI_Reduce_init_c", false, false, nil},
-	622:  {"MPI_Reduce_local", false, false, nil},
-	623:  {"MPI_Reduce_local_c", false, false, nil},
+	622:  {"MPI_Reduce_local", false, false, callReduceLocal},
+	623:  {"MPI_Reduce_local_c", false, false, callReduceLocal},
 	624:  {"MPI_Reduce_scatter", false, false, nil},
 	625:  {"MPI_Reduce_scatter_c", false, false, nil},
 	626:  {"MPI_Reduce_scatter_block", false, false, nil},

@@ -69,7 +69,7 @@ func mpiAbiGetFortranInfo(*call) (*info.Info, error) { return fortranInfo(), nil
 // The library already knows its Fortran, so a program can only confirm what it knows.
 func mpiAbiSetFortranInfo(_ *call, given *infoObject) error {
 	for key, known := range fortranInfo().All() {
-		if value, set := given.Get(key); set && known != "true" && value != known {
+		if value, set := given.contents().Get(key); set && known != "true" && value != known {
 			return fault.Failed(fault.ABI, "%s cannot be changed from %s to %s", key, known, value)
 		}
 	}

@@ -1,23 +1,61 @@
 package mpi
 
 import (
+	"errors"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
 type infoObject struct {
 	object
-	*info.Info
+	pairs *info.Info
+	// unfinished marks MPI_INFO_ENV until it is first read in a running job, so that other programs do not pay for it.
+	unfinished bool
 }
 
-func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{Info: info.New()}) }
+func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(), unfinished: true}) }
+
+func (o *infoObject) contents() *info.Info {
+	if o.unfinished {
+		describeLaunch(o.pairs, os.Args)
+		o.unfinished = !running.Load()
+	}
+	return o.pairs
+}
+
+// describeLaunch sets the keys of MPI_INFO_ENV, as far as they are known and fit in a value.
+func describeLaunch(in *info.Info, command []string) {
+	set := func(key, value string) {
+		if value != "" {
+			_ = in.Set(key, value)
+		}
+	}
+	if len(command) > 0 {
+		set("command", command[0])
+		set("argv", strings.Join(command[1:], " "))
+	}
+	if running.Load() {
+		set("maxprocs", strconv.Itoa(rank.World.Size()))
+	}
+	host, _ := os.Hostname()
+	directory, _ := os.Getwd()
+	set("host", host)
+	set("arch", runtime.GOARCH)
+	set("wdir", directory)
+}
 
 // hints returns an info argument, or nil for MPI_INFO_NULL.
 func hints(h handle) *info.Info {
 	if h == abi.MPI_INFO_NULL {
 		return nil
 	}
-	return infos.get(h).Info
+	return infos.get(h).contents()
 }
 
 // newInfoHandle hands the user an info object, which nothing else may keep.
@@ -25,5 +63,100 @@ func newInfoHandle(in *info.Info) handle {
 	if in == nil {
 		return abi.MPI_INFO_NULL
 	}
-	return infos.handleOf(&infoObject{Info: in})
+	return infos.handleOf(&infoObject{pairs: in})
+}
+
+func infoFault(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, info.ErrKey):
+		return fault.New(fault.InfoKey, "%v", err)
+	case errors.Is(err, info.ErrNoKey):
+		return fault.New(fault.InfoNoKey, "%v", err)
+	}
+	return fault.New(fault.InfoValue, "%v", err)
+}
+
+func infoKey(key address) string {
+	if key == 0 {
+		refuse(fault.InfoKey, "the key is a null pointer")
+	}
+	text := readString(key, "key")
+	check(infoFault(info.CheckKey(text)))
+	return text
+}
+
+func mpiInfoCreate(*call) (*info.Info, error) { return info.New(), nil }
+
+func mpiInfoCreateEnv(_ *call, argc int, argv address) (*info.Info, error) {
+	command, in := os.Args, info.New()
+	if argc > 0 && argv != 0 {
+		command = nil
+		for _, word := range array[address](argv, "argv", argc) {
+			command = append(command, readString(word, "argv"))
+		}
+	}
+	describeLaunch(in, command)
+	return in, nil
+}
+
+func mpiInfoDup(_ *call, o *infoObject) (*info.Info, error) { return o.contents().Clone(), nil }
+
+func mpiInfoFree(_ *call, o *infoObject) (*infoObject, error) {
+	if o.isPredefined() {
+		return nil, fault.New(fault.Info, "MPI_INFO_ENV is predefined, and cannot be freed")
+	}
+	infos.remove(o)
+	return nil, nil
+}
+
+func mpiInfoSet(_ *call, o *infoObject, key, value address) error {
+	if value == 0 {
+		return fault.New(fault.InfoValue, "the value is a null pointer")
+	}
+	return infoFault(o.contents().Set(infoKey(key), readString(value, "value")))
+}
+
+func mpiInfoDelete(_ *call, o *infoObject, key address) error {
+	return infoFault(o.contents().Delete(infoKey(key)))
+}
+
+func mpiInfoGet(_ *call, o *infoObject, key address, longest int, out chars) (bool, error) {
+	checkLength(longest, "valuelen")
+	value, found := o.contents().Get(infoKey(key))
+	if found {
+		out.write(value, longest+1)
+	}
+	return found, nil
+}
+
+func mpiInfoGetString(_ *call, o *infoObject, key address, capacity int, out chars) (needed int, found bool, err error) {
+	checkLength(capacity, "buflen")
+	value, found := o.contents().Get(infoKey(key))
+	if !found {
+		return capacity, false, nil
+	}
+	out.write(value, capacity)
+	return len(value) + 1, true, nil
+}
+
+func mpiInfoGetValuelen(_ *call, o *infoObject, key address, length, flag ints) error {
+	length.required()
+	value, found := o.contents().Get(infoKey(key))
+	if flag.setFlag(found); found {
+		length.set(len(value))
+	}
+	return nil
+}
+
+func mpiInfoGetNkeys(_ *call, o *infoObject) (int, error) { return o.contents().Len(), nil }
+
+func mpiInfoGetNthkey(_ *call, o *infoObject, n int, out chars) error {
+	key, found := o.contents().Key(n)
+	if !found {
+		return fault.New(fault.Arg, "there is no key number %d among %d", n, o.pairs.Len())
+	}
+	out.write(key, abi.MPI_MAX_INFO_KEY)
+	return nil
 }
