@@ -58,3 +58,12 @@ func copyDirect(pid int, local []byte, spans []Span, write bool) (int, error) {
 	}
 	return unix.ProcessVMReadv(pid, here, there, 0)
 }
+
+// Capacity is the most memory that the machine could ever provide, swap included.
+func Capacity() int {
+	var info unix.Sysinfo_t
+	if unix.Sysinfo(&info) != nil {
+		return 1 << positionBits
+	}
+	return int((info.Totalram + info.Totalswap) * uint64(info.Unit))
+}

@@ -35,3 +35,6 @@ func (f *Futex) Wake() {}
 func allowAccess(int) {}
 
 func copyDirect(int, []byte, []Span, bool) (int, error) { return 0, errors.ErrUnsupported }
+
+// Capacity is the most memory that one allocation could have.
+func Capacity() int { return 1 << positionBits }

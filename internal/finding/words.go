@@ -49,3 +49,6 @@ func shortPath(where string) string {
 	}
 	return where
 }
+
+// BaseName shortens a place that is mentioned in passing.
+func BaseName(where string) string { return filepath.Base(where) }

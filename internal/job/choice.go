@@ -5,7 +5,7 @@ type Choice int
 
 // The choices.
 const (
-	ChooseUnbuffered Choice = iota // 1: a standard send waits for its receive
+	ChooseUnbuffered Choice = iota // 1: a call that may wait for its partner does, as a standard send may
 	ChooseSender                   // which eligible message a wildcard matches
 	ChooseEarlyExit                // 1: a collective returns before every rank has entered it
 	ChooseHold                     // 1: a one-sided transfer does not land yet

@@ -29,12 +29,7 @@ func (r *Rank) Expose(p unsafe.Pointer, size int) (Place, *Pin) {
 	if place.Offset, shared = j.Segment.Find(p, size); shared {
 		return place, nil
 	}
-	if j.Config.Processes && !r.doorOpen {
-		if err := j.Segment.OpenDoor(&r.record.door, int(j.header.launcher)); err != nil {
-			r.Fail(fault.Failed(fault.NoMem, "%v", err))
-		}
-		r.doorOpen = true
-	}
+	r.OpenDoor()
 	pin := new(Pin)
 	pin.pinner.Pin(p)
 	j.mutex.Lock()
@@ -44,6 +39,14 @@ func (r *Rank) Expose(p unsafe.Pointer, size int) (Place, *Pin) {
 	}
 	j.pins[pin] = struct{}{}
 	return place, pin
+}
+
+// OpenDoor lets other processes reach this one's memory by its addresses.
+func (r *Rank) OpenDoor() {
+	if j := r.Job; j.Config.Processes && !r.doorOpen {
+		r.must(0, j.Segment.OpenDoor(&r.record.door, int(j.header.launcher)))
+		r.doorOpen = true
+	}
 }
 
 // Withdraw undoes Expose.
@@ -57,15 +60,15 @@ func (r *Rank) Withdraw(pin *Pin) {
 	delete(r.Job.pins, pin)
 }
 
-// Reach gives a pointer to a place, or nil if it is private to another process.
-func (r *Rank) Reach(place Place) unsafe.Pointer {
+// Reach gives a pointer to a place, unless it is private to another process.
+func (r *Rank) Reach(place Place) (p unsafe.Pointer, ok bool) {
 	switch {
 	case place.Offset != 0:
-		return r.Job.Segment.Pointer(place.Offset)
+		return r.Job.Segment.Pointer(place.Offset), true
 	case place.Owner == r.ID || !r.Job.Config.Processes:
-		return shm.Address(place.Address)
+		return shm.Address(place.Address), true
 	default:
-		return nil
+		return nil, false
 	}
 }
 

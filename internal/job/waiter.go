@@ -3,7 +3,6 @@ package job
 import (
 	"iter"
 
-	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -93,17 +92,4 @@ func (r *Rank) answerPolling() {
 			r.answer(w, inquiry, Reason{Detail: "(polling)"})
 		}
 	}
-}
-
-// Alloc takes zeroed memory for the engine's own records. Without it the job cannot go on.
-func (r *Rank) Alloc(size int) shm.Offset { return r.must(r.Job.Segment.Alloc(size)) }
-
-// AllocRaw is Alloc for bytes that the caller will overwrite.
-func (r *Rank) AllocRaw(size int) shm.Offset { return r.must(r.Job.Segment.AllocRaw(size)) }
-
-func (r *Rank) must(at shm.Offset, err error) shm.Offset {
-	if err != nil {
-		r.Fail(fault.Failed(fault.NoMem, "%v", err))
-	}
-	return at
 }

@@ -1,0 +1,193 @@
+package comm
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// EagerLimit is the size of the largest standard send that completes before its receive is posted.
+const EagerLimit = 64 << 10
+
+// A Mode says when a send completes.
+type Mode uint8
+
+// The modes.
+const (
+	Standard Mode = iota
+	Synchronous
+	Buffered
+	Ready
+)
+
+// Send returns when the buffer is the caller's again.
+func (c *Comm) Send(buffer datatype.Buffer, dest, tag int, mode Mode) error {
+	if err := c.checkSend(buffer, dest, tag, mode); err != nil {
+		return err
+	}
+	c.ep.checkOverlap(buffer, kindSend)
+	q := c.ep.borrow()
+	c.send(q, laneUser, buffer, dest, tag, mode)
+	_, err := c.ep.waitBorrowed(q)
+	return err
+}
+
+// Isend starts a send.
+func (c *Comm) Isend(buffer datatype.Buffer, dest, tag int, mode Mode) (*Request, error) {
+	if err := c.checkSend(buffer, dest, tag, mode); err != nil {
+		return nil, err
+	}
+	c.ep.checkOverlap(buffer, kindSend)
+	q := c.ep.NewRequest()
+	c.send(q, laneUser, buffer, dest, tag, mode)
+	return q, nil
+}
+
+// SendInit makes a persistent send.
+func (c *Comm) SendInit(buffer datatype.Buffer, dest, tag int, mode Mode) (*Request, error) {
+	if err := c.checkSend(buffer, dest, tag, Standard); err != nil {
+		return nil, err
+	}
+	c.users++
+	return c.ep.Persistent(func() (*Request, error) { return c.Isend(buffer, dest, tag, mode) }, c.Free), nil
+}
+
+func (c *Comm) checkSend(buffer datatype.Buffer, dest, tag int, mode Mode) error {
+	if err := checkTag(tag); err != nil || dest == ProcNull {
+		return err
+	}
+	if err := c.checkPeer(dest, fault.Rank, "destination"); err != nil || mode != Buffered {
+		return err
+	}
+	if c.Buffer.attached {
+		return c.Buffer.checkRoom(buffer.Size())
+	}
+	return c.ep.Buffer.checkRoom(buffer.Size())
+}
+
+func checkTag(tag int) error {
+	if tag < 0 || tag > MaxTag {
+		return fault.New(fault.Tag, "the tag is %d, but must be from 0 to %d", tag, MaxTag)
+	}
+	return nil
+}
+
+func (c *Comm) send(q *Request, lane int64, buffer datatype.Buffer, dest, tag int, mode Mode) {
+	if dest == ProcNull {
+		q.Complete(EmptyStatus, nil)
+		return
+	}
+	q.peer = dest
+	c.ep.send(q, c.peers[dest], keyOf(c.context+lane, c.rank), tag, buffer, mode)
+}
+
+func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer datatype.Buffer, mode Mode) {
+	r := ep.Rank
+	size := buffer.Size()
+	wanted := mode == Synchronous || mode != Buffered && (size > EagerLimit || r.Choose(job.ChooseUnbuffered, 2) == 1)
+	bytes, contiguous := buffer.Contiguous()
+	inPlace := wanted && contiguous && size > EagerLimit
+	at := r.AllocRaw(envelopeSize(size, inPlace))
+	e := shm.At[envelope](ep.segment, at)
+	*e = envelope{
+		key: key, tag: tag, size: size, signature: buffer.Signature(), site: q.site, source: job.Place{Owner: r.ID},
+		inPlace: inPlace, wanted: wanted, ready: mode == Ready,
+	}
+	if inPlace {
+		e.source, q.pin = r.Expose(unsafe.Pointer(&bytes[0]), size)
+	} else {
+		buffer.Pack(e.payload())
+	}
+	q.kind, q.buffer, q.peerID, q.key, q.tag, q.envelope, q.stamp = kindSend, buffer, to, key, tag, at, ep.newStamp()
+	e.claim.Store(q.stamp)
+	if e.wanted {
+		if ep.awaiting == nil {
+			ep.awaiting = map[shm.Offset]*Request{}
+		}
+		ep.awaiting[at] = q
+	} else {
+		q.done, q.status = true, EmptyStatus
+	}
+	ep.push(to, at, e)
+}
+
+// newStamp is unlike anything else that an envelope's memory will hold, even after it is reused. So a
+// sender can try to cancel a message that it no longer owns.
+func (ep *Endpoint) newStamp() int64 {
+	ep.stamps++
+	return int64(uint64(ep.Rank.ID)*0x9e3779b97f4a7c15+ep.stamps) | -1<<63
+}
+
+func (ep *Endpoint) cancelSend(q *Request) {
+	if shm.At[envelope](ep.segment, q.envelope).claim.CompareAndSwap(q.stamp, 0) {
+		ep.settle(q, Status{Source: AnySource, Tag: AnyTag, Cancelled: true})
+	}
+}
+
+func (ep *Endpoint) settle(q *Request, status Status) {
+	if ep.awaiting[q.envelope] == q {
+		delete(ep.awaiting, q.envelope)
+	}
+	ep.Rank.Withdraw(q.pin)
+	q.pin = nil
+	q.Complete(status, nil)
+}
+
+// borrow gives a blocking call a request without allocating one.
+func (ep *Endpoint) borrow() *Request {
+	q := ep.spare
+	if ep.spare = nil; q == nil {
+		q = new(Request)
+	}
+	q.ep, q.site = ep, ep.Rank.Site()
+	return q
+}
+
+func (ep *Endpoint) waitBorrowed(q *Request) (Status, error) {
+	status, err := q.Wait()
+	*q = Request{}
+	ep.spare = q
+	return status, err
+}
+
+// BsendOverhead is what a buffered message needs beyond its data.
+const BsendOverhead = 512
+
+// A SendBuffer is the room that a program has attached for buffered sends. Messages are really held in
+// the segment, so it is never written, and is free again as soon as a send returns.
+type SendBuffer struct {
+	address   uintptr
+	size      int
+	unlimited bool
+	attached  bool
+}
+
+// Attach provides the room.
+func (b *SendBuffer) Attach(address uintptr, size int, unlimited bool) error {
+	if b.attached {
+		return fault.New(fault.Buffer, "a send buffer is already attached")
+	}
+	*b = SendBuffer{address, size, unlimited, true}
+	return nil
+}
+
+// Detach gives back what was attached, or zeros.
+func (b *SendBuffer) Detach() (address uintptr, size int) {
+	address, size = b.address, b.size
+	*b = SendBuffer{}
+	return address, size
+}
+
+// Attached reports whether there is a buffer.
+func (b *SendBuffer) Attached() bool { return b.attached }
+
+func (b *SendBuffer) checkRoom(size int) error {
+	if !b.unlimited && (size > b.size || !b.attached) {
+		return fault.New(fault.Buffer, "a buffered send of %d bytes does not fit the %d that are attached", size, b.size).
+			Advise("Attach a buffer with room for each message and MPI_BSEND_OVERHEAD.")
+	}
+	return nil
+}

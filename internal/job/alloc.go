@@ -1,0 +1,30 @@
+package job
+
+import (
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// Alloc takes zeroed memory for the engine's own records. Without it the job cannot go on.
+func (r *Rank) Alloc(size int) shm.Offset { return r.must(r.Job.Segment.Alloc(size)) }
+
+// AllocRaw is Alloc for bytes that the caller will overwrite.
+func (r *Rank) AllocRaw(size int) shm.Offset { return r.must(r.Job.Segment.AllocRaw(size)) }
+
+func (r *Rank) must(at shm.Offset, err error) shm.Offset {
+	if err != nil {
+		r.Fail(fault.Failed(fault.NoMem, "%v", err))
+	}
+	return at
+}
+
+// Shared is the job's one T behind a root. It is zeroed, and made by the first rank to ask.
+func Shared[T any](r *Rank, root Root) *T {
+	segment, word := r.Job.Segment, r.Job.Root(root)
+	if size := shm.SizeOf[T](1); word.Load() == 0 {
+		if at := r.Alloc(size); !word.CompareAndSwap(0, int64(at)) {
+			segment.Free(at, size)
+		}
+	}
+	return shm.At[T](segment, shm.Offset(word.Load()))
+}

@@ -1,0 +1,145 @@
+package rma
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A regionList is the memory that a rank has attached, sorted by address.
+type regionList struct {
+	lock            shm.Mutex
+	at              shm.Offset
+	count, capacity int32
+}
+
+type region struct {
+	start, end uintptr
+	offset     shm.Offset
+}
+
+func (w *Window) regions(list *regionList) []region {
+	return shm.Slice[region](w.rank.Job.Segment, list.at, int(list.capacity))[:list.count]
+}
+
+// search gives the index of the first region that starts after an address.
+func search(regions []region, address uintptr) int {
+	index, _ := slices.BinarySearchFunc(regions, address, func(r region, address uintptr) int {
+		return cmp.Or(cmp.Compare(r.start, address), -1)
+	})
+	return index
+}
+
+func (w *Window) requireDynamic() error {
+	if w.flavor != FlavorDynamic {
+		return fault.New(fault.RMAFlavor, "memory can be attached only to a dynamic window")
+	}
+	return nil
+}
+
+// Attach exposes memory. Other ranks use its addresses as displacements.
+func (w *Window) Attach(base unsafe.Pointer, size int) error {
+	if err := w.requireDynamic(); err != nil {
+		return err
+	}
+	if size < 0 {
+		return fault.New(fault.Size, "cannot attach %d bytes", size)
+	}
+	if size == 0 {
+		w.emptyRegions = append(w.emptyRegions, uintptr(base))
+		return nil
+	}
+	list, added := &w.own().regions, region{start: uintptr(base), end: uintptr(base) + uintptr(size)}
+	regions := w.regions(list)
+	index := search(regions, added.start)
+	if index > 0 && regions[index-1].end > added.start || index < len(regions) && regions[index].start < added.end {
+		return fault.New(fault.RMAAttach, "the memory overlaps some that is already attached to %s", w)
+	}
+	place, pin := w.rank.Expose(base, size)
+	w.rank.OpenDoor() // one operation may cover several regions, and then goes by address
+	if w.attached == nil {
+		w.attached = map[uintptr]*job.Pin{}
+	}
+	added.offset, w.attached[added.start] = place.Offset, pin
+	if list.count == list.capacity {
+		w.growRegions(list)
+	}
+	list.lock.Lock()
+	defer list.lock.Unlock()
+	list.count = int32(len(slices.Insert(w.regions(list), index, added)))
+	return nil
+}
+
+func (w *Window) growRegions(list *regionList) {
+	capacity := max(2*list.capacity, 4)
+	at := w.rank.Alloc(shm.SizeOf[region](int(capacity)))
+	copy(shm.Slice[region](w.rank.Job.Segment, at, int(capacity)), w.regions(list))
+	list.lock.Lock()
+	defer list.lock.Unlock()
+	w.freeRegionList(list)
+	list.at, list.capacity = at, capacity
+}
+
+// Detach undoes the Attach of the same base.
+func (w *Window) Detach(base unsafe.Pointer) error {
+	if err := w.requireDynamic(); err != nil {
+		return err
+	}
+	pin, found := w.attached[uintptr(base)]
+	if !found {
+		index := slices.Index(w.emptyRegions, uintptr(base))
+		if index < 0 {
+			return fault.New(fault.Arg, "no memory is attached to %s at that address", w)
+		}
+		w.emptyRegions = slices.Delete(w.emptyRegions, index, index+1)
+		return nil
+	}
+	list := &w.own().regions
+	list.lock.Lock()
+	index := search(w.regions(list), uintptr(base))
+	list.count = int32(len(slices.Delete(w.regions(list), index-1, index)))
+	list.lock.Unlock()
+	delete(w.attached, uintptr(base))
+	w.rank.Withdraw(pin)
+	return nil
+}
+
+func (w *Window) freeRegions() {
+	for _, pin := range w.attached {
+		w.rank.Withdraw(pin)
+	}
+	w.freeRegionList(&w.own().regions)
+}
+
+func (w *Window) freeRegionList(list *regionList) {
+	if list.at != 0 {
+		w.rank.Job.Segment.Free(list.at, shm.SizeOf[region](int(list.capacity)))
+	}
+}
+
+// locateDynamic finds the memory of data at an address of a rank.
+func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (place job.Place, displacement int, ok bool) {
+	p.regions.lock.Lock()
+	defer p.regions.lock.Unlock()
+	regions := w.regions(&p.regions)
+	lo, hi := data.Span()
+	if index := search(regions, uintptr(address+lo)); index > 0 && uintptr(address+hi) <= regions[index-1].end {
+		r := regions[index-1]
+		return job.Place{Owner: p.place.Owner, Address: r.start, Offset: r.offset}, address - int(r.start), true
+	}
+	for offset, length := range data.Runs() {
+		for at, end := uintptr(address+offset), uintptr(address+offset+length); at < end; {
+			index := search(regions, at)
+			if index == 0 || regions[index-1].end <= at {
+				return place, 0, false
+			}
+			at = regions[index-1].end
+		}
+	}
+	return job.Place{Owner: p.place.Owner, Address: uintptr(address)}, 0, true
+}

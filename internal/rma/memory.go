@@ -1,0 +1,66 @@
+package rma
+
+import (
+	"math/bits"
+	"strconv"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+const (
+	cacheLine = 64
+	pageSize  = 4 << 10
+)
+
+// The segment is sparse and would accept any size, only for the program to be killed when it touches it.
+var capacity = sync.OnceValue(shm.Capacity)
+
+// A Block is memory in the segment, which other ranks reach with plain loads and stores. It serves
+// MPI_Alloc_mem and allocated windows.
+type Block struct {
+	Base unsafe.Pointer
+	at   shm.Offset
+	size int
+}
+
+// AllocBlock gives zeroed memory, aligned as the hint mpi_minimum_memory_alignment asks.
+func AllocBlock(r *job.Rank, size int, given *info.Info) (Block, error) {
+	if size < 0 {
+		return Block{}, fault.New(fault.Arg, "cannot allocate %d bytes", size)
+	}
+	alignment := alignmentOf(given)
+	if size > capacity()-alignment {
+		return Block{}, fault.Failed(fault.NoMem, "%d bytes are more than this machine's memory", size)
+	}
+	padded := max(size, 1) + alignment - cacheLine
+	at, err := r.Job.Segment.Alloc(padded)
+	if err != nil {
+		return Block{}, fault.Failed(fault.NoMem, "%v", err)
+	}
+	base := r.Job.Segment.Pointer(at)
+	return Block{unsafe.Add(base, -uintptr(base)&uintptr(alignment-1)), at, padded}, nil
+}
+
+// Free takes the memory back. It does nothing to the zero Block.
+func (b Block) Free(r *job.Rank) {
+	if b.at != 0 {
+		r.Job.Segment.Free(b.at, b.size)
+	}
+}
+
+func alignmentOf(given *info.Info) int {
+	text, found := given.Get("mpi_minimum_memory_alignment")
+	if !found {
+		return cacheLine
+	}
+	if asked, err := strconv.ParseUint(strings.TrimSpace(text), 10, 40); err == nil && bits.OnesCount64(asked) == 1 {
+		return max(int(asked), cacheLine)
+	}
+	return cacheLine
+}

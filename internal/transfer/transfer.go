@@ -1,0 +1,160 @@
+// Package transfer is the one path of every one-sided put, get and atomic, for windows and symmetric
+// heaps alike. It separates three moments: issue, completion at the origin, and completion at the
+// target. A plain run does all three at once; a seeded run holds the later two back.
+package transfer
+
+import (
+	"slices"
+
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/reduce"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A Kind is what an operation does to its target.
+type Kind uint8
+
+// The kinds.
+const (
+	Put         Kind = iota // from Origin
+	Get                     // into Result
+	Update                  // fold Origin in with Reduce, and give the old value to Result if that is set
+	CompareSwap             // store Origin if the target equals Compare, and give the old value to Result
+)
+
+// An Op is one transfer whose arguments have been checked.
+type Op struct {
+	Kind Kind
+
+	// The target is Count elements of Type, Displacement bytes from Place.
+	Place        job.Place
+	Displacement int
+	Count        int
+	Type         *datatype.Type
+
+	Origin, Result, Compare datatype.Buffer
+	Reduce                  *reduce.Op
+
+	// Lock makes an atomic operation atomic. Without one the target must be a single aligned word of 4
+	// or 8 bytes in reachable memory, and the processor does it.
+	Lock *shm.Mutex
+	// Blocking completes the operation at the origin before Issue returns.
+	Blocking bool
+	// Unordered lets an atomic operation overtake the origin's earlier ones.
+	Unordered bool
+}
+
+func (op *Op) fetches() bool { return op.Result.Count > 0 }
+
+// All stands for every target.
+const All job.ID = 0
+
+// A Queue holds the unfinished operations of one window or one SHMEM context.
+type Queue struct {
+	rank    *job.Rank
+	held    []*heldOp
+	fences  int
+	scratch []byte
+	spans   []shm.Span
+}
+
+type heldOp struct {
+	Op
+	fences int // how many came before it
+}
+
+// maxHeld bounds what a seeded run holds back, and so its memory.
+const maxHeld = 256
+
+// NewQueue makes an empty queue.
+func NewQueue(r *job.Rank) *Queue { return &Queue{rank: r} }
+
+// Issue starts an operation. It keeps no pointer to op.
+func (q *Queue) Issue(op *Op) error {
+	if !q.rank.Job.Config.Seeded {
+		return q.apply(op)
+	}
+	h := &heldOp{*op, q.fences}
+	q.held = append(q.held, h)
+	if q.rank.Choose(job.ChooseHold, 2) == 0 || op.Blocking && op.fetches() {
+		return q.land(h)
+	}
+	if op.Blocking {
+		h.detach()
+	}
+	if len(q.held) > maxHeld {
+		return q.land(q.held[0])
+	}
+	return nil
+}
+
+// detach frees the origin buffer of an operation that only writes.
+func (h *heldOp) detach() {
+	packed := make([]byte, h.Origin.Size())
+	h.Origin.Pack(packed)
+	h.Origin = datatype.Bytes(packed)
+}
+
+// Fence makes what was issued land before what follows, target by target. It completes nothing.
+func (q *Queue) Fence() { q.fences++ }
+
+// CompleteLocal gives the buffers of the operations on a target, or All, back to the program.
+func (q *Queue) CompleteLocal(target job.ID) error {
+	for _, h := range q.held {
+		if h.aimsAt(target) && !h.fetches() {
+			h.detach()
+		}
+	}
+	return q.landAll(func(h *heldOp) bool { return h.aimsAt(target) && h.fetches() })
+}
+
+// Complete lands the operations on a target, or All.
+func (q *Queue) Complete(target job.ID) error {
+	if len(q.held) == 0 {
+		return nil
+	}
+	return q.landAll(func(h *heldOp) bool { return h.aimsAt(target) })
+}
+
+// Pending reports whether anything has yet to land.
+func (q *Queue) Pending() bool { return len(q.held) > 0 }
+
+func (h *heldOp) aimsAt(target job.ID) bool { return target == All || h.Place.Owner == target }
+
+func (q *Queue) landAll(due func(*heldOp) bool) error {
+	for {
+		var choices []*heldOp
+		for _, h := range q.held {
+			if due(h) {
+				choices = append(choices, h)
+			}
+		}
+		if len(choices) == 0 {
+			return nil
+		}
+		if err := q.land(choices[q.rank.Choose(job.ChooseOrder, len(choices))]); err != nil {
+			return err
+		}
+	}
+}
+
+// land applies a held operation, after those that it may not overtake.
+func (q *Queue) land(h *heldOp) error {
+	for {
+		index := slices.IndexFunc(q.held, func(earlier *heldOp) bool { return earlier == h || h.follows(earlier) })
+		if next := q.held[index]; next != h {
+			if err := q.land(next); err != nil {
+				return err
+			}
+			continue
+		}
+		q.held = slices.Delete(q.held, index, index+1)
+		return q.apply(&h.Op)
+	}
+}
+
+func (h *heldOp) follows(earlier *heldOp) bool {
+	return h.Place.Owner == earlier.Place.Owner &&
+		(earlier.fences < h.fences || h.Kind >= Update && earlier.Kind >= Update && !h.Unordered)
+}
