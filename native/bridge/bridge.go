@@ -45,15 +45,15 @@ func Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
 
 // The functions of c/core/loader.c.
 const (
-	setModuleFinder = iota
+	setHelpers = iota
 	setLocator
 	watchForks
 )
 
 func callCore(function int, _ uintptr, args *Args) uint64 {
 	switch function {
-	case setModuleFinder:
-		moduleFinder = uintptr(args[0])
+	case setHelpers:
+		moduleFinder, flush = uintptr(args[0]), uintptr(args[1])
 	case setLocator:
 		locator = uintptr(args[0])
 	case watchForks:

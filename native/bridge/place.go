@@ -9,7 +9,7 @@ import (
 )
 
 // C functions, as c/core declares them.
-var moduleFinder, locator uintptr
+var moduleFinder, locator, flush uintptr
 
 // locate gives the place of a return address, or for 0 the place that the locator names.
 func locate(pc uintptr) string {

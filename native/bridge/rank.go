@@ -30,6 +30,9 @@ func Rank() *job.Rank {
 			fmt.Fprintln(os.Stderr, "simrun: error:", err)
 			os.Exit(statusCannotStart)
 		}
+		if r.Exit == nil {
+			r.Exit = exit
+		}
 		r.Locate, r.OtherThreads = locate, new(threadCounter).others
 		rank = r
 	})
@@ -49,6 +52,12 @@ func End() {
 	}
 }
 
+// exit leaves a job that has ended. It runs none of the program's exit handlers, which may call the library.
+func exit(status int) {
+	Call(flush, 0)
+	os.Exit(status)
+}
+
 // runAlone does the launcher's work too.
 func runAlone() (*job.Rank, error) {
 	j, err := job.Create(job.Config{Size: 1, Processes: true, Program: os.Args[0], Args: os.Args[1:]})
@@ -63,7 +72,7 @@ func runAlone() (*job.Rank, error) {
 				fmt.Fprintln(os.Stderr, f.Error())
 			}
 		})
-		os.Exit(status)
+		exit(status)
 	}
 	go func() { r.Exit(j.Supervise(job.Supervision{}).Status) }()
 	return r, nil

@@ -33,9 +33,9 @@ type call struct {
 var (
 	// rank is nil until a call needs the job.
 	rank *job.Rank
-	// running holds while the world model or a session is open. The rank's lock then guards this
-	// package's state, and idleLock does at other times.
-	running    atomic.Bool
+	// joined holds once MPI has been started. From then on the rank's lock guards this package's
+	// state, and until then idleLock does.
+	joined     atomic.Bool
 	idleLock   sync.Mutex
 	spareCalls []*call
 	predefine  = sync.OnceFunc(func() {
@@ -43,13 +43,14 @@ var (
 		defineInfos()
 		defineDatatypes()
 		defineOperators()
+		defineGroups()
 	})
 )
 
 // Call runs a function of the table. Its result is as c/mpi/call.h describes.
 func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 	f, large := &functions[number], number%2 == 1
-	if f.anyThread || !running.Load() {
+	if f.anyThread || !joined.Load() {
 		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)
 	}
 	rank.Enter(f.name, caller)
@@ -70,7 +71,7 @@ func callWithoutRank(f *function, c *call, args *arguments) uint64 {
 	predefine()
 	if !f.anyThread {
 		idleLock.Lock()
-		if running.Load() { // another thread has started MPI meanwhile
+		if joined.Load() { // another thread has started MPI meanwhile
 			idleLock.Unlock()
 			c.enter()
 		} else {
@@ -104,7 +105,7 @@ func (c *call) complete(f *function, args *arguments) uint64 {
 		return abi.MPI_T_ERR_NOT_SUPPORTED
 	case f.run == nil:
 		err = c.unsupported(f.name + " is not implemented")
-	case !f.anytime && !running.Load():
+	case !f.anytime && !running():
 		err = notRunning(f.name)
 	default:
 		err = c.attempt(f, args)
@@ -127,6 +128,21 @@ func check(err error) {
 	if err != nil {
 		panic(refusal{err})
 	}
+}
+
+// refusalOf runs checks in a place that a refusal must not unwind through, such as the engine.
+func refusalOf(checks func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			refused, ok := cause.(refusal)
+			if !ok {
+				panic(cause)
+			}
+			err = refused.error
+		}
+	}()
+	checks()
+	return nil
 }
 
 func (c *call) attempt(f *function, args *arguments) (err error) {

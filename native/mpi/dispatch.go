@@ -2,6 +2,160 @@
 
 package mpi
 
+func callAbort(c *call, a *arguments) error {
+	return mpiAbort(c, handle(a[0]), int(a[1]))
+}
+
+func callCommCreateFromGroup(c *call, a *arguments) error {
+	out4 := communicators.output(a[4], "newcomm")
+	r4, err := mpiCommCreateFromGroup(c, handle(a[0]), readString(address(a[1]), "stringtag"), hints(handle(a[2])), handle(a[3]))
+	if err != nil {
+		return err
+	}
+	*out4 = communicators.handleOf(r4)
+	return nil
+}
+
+func callFinalize(c *call, a *arguments) error {
+	return mpiFinalize(c)
+}
+
+func callFinalized(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "flag", false}.required()
+	r0, err := mpiFinalized(c)
+	if err != nil {
+		return err
+	}
+	out0.setFlag(r0)
+	return nil
+}
+
+func callGroupFromSessionPset(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := groups.output(a[2], "newgroup")
+	r2, err := mpiGroupFromSessionPset(c, owner, readString(address(a[1]), "pset_name"))
+	if err != nil {
+		return err
+	}
+	*out2 = groups.handleOf(r2)
+	return nil
+}
+
+func callInit(c *call, a *arguments) error {
+	return mpiInit(c, address(a[0]), address(a[1]))
+}
+
+func callInitThread(c *call, a *arguments) error {
+	out3 := ints{address(a[3]), "provided", false}.required()
+	r3, err := mpiInitThread(c, address(a[0]), address(a[1]), int(a[2]))
+	if err != nil {
+		return err
+	}
+	out3.set(r3)
+	return nil
+}
+
+func callInitialized(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "flag", false}.required()
+	r0, err := mpiInitialized(c)
+	if err != nil {
+		return err
+	}
+	out0.setFlag(r0)
+	return nil
+}
+
+func callIsThreadMain(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "flag", false}.required()
+	r0, err := mpiIsThreadMain(c)
+	if err != nil {
+		return err
+	}
+	out0.setFlag(r0)
+	return nil
+}
+
+func callQueryThread(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "provided", false}.required()
+	r0, err := mpiQueryThread(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callSessionFinalize(c *call, a *arguments) error {
+	owner := sessions.get(*at[handle](a[0], "session"))
+	c.owner = &owner.errorOwner
+	out0 := at[handle](a[0], "session")
+	r0, err := mpiSessionFinalize(c, owner)
+	if err != nil {
+		return err
+	}
+	*out0 = sessions.handleOf(r0)
+	return nil
+}
+
+func callSessionGetInfo(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := infos.output(a[1], "info_used")
+	r1, err := mpiSessionGetInfo(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = newInfoHandle(r1)
+	return nil
+}
+
+func callSessionGetNthPset(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "pset_len", false}.required()
+	r3, err := mpiSessionGetNthPset(c, owner, hints(handle(a[1])), int(a[2]), ints{address(a[3]), "pset_len", false}.get(), chars{address(a[4]), "pset_name"})
+	if err != nil {
+		return err
+	}
+	out3.set(r3)
+	return nil
+}
+
+func callSessionGetNumPsets(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "npset_names", false}.required()
+	r2, err := mpiSessionGetNumPsets(c, owner, hints(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callSessionGetPsetInfo(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := infos.output(a[2], "info")
+	r2, err := mpiSessionGetPsetInfo(c, owner, readString(address(a[1]), "pset_name"))
+	if err != nil {
+		return err
+	}
+	*out2 = newInfoHandle(r2)
+	return nil
+}
+
+func callSessionInit(c *call, a *arguments) error {
+	out2 := sessions.output(a[2], "session")
+	r2, err := mpiSessionInit(c, handle(a[0]), handle(a[1]))
+	if err != nil {
+		return err
+	}
+	*out2 = sessions.handleOf(r2)
+	return nil
+}
+
 func callAbiGetFortranBooleans(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "is_set", false}.required()
 	r3, err := mpiAbiGetFortranBooleans(c, int(a[0]), address(a[1]), address(a[2]))
@@ -372,6 +526,296 @@ func callInfoSet(c *call, a *arguments) error {
 	return mpiInfoSet(c, infos.get(handle(a[0])), address(a[1]), address(a[2]))
 }
 
+func callCommCompare(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "result", false}.required()
+	r2, err := mpiCommCompare(c, owner, communicators.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callCommCreate(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := communicators.output(a[2], "newcomm")
+	r2, err := mpiCommCreate(c, owner, groups.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = communicators.handleOf(r2)
+	return nil
+}
+
+func callCommCreateGroup(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out3 := communicators.output(a[3], "newcomm")
+	r3, err := mpiCommCreateGroup(c, owner, groups.get(handle(a[1])), int(a[2]))
+	if err != nil {
+		return err
+	}
+	*out3 = communicators.handleOf(r3)
+	return nil
+}
+
+func callCommDup(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := communicators.output(a[1], "newcomm")
+	r1, err := mpiCommDup(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = communicators.handleOf(r1)
+	return nil
+}
+
+func callCommDupWithInfo(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := communicators.output(a[2], "newcomm")
+	r2, err := mpiCommDupWithInfo(c, owner, hints(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = communicators.handleOf(r2)
+	return nil
+}
+
+func callCommFree(c *call, a *arguments) error {
+	owner := communicators.get(*at[handle](a[0], "comm"))
+	c.owner = &owner.errorOwner
+	out0 := at[handle](a[0], "comm")
+	r0, err := mpiCommFree(c, owner)
+	if err != nil {
+		return err
+	}
+	*out0 = communicators.handleOf(r0)
+	return nil
+}
+
+func callCommGetInfo(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := infos.output(a[1], "info_used")
+	r1, err := mpiCommGetInfo(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = newInfoHandle(r1)
+	return nil
+}
+
+func callCommGetName(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "resultlen", false}.required()
+	r2, err := mpiCommGetName(c, owner, chars{address(a[1]), "comm_name"})
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callCommGroup(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := groups.output(a[1], "group")
+	r1, err := mpiCommGroup(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = groups.handleOf(r1)
+	return nil
+}
+
+func callCommIdup(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := communicators.output(a[1], "newcomm")
+	out2 := requests.output(a[2], "request")
+	r1, r2, err := mpiCommIdup(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = communicators.handleOf(r1)
+	*out2 = requests.handleOf(r2)
+	return nil
+}
+
+func callCommIdupWithInfo(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := communicators.output(a[2], "newcomm")
+	out3 := requests.output(a[3], "request")
+	r2, r3, err := mpiCommIdupWithInfo(c, owner, hints(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = communicators.handleOf(r2)
+	*out3 = requests.handleOf(r3)
+	return nil
+}
+
+func callCommRank(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "rank", false}.required()
+	r1, err := mpiCommRank(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callCommRemoteGroup(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := groups.output(a[1], "group")
+	r1, err := mpiCommRemoteGroup(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = groups.handleOf(r1)
+	return nil
+}
+
+func callCommRemoteSize(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "size", false}.required()
+	r1, err := mpiCommRemoteSize(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callCommSetInfo(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiCommSetInfo(c, owner, hints(handle(a[1])))
+}
+
+func callCommSetName(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiCommSetName(c, owner, readString(address(a[1]), "comm_name"))
+}
+
+func callCommSize(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "size", false}.required()
+	r1, err := mpiCommSize(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callCommSplit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out3 := communicators.output(a[3], "newcomm")
+	r3, err := mpiCommSplit(c, owner, int(a[1]), int(a[2]))
+	if err != nil {
+		return err
+	}
+	*out3 = communicators.handleOf(r3)
+	return nil
+}
+
+func callCommSplitType(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := communicators.output(a[4], "newcomm")
+	r4, err := mpiCommSplitType(c, owner, int(a[1]), int(a[2]), hints(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = communicators.handleOf(r4)
+	return nil
+}
+
+func callCommTestInter(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "flag", false}.required()
+	r1, err := mpiCommTestInter(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.setFlag(r1)
+	return nil
+}
+
+func callIntercommCreate(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out5 := communicators.output(a[5], "newintercomm")
+	r5, err := mpiIntercommCreate(c, owner, int(a[1]), handle(a[2]), int(a[3]), int(a[4]))
+	if err != nil {
+		return err
+	}
+	*out5 = communicators.handleOf(r5)
+	return nil
+}
+
+func callIntercommCreateFromGroups(c *call, a *arguments) error {
+	out7 := communicators.output(a[7], "newintercomm")
+	r7, err := mpiIntercommCreateFromGroups(c, handle(a[0]), int(a[1]), handle(a[2]), int(a[3]), readString(address(a[4]), "stringtag"), hints(handle(a[5])), handle(a[6]))
+	if err != nil {
+		return err
+	}
+	*out7 = communicators.handleOf(r7)
+	return nil
+}
+
+func callIntercommMerge(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := communicators.output(a[2], "newintracomm")
+	r2, err := mpiIntercommMerge(c, owner, int(a[1]) != 0)
+	if err != nil {
+		return err
+	}
+	*out2 = communicators.handleOf(r2)
+	return nil
+}
+
+func callAttrDelete(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiAttrDelete(c, owner, int(a[1]))
+}
+
+func callAttrGet(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "flag", false}.required()
+	r3, err := mpiAttrGet(c, owner, int(a[1]), address(a[2]))
+	if err != nil {
+		return err
+	}
+	out3.setFlag(r3)
+	return nil
+}
+
+func callAttrPut(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiAttrPut(c, owner, int(a[1]), address(a[2]))
+}
+
 func callCommCreateKeyval(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "comm_keyval", false}.required()
 	r2, err := mpiCommCreateKeyval(c, address(a[0]), address(a[1]), address(a[3]))
@@ -398,10 +842,42 @@ func callCommFreeKeyval(c *call, a *arguments) error {
 	return nil
 }
 
+func callCommGetAttr(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "flag", false}.required()
+	r3, err := mpiCommGetAttr(c, owner, int(a[1]), address(a[2]))
+	if err != nil {
+		return err
+	}
+	out3.setFlag(r3)
+	return nil
+}
+
 func callCommSetAttr(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCommSetAttr(c, owner, int(a[1]), address(a[2]))
+}
+
+func callKeyvalCreate(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "keyval", false}.required()
+	r2, err := mpiKeyvalCreate(c, address(a[0]), address(a[1]), address(a[3]))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callKeyvalFree(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "keyval", false}.required()
+	r0, err := mpiKeyvalFree(c, ints{address(a[0]), "keyval", false}.get())
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
 }
 
 func callTypeCreateKeyval(c *call, a *arguments) error {
@@ -904,6 +1380,454 @@ func callOpFree(c *call, a *arguments) error {
 	return nil
 }
 
+func callBsend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	return mpiBsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+}
+
+func callBsendInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiBsendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callBufferAttach(c *call, a *arguments) error {
+	return mpiBufferAttach(c, address(a[0]), int(a[1]))
+}
+
+func callBufferDetach(c *call, a *arguments) error {
+	out0 := at[address](a[0], "buffer_addr")
+	out1 := ints{address(a[1]), "size", c.large}.required()
+	r0, r1, err := mpiBufferDetach(c)
+	if err != nil {
+		return err
+	}
+	*out0 = r0
+	out1.set(r1)
+	return nil
+}
+
+func callBufferFlush(c *call, a *arguments) error {
+	return mpiBufferFlush(c)
+}
+
+func callBufferIflush(c *call, a *arguments) error {
+	out0 := requests.output(a[0], "request")
+	r0, err := mpiBufferIflush(c)
+	if err != nil {
+		return err
+	}
+	*out0 = requests.handleOf(r0)
+	return nil
+}
+
+func callCommAttachBuffer(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiCommAttachBuffer(c, owner, address(a[1]), int(a[2]))
+}
+
+func callCommDetachBuffer(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := at[address](a[1], "buffer_addr")
+	out2 := ints{address(a[2]), "size", c.large}.required()
+	r1, r2, err := mpiCommDetachBuffer(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = r1
+	out2.set(r2)
+	return nil
+}
+
+func callCommFlushBuffer(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiCommFlushBuffer(c, owner)
+}
+
+func callCommIflushBuffer(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := requests.output(a[1], "request")
+	r1, err := mpiCommIflushBuffer(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = requests.handleOf(r1)
+	return nil
+}
+
+func callIbsend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiIbsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callImprobe(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[2]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "flag", false}.required()
+	out4 := messages.output(a[4], "message")
+	r3, r4, err := mpiImprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[5]))
+	if err != nil {
+		return err
+	}
+	out3.setFlag(r3)
+	*out4 = r4
+	return nil
+}
+
+func callImrecv(c *call, a *arguments) error {
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiImrecv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, at[handle](a[3], "message"))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callIprobe(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[2]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "flag", false}.required()
+	r3, err := mpiIprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[4]))
+	if err != nil {
+		return err
+	}
+	out3.setFlag(r3)
+	return nil
+}
+
+func callIrecv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiIrecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callIrsend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiIrsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callIsend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiIsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callIsendrecv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[10]))
+	c.owner = &owner.errorOwner
+	out11 := requests.output(a[11], "request")
+	r11, err := mpiIsendrecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8]), int(a[9]), owner)
+	if err != nil {
+		return err
+	}
+	*out11 = requests.handleOf(r11)
+	return nil
+}
+
+func callIsendrecvReplace(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	out8 := requests.output(a[8], "request")
+	r8, err := mpiIsendrecvReplace(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	*out8 = requests.handleOf(r8)
+	return nil
+}
+
+func callIssend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiIssend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callMprobe(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[2]))
+	c.owner = &owner.errorOwner
+	out3 := messages.output(a[3], "message")
+	r3, err := mpiMprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[4]))
+	if err != nil {
+		return err
+	}
+	*out3 = r3
+	return nil
+}
+
+func callMrecv(c *call, a *arguments) error {
+	return mpiMrecv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, at[handle](a[3], "message"), optionalStatus(a[4]))
+}
+
+func callParrived(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "flag", false}.required()
+	r2, err := mpiParrived(c, handle(a[0]), int(a[1]))
+	if err != nil {
+		return err
+	}
+	out2.setFlag(r2)
+	return nil
+}
+
+func callPready(c *call, a *arguments) error {
+	return mpiPready(c, int(a[0]), requests.get(handle(a[1])))
+}
+
+func callPreadyList(c *call, a *arguments) error {
+	return mpiPreadyList(c, checkLength(int(a[0]), "length"), ints{address(a[1]), "array_of_partitions", false}.read(int(a[0])), requests.get(handle(a[2])))
+}
+
+func callPreadyRange(c *call, a *arguments) error {
+	return mpiPreadyRange(c, int(a[0]), int(a[1]), requests.get(handle(a[2])))
+}
+
+func callPrecvInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out8 := requests.output(a[8], "request")
+	r8, err := mpiPrecvInit(c, address(a[0]), int(a[1]), int(a[2]), committed(handle(a[3])), int(a[4]), int(a[5]), owner, hints(handle(a[7])))
+	if err != nil {
+		return err
+	}
+	*out8 = requests.handleOf(r8)
+	return nil
+}
+
+func callProbe(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[2]))
+	c.owner = &owner.errorOwner
+	return mpiProbe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[3]))
+}
+
+func callPsendInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out8 := requests.output(a[8], "request")
+	r8, err := mpiPsendInit(c, address(a[0]), int(a[1]), int(a[2]), committed(handle(a[3])), int(a[4]), int(a[5]), owner, hints(handle(a[7])))
+	if err != nil {
+		return err
+	}
+	*out8 = requests.handleOf(r8)
+	return nil
+}
+
+func callRecv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	return mpiRecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner, optionalStatus(a[6]))
+}
+
+func callRecvInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiRecvInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callRsend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	return mpiRsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+}
+
+func callRsendInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiRsendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callSend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	return mpiSend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+}
+
+func callSendInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiSendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callSendrecv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[10]))
+	c.owner = &owner.errorOwner
+	return mpiSendrecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8]), int(a[9]), owner, optionalStatus(a[11]))
+}
+
+func callSendrecvReplace(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	return mpiSendrecvReplace(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner, optionalStatus(a[8]))
+}
+
+func callSessionAttachBuffer(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiSessionAttachBuffer(c, owner, address(a[1]), int(a[2]))
+}
+
+func callSessionDetachBuffer(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := at[address](a[1], "buffer_addr")
+	out2 := ints{address(a[2]), "size", c.large}.required()
+	r1, r2, err := mpiSessionDetachBuffer(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = r1
+	out2.set(r2)
+	return nil
+}
+
+func callSessionFlushBuffer(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiSessionFlushBuffer(c, owner)
+}
+
+func callSessionIflushBuffer(c *call, a *arguments) error {
+	owner := sessions.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := requests.output(a[1], "request")
+	r1, err := mpiSessionIflushBuffer(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = requests.handleOf(r1)
+	return nil
+}
+
+func callSsend(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	return mpiSsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+}
+
+func callSsendInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := requests.output(a[6], "request")
+	r6, err := mpiSsendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	*out6 = requests.handleOf(r6)
+	return nil
+}
+
+func callCancel(c *call, a *arguments) error {
+	return mpiCancel(c, requests.get(*at[handle](a[0], "request")))
+}
+
+func callGrequestComplete(c *call, a *arguments) error {
+	return mpiGrequestComplete(c, requests.get(handle(a[0])))
+}
+
+func callGrequestStart(c *call, a *arguments) error {
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiGrequestStart(c, address(a[0]), address(a[1]), address(a[2]), address(a[3]))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callRequestFree(c *call, a *arguments) error {
+	out0 := at[handle](a[0], "request")
+	r0, err := mpiRequestFree(c, requests.get(*at[handle](a[0], "request")))
+	if err != nil {
+		return err
+	}
+	*out0 = requests.handleOf(r0)
+	return nil
+}
+
+func callRequestGetStatus(c *call, a *arguments) error {
+	return mpiRequestGetStatus(c, handle(a[0]), ints{address(a[1]), "flag", false}, optionalStatus(a[2]))
+}
+
+func callRequestGetStatusAll(c *call, a *arguments) error {
+	return mpiRequestGetStatusAll(c, checkLength(int(a[0]), "count"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "flag", false}, optionalStatuses(a[3], int(a[0])))
+}
+
+func callRequestGetStatusAny(c *call, a *arguments) error {
+	return mpiRequestGetStatusAny(c, checkLength(int(a[0]), "count"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "index", false}, ints{address(a[3]), "flag", false}, optionalStatus(a[4]))
+}
+
+func callRequestGetStatusSome(c *call, a *arguments) error {
+	return mpiRequestGetStatusSome(c, checkLength(int(a[0]), "incount"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "outcount", false}, ints{address(a[3]), "array_of_indices", false}, optionalStatuses(a[4], int(a[0])))
+}
+
+func callStart(c *call, a *arguments) error {
+	return mpiStart(c, at[handle](a[0], "request"))
+}
+
+func callStartall(c *call, a *arguments) error {
+	return mpiStartall(c, checkLength(int(a[0]), "count"), array[handle](address(a[1]), "array_of_requests", int(a[0])))
+}
+
 func callStatusGetError(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "error", false}.required()
 	r1, err := mpiStatusGetError(c, at[status](a[0], "status"))
@@ -950,6 +1874,10 @@ func callStatusSetTag(c *call, a *arguments) error {
 	return mpiStatusSetTag(c, at[status](a[0], "status"), int(a[1]))
 }
 
+func callTest(c *call, a *arguments) error {
+	return mpiTest(c, at[handle](a[0], "request"), ints{address(a[1]), "flag", false}, optionalStatus(a[2]))
+}
+
 func callTestCancelled(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiTestCancelled(c, at[status](a[0], "status"))
@@ -960,27 +1888,881 @@ func callTestCancelled(c *call, a *arguments) error {
 	return nil
 }
 
+func callTestall(c *call, a *arguments) error {
+	return mpiTestall(c, checkLength(int(a[0]), "count"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "flag", false}, optionalStatuses(a[3], int(a[0])))
+}
+
+func callTestany(c *call, a *arguments) error {
+	return mpiTestany(c, checkLength(int(a[0]), "count"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "index", false}, ints{address(a[3]), "flag", false}, optionalStatus(a[4]))
+}
+
+func callTestsome(c *call, a *arguments) error {
+	return mpiTestsome(c, checkLength(int(a[0]), "incount"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "outcount", false}, ints{address(a[3]), "array_of_indices", false}, optionalStatuses(a[4], int(a[0])))
+}
+
+func callWait(c *call, a *arguments) error {
+	return mpiWait(c, at[handle](a[0], "request"), optionalStatus(a[1]))
+}
+
+func callWaitall(c *call, a *arguments) error {
+	return mpiWaitall(c, checkLength(int(a[0]), "count"), array[handle](address(a[1]), "array_of_requests", int(a[0])), optionalStatuses(a[2], int(a[0])))
+}
+
+func callWaitany(c *call, a *arguments) error {
+	return mpiWaitany(c, checkLength(int(a[0]), "count"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "index", false}, optionalStatus(a[3]))
+}
+
+func callWaitsome(c *call, a *arguments) error {
+	return mpiWaitsome(c, checkLength(int(a[0]), "incount"), array[handle](address(a[1]), "array_of_requests", int(a[0])), ints{address(a[2]), "outcount", false}, ints{address(a[3]), "array_of_indices", false}, optionalStatuses(a[4], int(a[0])))
+}
+
+func callAllgather(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callAllgatherInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[7]))
+	out := requests.output(a[8], "request")
+	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callAllgatherv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callAllgathervInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[8]))
+	out := requests.output(a[9], "request")
+	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callAllreduce(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callAllreduceInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[6]))
+	out := requests.output(a[7], "request")
+	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callAlltoall(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callAlltoallInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[7]))
+	out := requests.output(a[8], "request")
+	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callAlltoallv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callAlltoallvInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[9]))
+	out := requests.output(a[10], "request")
+	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callAlltoallw(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callAlltoallwInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[9]))
+	out := requests.output(a[10], "request")
+	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callBarrier(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	op, err := mpiBarrier(c, owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callBarrierInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[1]))
+	out := requests.output(a[2], "request")
+	op, err := mpiBarrier(c, owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callBcast(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[4]))
+	c.owner = &owner.errorOwner
+	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callBcastInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[4]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[5]))
+	out := requests.output(a[6], "request")
+	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callExscan(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callExscanInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[6]))
+	out := requests.output(a[7], "request")
+	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callGather(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callGatherInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[8]))
+	out := requests.output(a[9], "request")
+	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callGatherv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callGathervInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[9]))
+	out := requests.output(a[10], "request")
+	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callIallgather(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[7], "request")
+	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIallgatherv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[8], "request")
+	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIallreduce(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[6], "request")
+	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIalltoall(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[7], "request")
+	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIalltoallv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[9], "request")
+	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIalltoallw(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[9], "request")
+	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIbarrier(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[1], "request")
+	op, err := mpiBarrier(c, owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIbcast(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[4]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[5], "request")
+	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIexscan(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[6], "request")
+	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIgather(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[8], "request")
+	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIgatherv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[9], "request")
+	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIneighborAllgather(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[7], "request")
+	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIneighborAllgatherv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[8], "request")
+	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIneighborAlltoall(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[7], "request")
+	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIneighborAlltoallv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[9], "request")
+	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIneighborAlltoallw(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[9], "request")
+	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIreduce(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[7], "request")
+	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIreduceScatter(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[6], "request")
+	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIreduceScatterBlock(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[6], "request")
+	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIscan(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[6], "request")
+	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIscatter(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[8], "request")
+	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callIscatterv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	out := requests.output(a[9], "request")
+	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.begin(op, out)
+}
+
+func callNeighborAllgather(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callNeighborAllgatherInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[7]))
+	out := requests.output(a[8], "request")
+	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callNeighborAllgatherv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callNeighborAllgathervInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[8]))
+	out := requests.output(a[9], "request")
+	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callNeighborAlltoall(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callNeighborAlltoallInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[7]))
+	out := requests.output(a[8], "request")
+	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callNeighborAlltoallv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callNeighborAlltoallvInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[9]))
+	out := requests.output(a[10], "request")
+	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callNeighborAlltoallw(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callNeighborAlltoallwInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[9]))
+	out := requests.output(a[10], "request")
+	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callReduce(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callReduceInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[7]))
+	out := requests.output(a[8], "request")
+	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
 func callReduceLocal(c *call, a *arguments) error {
 	return mpiReduceLocal(c, address(a[0]), address(a[1]), checkCount(int(a[2]), "count"), handle(a[3]), operators.get(handle(a[4])))
 }
 
+func callReduceScatter(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callReduceScatterBlock(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callReduceScatterBlockInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[6]))
+	out := requests.output(a[7], "request")
+	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callReduceScatterInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[6]))
+	out := requests.output(a[7], "request")
+	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callScan(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callScanInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[6]))
+	out := requests.output(a[7], "request")
+	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callScatter(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callScatterInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[8]))
+	out := requests.output(a[9], "request")
+	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callScatterv(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.await(op)
+}
+
+func callScattervInit(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	hints(handle(a[9]))
+	out := requests.output(a[10], "request")
+	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
+	if err != nil {
+		return err
+	}
+	return c.persist(op, out)
+}
+
+func callClosePort(c *call, a *arguments) error {
+	return mpiClosePort(c, readString(address(a[0]), "port_name"))
+}
+
+func callCommAccept(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[3]))
+	c.owner = &owner.errorOwner
+	out4 := communicators.output(a[4], "newcomm")
+	r4, err := mpiCommAccept(c, address(a[0]), handle(a[1]), int(a[2]), owner)
+	if err != nil {
+		return err
+	}
+	*out4 = communicators.handleOf(r4)
+	return nil
+}
+
+func callCommConnect(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[3]))
+	c.owner = &owner.errorOwner
+	out4 := communicators.output(a[4], "newcomm")
+	r4, err := mpiCommConnect(c, address(a[0]), handle(a[1]), int(a[2]), owner)
+	if err != nil {
+		return err
+	}
+	*out4 = communicators.handleOf(r4)
+	return nil
+}
+
+func callCommDisconnect(c *call, a *arguments) error {
+	owner := communicators.get(*at[handle](a[0], "comm"))
+	c.owner = &owner.errorOwner
+	out0 := at[handle](a[0], "comm")
+	r0, err := mpiCommDisconnect(c, owner)
+	if err != nil {
+		return err
+	}
+	*out0 = communicators.handleOf(r0)
+	return nil
+}
+
+func callCommGetParent(c *call, a *arguments) error {
+	out0 := communicators.output(a[0], "parent")
+	r0, err := mpiCommGetParent(c)
+	if err != nil {
+		return err
+	}
+	*out0 = communicators.handleOf(r0)
+	return nil
+}
+
+func callCommJoin(c *call, a *arguments) error {
+	out1 := communicators.output(a[1], "intercomm")
+	r1, err := mpiCommJoin(c, int(a[0]))
+	if err != nil {
+		return err
+	}
+	*out1 = communicators.handleOf(r1)
+	return nil
+}
+
+func callCommSpawn(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[5]))
+	c.owner = &owner.errorOwner
+	out6 := communicators.output(a[6], "intercomm")
+	r6, err := mpiCommSpawn(c, address(a[0]), address(a[1]), int(a[2]), handle(a[3]), int(a[4]), owner, ints{address(a[7]), "array_of_errcodes", false})
+	if err != nil {
+		return err
+	}
+	*out6 = communicators.handleOf(r6)
+	return nil
+}
+
+func callCommSpawnMultiple(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	out7 := communicators.output(a[7], "intercomm")
+	r7, err := mpiCommSpawnMultiple(c, int(a[0]), address(a[1]), address(a[2]), ints{address(a[3]), "array_of_maxprocs", false}, address(a[4]), int(a[5]), owner, ints{address(a[8]), "array_of_errcodes", false})
+	if err != nil {
+		return err
+	}
+	*out7 = communicators.handleOf(r7)
+	return nil
+}
+
+func callLookupName(c *call, a *arguments) error {
+	return mpiLookupName(c, readString(address(a[0]), "service_name"), hints(handle(a[1])), chars{address(a[2]), "port_name"})
+}
+
+func callOpenPort(c *call, a *arguments) error {
+	return mpiOpenPort(c, hints(handle(a[0])), chars{address(a[1]), "port_name"})
+}
+
+func callPublishName(c *call, a *arguments) error {
+	return mpiPublishName(c, readString(address(a[0]), "service_name"), hints(handle(a[1])), readString(address(a[2]), "port_name"))
+}
+
+func callUnpublishName(c *call, a *arguments) error {
+	return mpiUnpublishName(c, readString(address(a[0]), "service_name"), hints(handle(a[1])), readString(address(a[2]), "port_name"))
+}
+
 var functions = [...]function{
-	0:    {"MPI_Abort", true, false, nil},
-	2:    {"MPI_Comm_create_from_group", false, false, nil},
-	4:    {"MPI_Finalize", false, false, nil},
-	6:    {"MPI_Finalized", true, true, nil},
-	8:    {"MPI_Group_from_session_pset", false, false, nil},
-	10:   {"MPI_Init", true, false, nil},
-	12:   {"MPI_Init_thread", true, false, nil},
-	14:   {"MPI_Initialized", true, true, nil},
-	16:   {"MPI_Is_thread_main", false, true, nil},
-	18:   {"MPI_Query_thread", false, true, nil},
-	20:   {"MPI_Session_finalize", false, false, nil},
-	22:   {"MPI_Session_get_info", false, false, nil},
-	24:   {"MPI_Session_get_nth_pset", false, false, nil},
-	26:   {"MPI_Session_get_num_psets", false, false, nil},
-	28:   {"MPI_Session_get_pset_info", false, false, nil},
-	30:   {"MPI_Session_init", true, false, nil},
+	0:    {"MPI_Abort", true, false, callAbort},
+	2:    {"MPI_Comm_create_from_group", false, false, callCommCreateFromGroup},
+	4:    {"MPI_Finalize", false, false, callFinalize},
+	6:    {"MPI_Finalized", true, true, callFinalized},
+	8:    {"MPI_Group_from_session_pset", false, false, callGroupFromSessionPset},
+	10:   {"MPI_Init", true, false, callInit},
+	12:   {"MPI_Init_thread", true, false, callInitThread},
+	14:   {"MPI_Initialized", true, true, callInitialized},
+	16:   {"MPI_Is_thread_main", false, true, callIsThreadMain},
+	18:   {"MPI_Query_thread", false, true, callQueryThread},
+	20:   {"MPI_Session_finalize", false, false, callSessionFinalize},
+	22:   {"MPI_Session_get_info", false, false, callSessionGetInfo},
+	24:   {"MPI_Session_get_nth_pset", false, false, callSessionGetNthPset},
+	26:   {"MPI_Session_get_num_psets", false, false, callSessionGetNumPsets},
+	28:   {"MPI_Session_get_pset_info", false, false, callSessionGetPsetInfo},
+	30:   {"MPI_Session_init", true, false, callSessionInit},
 	32:   {"MPI_Abi_get_fortran_booleans", true, false, callAbiGetFortranBooleans},
 	34:   {"MPI_Abi_get_fortran_info", true, false, callAbiGetFortranInfo},
 	36:   {"MPI_Abi_get_info", true, false, callAbiGetInfo},
@@ -1043,39 +2825,39 @@ var functions = [...]function{
 	150:  {"MPI_Group_size", false, false, nil},
 	152:  {"MPI_Group_translate_ranks", false, false, nil},
 	154:  {"MPI_Group_union", false, false, nil},
-	156:  {"MPI_Comm_compare", false, false, nil},
-	158:  {"MPI_Comm_create", false, false, nil},
-	160:  {"MPI_Comm_create_group", false, false, nil},
-	162:  {"MPI_Comm_dup", false, false, nil},
-	164:  {"MPI_Comm_dup_with_info", false, false, nil},
-	166:  {"MPI_Comm_free", false, false, nil},
-	168:  {"MPI_Comm_get_info", false, false, nil},
-	170:  {"MPI_Comm_get_name", false, false, nil},
-	172:  {"MPI_Comm_group", false, false, nil},
-	174:  {"MPI_Comm_idup", false, false, nil},
-	176:  {"MPI_Comm_idup_with_info", false, false, nil},
-	178:  {"MPI_Comm_rank", false, false, nil},
-	180:  {"MPI_Comm_remote_group", false, false, nil},
-	182:  {"MPI_Comm_remote_size", false, false, nil},
-	184:  {"MPI_Comm_set_info", false, false, nil},
-	186:  {"MPI_Comm_set_name", false, false, nil},
-	188:  {"MPI_Comm_size", false, false, nil},
-	190:  {"MPI_Comm_split", false, false, nil},
-	192:  {"MPI_Comm_split_type", false, false, nil},
-	194:  {"MPI_Comm_test_inter", false, false, nil},
-	196:  {"MPI_Intercomm_create", false, false, nil},
-	198:  {"MPI_Intercomm_create_from_groups", false, false, nil},
-	200:  {"MPI_Intercomm_merge", false, false, nil},
-	202:  {"MPI_Attr_delete", false, false, nil},
-	204:  {"MPI_Attr_get", false, false, nil},
-	206:  {"MPI_Attr_put", false, false, nil},
+	156:  {"MPI_Comm_compare", false, false, callCommCompare},
+	158:  {"MPI_Comm_create", false, false, callCommCreate},
+	160:  {"MPI_Comm_create_group", false, false, callCommCreateGroup},
+	162:  {"MPI_Comm_dup", false, false, callCommDup},
+	164:  {"MPI_Comm_dup_with_info", false, false, callCommDupWithInfo},
+	166:  {"MPI_Comm_free", false, false, callCommFree},
+	168:  {"MPI_Comm_get_info", false, false, callCommGetInfo},
+	170:  {"MPI_Comm_get_name", false, false, callCommGetName},
+	172:  {"MPI_Comm_group", false, false, callCommGroup},
+	174:  {"MPI_Comm_idup", false, false, callCommIdup},
+	176:  {"MPI_Comm_idup_with_info", false, false, callCommIdupWithInfo},
+	178:  {"MPI_Comm_rank", false, false, callCommRank},
+	180:  {"MPI_Comm_remote_group", false, false, callCommRemoteGroup},
+	182:  {"MPI_Comm_remote_size", false, false, callCommRemoteSize},
+	184:  {"MPI_Comm_set_info", false, false, callCommSetInfo},
+	186:  {"MPI_Comm_set_name", false, false, callCommSetName},
+	188:  {"MPI_Comm_size", false, false, callCommSize},
+	190:  {"MPI_Comm_split", false, false, callCommSplit},
+	192:  {"MPI_Comm_split_type", false, false, callCommSplitType},
+	194:  {"MPI_Comm_test_inter", false, false, callCommTestInter},
+	196:  {"MPI_Intercomm_create", false, false, callIntercommCreate},
+	198:  {"MPI_Intercomm_create_from_groups", false, false, callIntercommCreateFromGroups},
+	200:  {"MPI_Intercomm_merge", false, false, callIntercommMerge},
+	202:  {"MPI_Attr_delete", false, false, callAttrDelete},
+	204:  {"MPI_Attr_get", false, false, callAttrGet},
+	206:  {"MPI_Attr_put", false, false, callAttrPut},
 	208:  {"MPI_Comm_create_keyval", false, false, callCommCreateKeyval},
 	210:  {"MPI_Comm_delete_attr", false, false, callCommDeleteAttr},
 	212:  {"MPI_Comm_free_keyval", false, false, callCommFreeKeyval},
-	214:  {"MPI_Comm_get_attr", false, false, nil},
+	214:  {"MPI_Comm_get_attr", false, false, callCommGetAttr},
 	216:  {"MPI_Comm_set_attr", false, false, callCommSetAttr},
-	218:  {"MPI_Keyval_create", false, false, nil},
-	220:  {"MPI_Keyval_free", false, false, nil},
+	218:  {"MPI_Keyval_create", false, false, callKeyvalCreate},
+	220:  {"MPI_Keyval_free", false, false, callKeyvalFree},
 	222:  {"MPI_Type_create_keyval", false, false, callTypeCreateKeyval},
 	224:  {"MPI_Type_delete_attr", false, false, callTypeDeleteAttr},
 	226:  {"MPI_Type_free_keyval", false, false, callTypeFreeKeyval},
@@ -1177,86 +2959,86 @@ var functions = [...]function{
 	368:  {"MPI_Op_create", false, false, callOpCreate},
 	369:  {"MPI_Op_create_c", false, false, callOpCreate},
 	370:  {"MPI_Op_free", false, false, callOpFree},
-	372:  {"MPI_Bsend", false, false, nil},
-	373:  {"MPI_Bsend_c", false, false, nil},
-	374:  {"MPI_Bsend_init", false, false, nil},
-	375:  {"MPI_Bsend_init_c", false, false, nil},
-	376:  {"MPI_Buffer_attach", false, false, nil},
-	377:  {"MPI_Buffer_attach_c", false, false, nil},
-	378:  {"MPI_Buffer_detach", false, false, nil},
-	379:  {"MPI_Buffer_detach_c", false, false, nil},
-	380:  {"MPI_Buffer_flush", false, false, nil},
-	382:  {"MPI_Buffer_iflush", false, false, nil},
-	384:  {"MPI_Comm_attach_buffer", false, false, nil},
-	385:  {"MPI_Comm_attach_buffer_c", false, false, nil},
-	386:  {"MPI_Comm_detach_buffer", false, false, nil},
-	387:  {"MPI_Comm_detach_buffer_c", false, false, nil},
-	388:  {"MPI_Comm_flush_buffer", false, false, nil},
-	390:  {"MPI_Comm_iflush_buffer", false, false, nil},
-	392:  {"MPI_Ibsend", false, false, nil},
-	393:  {"MPI_Ibsend_c", false, false, nil},
-	394:  {"MPI_Improbe", false, false, nil},
-	396:  {"MPI_Imrecv", false, false, nil},
-	397:  {"MPI_Imrecv_c", false, false, nil},
-	398:  {"MPI_Iprobe", false, false, nil},
-	400:  {"MPI_Irecv", false, false, nil},
-	401:  {"MPI_Irecv_c", false, false, nil},
-	402:  {"MPI_Irsend", false, false, nil},
-	403:  {"MPI_Irsend_c", false, false, nil},
-	404:  {"MPI_Isend", false, false, nil},
-	405:  {"MPI_Isend_c", false, false, nil},
-	406:  {"MPI_Isendrecv", false, false, nil},
-	407:  {"MPI_Isendrecv_c", false, false, nil},
-	408:  {"MPI_Isendrecv_replace", false, false, nil},
-	409:  {"MPI_Isendrecv_replace_c", false, false, nil},
-	410:  {"MPI_Issend", false, false, nil},
-	411:  {"MPI_Issend_c", false, false, nil},
-	412:  {"MPI_Mprobe", false, false, nil},
-	414:  {"MPI_Mrecv", false, false, nil},
-	415:  {"MPI_Mrecv_c", false, false, nil},
-	416:  {"MPI_Parrived", false, false, nil},
-	418:  {"MPI_Pready", false, false, nil},
-	420:  {"MPI_Pready_list", false, false, nil},
-	422:  {"MPI_Pready_range", false, false, nil},
-	424:  {"MPI_Precv_init", false, false, nil},
-	426:  {"MPI_Probe", false, false, nil},
-	428:  {"MPI_Psend_init", false, false, nil},
-	430:  {"MPI_Recv", false, false, nil},
-	431:  {"MPI_Recv_c", false, false, nil},
-	432:  {"MPI_Recv_init", false, false, nil},
-	433:  {"MPI_Recv_init_c", false, false, nil},
-	434:  {"MPI_Rsend", false, false, nil},
-	435:  {"MPI_Rsend_c", false, false, nil},
-	436:  {"MPI_Rsend_init", false, false, nil},
-	437:  {"MPI_Rsend_init_c", false, false, nil},
-	438:  {"MPI_Send", false, false, nil},
-	439:  {"MPI_Send_c", false, false, nil},
-	440:  {"MPI_Send_init", false, false, nil},
-	441:  {"MPI_Send_init_c", false, false, nil},
-	442:  {"MPI_Sendrecv", false, false, nil},
-	443:  {"MPI_Sendrecv_c", false, false, nil},
-	444:  {"MPI_Sendrecv_replace", false, false, nil},
-	445:  {"MPI_Sendrecv_replace_c", false, false, nil},
-	446:  {"MPI_Session_attach_buffer", false, false, nil},
-	447:  {"MPI_Session_attach_buffer_c", false, false, nil},
-	448:  {"MPI_Session_detach_buffer", false, false, nil},
-	449:  {"MPI_Session_detach_buffer_c", false, false, nil},
-	450:  {"MPI_Session_flush_buffer", false, false, nil},
-	452:  {"MPI_Session_iflush_buffer", false, false, nil},
-	454:  {"MPI_Ssend", false, false, nil},
-	455:  {"MPI_Ssend_c", false, false, nil},
-	456:  {"MPI_Ssend_init", false, false, nil},
-	457:  {"MPI_Ssend_init_c", false, false, nil},
-	458:  {"MPI_Cancel", false, false, nil},
-	460:  {"MPI_Grequest_complete", false, false, nil},
-	462:  {"MPI_Grequest_start", false, false, nil},
-	464:  {"MPI_Request_free", false, false, nil},
-	466:  {"MPI_Request_get_status", false, false, nil},
-	468:  {"MPI_Request_get_status_all", false, false, nil},
-	470:  {"MPI_Request_get_status_any", false, false, nil},
-	472:  {"MPI_Request_get_status_some", false, false, nil},
-	474:  {"MPI_Start", false, false, nil},
-	476:  {"MPI_Startall", false, false, nil},
+	372:  {"MPI_Bsend", false, false, callBsend},
+	373:  {"MPI_Bsend_c", false, false, callBsend},
+	374:  {"MPI_Bsend_init", false, false, callBsendInit},
+	375:  {"MPI_Bsend_init_c", false, false, callBsendInit},
+	376:  {"MPI_Buffer_attach", false, false, callBufferAttach},
+	377:  {"MPI_Buffer_attach_c", false, false, callBufferAttach},
+	378:  {"MPI_Buffer_detach", false, false, callBufferDetach},
+	379:  {"MPI_Buffer_detach_c", false, false, callBufferDetach},
+	380:  {"MPI_Buffer_flush", false, false, callBufferFlush},
+	382:  {"MPI_Buffer_iflush", false, false, callBufferIflush},
+	384:  {"MPI_Comm_attach_buffer", false, false, callCommAttachBuffer},
+	385:  {"MPI_Comm_attach_buffer_c", false, false, callCommAttachBuffer},
+	386:  {"MPI_Comm_detach_buffer", false, false, callCommDetachBuffer},
+	387:  {"MPI_Comm_detach_buffer_c", false, false, callCommDetachBuffer},
+	388:  {"MPI_Comm_flush_buffer", false, false, callCommFlushBuffer},
+	390:  {"MPI_Comm_iflush_buffer", false, false, callCommIflushBuffer},
+	392:  {"MPI_Ibsend", false, false, callIbsend},
+	393:  {"MPI_Ibsend_c", false, false, callIbsend},
+	394:  {"MPI_Improbe", false, false, callImprobe},
+	396:  {"MPI_Imrecv", false, false, callImrecv},
+	397:  {"MPI_Imrecv_c", false, false, callImrecv},
+	398:  {"MPI_Iprobe", false, false, callIprobe},
+	400:  {"MPI_Irecv", false, false, callIrecv},
+	401:  {"MPI_Irecv_c", false, false, callIrecv},
+	402:  {"MPI_Irsend", false, false, callIrsend},
+	403:  {"MPI_Irsend_c", false, false, callIrsend},
+	404:  {"MPI_Isend", false, false, callIsend},
+	405:  {"MPI_Isend_c", false, false, callIsend},
+	406:  {"MPI_Isendrecv", false, false, callIsendrecv},
+	407:  {"MPI_Isendrecv_c", false, false, callIsendrecv},
+	408:  {"MPI_Isendrecv_replace", false, false, callIsendrecvReplace},
+	409:  {"MPI_Isendrecv_replace_c", false, false, callIsendrecvReplace},
+	410:  {"MPI_Issend", false, false, callIssend},
+	411:  {"MPI_Issend_c", false, false, callIssend},
+	412:  {"MPI_Mprobe", false, false, callMprobe},
+	414:  {"MPI_Mrecv", false, false, callMrecv},
+	415:  {"MPI_Mrecv_c", false, false, callMrecv},
+	416:  {"MPI_Parrived", false, false, callParrived},
+	418:  {"MPI_Pready", false, false, callPready},
+	420:  {"MPI_Pready_list", false, false, callPreadyList},
+	422:  {"MPI_Pready_range", false, false, callPreadyRange},
+	424:  {"MPI_Precv_init", false, false, callPrecvInit},
+	426:  {"MPI_Probe", false, false, callProbe},
+	428:  {"MPI_Psend_init", false, false, callPsendInit},
+	430:  {"MPI_Recv", false, false, callRecv},
+	431:  {"MPI_Recv_c", false, false, callRecv},
+	432:  {"MPI_Recv_init", false, false, callRecvInit},
+	433:  {"MPI_Recv_init_c", false, false, callRecvInit},
+	434:  {"MPI_Rsend", false, false, callRsend},
+	435:  {"MPI_Rsend_c", false, false, callRsend},
+	436:  {"MPI_Rsend_init", false, false, callRsendInit},
+	437:  {"MPI_Rsend_init_c", false, false, callRsendInit},
+	438:  {"MPI_Send", false, false, callSend},
+	439:  {"MPI_Send_c", false, false, callSend},
+	440:  {"MPI_Send_init", false, false, callSendInit},
+	441:  {"MPI_Send_init_c", false, false, callSendInit},
+	442:  {"MPI_Sendrecv", false, false, callSendrecv},
+	443:  {"MPI_Sendrecv_c", false, false, callSendrecv},
+	444:  {"MPI_Sendrecv_replace", false, false, callSendrecvReplace},
+	445:  {"MPI_Sendrecv_replace_c", false, false, callSendrecvReplace},
+	446:  {"MPI_Session_attach_buffer", false, false, callSessionAttachBuffer},
+	447:  {"MPI_Session_attach_buffer_c", false, false, callSessionAttachBuffer},
+	448:  {"MPI_Session_detach_buffer", false, false, callSessionDetachBuffer},
+	449:  {"MPI_Session_detach_buffer_c", false, false, callSessionDetachBuffer},
+	450:  {"MPI_Session_flush_buffer", false, false, callSessionFlushBuffer},
+	452:  {"MPI_Session_iflush_buffer", false, false, callSessionIflushBuffer},
+	454:  {"MPI_Ssend", false, false, callSsend},
+	455:  {"MPI_Ssend_c", false, false, callSsend},
+	456:  {"MPI_Ssend_init", false, false, callSsendInit},
+	457:  {"MPI_Ssend_init_c", false, false, callSsendInit},
+	458:  {"MPI_Cancel", false, false, callCancel},
+	460:  {"MPI_Grequest_complete", false, false, callGrequestComplete},
+	462:  {"MPI_Grequest_start", false, false, callGrequestStart},
+	464:  {"MPI_Request_free", false, false, callRequestFree},
+	466:  {"MPI_Request_get_status", false, false, callRequestGetStatus},
+	468:  {"MPI_Request_get_status_all", false, false, callRequestGetStatusAll},
+	470:  {"MPI_Request_get_status_any", false, false, callRequestGetStatusAny},
+	472:  {"MPI_Request_get_status_some", false, false, callRequestGetStatusSome},
+	474:  {"MPI_Start", false, false, callStart},
+	476:  {"MPI_Startall", false, false, callStartall},
 	478:  {"MPI_Status_get_error", false, false, callStatusGetError},
 	480:  {"MPI_Status_get_source", false, false, callStatusGetSource},
 	482:  {"MPI_Status_get_tag", false, false, callStatusGetTag},
@@ -1264,146 +3046,146 @@ var functions = [...]function{
 	486:  {"MPI_Status_set_error", false, false, callStatusSetError},
 	488:  {"MPI_Status_set_source", false, false, callStatusSetSource},
 	490:  {"MPI_Status_set_tag", false, false, callStatusSetTag},
-	492:  {"MPI_Test", false, false, nil},
+	492:  {"MPI_Test", false, false, callTest},
 	494:  {"MPI_Test_cancelled", false, false, callTestCancelled},
-	496:  {"MPI_Testall", false, false, nil},
-	498:  {"MPI_Testany", false, false, nil},
-	500:  {"MPI_Testsome", false, false, nil},
-	502:  {"MPI_Wait", false, false, nil},
-	504:  {"MPI_Waitall", false, false, nil},
-	506:  {"MPI_Waitany", false, false, nil},
-	508:  {"MPI_Waitsome", false, false, nil},
-	510:  {"MPI_Allgather", false, false, nil},
-	511:  {"MPI_Allgather_c", false, false, nil},
-	512:  {"MPI_Allgather_init", false, false, nil},
-	513:  {"MPI_Allgather_init_c", false, false, nil},
-	514:  {"MPI_Allgatherv", false, false, nil},
-	515:  {"MPI_Allgatherv_c", false, false, nil},
-	516:  {"MPI_Allgatherv_init", false, false, nil},
-	517:  {"MPI_Allgatherv_init_c", false, false, nil},
-	518:  {"MPI_Allreduce", false, false, nil},
-	519:  {"MPI_Allreduce_c", false, false, nil},
-	520:  {"MPI_Allreduce_init", false, false, nil},
-	521:  {"MPI_Allreduce_init_c", false, false, nil},
-	522:  {"MPI_Alltoall", false, false, nil},
-	523:  {"MPI_Alltoall_c", false, false, nil},
-	524:  {"MPI_Alltoall_init", false, false, nil},
-	525:  {"MPI_Alltoall_init_c", false, false, nil},
-	526:  {"MPI_Alltoallv", false, false, nil},
-	527:  {"MPI_Alltoallv_c", false, false, nil},
-	528:  {"MPI_Alltoallv_init", false, false, nil},
-	529:  {"MPI_Alltoallv_init_c", false, false, nil},
-	530:  {"MPI_Alltoallw", false, false, nil},
-	531:  {"MPI_Alltoallw_c", false, false, nil},
-	532:  {"MPI_Alltoallw_init", false, false, nil},
-	533:  {"MPI_Alltoallw_init_c", false, false, nil},
-	534:  {"MPI_Barrier", false, false, nil},
-	536:  {"MPI_Barrier_init", false, false, nil},
-	538:  {"MPI_Bcast", false, false, nil},
-	539:  {"MPI_Bcast_c", false, false, nil},
-	540:  {"MPI_Bcast_init", false, false, nil},
-	541:  {"MPI_Bcast_init_c", false, false, nil},
-	542:  {"MPI_Exscan", false, false, nil},
-	543:  {"MPI_Exscan_c", false, false, nil},
-	544:  {"MPI_Exscan_init", false, false, nil},
-	545:  {"MPI_Exscan_init_c", false, false, nil},
-	546:  {"MPI_Gather", false, false, nil},
-	547:  {"MPI_Gather_c", false, false, nil},
-	548:  {"MPI_Gather_init", false, false, nil},
-	549:  {"MPI_Gather_init_c", false, false, nil},
-	550:  {"MPI_Gatherv", false, false, nil},
-	551:  {"MPI_Gatherv_c", false, false, nil},
-	552:  {"MPI_Gatherv_init", false, false, nil},
-	553:  {"MPI_Gatherv_init_c", false, false, nil},
-	554:  {"MPI_Iallgather", false, false, nil},
-	555:  {"MPI_Iallgather_c", false, false, nil},
-	556:  {"MPI_Iallgatherv", false, false, nil},
-	557:  {"MPI_Iallgatherv_c", false, false, nil},
-	558:  {"MPI_Iallreduce", false, false, nil},
-	559:  {"MPI_Iallreduce_c", false, false, nil},
-	560:  {"MPI_Ialltoall", false, false, nil},
-	561:  {"MPI_Ialltoall_c", false, false, nil},
-	562:  {"MPI_Ialltoallv", false, false, nil},
-	563:  {"MPI_Ialltoallv_c", false, false, nil},
-	564:  {"MPI_Ialltoallw", false, false, nil},
-	565:  {"MPI_Ialltoallw_c", false, false, nil},
-	566:  {"MPI_Ibarrier", false, false, nil},
-	568:  {"MPI_Ibcast", false, false, nil},
-	569:  {"MPI_Ibcast_c", false, false, nil},
-	570:  {"MPI_Iexscan", false, false, nil},
-	571:  {"MPI_Iexscan_c", false, false, nil},
-	572:  {"MPI_Igather", false, false, nil},
-	573:  {"MPI_Igather_c", false, false, nil},
-	574:  {"MPI_Igatherv", false, false, nil},
-	575:  {"MPI_Igatherv_c", false, false, nil},
-	576:  {"MPI_Ineighbor_allgather", false, false, nil},
-	577:  {"MPI_Ineighbor_allgather_c", false, false, nil},
-	578:  {"MPI_Ineighbor_allgatherv", false, false, nil},
-	579:  {"MPI_Ineighbor_allgatherv_c", false, false, nil},
-	580:  {"MPI_Ineighbor_alltoall", false, false, nil},
-	581:  {"MPI_Ineighbor_alltoall_c", false, false, nil},
-	582:  {"MPI_Ineighbor_alltoallv", false, false, nil},
-	583:  {"MPI_Ineighbor_alltoallv_c", false, false, nil},
-	584:  {"MPI_Ineighbor_alltoallw", false, false, nil},
-	585:  {"MPI_Ineighbor_alltoallw_c", false, false, nil},
-	586:  {"MPI_Ireduce", false, false, nil},
-	587:  {"MPI_Ireduce_c", false, false, nil},
-	588:  {"MPI_Ireduce_scatter", false, false, nil},
-	589:  {"MPI_Ireduce_scatter_c", false, false, nil},
-	590:  {"MPI_Ireduce_scatter_block", false, false, nil},
-	591:  {"MPI_Ireduce_scatter_block_c", false, false, nil},
-	592:  {"MPI_Iscan", false, false, nil},
-	593:  {"MPI_Iscan_c", false, false, nil},
-	594:  {"MPI_Iscatter", false, false, nil},
-	595:  {"MPI_Iscatter_c", false, false, nil},
-	596:  {"MPI_Iscatterv", false, false, nil},
-	597:  {"MPI_Iscatterv_c", false, false, nil},
-	598:  {"MPI_Neighbor_allgather", false, false, nil},
-	599:  {"MPI_Neighbor_allgather_c", false, false, nil},
-	600:  {"MPI_Neighbor_allgather_init", false, false, nil},
-	601:  {"MPI_Neighbor_allgather_init_c", false, false, nil},
-	602:  {"MPI_Neighbor_allgatherv", false, false, nil},
-	603:  {"MPI_Neighbor_allgatherv_c", false, false, nil},
-	604:  {"MPI_Neighbor_allgatherv_init", false, false, nil},
-	605:  {"MPI_Neighbor_allgatherv_init_c", false, false, nil},
-	606:  {"MPI_Neighbor_alltoall", false, false, nil},
-	607:  {"MPI_Neighbor_alltoall_c", false, false, nil},
-	608:  {"MPI_Neighbor_alltoall_init", false, false, nil},
-	609:  {"MPI_Neighbor_alltoall_init_c", false, false, nil},
-	610:  {"MPI_Neighbor_alltoallv", false, false, nil},
-	611:  {"MPI_Neighbor_alltoallv_c", false, false, nil},
-	612:  {"MPI_Neighbor_alltoallv_init", false, false, nil},
-	613:  {"MPI_Neighbor_alltoallv_init_c", false, false, nil},
-	614:  {"MPI_Neighbor_alltoallw", false, false, nil},
-	615:  {"MPI_Neighbor_alltoallw_c", false, false, nil},
-	616:  {"MPI_Neighbor_alltoallw_init", false, false, nil},
-	617:  {"MPI_Neighbor_alltoallw_init_c", false, false, nil},
-	618:  {"MPI_Reduce", false, false, nil},
-	619:  {"MPI_Reduce_c", false, false, nil},
-	620:  {"MPI_Reduce_init", false, false, nil},
-	621:  {"MPI_Reduce_init_c", false, false, nil},
+	496:  {"MPI_Testall", false, false, callTestall},
+	498:  {"MPI_Testany", false, false, callTestany},
+	500:  {"MPI_Testsome", false, false, callTestsome},
+	502:  {"MPI_Wait", false, false, callWait},
+	504:  {"MPI_Waitall", false, false, callWaitall},
+	506:  {"MPI_Waitany", false, false, callWaitany},
+	508:  {"MPI_Waitsome", false, false, callWaitsome},
+	510:  {"MPI_Allgather", false, false, callAllgather},
+	511:  {"MPI_Allgather_c", false, false, callAllgather},
+	512:  {"MPI_Allgather_init", false, false, callAllgatherInit},
+	513:  {"MPI_Allgather_init_c", false, false, callAllgatherInit},
+	514:  {"MPI_Allgatherv", false, false, callAllgatherv},
+	515:  {"MPI_Allgatherv_c", false, false, callAllgatherv},
+	516:  {"MPI_Allgatherv_init", false, false, callAllgathervInit},
+	517:  {"MPI_Allgatherv_init_c", false, false, callAllgathervInit},
+	518:  {"MPI_Allreduce", false, false, callAllreduce},
+	519:  {"MPI_Allreduce_c", false, false, callAllreduce},
+	520:  {"MPI_Allreduce_init", false, false, callAllreduceInit},
+	521:  {"MPI_Allreduce_init_c", false, false, callAllreduceInit},
+	522:  {"MPI_Alltoall", false, false, callAlltoall},
+	523:  {"MPI_Alltoall_c", false, false, callAlltoall},
+	524:  {"MPI_Alltoall_init", false, false, callAlltoallInit},
+	525:  {"MPI_Alltoall_init_c", false, false, callAlltoallInit},
+	526:  {"MPI_Alltoallv", false, false, callAlltoallv},
+	527:  {"MPI_Alltoallv_c", false, false, callAlltoallv},
+	528:  {"MPI_Alltoallv_init", false, false, callAlltoallvInit},
+	529:  {"MPI_Alltoallv_init_c", false, false, callAlltoallvInit},
+	530:  {"MPI_Alltoallw", false, false, callAlltoallw},
+	531:  {"MPI_Alltoallw_c", false, false, callAlltoallw},
+	532:  {"MPI_Alltoallw_init", false, false, callAlltoallwInit},
+	533:  {"MPI_Alltoallw_init_c", false, false, callAlltoallwInit},
+	534:  {"MPI_Barrier", false, false, callBarrier},
+	536:  {"MPI_Barrier_init", false, false, callBarrierInit},
+	538:  {"MPI_Bcast", false, false, callBcast},
+	539:  {"MPI_Bcast_c", false, false, callBcast},
+	540:  {"MPI_Bcast_init", false, false, callBcastInit},
+	541:  {"MPI_Bcast_init_c", false, false, callBcastInit},
+	542:  {"MPI_Exscan", false, false, callExscan},
+	543:  {"MPI_Exscan_c", false, false, callExscan},
+	544:  {"MPI_Exscan_init", false, false, callExscanInit},
+	545:  {"MPI_Exscan_init_c", false, false, callExscanInit},
+	546:  {"MPI_Gather", false, false, callGather},
+	547:  {"MPI_Gather_c", false, false, callGather},
+	548:  {"MPI_Gather_init", false, false, callGatherInit},
+	549:  {"MPI_Gather_init_c", false, false, callGatherInit},
+	550:  {"MPI_Gatherv", false, false, callGatherv},
+	551:  {"MPI_Gatherv_c", false, false, callGatherv},
+	552:  {"MPI_Gatherv_init", false, false, callGathervInit},
+	553:  {"MPI_Gatherv_init_c", false, false, callGathervInit},
+	554:  {"MPI_Iallgather", false, false, callIallgather},
+	555:  {"MPI_Iallgather_c", false, false, callIallgather},
+	556:  {"MPI_Iallgatherv", false, false, callIallgatherv},
+	557:  {"MPI_Iallgatherv_c", false, false, callIallgatherv},
+	558:  {"MPI_Iallreduce", false, false, callIallreduce},
+	559:  {"MPI_Iallreduce_c", false, false, callIallreduce},
+	560:  {"MPI_Ialltoall", false, false, callIalltoall},
+	561:  {"MPI_Ialltoall_c", false, false, callIalltoall},
+	562:  {"MPI_Ialltoallv", false, false, callIalltoallv},
+	563:  {"MPI_Ialltoallv_c", false, false, callIalltoallv},
+	564:  {"MPI_Ialltoallw", false, false, callIalltoallw},
+	565:  {"MPI_Ialltoallw_c", false, false, callIalltoallw},
+	566:  {"MPI_Ibarrier", false, false, callIbarrier},
+	568:  {"MPI_Ibcast", false, false, callIbcast},
+	569:  {"MPI_Ibcast_c", false, false, callIbcast},
+	570:  {"MPI_Iexscan", false, false, callIexscan},
+	571:  {"MPI_Iexscan_c", false, false, callIexscan},
+	572:  {"MPI_Igather", false, false, callIgather},
+	573:  {"MPI_Igather_c", false, false, callIgather},
+	574:  {"MPI_Igatherv", false, false, callIgatherv},
+	575:  {"MPI_Igatherv_c", false, false, callIgatherv},
+	576:  {"MPI_Ineighbor_allgather", false, false, callIneighborAllgather},
+	577:  {"MPI_Ineighbor_allgather_c", false, false, callIneighborAllgather},
+	578:  {"MPI_Ineighbor_allgatherv", false, false, callIneighborAllgatherv},
+	579:  {"MPI_Ineighbor_allgatherv_c", false, false, callIneighborAllgatherv},
+	580:  {"MPI_Ineighbor_alltoall", false, false, callIneighborAlltoall},
+	581:  {"MPI_Ineighbor_alltoall_c", false, false, callIneighborAlltoall},
+	582:  {"MPI_Ineighbor_alltoallv", false, false, callIneighborAlltoallv},
+	583:  {"MPI_Ineighbor_alltoallv_c", false, false, callIneighborAlltoallv},
+	584:  {"MPI_Ineighbor_alltoallw", false, false, callIneighborAlltoallw},
+	585:  {"MPI_Ineighbor_alltoallw_c", false, false, callIneighborAlltoallw},
+	586:  {"MPI_Ireduce", false, false, callIreduce},
+	587:  {"MPI_Ireduce_c", false, false, callIreduce},
+	588:  {"MPI_Ireduce_scatter", false, false, callIreduceScatter},
+	589:  {"MPI_Ireduce_scatter_c", false, false, callIreduceScatter},
+	590:  {"MPI_Ireduce_scatter_block", false, false, callIreduceScatterBlock},
+	591:  {"MPI_Ireduce_scatter_block_c", false, false, callIreduceScatterBlock},
+	592:  {"MPI_Iscan", false, false, callIscan},
+	593:  {"MPI_Iscan_c", false, false, callIscan},
+	594:  {"MPI_Iscatter", false, false, callIscatter},
+	595:  {"MPI_Iscatter_c", false, false, callIscatter},
+	596:  {"MPI_Iscatterv", false, false, callIscatterv},
+	597:  {"MPI_Iscatterv_c", false, false, callIscatterv},
+	598:  {"MPI_Neighbor_allgather", false, false, callNeighborAllgather},
+	599:  {"MPI_Neighbor_allgather_c", false, false, callNeighborAllgather},
+	600:  {"MPI_Neighbor_allgather_init", false, false, callNeighborAllgatherInit},
+	601:  {"MPI_Neighbor_allgather_init_c", false, false, callNeighborAllgatherInit},
+	602:  {"MPI_Neighbor_allgatherv", false, false, callNeighborAllgatherv},
+	603:  {"MPI_Neighbor_allgatherv_c", false, false, callNeighborAllgatherv},
+	604:  {"MPI_Neighbor_allgatherv_init", false, false, callNeighborAllgathervInit},
+	605:  {"MPI_Neighbor_allgatherv_init_c", false, false, callNeighborAllgathervInit},
+	606:  {"MPI_Neighbor_alltoall", false, false, callNeighborAlltoall},
+	607:  {"MPI_Neighbor_alltoall_c", false, false, callNeighborAlltoall},
+	608:  {"MPI_Neighbor_alltoall_init", false, false, callNeighborAlltoallInit},
+	609:  {"MPI_Neighbor_alltoall_init_c", false, false, callNeighborAlltoallInit},
+	610:  {"MPI_Neighbor_alltoallv", false, false, callNeighborAlltoallv},
+	611:  {"MPI_Neighbor_alltoallv_c", false, false, callNeighborAlltoallv},
+	612:  {"MPI_Neighbor_alltoallv_init", false, false, callNeighborAlltoallvInit},
+	613:  {"MPI_Neighbor_alltoallv_init_c", false, false, callNeighborAlltoallvInit},
+	614:  {"MPI_Neighbor_alltoallw", false, false, callNeighborAlltoallw},
+	615:  {"MPI_Neighbor_alltoallw_c", false, false, callNeighborAlltoallw},
+	616:  {"MPI_Neighbor_alltoallw_init", false, false, callNeighborAlltoallwInit},
+	617:  {"MPI_Neighbor_alltoallw_init_c", false, false, callNeighborAlltoallwInit},
+	618:  {"MPI_Reduce", false, false, callReduce},
+	619:  {"MPI_Reduce_c", false, false, callReduce},
+	620:  {"MPI_Reduce_init", false, false, callReduceInit},
+	621:  {"MPI_Reduce_init_c", false, false, callReduceInit},
 	622:  {"MPI_Reduce_local", false, false, callReduceLocal},
 	623:  {"MPI_Reduce_local_c", false, false, callReduceLocal},
-	624:  {"MPI_Reduce_scatter", false, false, nil},
-	625:  {"MPI_Reduce_scatter_c", false, false, nil},
-	626:  {"MPI_Reduce_scatter_block", false, false, nil},
-	627:  {"MPI_Reduce_scatter_block_c", false, false, nil},
-	628:  {"MPI_Reduce_scatter_block_init", false, false, nil},
-	629:  {"MPI_Reduce_scatter_block_init_c", false, false, nil},
-	630:  {"MPI_Reduce_scatter_init", false, false, nil},
-	631:  {"MPI_Reduce_scatter_init_c", false, false, nil},
-	632:  {"MPI_Scan", false, false, nil},
-	633:  {"MPI_Scan_c", false, false, nil},
-	634:  {"MPI_Scan_init", false, false, nil},
-	635:  {"MPI_Scan_init_c", false, false, nil},
-	636:  {"MPI_Scatter", false, false, nil},
-	637:  {"MPI_Scatter_c", false, false, nil},
-	638:  {"MPI_Scatter_init", false, false, nil},
-	639:  {"MPI_Scatter_init_c", false, false, nil},
-	640:  {"MPI_Scatterv", false, false, nil},
-	641:  {"MPI_Scatterv_c", false, false, nil},
-	642:  {"MPI_Scatterv_init", false, false, nil},
-	643:  {"MPI_Scatterv_init_c", false, false, nil},
+	624:  {"MPI_Reduce_scatter", false, false, callReduceScatter},
+	625:  {"MPI_Reduce_scatter_c", false, false, callReduceScatter},
+	626:  {"MPI_Reduce_scatter_block", false, false, callReduceScatterBlock},
+	627:  {"MPI_Reduce_scatter_block_c", false, false, callReduceScatterBlock},
+	628:  {"MPI_Reduce_scatter_block_init", false, false, callReduceScatterBlockInit},
+	629:  {"MPI_Reduce_scatter_block_init_c", false, false, callReduceScatterBlockInit},
+	630:  {"MPI_Reduce_scatter_init", false, false, callReduceScatterInit},
+	631:  {"MPI_Reduce_scatter_init_c", false, false, callReduceScatterInit},
+	632:  {"MPI_Scan", false, false, callScan},
+	633:  {"MPI_Scan_c", false, false, callScan},
+	634:  {"MPI_Scan_init", false, false, callScanInit},
+	635:  {"MPI_Scan_init_c", false, false, callScanInit},
+	636:  {"MPI_Scatter", false, false, callScatter},
+	637:  {"MPI_Scatter_c", false, false, callScatter},
+	638:  {"MPI_Scatter_init", false, false, callScatterInit},
+	639:  {"MPI_Scatter_init_c", false, false, callScatterInit},
+	640:  {"MPI_Scatterv", false, false, callScatterv},
+	641:  {"MPI_Scatterv_c", false, false, callScatterv},
+	642:  {"MPI_Scatterv_init", false, false, callScattervInit},
+	643:  {"MPI_Scatterv_init_c", false, false, callScattervInit},
 	644:  {"MPI_Accumulate", false, false, nil},
 	645:  {"MPI_Accumulate_c", false, false, nil},
 	646:  {"MPI_Alloc_mem", false, false, nil},
@@ -1456,18 +3238,18 @@ var functions = [...]function{
 	718:  {"MPI_Win_unlock", false, false, nil},
 	720:  {"MPI_Win_unlock_all", false, false, nil},
 	722:  {"MPI_Win_wait", false, false, nil},
-	724:  {"MPI_Close_port", false, false, nil},
-	726:  {"MPI_Comm_accept", false, false, nil},
-	728:  {"MPI_Comm_connect", false, false, nil},
-	730:  {"MPI_Comm_disconnect", false, false, nil},
-	732:  {"MPI_Comm_get_parent", false, false, nil},
-	734:  {"MPI_Comm_join", false, false, nil},
-	736:  {"MPI_Comm_spawn", false, false, nil},
-	738:  {"MPI_Comm_spawn_multiple", false, false, nil},
-	740:  {"MPI_Lookup_name", false, false, nil},
-	742:  {"MPI_Open_port", false, false, nil},
-	744:  {"MPI_Publish_name", false, false, nil},
-	746:  {"MPI_Unpublish_name", false, false, nil},
+	724:  {"MPI_Close_port", false, false, callClosePort},
+	726:  {"MPI_Comm_accept", false, false, callCommAccept},
+	728:  {"MPI_Comm_connect", false, false, callCommConnect},
+	730:  {"MPI_Comm_disconnect", false, false, callCommDisconnect},
+	732:  {"MPI_Comm_get_parent", false, false, callCommGetParent},
+	734:  {"MPI_Comm_join", false, false, callCommJoin},
+	736:  {"MPI_Comm_spawn", false, false, callCommSpawn},
+	738:  {"MPI_Comm_spawn_multiple", false, false, callCommSpawnMultiple},
+	740:  {"MPI_Lookup_name", false, false, callLookupName},
+	742:  {"MPI_Open_port", false, false, callOpenPort},
+	744:  {"MPI_Publish_name", false, false, callPublishName},
+	746:  {"MPI_Unpublish_name", false, false, callUnpublishName},
 	748:  {"MPI_File_close", false, false, nil},
 	750:  {"MPI_File_delete", false, false, nil},
 	752:  {"MPI_File_get_amode", false, false, nil},

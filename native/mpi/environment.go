@@ -21,17 +21,9 @@ func mpiGetLibraryVersion(_ *call, version chars) (int, error) {
 	return version.write(text, abi.MPI_MAX_LIBRARY_VERSION_STRING), nil
 }
 
-func processorName() string {
-	host, err := os.Hostname()
-	check(err)
-	if rank.Job.Config.Nodes > 1 {
-		return fmt.Sprintf("%s-node%d", host, rank.Job.Node(rank.ID))
-	}
-	return host
-}
-
 func mpiGetProcessorName(_ *call, name chars) (int, error) {
-	return name.write(processorName(), abi.MPI_MAX_PROCESSOR_NAME), nil
+	host, err := os.Hostname()
+	return name.write(endpoint.ProcessorName(host), abi.MPI_MAX_PROCESSOR_NAME), err
 }
 
 // infoOf makes an info of keys and values in turn.

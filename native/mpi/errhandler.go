@@ -29,7 +29,7 @@ type errorOwner struct {
 }
 
 // fileErrors stands for MPI_FILE_NULL, whose handler new files start with.
-var fileErrors = errorOwner{object: object{abi.MPI_FILE_NULL}}
+var fileErrors = errorOwner{object: object{handle: abi.MPI_FILE_NULL}}
 
 var errorsAreFatal = &errhandler{}
 

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
@@ -20,7 +21,8 @@ const (
 
 // An object is the part of everything that has a handle.
 type object struct {
-	handle handle // 0 until the user is given one
+	handle handle   // 0 until the user is given one
+	origin job.Site // the call that made it, if it is a leak not to free it
 }
 
 func (o *object) base() *object { return o }
@@ -40,6 +42,8 @@ type table[T hasHandle] struct {
 	class    fault.Class
 	null     handle
 	nullName string
+	tracked  bool    // its objects are to be freed before the end
+	vet      func(T) // if set, refuses an object that cannot be used now
 
 	predefined []T // by distance from the null handle
 	slots      []slot[T]
@@ -52,16 +56,16 @@ type slot[T any] struct {
 }
 
 var (
-	communicators = table[*communicator]{kind: 1, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL"}
-	datatypes     = table[*dtype]{kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL"}
-	operators     = table[*operator]{kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL"}
+	communicators = table[*communicator]{kind: 1, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady}
+	datatypes     = table[*dtype]{kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true}
+	operators     = table[*operator]{kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true}
 	errhandlers   = table[*errhandler]{kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"}
 	infos         = table[*infoObject]{kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}
-	groups        = table[*group]{kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL"}
-	windows       = table[*window]{kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL"}
+	groups        = table[*group]{kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true}
+	windows       = table[*window]{kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true}
 	requests      = table[*request]{kind: 8, noun: "request", class: fault.Request, null: abi.MPI_REQUEST_NULL, nullName: "MPI_REQUEST_NULL"}
 	messages      = table[*message]{kind: 9, noun: "message", class: fault.Request, null: abi.MPI_MESSAGE_NULL, nullName: "MPI_MESSAGE_NULL"}
-	files         = table[*file]{kind: 10, noun: "file", class: fault.File, null: abi.MPI_FILE_NULL, nullName: "MPI_FILE_NULL"}
+	files         = table[*file]{kind: 10, noun: "file", class: fault.File, null: abi.MPI_FILE_NULL, nullName: "MPI_FILE_NULL", tracked: true}
 	sessions      = table[*session]{kind: 11, noun: "session", class: fault.Session, null: abi.MPI_SESSION_NULL, nullName: "MPI_SESSION_NULL"}
 	keyvals       = table[*keyval]{kind: 14, noun: "attribute key", class: fault.Keyval, null: abi.MPI_KEYVAL_INVALID, nullName: "MPI_KEYVAL_INVALID"}
 )
@@ -92,6 +96,9 @@ func (t *table[T]) get(h handle) T {
 	o := t.find(h)
 	switch {
 	case o != none:
+		if t.vet != nil {
+			t.vet(o)
+		}
 	case h == t.null:
 		refuse(t.class, "the %s is %s", t.noun, t.nullName)
 	case h>>kindShift == t.kind && h&slotMask < handle(len(t.slots)):
@@ -122,6 +129,9 @@ func (t *table[T]) handleOf(o T) handle {
 	if base.handle == 0 {
 		base.handle = t.newHandle()
 		t.slots[base.handle&slotMask] = slot[T]{base.handle, o}
+		if t.tracked {
+			base.origin = rank.Site()
+		}
 	}
 	return base.handle
 }

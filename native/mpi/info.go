@@ -24,7 +24,7 @@ func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(
 func (o *infoObject) contents() *info.Info {
 	if o.unfinished {
 		describeLaunch(o.pairs, os.Args)
-		o.unfinished = !running.Load()
+		o.unfinished = !running()
 	}
 	return o.pairs
 }
@@ -40,7 +40,7 @@ func describeLaunch(in *info.Info, command []string) {
 		set("command", command[0])
 		set("argv", strings.Join(command[1:], " "))
 	}
-	if running.Load() {
+	if running() {
 		set("maxprocs", strconv.Itoa(rank.World.Size()))
 	}
 	host, _ := os.Hostname()

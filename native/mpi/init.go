@@ -1,26 +1,112 @@
 package mpi
 
 import (
-	"github.com/simrun-hpc/simrun/internal/attr"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/native/bridge"
+	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
-type communicator struct {
-	errorOwner
-	attributes attr.Set
-}
+var (
+	endpoint *comm.Endpoint
 
-type window struct {
-	errorOwner
-	attributes attr.Set
-}
+	// Any thread may read these at any time.
+	initialized, finalized atomic.Bool
+	openings               atomic.Int32 // the world model, and each session
+	threadLevel            atomic.Int32
+	mainThread             atomic.Int64
+)
 
-type session struct{ errorOwner }
-
-type request struct{ object }
-
-type message struct{ object }
+func running() bool { return openings.Load() > 0 }
 
 func notRunning(name string) error {
+	if finalized.Load() {
+		return fault.New(fault.Other, "%s is called after MPI_Finalize", name)
+	}
 	return fault.New(fault.Other, "%s is called before MPI_Init", name)
+}
+
+// open begins the world model or a session.
+func (c *call) open(level int) {
+	c.enter()
+	if level == abi.MPI_THREAD_MULTIPLE {
+		rank.AllowAnyThread()
+	}
+	endpoint = bridge.Endpoint()
+	bridge.Begin()
+	openings.Add(1)
+	joined.Store(true)
+}
+
+// shut undoes open.
+func shut() {
+	if openings.Add(-1) == 0 {
+		reportLeaks()
+	}
+	bridge.End()
+}
+
+func mpiInit(c *call, argc, argv address) error {
+	_, err := mpiInitThread(c, argc, argv, abi.MPI_THREAD_SINGLE)
+	return err
+}
+
+func mpiInitThread(c *call, _, _ address, level int) (int, error) {
+	switch level {
+	case abi.MPI_THREAD_SINGLE, abi.MPI_THREAD_FUNNELED, abi.MPI_THREAD_SERIALIZED, abi.MPI_THREAD_MULTIPLE:
+	default:
+		return 0, fault.New(fault.Arg, "%d is not a thread level", level)
+	}
+	if initialized.Load() {
+		return 0, fault.New(fault.Other, "MPI is initialised a second time")
+	}
+	c.open(level)
+	communicators.define(abi.MPI_COMM_WORLD, &communicator{Comm: endpoint.World()})
+	communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: endpoint.Self()})
+	threadLevel.Store(int32(level))
+	mainThread.Store(int64(syscall.Gettid()))
+	initialized.Store(true)
+	return level, nil
+}
+
+func mpiFinalize(c *call) error {
+	if !initialized.Load() || finalized.Load() {
+		return notRunning(c.name)
+	}
+	builtIn := communicators.getAll([]handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD})
+	for _, cm := range builtIn {
+		if err := cm.attributes.Clear(cm.handle); err != nil {
+			return err
+		}
+	}
+	endpoint.Finalize()
+	for _, cm := range builtIn {
+		communicators.remove(cm)
+	}
+	finalized.Store(true)
+	shut()
+	return nil
+}
+
+func mpiInitialized(*call) (bool, error) { return initialized.Load(), nil }
+
+func mpiFinalized(*call) (bool, error) { return finalized.Load(), nil }
+
+func mpiQueryThread(*call) (int, error) {
+	if !initialized.Load() {
+		return abi.MPI_THREAD_MULTIPLE, nil // as every session is
+	}
+	return int(threadLevel.Load()), nil
+}
+
+func mpiIsThreadMain(*call) (bool, error) { return mainThread.Load() == int64(syscall.Gettid()), nil }
+
+// The whole job ends, whatever the communicator.
+func mpiAbort(c *call, _ handle, code int) error {
+	c.enter()
+	rank.Abort(code)
+	return nil
 }

@@ -9,16 +9,22 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 // As in native/bridge.
-enum { SET_MODULE_FINDER, SET_LOCATOR, WATCH_FORKS };
+enum { SET_HELPERS, SET_LOCATOR, WATCH_FORKS };
 enum { STATUS_CANNOT_START = 2, STATUS_FINDING = 66 };
 
 static simrun_entry load_and_enter;
 simrun_entry *simrun_enter = load_and_enter;
 __thread const void *simrun_caller;
+
+// A rank writes to a pipe, and would lose what it has buffered when the job is ended.
+__attribute__((constructor)) static void buffer_by_line(void) {
+    if (getenv("SIMRUN_JOB")) setvbuf(stdout, NULL, _IOLBF, 0);
+}
 
 // Returns the path of the module that holds an address, which is empty for the executable.
 static const char *find_module(const void *address, uintptr_t *bias) {
@@ -64,7 +70,7 @@ static void load(void) {
         dprintf(STDERR_FILENO, "simrun: error: cannot load its library: %s\n", dlerror());
         _exit(STATUS_CANNOT_START);
     }
-    entry(SIMRUN_CORE, SET_MODULE_FINDER, NULL, (uint64_t[]){(uint64_t)find_module});
+    entry(SIMRUN_CORE, SET_HELPERS, NULL, (uint64_t[]){(uint64_t)find_module, (uint64_t)fflush});
     __atomic_store_n(&simrun_enter, entry, __ATOMIC_RELEASE);
     pthread_atfork(before_fork, NULL, after_fork_in_child);
 }

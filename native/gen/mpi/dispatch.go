@@ -107,7 +107,7 @@ func (a *adapter) pair(i int) (int, error) {
 	expression, used := a.input(i, goType)
 	if used > 0 {
 		a.params, a.arguments = a.params[1:], append(a.arguments, expression)
-		if p.Direction != api.InOut || !p.ByReference() || goType == "ints" || goType == "*handle" {
+		if p.Direction != api.InOut || !p.ByReference() || slices.Contains([]string{"ints", "*handle", "address"}, goType) {
 			return used, nil
 		}
 	}

@@ -1,0 +1,102 @@
+package mpi
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/native/internal/abi"
+)
+
+const (
+	worldSet = "mpi://WORLD"
+	selfSet  = "mpi://SELF"
+)
+
+var processSets = [...]string{worldSet, selfSet}
+
+type session struct {
+	errorOwner
+	buffer comm.SendBuffer
+}
+
+// errorsGoTo gives this call's errors to the handler of an object that it has yet to make.
+func (c *call) errorsGoTo(h handle, kind fault.Class, null handle) *errhandler {
+	handler := errhandlers.get(h).fit(kind)
+	c.owner = &errorOwner{object{handle: null}, handler}
+	return handler
+}
+
+func mpiSessionInit(c *call, given, h handle) (*session, error) {
+	s := &session{}
+	s.errhandler = c.errorsGoTo(h, fault.Session, abi.MPI_SESSION_NULL)
+	hints(given)
+	c.open(abi.MPI_THREAD_MULTIPLE)
+	return s, nil
+}
+
+func mpiSessionFinalize(_ *call, s *session) (*session, error) {
+	sessions.remove(s)
+	shareBuffers()
+	shut()
+	return nil, nil
+}
+
+func mpiSessionGetInfo(*call, *session) (*info.Info, error) {
+	return infoOf("thread_level", "MPI_THREAD_MULTIPLE", "mpi_memory_alloc_kinds", "mpi,system"), nil
+}
+
+func mpiSessionGetNumPsets(*call, *session, *info.Info) (int, error) { return len(processSets), nil }
+
+func mpiSessionGetNthPset(_ *call, _ *session, _ *info.Info, n, capacity int, name chars) (int, error) {
+	if n < 0 || n >= len(processSets) {
+		return 0, fault.New(fault.Arg, "there is no process set %d among %d", n, len(processSets))
+	}
+	name.write(processSets[n], capacity)
+	return len(processSets[n]) + 1, nil
+}
+
+func processSet(name string) comm.Group {
+	if strings.EqualFold(name, selfSet) {
+		return endpoint.Self().Group()
+	}
+	if !strings.EqualFold(name, worldSet) {
+		refuse(fault.Arg, "there is no process set %q", name)
+	}
+	return endpoint.World().Group()
+}
+
+func mpiSessionGetPsetInfo(_ *call, _ *session, name string) (*info.Info, error) {
+	return infoOf("mpi_size", strconv.Itoa(len(processSet(name)))), nil
+}
+
+func mpiGroupFromSessionPset(_ *call, _ *session, name string) (*group, error) {
+	return newGroup(processSet(name)), nil
+}
+
+func checkStringTag(tag string) string {
+	if len(tag) >= abi.MPI_MAX_STRINGTAG_LEN {
+		refuse(fault.Arg, "a tag of %d characters does not fit MPI_MAX_STRINGTAG_LEN", len(tag))
+	}
+	return tag
+}
+
+func mpiCommCreateFromGroup(c *call, members handle, tag string, given *info.Info, h handle) (*communicator, error) {
+	handler := c.errorsGoTo(h, fault.Comm, abi.MPI_COMM_NULL)
+	return newCommunicator(endpoint.FromGroup(groups.get(members).Group, checkStringTag(tag)), handler).with(given), nil
+}
+
+func mpiIntercommCreateFromGroups(c *call, local handle, leader int, remote handle, remoteLeader int,
+	tag string, given *info.Info, h handle,
+) (*communicator, error) {
+	handler := c.errorsGoTo(h, fault.Comm, abi.MPI_COMM_NULL)
+	own := groups.get(local).Group
+	var others comm.Group
+	if own.RankOf(rank.ID) == leader {
+		others = groups.get(remote).Group
+	}
+	made, err := endpoint.InterFromGroups(own, leader, others, remoteLeader, checkStringTag(tag))
+	return newCommunicator(made, handler).with(given), err
+}
