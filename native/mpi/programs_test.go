@@ -1,6 +1,8 @@
 package mpi_test
 
 import (
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/simrun-hpc/simrun/internal/testkit"
@@ -9,3 +11,45 @@ import (
 func TestRightPrograms(t *testing.T) { testkit.RunCases(t, "testdata/right") }
 
 func TestWrongPrograms(t *testing.T) { testkit.RunCases(t, "testdata/wrong") }
+
+func TestHaloExample(t *testing.T) {
+	t.Parallel()
+	if result := testkit.Run(t, "-pes", "8", haloExample(t)); !result.OK() {
+		t.Error(result)
+	}
+}
+
+func TestProgramStartedAloneIsAJobOfOne(t *testing.T) {
+	t.Parallel()
+	file := testkit.Write(t, "alone.c", `#include <mpi.h>
+#include <stdio.h>
+int main(void) {
+    int size;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    printf("size %d", size);
+    MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+}`)
+	testkit.MustRun(t, "cc", "-o", file+".out", file)
+	result := testkit.Wait(t, exec.Command(file+".out"))
+	if result.Status != 66 || result.Stdout != "size 1" || !strings.Contains(result.Stderr, "simrun: deadlock") || !strings.Contains(result.Stderr, "alone.c:8") {
+		t.Error(result)
+	}
+}
+
+func TestLeakIsOneWarningWithItsLine(t *testing.T) {
+	t.Parallel()
+	file := testkit.Write(t, "leak.c", `#include <mpi.h>
+int main(void) {
+    MPI_Comm copy;
+    MPI_Datatype kind;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    MPI_Type_create_f90_integer(4, &kind);
+    MPI_Finalize();
+}`)
+	result := testkit.MustRun(t, "-pes", "3", file)
+	if strings.Count(result.Stderr, "simrun: warning:") != 1 || !strings.Contains(result.Stderr, "leak.c:6") {
+		t.Error(result)
+	}
+}
