@@ -3,6 +3,7 @@
 #ifndef SIMRUN_MPI_H
 #define SIMRUN_MPI_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
