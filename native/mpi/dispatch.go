@@ -526,6 +526,120 @@ func callInfoSet(c *call, a *arguments) error {
 	return mpiInfoSet(c, infos.get(handle(a[0])), address(a[1]), address(a[2]))
 }
 
+func callGroupCompare(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "result", false}.required()
+	r2, err := mpiGroupCompare(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callGroupDifference(c *call, a *arguments) error {
+	out2 := groups.output(a[2], "newgroup")
+	r2, err := mpiGroupDifference(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = groups.handleOf(r2)
+	return nil
+}
+
+func callGroupExcl(c *call, a *arguments) error {
+	out3 := groups.output(a[3], "newgroup")
+	r3, err := mpiGroupExcl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
+	if err != nil {
+		return err
+	}
+	*out3 = groups.handleOf(r3)
+	return nil
+}
+
+func callGroupFree(c *call, a *arguments) error {
+	out0 := at[handle](a[0], "group")
+	r0, err := mpiGroupFree(c, groups.get(*at[handle](a[0], "group")))
+	if err != nil {
+		return err
+	}
+	*out0 = groups.handleOf(r0)
+	return nil
+}
+
+func callGroupIncl(c *call, a *arguments) error {
+	out3 := groups.output(a[3], "newgroup")
+	r3, err := mpiGroupIncl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
+	if err != nil {
+		return err
+	}
+	*out3 = groups.handleOf(r3)
+	return nil
+}
+
+func callGroupIntersection(c *call, a *arguments) error {
+	out2 := groups.output(a[2], "newgroup")
+	r2, err := mpiGroupIntersection(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = groups.handleOf(r2)
+	return nil
+}
+
+func callGroupRangeExcl(c *call, a *arguments) error {
+	out3 := groups.output(a[3], "newgroup")
+	r3, err := mpiGroupRangeExcl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
+	if err != nil {
+		return err
+	}
+	*out3 = groups.handleOf(r3)
+	return nil
+}
+
+func callGroupRangeIncl(c *call, a *arguments) error {
+	out3 := groups.output(a[3], "newgroup")
+	r3, err := mpiGroupRangeIncl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
+	if err != nil {
+		return err
+	}
+	*out3 = groups.handleOf(r3)
+	return nil
+}
+
+func callGroupRank(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "rank", false}.required()
+	r1, err := mpiGroupRank(c, groups.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callGroupSize(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "size", false}.required()
+	r1, err := mpiGroupSize(c, groups.get(handle(a[0])))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callGroupTranslateRanks(c *call, a *arguments) error {
+	return mpiGroupTranslateRanks(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks1", false}.read(int(a[1])), groups.get(handle(a[3])), ints{address(a[4]), "ranks2", false})
+}
+
+func callGroupUnion(c *call, a *arguments) error {
+	out2 := groups.output(a[2], "newgroup")
+	r2, err := mpiGroupUnion(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = groups.handleOf(r2)
+	return nil
+}
+
 func callCommCompare(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
@@ -948,6 +1062,216 @@ func callWinSetAttr(c *call, a *arguments) error {
 	owner := windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinSetAttr(c, owner, int(a[1]), address(a[2]))
+}
+
+func callCartCoords(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiCartCoords(c, owner, int(a[1]), checkLength(int(a[2]), "maxdims"), ints{address(a[3]), "coords", false})
+}
+
+func callCartCreate(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out5 := communicators.output(a[5], "comm_cart")
+	r5, err := mpiCartCreate(c, owner, int(a[1]), ints{address(a[2]), "dims", false}.read(int(a[1])), ints{address(a[3]), "periods", false}.readFlags(int(a[1])), int(a[4]) != 0)
+	if err != nil {
+		return err
+	}
+	*out5 = communicators.handleOf(r5)
+	return nil
+}
+
+func callCartGet(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiCartGet(c, owner, checkLength(int(a[1]), "maxdims"), ints{address(a[2]), "dims", false}, ints{address(a[3]), "periods", false}, ints{address(a[4]), "coords", false})
+}
+
+func callCartMap(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := ints{address(a[4]), "newrank", false}.required()
+	r4, err := mpiCartMap(c, owner, int(a[1]), ints{address(a[2]), "dims", false}.read(int(a[1])), ints{address(a[3]), "periods", false}.readFlags(int(a[1])))
+	if err != nil {
+		return err
+	}
+	out4.set(r4)
+	return nil
+}
+
+func callCartRank(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "rank", false}.required()
+	r2, err := mpiCartRank(c, owner, ints{address(a[1]), "coords", false})
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callCartShift(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "rank_source", false}.required()
+	out4 := ints{address(a[4]), "rank_dest", false}.required()
+	r3, r4, err := mpiCartShift(c, owner, int(a[1]), int(a[2]))
+	if err != nil {
+		return err
+	}
+	out3.set(r3)
+	out4.set(r4)
+	return nil
+}
+
+func callCartSub(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := communicators.output(a[2], "newcomm")
+	r2, err := mpiCartSub(c, owner, ints{address(a[1]), "remain_dims", false})
+	if err != nil {
+		return err
+	}
+	*out2 = communicators.handleOf(r2)
+	return nil
+}
+
+func callCartdimGet(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "ndims", false}.required()
+	r1, err := mpiCartdimGet(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callDimsCreate(c *call, a *arguments) error {
+	return mpiDimsCreate(c, int(a[0]), int(a[1]), ints{address(a[2]), "dims", false})
+}
+
+func callDistGraphCreate(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out8 := communicators.output(a[8], "comm_dist_graph")
+	r8, err := mpiDistGraphCreate(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "degrees", false}.read(int(a[1])), ints{address(a[4]), "destinations", false}, ints{address(a[5]), "weights", false}, hints(handle(a[6])), int(a[7]) != 0)
+	if err != nil {
+		return err
+	}
+	*out8 = communicators.handleOf(r8)
+	return nil
+}
+
+func callDistGraphCreateAdjacent(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out9 := communicators.output(a[9], "comm_dist_graph")
+	r9, err := mpiDistGraphCreateAdjacent(c, owner, int(a[1]), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "sourceweights", false}, int(a[4]), ints{address(a[5]), "destinations", false}.read(int(a[4])), ints{address(a[6]), "destweights", false}, hints(handle(a[7])), int(a[8]) != 0)
+	if err != nil {
+		return err
+	}
+	*out9 = communicators.handleOf(r9)
+	return nil
+}
+
+func callDistGraphNeighbors(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiDistGraphNeighbors(c, owner, checkLength(int(a[1]), "maxindegree"), ints{address(a[2]), "sources", false}, ints{address(a[3]), "sourceweights", false}, checkLength(int(a[4]), "maxoutdegree"), ints{address(a[5]), "destinations", false}, ints{address(a[6]), "destweights", false})
+}
+
+func callDistGraphNeighborsCount(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "indegree", false}.required()
+	out2 := ints{address(a[2]), "outdegree", false}.required()
+	out3 := ints{address(a[3]), "weighted", false}.required()
+	r1, r2, r3, err := mpiDistGraphNeighborsCount(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	out2.set(r2)
+	out3.setFlag(r3)
+	return nil
+}
+
+func callGraphCreate(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out5 := communicators.output(a[5], "comm_graph")
+	r5, err := mpiGraphCreate(c, owner, int(a[1]), ints{address(a[2]), "index", false}.read(int(a[1])), ints{address(a[3]), "edges", false}, int(a[4]) != 0)
+	if err != nil {
+		return err
+	}
+	*out5 = communicators.handleOf(r5)
+	return nil
+}
+
+func callGraphGet(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiGraphGet(c, owner, checkLength(int(a[1]), "maxindex"), checkLength(int(a[2]), "maxedges"), ints{address(a[3]), "index", false}, ints{address(a[4]), "edges", false})
+}
+
+func callGraphMap(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := ints{address(a[4]), "newrank", false}.required()
+	r4, err := mpiGraphMap(c, owner, checkLength(int(a[1]), "nnodes"), ints{address(a[2]), "index", false}.read(int(a[1])), ints{address(a[3]), "edges", false})
+	if err != nil {
+		return err
+	}
+	out4.set(r4)
+	return nil
+}
+
+func callGraphNeighbors(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiGraphNeighbors(c, owner, int(a[1]), checkLength(int(a[2]), "maxneighbors"), ints{address(a[3]), "neighbors", false})
+}
+
+func callGraphNeighborsCount(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "nneighbors", false}.required()
+	r2, err := mpiGraphNeighborsCount(c, owner, int(a[1]))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callGraphdimsGet(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "nnodes", false}.required()
+	out2 := ints{address(a[2]), "nedges", false}.required()
+	r1, r2, err := mpiGraphdimsGet(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	out2.set(r2)
+	return nil
+}
+
+func callTopoTest(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "status", false}.required()
+	r1, err := mpiTopoTest(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
 }
 
 func callGetAddress(c *call, a *arguments) error {
@@ -2746,6 +3070,515 @@ func callUnpublishName(c *call, a *arguments) error {
 	return mpiUnpublishName(c, readString(address(a[0]), "service_name"), hints(handle(a[1])), readString(address(a[2]), "port_name"))
 }
 
+func callFileClose(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	return mpiFileClose(c, at[handle](a[0], "fh"))
+}
+
+func callFileDelete(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	return mpiFileDelete(c, readString(address(a[0]), "filename"), hints(handle(a[1])))
+}
+
+func callFileGetAmode(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "amode", false}.required()
+	r1, err := mpiFileGetAmode(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callFileGetAtomicity(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "flag", false}.required()
+	r1, err := mpiFileGetAtomicity(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.setFlag(r1)
+	return nil
+}
+
+func callFileGetByteOffset(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "disp", true}.required()
+	r2, err := mpiFileGetByteOffset(c, owner, int(a[1]))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callFileGetGroup(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := groups.output(a[1], "group")
+	r1, err := mpiFileGetGroup(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = groups.handleOf(r1)
+	return nil
+}
+
+func callFileGetInfo(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := infos.output(a[1], "info_used")
+	r1, err := mpiFileGetInfo(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = newInfoHandle(r1)
+	return nil
+}
+
+func callFileGetPosition(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "offset", true}.required()
+	r1, err := mpiFileGetPosition(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callFileGetPositionShared(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "offset", true}.required()
+	r1, err := mpiFileGetPositionShared(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callFileGetSize(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "size", true}.required()
+	r1, err := mpiFileGetSize(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callFileGetTypeExtent(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "extent", true}.required()
+	r2, err := mpiFileGetTypeExtent(c, owner, datatypes.get(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callFileGetView(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "disp", true}.required()
+	out2 := datatypes.output(a[2], "etype")
+	out3 := datatypes.output(a[3], "filetype")
+	r1, r2, r3, err := mpiFileGetView(c, owner, chars{address(a[4]), "datarep"})
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	*out2 = datatypes.handleOf(r2)
+	*out3 = datatypes.handleOf(r3)
+	return nil
+}
+
+func callFileIread(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiFileIread(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callFileIreadAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiFileIreadAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callFileIreadAt(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out5 := requests.output(a[5], "request")
+	r5, err := mpiFileIreadAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	if err != nil {
+		return err
+	}
+	*out5 = requests.handleOf(r5)
+	return nil
+}
+
+func callFileIreadAtAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out5 := requests.output(a[5], "request")
+	r5, err := mpiFileIreadAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	if err != nil {
+		return err
+	}
+	*out5 = requests.handleOf(r5)
+	return nil
+}
+
+func callFileIreadShared(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiFileIreadShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callFileIwrite(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiFileIwrite(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callFileIwriteAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiFileIwriteAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callFileIwriteAt(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out5 := requests.output(a[5], "request")
+	r5, err := mpiFileIwriteAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	if err != nil {
+		return err
+	}
+	*out5 = requests.handleOf(r5)
+	return nil
+}
+
+func callFileIwriteAtAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out5 := requests.output(a[5], "request")
+	r5, err := mpiFileIwriteAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	if err != nil {
+		return err
+	}
+	*out5 = requests.handleOf(r5)
+	return nil
+}
+
+func callFileIwriteShared(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out4 := requests.output(a[4], "request")
+	r4, err := mpiFileIwriteShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = requests.handleOf(r4)
+	return nil
+}
+
+func callFileOpen(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	out4 := files.output(a[4], "fh")
+	r4, err := mpiFileOpen(c, handle(a[0]), readString(address(a[1]), "filename"), int(a[2]), hints(handle(a[3])))
+	if err != nil {
+		return err
+	}
+	*out4 = files.handleOf(r4)
+	return nil
+}
+
+func callFilePreallocate(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFilePreallocate(c, owner, int(a[1]))
+}
+
+func callFileRead(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileRead(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
+func callFileReadAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
+func callFileReadAllBegin(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadAllBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+}
+
+func callFileReadAllEnd(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+}
+
+func callFileReadAt(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+}
+
+func callFileReadAtAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+}
+
+func callFileReadAtAllBegin(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadAtAllBegin(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+}
+
+func callFileReadAtAllEnd(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadAtAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+}
+
+func callFileReadOrdered(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadOrdered(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
+func callFileReadOrderedBegin(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadOrderedBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+}
+
+func callFileReadOrderedEnd(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadOrderedEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+}
+
+func callFileReadShared(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileReadShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
+func callFileSeek(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileSeek(c, owner, int(a[1]), int(a[2]))
+}
+
+func callFileSeekShared(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileSeekShared(c, owner, int(a[1]), int(a[2]))
+}
+
+func callFileSetAtomicity(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileSetAtomicity(c, owner, int(a[1]) != 0)
+}
+
+func callFileSetInfo(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileSetInfo(c, owner, hints(handle(a[1])))
+}
+
+func callFileSetSize(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileSetSize(c, owner, int(a[1]))
+}
+
+func callFileSetView(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileSetView(c, owner, int(a[1]), handle(a[2]), handle(a[3]), readString(address(a[4]), "datarep"), hints(handle(a[5])))
+}
+
+func callFileSync(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileSync(c, owner)
+}
+
+func callFileWrite(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWrite(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
+func callFileWriteAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
+func callFileWriteAllBegin(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteAllBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+}
+
+func callFileWriteAllEnd(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+}
+
+func callFileWriteAt(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+}
+
+func callFileWriteAtAll(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+}
+
+func callFileWriteAtAllBegin(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteAtAllBegin(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+}
+
+func callFileWriteAtAllEnd(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteAtAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+}
+
+func callFileWriteOrdered(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteOrdered(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
+func callFileWriteOrderedBegin(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteOrderedBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+}
+
+func callFileWriteOrderedEnd(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteOrderedEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+}
+
+func callFileWriteShared(c *call, a *arguments) error {
+	c.owner = &fileErrors
+	owner := files.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiFileWriteShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+}
+
 var functions = [...]function{
 	0:    {"MPI_Abort", true, false, callAbort},
 	2:    {"MPI_Comm_create_from_group", false, false, callCommCreateFromGroup},
@@ -2813,18 +3646,18 @@ var functions = [...]function{
 	126:  {"MPI_Info_get_string", true, false, callInfoGetString},
 	128:  {"MPI_Info_get_valuelen", true, false, callInfoGetValuelen},
 	130:  {"MPI_Info_set", true, false, callInfoSet},
-	132:  {"MPI_Group_compare", false, false, nil},
-	134:  {"MPI_Group_difference", false, false, nil},
-	136:  {"MPI_Group_excl", false, false, nil},
-	138:  {"MPI_Group_free", false, false, nil},
-	140:  {"MPI_Group_incl", false, false, nil},
-	142:  {"MPI_Group_intersection", false, false, nil},
-	144:  {"MPI_Group_range_excl", false, false, nil},
-	146:  {"MPI_Group_range_incl", false, false, nil},
-	148:  {"MPI_Group_rank", false, false, nil},
-	150:  {"MPI_Group_size", false, false, nil},
-	152:  {"MPI_Group_translate_ranks", false, false, nil},
-	154:  {"MPI_Group_union", false, false, nil},
+	132:  {"MPI_Group_compare", false, false, callGroupCompare},
+	134:  {"MPI_Group_difference", false, false, callGroupDifference},
+	136:  {"MPI_Group_excl", false, false, callGroupExcl},
+	138:  {"MPI_Group_free", false, false, callGroupFree},
+	140:  {"MPI_Group_incl", false, false, callGroupIncl},
+	142:  {"MPI_Group_intersection", false, false, callGroupIntersection},
+	144:  {"MPI_Group_range_excl", false, false, callGroupRangeExcl},
+	146:  {"MPI_Group_range_incl", false, false, callGroupRangeIncl},
+	148:  {"MPI_Group_rank", false, false, callGroupRank},
+	150:  {"MPI_Group_size", false, false, callGroupSize},
+	152:  {"MPI_Group_translate_ranks", false, false, callGroupTranslateRanks},
+	154:  {"MPI_Group_union", false, false, callGroupUnion},
 	156:  {"MPI_Comm_compare", false, false, callCommCompare},
 	158:  {"MPI_Comm_create", false, false, callCommCreate},
 	160:  {"MPI_Comm_create_group", false, false, callCommCreateGroup},
@@ -2868,27 +3701,27 @@ var functions = [...]function{
 	236:  {"MPI_Win_free_keyval", false, false, callWinFreeKeyval},
 	238:  {"MPI_Win_get_attr", false, false, nil},
 	240:  {"MPI_Win_set_attr", false, false, callWinSetAttr},
-	242:  {"MPI_Cart_coords", false, false, nil},
-	244:  {"MPI_Cart_create", false, false, nil},
-	246:  {"MPI_Cart_get", false, false, nil},
-	248:  {"MPI_Cart_map", false, false, nil},
-	250:  {"MPI_Cart_rank", false, false, nil},
-	252:  {"MPI_Cart_shift", false, false, nil},
-	254:  {"MPI_Cart_sub", false, false, nil},
-	256:  {"MPI_Cartdim_get", false, false, nil},
-	258:  {"MPI_Dims_create", false, false, nil},
-	260:  {"MPI_Dist_graph_create", false, false, nil},
-	262:  {"MPI_Dist_graph_create_adjacent", false, false, nil},
-	264:  {"MPI_Dist_graph_neighbors", false, false, nil},
-	266:  {"MPI_Dist_graph_neighbors_count", false, false, nil},
+	242:  {"MPI_Cart_coords", false, false, callCartCoords},
+	244:  {"MPI_Cart_create", false, false, callCartCreate},
+	246:  {"MPI_Cart_get", false, false, callCartGet},
+	248:  {"MPI_Cart_map", false, false, callCartMap},
+	250:  {"MPI_Cart_rank", false, false, callCartRank},
+	252:  {"MPI_Cart_shift", false, false, callCartShift},
+	254:  {"MPI_Cart_sub", false, false, callCartSub},
+	256:  {"MPI_Cartdim_get", false, false, callCartdimGet},
+	258:  {"MPI_Dims_create", false, false, callDimsCreate},
+	260:  {"MPI_Dist_graph_create", false, false, callDistGraphCreate},
+	262:  {"MPI_Dist_graph_create_adjacent", false, false, callDistGraphCreateAdjacent},
+	264:  {"MPI_Dist_graph_neighbors", false, false, callDistGraphNeighbors},
+	266:  {"MPI_Dist_graph_neighbors_count", false, false, callDistGraphNeighborsCount},
 	268:  {"MPI_Get_hw_resource_info", false, false, nil},
-	270:  {"MPI_Graph_create", false, false, nil},
-	272:  {"MPI_Graph_get", false, false, nil},
-	274:  {"MPI_Graph_map", false, false, nil},
-	276:  {"MPI_Graph_neighbors", false, false, nil},
-	278:  {"MPI_Graph_neighbors_count", false, false, nil},
-	280:  {"MPI_Graphdims_get", false, false, nil},
-	282:  {"MPI_Topo_test", false, false, nil},
+	270:  {"MPI_Graph_create", false, false, callGraphCreate},
+	272:  {"MPI_Graph_get", false, false, callGraphGet},
+	274:  {"MPI_Graph_map", false, false, callGraphMap},
+	276:  {"MPI_Graph_neighbors", false, false, callGraphNeighbors},
+	278:  {"MPI_Graph_neighbors_count", false, false, callGraphNeighborsCount},
+	280:  {"MPI_Graphdims_get", false, false, callGraphdimsGet},
+	282:  {"MPI_Topo_test", false, false, callTopoTest},
 	284:  {"MPI_Get_address", false, false, callGetAddress},
 	286:  {"MPI_Get_count", false, false, callGetCount},
 	287:  {"MPI_Get_count_c", false, false, callGetCount},
@@ -3250,90 +4083,90 @@ var functions = [...]function{
 	742:  {"MPI_Open_port", false, false, callOpenPort},
 	744:  {"MPI_Publish_name", false, false, callPublishName},
 	746:  {"MPI_Unpublish_name", false, false, callUnpublishName},
-	748:  {"MPI_File_close", false, false, nil},
-	750:  {"MPI_File_delete", false, false, nil},
-	752:  {"MPI_File_get_amode", false, false, nil},
-	754:  {"MPI_File_get_atomicity", false, false, nil},
-	756:  {"MPI_File_get_byte_offset", false, false, nil},
-	758:  {"MPI_File_get_group", false, false, nil},
-	760:  {"MPI_File_get_info", false, false, nil},
-	762:  {"MPI_File_get_position", false, false, nil},
-	764:  {"MPI_File_get_position_shared", false, false, nil},
-	766:  {"MPI_File_get_size", false, false, nil},
-	768:  {"MPI_File_get_type_extent", false, false, nil},
-	769:  {"MPI_File_get_type_extent_c", false, false, nil},
-	770:  {"MPI_File_get_view", false, false, nil},
-	772:  {"MPI_File_iread", false, false, nil},
-	773:  {"MPI_File_iread_c", false, false, nil},
-	774:  {"MPI_File_iread_all", false, false, nil},
-	775:  {"MPI_File_iread_all_c", false, false, nil},
-	776:  {"MPI_File_iread_at", false, false, nil},
-	777:  {"MPI_File_iread_at_c", false, false, nil},
-	778:  {"MPI_File_iread_at_all", false, false, nil},
-	779:  {"MPI_File_iread_at_all_c", false, false, nil},
-	780:  {"MPI_File_iread_shared", false, false, nil},
-	781:  {"MPI_File_iread_shared_c", false, false, nil},
-	782:  {"MPI_File_iwrite", false, false, nil},
-	783:  {"MPI_File_iwrite_c", false, false, nil},
-	784:  {"MPI_File_iwrite_all", false, false, nil},
-	785:  {"MPI_File_iwrite_all_c", false, false, nil},
-	786:  {"MPI_File_iwrite_at", false, false, nil},
-	787:  {"MPI_File_iwrite_at_c", false, false, nil},
-	788:  {"MPI_File_iwrite_at_all", false, false, nil},
-	789:  {"MPI_File_iwrite_at_all_c", false, false, nil},
-	790:  {"MPI_File_iwrite_shared", false, false, nil},
-	791:  {"MPI_File_iwrite_shared_c", false, false, nil},
-	792:  {"MPI_File_open", false, false, nil},
-	794:  {"MPI_File_preallocate", false, false, nil},
-	796:  {"MPI_File_read", false, false, nil},
-	797:  {"MPI_File_read_c", false, false, nil},
-	798:  {"MPI_File_read_all", false, false, nil},
-	799:  {"MPI_File_read_all_c", false, false, nil},
-	800:  {"MPI_File_read_all_begin", false, false, nil},
-	801:  {"MPI_File_read_all_begin_c", false, false, nil},
-	802:  {"MPI_File_read_all_end", false, false, nil},
-	804:  {"MPI_File_read_at", false, false, nil},
-	805:  {"MPI_File_read_at_c", false, false, nil},
-	806:  {"MPI_File_read_at_all", false, false, nil},
-	807:  {"MPI_File_read_at_all_c", false, false, nil},
-	808:  {"MPI_File_read_at_all_begin", false, false, nil},
-	809:  {"MPI_File_read_at_all_begin_c", false, false, nil},
-	810:  {"MPI_File_read_at_all_end", false, false, nil},
-	812:  {"MPI_File_read_ordered", false, false, nil},
-	813:  {"MPI_File_read_ordered_c", false, false, nil},
-	814:  {"MPI_File_read_ordered_begin", false, false, nil},
-	815:  {"MPI_File_read_ordered_begin_c", false, false, nil},
-	816:  {"MPI_File_read_ordered_end", false, false, nil},
-	818:  {"MPI_File_read_shared", false, false, nil},
-	819:  {"MPI_File_read_shared_c", false, false, nil},
-	820:  {"MPI_File_seek", false, false, nil},
-	822:  {"MPI_File_seek_shared", false, false, nil},
-	824:  {"MPI_File_set_atomicity", false, false, nil},
-	826:  {"MPI_File_set_info", false, false, nil},
-	828:  {"MPI_File_set_size", false, false, nil},
-	830:  {"MPI_File_set_view", false, false, nil},
-	832:  {"MPI_File_sync", false, false, nil},
-	834:  {"MPI_File_write", false, false, nil},
-	835:  {"MPI_File_write_c", false, false, nil},
-	836:  {"MPI_File_write_all", false, false, nil},
-	837:  {"MPI_File_write_all_c", false, false, nil},
-	838:  {"MPI_File_write_all_begin", false, false, nil},
-	839:  {"MPI_File_write_all_begin_c", false, false, nil},
-	840:  {"MPI_File_write_all_end", false, false, nil},
-	842:  {"MPI_File_write_at", false, false, nil},
-	843:  {"MPI_File_write_at_c", false, false, nil},
-	844:  {"MPI_File_write_at_all", false, false, nil},
-	845:  {"MPI_File_write_at_all_c", false, false, nil},
-	846:  {"MPI_File_write_at_all_begin", false, false, nil},
-	847:  {"MPI_File_write_at_all_begin_c", false, false, nil},
-	848:  {"MPI_File_write_at_all_end", false, false, nil},
-	850:  {"MPI_File_write_ordered", false, false, nil},
-	851:  {"MPI_File_write_ordered_c", false, false, nil},
-	852:  {"MPI_File_write_ordered_begin", false, false, nil},
-	853:  {"MPI_File_write_ordered_begin_c", false, false, nil},
-	854:  {"MPI_File_write_ordered_end", false, false, nil},
-	856:  {"MPI_File_write_shared", false, false, nil},
-	857:  {"MPI_File_write_shared_c", false, false, nil},
+	748:  {"MPI_File_close", false, false, callFileClose},
+	750:  {"MPI_File_delete", false, false, callFileDelete},
+	752:  {"MPI_File_get_amode", false, false, callFileGetAmode},
+	754:  {"MPI_File_get_atomicity", false, false, callFileGetAtomicity},
+	756:  {"MPI_File_get_byte_offset", false, false, callFileGetByteOffset},
+	758:  {"MPI_File_get_group", false, false, callFileGetGroup},
+	760:  {"MPI_File_get_info", false, false, callFileGetInfo},
+	762:  {"MPI_File_get_position", false, false, callFileGetPosition},
+	764:  {"MPI_File_get_position_shared", false, false, callFileGetPositionShared},
+	766:  {"MPI_File_get_size", false, false, callFileGetSize},
+	768:  {"MPI_File_get_type_extent", false, false, callFileGetTypeExtent},
+	769:  {"MPI_File_get_type_extent_c", false, false, callFileGetTypeExtent},
+	770:  {"MPI_File_get_view", false, false, callFileGetView},
+	772:  {"MPI_File_iread", false, false, callFileIread},
+	773:  {"MPI_File_iread_c", false, false, callFileIread},
+	774:  {"MPI_File_iread_all", false, false, callFileIreadAll},
+	775:  {"MPI_File_iread_all_c", false, false, callFileIreadAll},
+	776:  {"MPI_File_iread_at", false, false, callFileIreadAt},
+	777:  {"MPI_File_iread_at_c", false, false, callFileIreadAt},
+	778:  {"MPI_File_iread_at_all", false, false, callFileIreadAtAll},
+	779:  {"MPI_File_iread_at_all_c", false, false, callFileIreadAtAll},
+	780:  {"MPI_File_iread_shared", false, false, callFileIreadShared},
+	781:  {"MPI_File_iread_shared_c", false, false, callFileIreadShared},
+	782:  {"MPI_File_iwrite", false, false, callFileIwrite},
+	783:  {"MPI_File_iwrite_c", false, false, callFileIwrite},
+	784:  {"MPI_File_iwrite_all", false, false, callFileIwriteAll},
+	785:  {"MPI_File_iwrite_all_c", false, false, callFileIwriteAll},
+	786:  {"MPI_File_iwrite_at", false, false, callFileIwriteAt},
+	787:  {"MPI_File_iwrite_at_c", false, false, callFileIwriteAt},
+	788:  {"MPI_File_iwrite_at_all", false, false, callFileIwriteAtAll},
+	789:  {"MPI_File_iwrite_at_all_c", false, false, callFileIwriteAtAll},
+	790:  {"MPI_File_iwrite_shared", false, false, callFileIwriteShared},
+	791:  {"MPI_File_iwrite_shared_c", false, false, callFileIwriteShared},
+	792:  {"MPI_File_open", false, false, callFileOpen},
+	794:  {"MPI_File_preallocate", false, false, callFilePreallocate},
+	796:  {"MPI_File_read", false, false, callFileRead},
+	797:  {"MPI_File_read_c", false, false, callFileRead},
+	798:  {"MPI_File_read_all", false, false, callFileReadAll},
+	799:  {"MPI_File_read_all_c", false, false, callFileReadAll},
+	800:  {"MPI_File_read_all_begin", false, false, callFileReadAllBegin},
+	801:  {"MPI_File_read_all_begin_c", false, false, callFileReadAllBegin},
+	802:  {"MPI_File_read_all_end", false, false, callFileReadAllEnd},
+	804:  {"MPI_File_read_at", false, false, callFileReadAt},
+	805:  {"MPI_File_read_at_c", false, false, callFileReadAt},
+	806:  {"MPI_File_read_at_all", false, false, callFileReadAtAll},
+	807:  {"MPI_File_read_at_all_c", false, false, callFileReadAtAll},
+	808:  {"MPI_File_read_at_all_begin", false, false, callFileReadAtAllBegin},
+	809:  {"MPI_File_read_at_all_begin_c", false, false, callFileReadAtAllBegin},
+	810:  {"MPI_File_read_at_all_end", false, false, callFileReadAtAllEnd},
+	812:  {"MPI_File_read_ordered", false, false, callFileReadOrdered},
+	813:  {"MPI_File_read_ordered_c", false, false, callFileReadOrdered},
+	814:  {"MPI_File_read_ordered_begin", false, false, callFileReadOrderedBegin},
+	815:  {"MPI_File_read_ordered_begin_c", false, false, callFileReadOrderedBegin},
+	816:  {"MPI_File_read_ordered_end", false, false, callFileReadOrderedEnd},
+	818:  {"MPI_File_read_shared", false, false, callFileReadShared},
+	819:  {"MPI_File_read_shared_c", false, false, callFileReadShared},
+	820:  {"MPI_File_seek", false, false, callFileSeek},
+	822:  {"MPI_File_seek_shared", false, false, callFileSeekShared},
+	824:  {"MPI_File_set_atomicity", false, false, callFileSetAtomicity},
+	826:  {"MPI_File_set_info", false, false, callFileSetInfo},
+	828:  {"MPI_File_set_size", false, false, callFileSetSize},
+	830:  {"MPI_File_set_view", false, false, callFileSetView},
+	832:  {"MPI_File_sync", false, false, callFileSync},
+	834:  {"MPI_File_write", false, false, callFileWrite},
+	835:  {"MPI_File_write_c", false, false, callFileWrite},
+	836:  {"MPI_File_write_all", false, false, callFileWriteAll},
+	837:  {"MPI_File_write_all_c", false, false, callFileWriteAll},
+	838:  {"MPI_File_write_all_begin", false, false, callFileWriteAllBegin},
+	839:  {"MPI_File_write_all_begin_c", false, false, callFileWriteAllBegin},
+	840:  {"MPI_File_write_all_end", false, false, callFileWriteAllEnd},
+	842:  {"MPI_File_write_at", false, false, callFileWriteAt},
+	843:  {"MPI_File_write_at_c", false, false, callFileWriteAt},
+	844:  {"MPI_File_write_at_all", false, false, callFileWriteAtAll},
+	845:  {"MPI_File_write_at_all_c", false, false, callFileWriteAtAll},
+	846:  {"MPI_File_write_at_all_begin", false, false, callFileWriteAtAllBegin},
+	847:  {"MPI_File_write_at_all_begin_c", false, false, callFileWriteAtAllBegin},
+	848:  {"MPI_File_write_at_all_end", false, false, callFileWriteAtAllEnd},
+	850:  {"MPI_File_write_ordered", false, false, callFileWriteOrdered},
+	851:  {"MPI_File_write_ordered_c", false, false, callFileWriteOrdered},
+	852:  {"MPI_File_write_ordered_begin", false, false, callFileWriteOrderedBegin},
+	853:  {"MPI_File_write_ordered_begin_c", false, false, callFileWriteOrderedBegin},
+	854:  {"MPI_File_write_ordered_end", false, false, callFileWriteOrderedEnd},
+	856:  {"MPI_File_write_shared", false, false, callFileWriteShared},
+	857:  {"MPI_File_write_shared_c", false, false, callFileWriteShared},
 	858:  {"MPI_Register_datarep", false, false, nil},
 	859:  {"MPI_Register_datarep_c", false, false, nil},
 	860:  {"MPI_Comm_fromint", true, false, nil},

@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"errors"
 	"os"
 	"runtime"
 	"strconv"
@@ -42,6 +41,10 @@ func describeLaunch(in *info.Info, command []string) {
 	}
 	if running() {
 		set("maxprocs", strconv.Itoa(rank.World.Size()))
+		set("thread_level", map[int32]string{
+			abi.MPI_THREAD_SINGLE: "MPI_THREAD_SINGLE", abi.MPI_THREAD_FUNNELED: "MPI_THREAD_FUNNELED",
+			abi.MPI_THREAD_SERIALIZED: "MPI_THREAD_SERIALIZED", abi.MPI_THREAD_MULTIPLE: "MPI_THREAD_MULTIPLE",
+		}[threadLevel.Load()])
 	}
 	host, _ := os.Hostname()
 	directory, _ := os.Getwd()
@@ -66,24 +69,12 @@ func newInfoHandle(in *info.Info) handle {
 	return infos.handleOf(&infoObject{pairs: in})
 }
 
-func infoFault(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, info.ErrKey):
-		return fault.New(fault.InfoKey, "%v", err)
-	case errors.Is(err, info.ErrNoKey):
-		return fault.New(fault.InfoNoKey, "%v", err)
-	}
-	return fault.New(fault.InfoValue, "%v", err)
-}
-
 func infoKey(key address) string {
 	if key == 0 {
 		refuse(fault.InfoKey, "the key is a null pointer")
 	}
 	text := readString(key, "key")
-	check(infoFault(info.CheckKey(text)))
+	check(info.CheckKey(text))
 	return text
 }
 
@@ -115,11 +106,11 @@ func mpiInfoSet(_ *call, o *infoObject, key, value address) error {
 	if value == 0 {
 		return fault.New(fault.InfoValue, "the value is a null pointer")
 	}
-	return infoFault(o.contents().Set(infoKey(key), readString(value, "value")))
+	return o.contents().Set(infoKey(key), readString(value, "value"))
 }
 
 func mpiInfoDelete(_ *call, o *infoObject, key address) error {
-	return infoFault(o.contents().Delete(infoKey(key)))
+	return o.contents().Delete(infoKey(key))
 }
 
 func mpiInfoGet(_ *call, o *infoObject, key address, longest int, out chars) (bool, error) {
