@@ -64,8 +64,11 @@ func mpiCommCompare(_ *call, first, second *communicator) (int, error) {
 	return int(first.Compare(second.Comm)), nil
 }
 
-func mpiCommGetName(_ *call, cm *communicator, name chars) (int, error) {
-	return name.write(cm.Name, abi.MPI_MAX_OBJECT_NAME), nil
+func mpiCommGetName(_ *call, h handle, name chars) (int, error) {
+	if h == communicators.null {
+		return name.write(communicators.nullName, abi.MPI_MAX_OBJECT_NAME), nil
+	}
+	return name.write(communicators.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
 }
 
 // objectName cuts a name as the standard says.

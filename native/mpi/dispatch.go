@@ -725,10 +725,8 @@ func callCommGetInfo(c *call, a *arguments) error {
 }
 
 func callCommGetName(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
-	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "resultlen", false}.required()
-	r2, err := mpiCommGetName(c, owner, chars{address(a[1]), "comm_name"})
+	r2, err := mpiCommGetName(c, handle(a[0]), chars{address(a[1]), "comm_name"})
 	if err != nil {
 		return err
 	}
@@ -1055,6 +1053,18 @@ func callWinFreeKeyval(c *call, a *arguments) error {
 		return err
 	}
 	out0.set(r0)
+	return nil
+}
+
+func callWinGetAttr(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out3 := ints{address(a[3]), "flag", false}.required()
+	r3, err := mpiWinGetAttr(c, owner, int(a[1]), address(a[2]))
+	if err != nil {
+		return err
+	}
+	out3.setFlag(r3)
 	return nil
 }
 
@@ -2970,6 +2980,338 @@ func callScattervInit(c *call, a *arguments) error {
 	return c.persist(op, out)
 }
 
+func callAccumulate(c *call, a *arguments) error {
+	owner := windows.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	return mpiAccumulate(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
+}
+
+func callAllocMem(c *call, a *arguments) error {
+	out2 := at[address](a[2], "baseptr")
+	r2, err := mpiAllocMem(c, int(a[0]), hints(handle(a[1])))
+	if err != nil {
+		return err
+	}
+	*out2 = r2
+	return nil
+}
+
+func callCompareAndSwap(c *call, a *arguments) error {
+	owner := windows.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	return mpiCompareAndSwap(c, address(a[0]), address(a[1]), address(a[2]), handle(a[3]), int(a[4]), int(a[5]), owner)
+}
+
+func callFetchAndOp(c *call, a *arguments) error {
+	owner := windows.get(handle(a[6]))
+	c.owner = &owner.errorOwner
+	return mpiFetchAndOp(c, address(a[0]), address(a[1]), handle(a[2]), int(a[3]), int(a[4]), operators.get(handle(a[5])), owner)
+}
+
+func callFreeMem(c *call, a *arguments) error {
+	return mpiFreeMem(c, address(a[0]))
+}
+
+func callGet(c *call, a *arguments) error {
+	owner := windows.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	return mpiGet(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+}
+
+func callGetAccumulate(c *call, a *arguments) error {
+	owner := windows.get(handle(a[11]))
+	c.owner = &owner.errorOwner
+	return mpiGetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, buffer(address(a[3]), int(a[4]), handle(a[5])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
+}
+
+func callPut(c *call, a *arguments) error {
+	owner := windows.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	return mpiPut(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+}
+
+func callRaccumulate(c *call, a *arguments) error {
+	owner := windows.get(handle(a[8]))
+	c.owner = &owner.errorOwner
+	out9 := requests.output(a[9], "request")
+	r9, err := mpiRaccumulate(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
+	if err != nil {
+		return err
+	}
+	*out9 = requests.handleOf(r9)
+	return nil
+}
+
+func callRget(c *call, a *arguments) error {
+	owner := windows.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	out8 := requests.output(a[8], "request")
+	r8, err := mpiRget(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	if err != nil {
+		return err
+	}
+	*out8 = requests.handleOf(r8)
+	return nil
+}
+
+func callRgetAccumulate(c *call, a *arguments) error {
+	owner := windows.get(handle(a[11]))
+	c.owner = &owner.errorOwner
+	out12 := requests.output(a[12], "request")
+	r12, err := mpiRgetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, buffer(address(a[3]), int(a[4]), handle(a[5])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
+	if err != nil {
+		return err
+	}
+	*out12 = requests.handleOf(r12)
+	return nil
+}
+
+func callRput(c *call, a *arguments) error {
+	owner := windows.get(handle(a[7]))
+	c.owner = &owner.errorOwner
+	out8 := requests.output(a[8], "request")
+	r8, err := mpiRput(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	if err != nil {
+		return err
+	}
+	*out8 = requests.handleOf(r8)
+	return nil
+}
+
+func callWinAllocate(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[3]))
+	c.owner = &owner.errorOwner
+	out4 := at[address](a[4], "baseptr")
+	out5 := windows.output(a[5], "win")
+	r4, r5, err := mpiWinAllocate(c, int(a[0]), int(a[1]), hints(handle(a[2])), owner)
+	if err != nil {
+		return err
+	}
+	*out4 = r4
+	*out5 = windows.handleOf(r5)
+	return nil
+}
+
+func callWinAllocateShared(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[3]))
+	c.owner = &owner.errorOwner
+	out4 := at[address](a[4], "baseptr")
+	out5 := windows.output(a[5], "win")
+	r4, r5, err := mpiWinAllocateShared(c, int(a[0]), int(a[1]), hints(handle(a[2])), owner)
+	if err != nil {
+		return err
+	}
+	*out4 = r4
+	*out5 = windows.handleOf(r5)
+	return nil
+}
+
+func callWinAttach(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinAttach(c, owner, address(a[1]), int(a[2]))
+}
+
+func callWinComplete(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinComplete(c, owner)
+}
+
+func callWinCreate(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[4]))
+	c.owner = &owner.errorOwner
+	out5 := windows.output(a[5], "win")
+	r5, err := mpiWinCreate(c, address(a[0]), int(a[1]), int(a[2]), hints(handle(a[3])), owner)
+	if err != nil {
+		return err
+	}
+	*out5 = windows.handleOf(r5)
+	return nil
+}
+
+func callWinCreateDynamic(c *call, a *arguments) error {
+	owner := communicators.get(handle(a[1]))
+	c.owner = &owner.errorOwner
+	out2 := windows.output(a[2], "win")
+	r2, err := mpiWinCreateDynamic(c, hints(handle(a[0])), owner)
+	if err != nil {
+		return err
+	}
+	*out2 = windows.handleOf(r2)
+	return nil
+}
+
+func callWinDetach(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinDetach(c, owner, address(a[1]))
+}
+
+func callWinFence(c *call, a *arguments) error {
+	owner := windows.get(handle(a[1]))
+	c.owner = &owner.errorOwner
+	return mpiWinFence(c, int(a[0]), owner)
+}
+
+func callWinFlush(c *call, a *arguments) error {
+	owner := windows.get(handle(a[1]))
+	c.owner = &owner.errorOwner
+	return mpiWinFlush(c, int(a[0]), owner)
+}
+
+func callWinFlushAll(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinFlushAll(c, owner)
+}
+
+func callWinFlushLocal(c *call, a *arguments) error {
+	owner := windows.get(handle(a[1]))
+	c.owner = &owner.errorOwner
+	return mpiWinFlushLocal(c, int(a[0]), owner)
+}
+
+func callWinFlushLocalAll(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinFlushLocalAll(c, owner)
+}
+
+func callWinFree(c *call, a *arguments) error {
+	owner := windows.get(*at[handle](a[0], "win"))
+	c.owner = &owner.errorOwner
+	out0 := at[handle](a[0], "win")
+	r0, err := mpiWinFree(c, owner)
+	if err != nil {
+		return err
+	}
+	*out0 = windows.handleOf(r0)
+	return nil
+}
+
+func callWinGetGroup(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := groups.output(a[1], "group")
+	r1, err := mpiWinGetGroup(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = groups.handleOf(r1)
+	return nil
+}
+
+func callWinGetInfo(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := infos.output(a[1], "info_used")
+	r1, err := mpiWinGetInfo(c, owner)
+	if err != nil {
+		return err
+	}
+	*out1 = newInfoHandle(r1)
+	return nil
+}
+
+func callWinGetName(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "resultlen", false}.required()
+	r2, err := mpiWinGetName(c, handle(a[0]), chars{address(a[1]), "win_name"})
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callWinLock(c *call, a *arguments) error {
+	owner := windows.get(handle(a[3]))
+	c.owner = &owner.errorOwner
+	return mpiWinLock(c, int(a[0]), int(a[1]), int(a[2]), owner)
+}
+
+func callWinLockAll(c *call, a *arguments) error {
+	owner := windows.get(handle(a[1]))
+	c.owner = &owner.errorOwner
+	return mpiWinLockAll(c, int(a[0]), owner)
+}
+
+func callWinPost(c *call, a *arguments) error {
+	owner := windows.get(handle(a[2]))
+	c.owner = &owner.errorOwner
+	return mpiWinPost(c, groups.get(handle(a[0])), int(a[1]), owner)
+}
+
+func callWinSetInfo(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinSetInfo(c, owner, hints(handle(a[1])))
+}
+
+func callWinSetName(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinSetName(c, owner, readString(address(a[1]), "win_name"))
+}
+
+func callWinSharedQuery(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out2 := ints{address(a[2]), "size", true}.required()
+	out3 := ints{address(a[3]), "disp_unit", c.large}.required()
+	out4 := at[address](a[4], "baseptr")
+	r2, r3, r4, err := mpiWinSharedQuery(c, owner, int(a[1]))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	out3.set(r3)
+	*out4 = r4
+	return nil
+}
+
+func callWinStart(c *call, a *arguments) error {
+	owner := windows.get(handle(a[2]))
+	c.owner = &owner.errorOwner
+	return mpiWinStart(c, groups.get(handle(a[0])), int(a[1]), owner)
+}
+
+func callWinSync(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinSync(c, owner)
+}
+
+func callWinTest(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	out1 := ints{address(a[1]), "flag", false}.required()
+	r1, err := mpiWinTest(c, owner)
+	if err != nil {
+		return err
+	}
+	out1.setFlag(r1)
+	return nil
+}
+
+func callWinUnlock(c *call, a *arguments) error {
+	owner := windows.get(handle(a[1]))
+	c.owner = &owner.errorOwner
+	return mpiWinUnlock(c, int(a[0]), owner)
+}
+
+func callWinUnlockAll(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinUnlockAll(c, owner)
+}
+
+func callWinWait(c *call, a *arguments) error {
+	owner := windows.get(handle(a[0]))
+	c.owner = &owner.errorOwner
+	return mpiWinWait(c, owner)
+}
+
 func callClosePort(c *call, a *arguments) error {
 	return mpiClosePort(c, readString(address(a[0]), "port_name"))
 }
@@ -3699,7 +4041,7 @@ var functions = [...]function{
 	232:  {"MPI_Win_create_keyval", false, false, callWinCreateKeyval},
 	234:  {"MPI_Win_delete_attr", false, false, callWinDeleteAttr},
 	236:  {"MPI_Win_free_keyval", false, false, callWinFreeKeyval},
-	238:  {"MPI_Win_get_attr", false, false, nil},
+	238:  {"MPI_Win_get_attr", false, false, callWinGetAttr},
 	240:  {"MPI_Win_set_attr", false, false, callWinSetAttr},
 	242:  {"MPI_Cart_coords", false, false, callCartCoords},
 	244:  {"MPI_Cart_create", false, false, callCartCreate},
@@ -4019,58 +4361,58 @@ var functions = [...]function{
 	641:  {"MPI_Scatterv_c", false, false, callScatterv},
 	642:  {"MPI_Scatterv_init", false, false, callScattervInit},
 	643:  {"MPI_Scatterv_init_c", false, false, callScattervInit},
-	644:  {"MPI_Accumulate", false, false, nil},
-	645:  {"MPI_Accumulate_c", false, false, nil},
-	646:  {"MPI_Alloc_mem", false, false, nil},
-	648:  {"MPI_Compare_and_swap", false, false, nil},
-	650:  {"MPI_Fetch_and_op", false, false, nil},
-	652:  {"MPI_Free_mem", false, false, nil},
-	654:  {"MPI_Get", false, false, nil},
-	655:  {"MPI_Get_c", false, false, nil},
-	656:  {"MPI_Get_accumulate", false, false, nil},
-	657:  {"MPI_Get_accumulate_c", false, false, nil},
-	658:  {"MPI_Put", false, false, nil},
-	659:  {"MPI_Put_c", false, false, nil},
-	660:  {"MPI_Raccumulate", false, false, nil},
-	661:  {"MPI_Raccumulate_c", false, false, nil},
-	662:  {"MPI_Rget", false, false, nil},
-	663:  {"MPI_Rget_c", false, false, nil},
-	664:  {"MPI_Rget_accumulate", false, false, nil},
-	665:  {"MPI_Rget_accumulate_c", false, false, nil},
-	666:  {"MPI_Rput", false, false, nil},
-	667:  {"MPI_Rput_c", false, false, nil},
-	668:  {"MPI_Win_allocate", false, false, nil},
-	669:  {"MPI_Win_allocate_c", false, false, nil},
-	670:  {"MPI_Win_allocate_shared", false, false, nil},
-	671:  {"MPI_Win_allocate_shared_c", false, false, nil},
-	672:  {"MPI_Win_attach", false, false, nil},
-	674:  {"MPI_Win_complete", false, false, nil},
-	676:  {"MPI_Win_create", false, false, nil},
-	677:  {"MPI_Win_create_c", false, false, nil},
-	678:  {"MPI_Win_create_dynamic", false, false, nil},
-	680:  {"MPI_Win_detach", false, false, nil},
-	682:  {"MPI_Win_fence", false, false, nil},
-	684:  {"MPI_Win_flush", false, false, nil},
-	686:  {"MPI_Win_flush_all", false, false, nil},
-	688:  {"MPI_Win_flush_local", false, false, nil},
-	690:  {"MPI_Win_flush_local_all", false, false, nil},
-	692:  {"MPI_Win_free", false, false, nil},
-	694:  {"MPI_Win_get_group", false, false, nil},
-	696:  {"MPI_Win_get_info", false, false, nil},
-	698:  {"MPI_Win_get_name", false, false, nil},
-	700:  {"MPI_Win_lock", false, false, nil},
-	702:  {"MPI_Win_lock_all", false, false, nil},
-	704:  {"MPI_Win_post", false, false, nil},
-	706:  {"MPI_Win_set_info", false, false, nil},
-	708:  {"MPI_Win_set_name", false, false, nil},
-	710:  {"MPI_Win_shared_query", false, false, nil},
-	711:  {"MPI_Win_shared_query_c", false, false, nil},
-	712:  {"MPI_Win_start", false, false, nil},
-	714:  {"MPI_Win_sync", false, false, nil},
-	716:  {"MPI_Win_test", false, false, nil},
-	718:  {"MPI_Win_unlock", false, false, nil},
-	720:  {"MPI_Win_unlock_all", false, false, nil},
-	722:  {"MPI_Win_wait", false, false, nil},
+	644:  {"MPI_Accumulate", false, false, callAccumulate},
+	645:  {"MPI_Accumulate_c", false, false, callAccumulate},
+	646:  {"MPI_Alloc_mem", false, false, callAllocMem},
+	648:  {"MPI_Compare_and_swap", false, false, callCompareAndSwap},
+	650:  {"MPI_Fetch_and_op", false, false, callFetchAndOp},
+	652:  {"MPI_Free_mem", false, false, callFreeMem},
+	654:  {"MPI_Get", false, false, callGet},
+	655:  {"MPI_Get_c", false, false, callGet},
+	656:  {"MPI_Get_accumulate", false, false, callGetAccumulate},
+	657:  {"MPI_Get_accumulate_c", false, false, callGetAccumulate},
+	658:  {"MPI_Put", false, false, callPut},
+	659:  {"MPI_Put_c", false, false, callPut},
+	660:  {"MPI_Raccumulate", false, false, callRaccumulate},
+	661:  {"MPI_Raccumulate_c", false, false, callRaccumulate},
+	662:  {"MPI_Rget", false, false, callRget},
+	663:  {"MPI_Rget_c", false, false, callRget},
+	664:  {"MPI_Rget_accumulate", false, false, callRgetAccumulate},
+	665:  {"MPI_Rget_accumulate_c", false, false, callRgetAccumulate},
+	666:  {"MPI_Rput", false, false, callRput},
+	667:  {"MPI_Rput_c", false, false, callRput},
+	668:  {"MPI_Win_allocate", false, false, callWinAllocate},
+	669:  {"MPI_Win_allocate_c", false, false, callWinAllocate},
+	670:  {"MPI_Win_allocate_shared", false, false, callWinAllocateShared},
+	671:  {"MPI_Win_allocate_shared_c", false, false, callWinAllocateShared},
+	672:  {"MPI_Win_attach", false, false, callWinAttach},
+	674:  {"MPI_Win_complete", false, false, callWinComplete},
+	676:  {"MPI_Win_create", false, false, callWinCreate},
+	677:  {"MPI_Win_create_c", false, false, callWinCreate},
+	678:  {"MPI_Win_create_dynamic", false, false, callWinCreateDynamic},
+	680:  {"MPI_Win_detach", false, false, callWinDetach},
+	682:  {"MPI_Win_fence", false, false, callWinFence},
+	684:  {"MPI_Win_flush", false, false, callWinFlush},
+	686:  {"MPI_Win_flush_all", false, false, callWinFlushAll},
+	688:  {"MPI_Win_flush_local", false, false, callWinFlushLocal},
+	690:  {"MPI_Win_flush_local_all", false, false, callWinFlushLocalAll},
+	692:  {"MPI_Win_free", false, false, callWinFree},
+	694:  {"MPI_Win_get_group", false, false, callWinGetGroup},
+	696:  {"MPI_Win_get_info", false, false, callWinGetInfo},
+	698:  {"MPI_Win_get_name", false, false, callWinGetName},
+	700:  {"MPI_Win_lock", false, false, callWinLock},
+	702:  {"MPI_Win_lock_all", false, false, callWinLockAll},
+	704:  {"MPI_Win_post", false, false, callWinPost},
+	706:  {"MPI_Win_set_info", false, false, callWinSetInfo},
+	708:  {"MPI_Win_set_name", false, false, callWinSetName},
+	710:  {"MPI_Win_shared_query", false, false, callWinSharedQuery},
+	711:  {"MPI_Win_shared_query_c", false, false, callWinSharedQuery},
+	712:  {"MPI_Win_start", false, false, callWinStart},
+	714:  {"MPI_Win_sync", false, false, callWinSync},
+	716:  {"MPI_Win_test", false, false, callWinTest},
+	718:  {"MPI_Win_unlock", false, false, callWinUnlock},
+	720:  {"MPI_Win_unlock_all", false, false, callWinUnlockAll},
+	722:  {"MPI_Win_wait", false, false, callWinWait},
 	724:  {"MPI_Close_port", false, false, callClosePort},
 	726:  {"MPI_Comm_accept", false, false, callCommAccept},
 	728:  {"MPI_Comm_connect", false, false, callCommConnect},

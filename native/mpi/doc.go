@@ -11,6 +11,7 @@
 //	*info.Info           hints; nil for MPI_INFO_NULL
 //	datatype.Buffer      a buffer with the count and datatype that follow it
 //	userBuffer           the same three unchecked, for when they may be ignored
+//	rma.Target           a target rank with its displacement, count and datatype
 //	[]int, []bool        a copy of an array whose length is another parameter; so is []*dtype
 //	[]handle, []status   such an array in place; statuses are nil if ignored
 //	*status              nil if it is an output and ignored

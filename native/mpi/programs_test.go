@@ -53,3 +53,5 @@ int main(void) {
 		t.Error(result)
 	}
 }
+
+func TestFaultsMetInOtherLibraries(t *testing.T) { testkit.RunCases(t, "testdata/cases") }

@@ -1,8 +1,147 @@
 package mpi
 
-import "github.com/simrun-hpc/simrun/internal/attr"
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/attr"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/rma"
+	"github.com/simrun-hpc/simrun/native/internal/abi"
+	"github.com/simrun-hpc/simrun/shm"
+)
 
 type window struct {
 	errorOwner
+	*rma.Window
 	attributes attr.Set
+
+	// The values of the predefined attributes.
+	start               address
+	size                int
+	unit, flavor, model int32
+}
+
+func newWindow(made *rma.Window, err error) (*window, error) {
+	if err != nil {
+		return nil, err
+	}
+	base, size, unit := made.Local()
+	return &window{
+		errorOwner: errorOwner{errhandler: errorsAreFatal}, Window: made,
+		start: address(uintptr(base)), size: size, unit: int32(unit), flavor: int32(made.Flavor()), model: abi.MPI_WIN_UNIFIED,
+	}, nil
+}
+
+// memory is the start of the user's memory for a window, which need not exist if there is none of it.
+func (a address) memory(size int) unsafe.Pointer {
+	if size > 0 {
+		return a.pointer("base")
+	}
+	if a.usable() {
+		return shm.Address(uintptr(a))
+	}
+	return nil
+}
+
+func mpiWinCreate(_ *call, base address, size, unit int, given *info.Info, cm *communicator) (*window, error) {
+	return newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
+}
+
+func mpiWinCreateDynamic(_ *call, given *info.Info, cm *communicator) (*window, error) {
+	return newWindow(rma.CreateDynamic(cm.Comm, given))
+}
+
+func withBase(w *window, err error) (address, *window, error) {
+	if err != nil {
+		return 0, nil, err
+	}
+	return w.start, w, nil
+}
+
+func mpiWinAllocate(_ *call, size, unit int, given *info.Info, cm *communicator) (address, *window, error) {
+	return withBase(newWindow(rma.Allocate(cm.Comm, size, unit, given)))
+}
+
+func mpiWinAllocateShared(_ *call, size, unit int, given *info.Info, cm *communicator) (address, *window, error) {
+	return withBase(newWindow(rma.AllocateShared(cm.Comm, size, unit, given)))
+}
+
+func mpiWinFree(_ *call, w *window) (*window, error) {
+	check(w.CheckFree())
+	check(w.attributes.Clear(w.handle))
+	check(w.Free())
+	windows.remove(w)
+	return nil, nil
+}
+
+func mpiWinAttach(_ *call, w *window, base address, size int) error {
+	return w.Attach(base.memory(size), size)
+}
+
+func mpiWinDetach(_ *call, w *window, base address) error { return w.Detach(base.memory(0)) }
+
+func mpiWinSharedQuery(_ *call, w *window, target int) (size, unit int, start address, err error) {
+	base, size, unit, err := w.SharedQuery(target)
+	return size, unit, address(uintptr(base)), err
+}
+
+func mpiWinGetGroup(_ *call, w *window) (*group, error) { return newGroup(w.Comm().Group()), nil }
+
+func mpiWinGetInfo(_ *call, w *window) (*info.Info, error) { return w.Hints(), nil }
+
+func mpiWinSetInfo(_ *call, w *window, given *info.Info) error {
+	w.SetHints(given)
+	return nil
+}
+
+func mpiWinGetName(_ *call, h handle, name chars) (int, error) {
+	if h == windows.null {
+		return name.write(windows.nullName, abi.MPI_MAX_OBJECT_NAME), nil
+	}
+	return name.write(windows.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
+}
+
+func mpiWinSetName(_ *call, w *window, name string) error {
+	w.SetName(objectName(name))
+	return nil
+}
+
+func mpiWinGetAttr(_ *call, w *window, key int, out address) (bool, error) {
+	switch key {
+	case abi.MPI_WIN_BASE:
+		return giveAttribute(w.start, out)
+	case abi.MPI_WIN_SIZE:
+		return giveAttribute(addressOf(&w.size), out)
+	case abi.MPI_WIN_DISP_UNIT:
+		return giveAttribute(addressOf(&w.unit), out)
+	case abi.MPI_WIN_CREATE_FLAVOR:
+		return giveAttribute(addressOf(&w.flavor), out)
+	case abi.MPI_WIN_MODEL:
+		return giveAttribute(addressOf(&w.model), out)
+	default:
+		return getAttribute(&w.attributes, userKey(key, fault.Win), out)
+	}
+}
+
+// allocations holds what MPI_Alloc_mem has handed out.
+var allocations = map[address]rma.Block{}
+
+func mpiAllocMem(_ *call, size int, given *info.Info) (address, error) {
+	block, err := rma.AllocBlock(rank, size, given)
+	start := address(uintptr(block.Base))
+	if err == nil {
+		allocations[start] = block
+	}
+	return start, err
+}
+
+func mpiFreeMem(_ *call, start address) error {
+	block, known := allocations[start]
+	if !known && start != 0 {
+		return fault.New(fault.Base, "the memory at %#x is not from MPI_Alloc_mem, or was already freed", uintptr(start))
+	}
+	delete(allocations, start)
+	block.Free(rank)
+	return nil
 }

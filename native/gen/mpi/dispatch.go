@@ -118,7 +118,7 @@ func (a *adapter) pair(i int) (int, error) {
 	return 1, nil
 }
 
-// input converts parameter i, and perhaps the next two, to goType. It uses none if they do not pair.
+// input converts parameter i, and perhaps the next few, to goType. It uses none if they do not pair.
 func (a *adapter) input(i int, goType string) (expression string, used int) {
 	p := a.f.Params[i]
 	word := fmt.Sprintf("a[%d], %q", i, p.Name)
@@ -129,6 +129,8 @@ func (a *adapter) input(i int, goType string) (expression string, used int) {
 		return fmt.Sprintf("buffer(address(a[%d]), int(a[%d]), handle(a[%d]))", i, i+1, i+2), 3
 	case kind == "buffer" && goType == "userBuffer":
 		return fmt.Sprintf("userBuffer{address(a[%d]), int(a[%d]), handle(a[%d])}", i, i+1, i+2), 3
+	case kind == "rank" && goType == "rma.Target":
+		return fmt.Sprintf("target(int(a[%d]), int(a[%d]), int(a[%d]), handle(a[%d]))", i, i+1, i+2, i+3), 4
 	case kind == "string" && goType == "string" && p.Direction == api.In:
 		return fmt.Sprintf("readString(address(a[%d]), %q)", i, p.Name), 1
 	case kind == "string" && goType == "chars":
