@@ -1,6 +1,8 @@
 // Views, both pointers, atomic mode and external32; a full disk is an error.
 // pes: 4
 // expect: ok
+#include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "../check.h"
@@ -129,14 +131,25 @@ static void sizes(void) {
     CHECK(access(name, F_OK) != 0);
 }
 
+// A limit on the size of files stops a write midway, as a disk that fills up does.
+static int write_with_room_for_half(MPI_File f) {
+    struct rlimit old;
+    getrlimit(RLIMIT_FSIZE, &old);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, old.rlim_max});
+    int result = MPI_File_write_at(f, 0, "12345678", 8, MPI_CHAR, MPI_STATUS_IGNORE);
+    setrlimit(RLIMIT_FSIZE, &old);
+    return result;
+}
+
 static void failures(void) {
     MPI_File f;
     CHECK(MPI_File_open(WORLD, name, MPI_MODE_RDONLY, MPI_INFO_NULL, &f) == MPI_ERR_NO_SUCH_FILE);
     CHECK(MPI_File_open(WORLD, name, MPI_MODE_RDONLY | MPI_MODE_CREATE, MPI_INFO_NULL, &f) == MPI_ERR_AMODE);
     CHECK(MPI_File_open(WORLD, name, rank ? MPI_MODE_RDONLY : MPI_MODE_RDWR, MPI_INFO_NULL, &f) == MPI_ERR_NOT_SAME);
     CHECK(MPI_File_delete(name, MPI_INFO_NULL) == MPI_ERR_NO_SUCH_FILE);
-    MPI_File_open(WORLD, "/dev/full", MPI_MODE_WRONLY, MPI_INFO_NULL, &f);
-    CHECK(MPI_File_write_at_all(f, 0, &rank, 1, MPI_INT, MPI_STATUS_IGNORE) == MPI_ERR_NO_SPACE);
+    MPI_File_open(WORLD, name, MPI_MODE_WRONLY | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &f);
+    CHECK(write_with_room_for_half(f) == MPI_ERR_NO_SPACE);
     CHECK(MPI_File_read(f, &rank, 1, MPI_INT, MPI_STATUS_IGNORE) == MPI_ERR_ACCESS);
     CHECK(MPI_File_write_at(f, -1, &rank, 1, MPI_INT, MPI_STATUS_IGNORE) == MPI_ERR_ARG);
     CHECK(MPI_File_write_all_end(f, &rank, MPI_STATUS_IGNORE) == MPI_ERR_IO);
