@@ -79,6 +79,7 @@ func JoinInherited() (*Rank, error) {
 		return nil, err
 	}
 	syscall.CloseOnExec(fd)
+	tieToLauncher()
 	j := newJob(segment)
 	if err := json.Unmarshal(j.load(j.header.config), &j.Config); err != nil {
 		return nil, err

@@ -10,11 +10,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/simrun-hpc/simrun/internal/job"
 	"golang.org/x/sys/unix"
 )
-
-// lifelineVariable names the lifeline to a rank, which ties itself to it in case it has left the group.
-const lifelineVariable = "SIMRUN_LIFELINE"
 
 // A family is the processes of a job, and all that they start. They share a process group.
 //
@@ -34,7 +32,7 @@ func newFamily(adopts bool) (*family, error) {
 	if err := syscall.Pipe2(f.lifeline[:], syscall.O_CLOEXEC); err != nil {
 		return nil, err
 	}
-	f.setting = descriptorSetting(lifelineVariable, lifelineFD, f.lifeline[0])
+	f.setting = descriptorSetting(job.LifelineVariable, lifelineFD, f.lifeline[0])
 	// Where a sandbox refuses these, direct children are still tied to the launcher.
 	_, _ = unix.FcntlInt(uintptr(f.lifeline[0]), unix.F_SETSIG, int(syscall.SIGKILL))
 	_, _ = unix.FcntlInt(uintptr(f.lifeline[0]), unix.F_SETFL, unix.O_ASYNC)

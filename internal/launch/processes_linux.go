@@ -16,6 +16,9 @@ import (
 	"github.com/simrun-hpc/simrun/internal/job"
 )
 
+// inspectionPeriod is how often the launcher looks for damage to the segment.
+const inspectionPeriod = 500 * time.Millisecond
+
 // A run is one job of processes. One goroutine owns it, and that goroutine never follows a link in
 // the segment, so a rank that overwrites the segment cannot make it hang.
 type run struct {
@@ -40,6 +43,7 @@ type run struct {
 	finished  chan struct{}
 	overdue   <-chan time.Time
 	graceOver <-chan time.Time
+	inspect   <-chan time.Time
 }
 
 // Processes starts the first world of a new job, supervises it, and returns its failure or nil once
@@ -48,7 +52,7 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 	runtime.LockOSThread() // the ranks are tied to the thread that starts them
 	defer runtime.UnlockOSThread()
 	r := &run{
-		Spec: spec, job: j, ranks: map[int]rank{}, overdue: after(spec.Timeout, timeoutGrace),
+		Spec: spec, job: j, ranks: map[int]rank{}, overdue: after(spec.Timeout, timeoutGrace), inspect: time.Tick(inspectionPeriod),
 		spawns: make(chan spawn), verdicts: make(chan *job.Failure, 1), finished: make(chan struct{}),
 	}
 	if r.Foreground {
@@ -137,6 +141,12 @@ func (r *run) step() {
 		r.signalled(caught.(syscall.Signal))
 	case err := <-r.relay.broken:
 		r.end(outputFailure(err), 0)
+	case <-r.inspect:
+		r.guarded(func() {
+			if !r.job.Intact() {
+				r.end(overwritten(), 0)
+			}
+		})
 	case <-r.overdue:
 		r.end(timedOut(r.Timeout), 0)
 	case <-r.Cancel:
@@ -154,10 +164,14 @@ func (r *run) guarded(f func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.log("reading the shared memory failed: %v", cause)
-			r.report(failure(1, "a rank has overwritten the job's shared memory"))
+			r.report(overwritten())
 		}
 	}()
 	f()
+}
+
+func overwritten() *job.Failure {
+	return advise(failure(1, "a rank has overwritten the job's shared memory"), "Look for a write past the end of a window or of symmetric memory.")
 }
 
 // report hands a failure to the run from any goroutine.

@@ -47,7 +47,7 @@ func (p place) settings() []string {
 
 // plan lists the ranks of a world, none of which has started.
 func (r *run) plan(w job.World, commands []Command, first bool) []rank {
-	own := append(slices.Concat(placeVariables[:]...), job.Variable, crashVariable, lifelineVariable)
+	own := append(slices.Concat(placeVariables[:]...), job.Variable, crashVariable, job.LifelineVariable)
 	ranks, onNode, program := make([]rank, 0, w.Size()), map[int]int{}, -1
 	for i := range commands {
 		env := append(environment(commands[i].Env, own...), r.crashes.setting, r.family.setting)

@@ -25,6 +25,8 @@ import (
 const (
 	// CondaVariable names a conda prefix that holds MPICH and mpi4py.
 	CondaVariable = "SIMRUN_TEST_CONDA"
+	// cacheVariable moves the folder in which the tests keep simrun and its cache.
+	cacheVariable = "SIMRUN_TEST_CACHE"
 
 	// runLimit leaves room for a run that first has to build the libraries on a busy machine.
 	runLimit = 8 * time.Minute
@@ -42,7 +44,7 @@ var built = sync.OnceValues(func() (c checkout, err error) {
 	if err != nil {
 		return c, err
 	}
-	c.root, c.cache = filepath.Dir(strings.TrimSpace(string(goMod))), filepath.Join(user, "simrun-tests")
+	c.root, c.cache = filepath.Dir(strings.TrimSpace(string(goMod))), cmp.Or(os.Getenv(cacheVariable), filepath.Join(user, "simrun-tests"))
 	dir := filepath.Join(c.cache, "checkouts", fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.root))))
 	c.binary = filepath.Join(dir, "simrun")
 	if err := os.MkdirAll(dir, 0o755); err != nil {

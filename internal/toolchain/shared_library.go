@@ -69,7 +69,11 @@ func (b *Build) SharedLibrary(soname string, objects []string) error {
 			args = append(args, b.Kit.File("lib/"+needed.Sonames[0]))
 		}
 	}
-	if err := b.Run(compilerFor(objects...).Command(append(args, "-ldl")...)); err != nil {
+	linker := compilerFor(objects...)
+	if linker == cCompiler { // a rank starts sooner with one library less to load
+		args = append(args, "-static-libgcc")
+	}
+	if err := b.Run(linker.Command(append(args, "-ldl")...)); err != nil {
 		return err
 	}
 	if stem, _, versioned := strings.Cut(soname, ".so."); versioned {

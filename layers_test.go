@@ -1,0 +1,92 @@
+package simrun_test
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/simrun-hpc/simrun"
+)
+
+const module = "github.com/simrun-hpc/simrun"
+
+// layers lists the top folders from the highest to the lowest. The root package is below them all.
+var layers = [][]string{{"cmd"}, {"bench", "examples"}, {"native"}, {"pe"}, {"window"}, {"sim"}, {"internal"}, {"topology", "info"}, {"shm"}, {"."}}
+
+func layerOf(t *testing.T, folder string) int {
+	top, _, _ := strings.Cut(folder, "/")
+	layer := slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, top) })
+	if layer < 0 {
+		t.Errorf("%s is in no layer", folder)
+	}
+	return layer
+}
+
+func eachImport(t *testing.T, visit func(file, imported string)) {
+	err := filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == "testdata" || entry.Name() == ".git" && entry.IsDir():
+			return fs.SkipDir
+		case path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go"):
+			return nil
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range parsed.Imports {
+			visit(file, strings.Trim(spec.Path.Value, `"`))
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestImportsPointDownTheLayers(t *testing.T) {
+	eachImport(t, func(file, imported string) {
+		if rest, ours := strings.CutPrefix(imported, module); ours && layerOf(t, path.Join(".", rest)) < layerOf(t, path.Dir(file)) {
+			t.Errorf("%s imports %s, which is in a higher layer", file, imported)
+		}
+		if imported == "C" && path.Dir(file) != "native/libsimrun" {
+			t.Errorf("%s uses cgo, which belongs in native/libsimrun alone", file)
+		}
+	})
+}
+
+// Package net links the C library, which slows every start, and a Go user's program should not
+// carry simrun's embedded sources.
+func TestStartUpStaysLight(t *testing.T) {
+	for target, unwanted := range map[string][]string{
+		"./cmd/simrun":       {"net", "runtime/cgo"},
+		"./native/libsimrun": {"net", module},
+		"./sim":              {"net", module},
+	} {
+		output, err := exec.Command("go", "list", "-deps", target).Output()
+		if err != nil {
+			t.Fatalf("go list %s: %v", target, err)
+		}
+		for dependency := range strings.FieldsSeq(string(output)) {
+			if slices.Contains(unwanted, dependency) {
+				t.Errorf("%s depends on %s", target, dependency)
+			}
+		}
+	}
+}
+
+func TestEveryLibraryPackageIsEmbedded(t *testing.T) {
+	eachImport(t, func(file, _ string) {
+		if _, err := fs.Stat(simrun.Sources, file); err != nil && layerOf(t, path.Dir(file)) > layerOf(t, "examples") && path.Dir(file) != "." {
+			t.Errorf("%s is not embedded", file)
+		}
+	})
+}

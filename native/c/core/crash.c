@@ -1,0 +1,90 @@
+// Leaves a crashing rank's stack in the launcher's crash log, in the form that internal/launch reads.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <unwind.h>
+
+enum { MAX_FRAMES = 24 };
+
+static struct {
+    int fd;
+    unsigned long long inode;
+    pid_t rank_process;
+    char rank[64];
+} crash_log;
+
+static bool log_is_open(void) {
+    struct stat file;
+    return fstat(crash_log.fd, &file) == 0 && file.st_ino == crash_log.inode;
+}
+
+static void log_frame(uintptr_t return_address) {
+    static char executable[PATH_MAX], line[PATH_MAX + 128]; // the signal stack may be small
+    Dl_info info;
+    struct link_map *module;
+    if (!dladdr1((void *)(return_address - 1), &info, (void **)&module, RTLD_DL_LINKMAP)) return;
+    const char *path = module->l_name;
+    if (!*path && readlink("/proc/self/exe", executable, sizeof executable - 1) > 0) path = executable;
+    int length = snprintf(line, sizeof line, "%s %s+0x%zx\n", crash_log.rank, path, (size_t)(return_address - module->l_addr));
+    if (length < (int)sizeof line && write(crash_log.fd, line, (size_t)length) < 0) return;
+}
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *count) {
+    int *frames = count, interrupted = 0;
+    uintptr_t pc = _Unwind_GetIPInfo(frame, &interrupted);
+    if (*frames == 0 && !interrupted) return _URC_NO_REASON; // still in the handler
+    log_frame(pc + (uintptr_t)interrupted);
+    return ++*frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+static void on_crash(int number, siginfo_t *info, void *context);
+
+static const struct sigaction catch_crash = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+
+static void on_crash(int number, siginfo_t *info, void *context) {
+    (void)context;
+    // The stack cannot be unwound through Go's handler, which passes faults on to this one. Take
+    // its place, and let the instruction fault again.
+    struct sigaction previous;
+    sigaction(number, &catch_crash, &previous);
+    if (previous.sa_sigaction != on_crash && info && info->si_code > 0) return;
+
+    static bool crashed;
+    if (!__atomic_exchange_n(&crashed, true, __ATOMIC_SEQ_CST) && getpid() == crash_log.rank_process && log_is_open()) {
+        int frames = 0;
+        _Unwind_Backtrace(visit_frame, &frames);
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+// A stack overflow leaves the handler no room. Go's handlers will run here too.
+static void give_main_thread_a_signal_stack(void) {
+    static char room[128 << 10];
+    stack_t current;
+    if (sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+}
+
+// A handler that is already there, such as a sanitizer's, a JVM's or another face's, stays.
+__attribute__((constructor)) static void catch_crashes(void) {
+    const char *log = getenv("SIMRUN_CRASH_LOG"), *rank = getenv("SIMRUN_JOB");
+    if (!log || !rank || sscanf(log, "%d:%llu", &crash_log.fd, &crash_log.inode) != 2) return;
+    snprintf(crash_log.rank, sizeof crash_log.rank, "%s", rank);
+    crash_log.rank_process = getpid();
+
+    const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        struct sigaction current;
+        if (sigaction(fatal[i], NULL, &current) != 0 || current.sa_handler != SIG_DFL) continue;
+        sigaction(fatal[i], &catch_crash, NULL);
+        if (fatal[i] == SIGSEGV) give_main_thread_a_signal_stack();
+    }
+}
