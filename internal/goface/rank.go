@@ -1,0 +1,181 @@
+// Package goface is what the public Go packages share: running a function as the ranks of a job,
+// bracketing calls into the engine, and the objects that sim, window and pe hand to each other.
+//
+// A public type such as sim.Comm is defined as one of these, which converts for free and exports nothing.
+package goface
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+// A Rank is one rank of a Go program, for the length of one sim.Run.
+type Rank struct {
+	*job.Rank
+	Endpoint *comm.Endpoint
+
+	host         *host
+	self, parent *Comm
+	goroutines   int // started by Go and still running
+	atEnd        []func()
+	locals       map[any]*any
+	ended        bool
+}
+
+// Call begins a call that a public function serves: defer r.Call("sim.Send").Leave().
+// It must be called by that very function, whose caller's line it records.
+func (r *Rank) Call(name string) *Rank {
+	var pc [1]uintptr
+	runtime.Callers(3, pc[:])
+	r.enter(name, pc[0])
+	return r
+}
+
+// QuickCall is Call for a hot path. The line is looked for only when the engine asks, which is slow.
+func (r *Rank) QuickCall(name string) *Rank {
+	r.enter(name, 0)
+	return r
+}
+
+func (r *Rank) enter(name string, pc uintptr) {
+	if r.ended {
+		panic(lateCall(name))
+	}
+	r.Enter(name, pc)
+}
+
+// A lateCall has no job left to end, so it panics.
+type lateCall string
+
+func (c lateCall) Error() string {
+	return "simrun: " + string(c) + " was called after its rank had ended"
+}
+
+// Check ends the job if err is not nil.
+func (r *Rank) Check(err error) {
+	if err != nil {
+		r.Fail(err)
+	}
+}
+
+// AtEnd has f run inside a call, once the rank's function and goroutines have returned. The last added runs first.
+func (r *Rank) AtEnd(f func()) { r.atEnd = append(r.atEnd, f) }
+
+// Local is a slot in which another package keeps its state for this rank.
+func (r *Rank) Local(key any) *any {
+	if r.locals == nil {
+		r.locals = map[any]*any{}
+	}
+	if r.locals[key] == nil {
+		r.locals[key] = new(any)
+	}
+	return r.locals[key]
+}
+
+// Go runs f as a further goroutine of the rank. It is called inside a call, and wait outside one.
+func (r *Rank) Go(f func()) (wait func()) {
+	r.AllowThreads()
+	r.AddActors(1)
+	r.goroutines++
+	done := false
+	r.Background(func() {
+		r.supervised(f)
+		defer r.QuickCall("").Leave()
+		done = true
+		r.goroutines--
+		r.Changed()
+		r.AddActors(-1)
+	})
+	return func() {
+		defer r.Call("wait").Leave()
+		r.WaitFor(func() bool { return done }, awaitsGoroutine)
+	}
+}
+
+func awaitsGoroutine() job.Reason { return job.Reason{Detail: "for a goroutine of its own"} }
+
+// Background runs f in a goroutine that the job's memory outlives. f must return once the job has ended.
+func (r *Rank) Background(f func()) { r.host.running.Go(f) }
+
+// Recover, when deferred, makes a panic the job's failure, and stops the goroutine.
+func (r *Rank) Recover() {
+	if value := recover(); value != nil {
+		r.panicked(value)
+	}
+}
+
+func (r *Rank) panicked(value any) {
+	f := r.report("panic", fmt.Sprintf("panicked: %v", value))
+	r.Job.EndWith(f)
+	runtime.Goexit()
+}
+
+// report words what has just stopped a goroutine, with the user's part of its stack.
+func (r *Rank) report(check, what string) *finding.Finding {
+	f := &finding.Finding{Kind: finding.Error, Check: check, Headline: r.Job.Name(r.ID) + " " + what}
+	who := r.Job.Name(r.ID)
+	for _, frame := range userFrames() {
+		f.Sides = append(f.Sides, finding.Side{Who: who, What: shortName(frame.Function), Where: place(frame)})
+		who = "from"
+	}
+	return f
+}
+
+// supervised runs the user's code. It returns only if that does; otherwise the job has ended.
+func (r *Rank) supervised(f func()) {
+	returned := false
+	defer func() {
+		if !returned && r.Job.Failure() == nil {
+			exited := r.report("goexit", "stopped without returning")
+			exited.Advice = []string{"Something called runtime.Goexit. In a test, call Fatal and Skip on the rank's own t."}
+			r.Job.EndWith(exited)
+		}
+	}()
+	defer r.Recover()
+	f()
+	returned = true
+}
+
+// run is the life of a rank.
+func (r *Rank) run(body func(world *Comm)) {
+	r.Locate, r.Exit = locate, func(int) { runtime.Goexit() }
+	r.supervised(func() {
+		body(r.Wrap(r.Endpoint.World()))
+		r.finish()
+	})
+}
+
+func (r *Rank) finish() {
+	defer r.QuickCall("the end of its function").Leave()
+	r.WaitFor(func() bool { return r.goroutines == 0 }, awaitsGoroutine)
+	for _, f := range slices.Backward(r.atEnd) {
+		f()
+	}
+	r.Endpoint.Finalize()
+	r.SetState(job.Finalized)
+	r.ended = true
+}
+
+// A host is the ranks that one sim.Run has in this process.
+type host struct {
+	running sync.WaitGroup
+	spawn   job.Command // how to start one more process of this job
+}
+
+func (h *host) newRank(endpoint *comm.Endpoint) *Rank {
+	endpoint.World().Name = "the world"
+	return &Rank{Rank: endpoint.Rank, Endpoint: endpoint, host: h}
+}
+
+// SpawnCommand is what makes count more ranks run this rank's function.
+func (r *Rank) SpawnCommand(count int) job.Command {
+	command := r.host.spawn
+	command.Count = count
+	return command
+}

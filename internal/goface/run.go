@@ -1,0 +1,178 @@
+package goface
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/launch"
+)
+
+const (
+	// TestVariable marks a process rank of a test, whose job is not for any other sim.Run to join.
+	TestVariable = "SIMRUN_TEST"
+	// runVariable tells a spawned process which of the program's sim.Run calls it belongs to.
+	runVariable = "SIMRUN_RUN"
+	// unwindLimit is how long a failed job waits for ranks that are busy outside any call.
+	unwindLimit = 500 * time.Millisecond
+)
+
+// A Body is what every rank runs.
+type Body = func(world *Comm)
+
+// Settings is what the options of sim.Run and simtest.Run change.
+type Settings struct {
+	Config  job.Config
+	Timeout time.Duration
+	Stderr  io.Writer // takes warnings; nil for the standard error
+	// Start runs the job, and gives its failure or nil.
+	Start func(*Settings, Body) *job.Failure
+}
+
+// CannotStart is the failure of a job that never began.
+func CannotStart(err error) *job.Failure {
+	return &job.Failure{Status: launch.StatusCannotStart, Finding: &finding.Finding{Kind: finding.Error, Headline: err.Error()}}
+}
+
+// AsProgram runs the job that simrun has asked for, whose failure simrun reports, or else one of its own.
+func AsProgram(s *Settings, body Body) *job.Failure {
+	if s.Config.Processes {
+		return CannotStart(errors.New("simtest.Processes is for tests; run a program with simrun -mode process"))
+	}
+	if _, inTest := os.LookupEnv(TestVariable); !inTest {
+		if endpoint, err := inherited(); endpoint != nil || err != nil {
+			return asProcessOfProgram(s, body)
+		}
+	}
+	request, err := launch.Requested()
+	if err != nil {
+		return CannotStart(err)
+	}
+	if request == nil {
+		return AsGoroutines(s, body)
+	}
+	reason := cmp.Or(request.Config.NoDynamics, s.Config.NoDynamics)
+	s.Config, s.Timeout, s.Config.NoDynamics = request.Config, request.Timeout, reason
+	if failure := AsGoroutines(s, body); failure != nil {
+		request.Exit(failure)
+	}
+	return nil
+}
+
+// AsGoroutines runs a job in this process.
+func AsGoroutines(s *Settings, body Body) *job.Failure {
+	j, err := job.Create(s.Config)
+	if err != nil {
+		return CannotStart(err)
+	}
+	j.Stderr = cmp.Or(s.Stderr, j.Stderr)
+	var (
+		h    host
+		live atomic.Int64
+	)
+	start := func(w job.World, _ []job.Command) error {
+		live.Add(int64(w.Size()))
+		for rank := range w.Size() {
+			h.running.Go(func() {
+				defer func() {
+					if j.Gone(w.ID(rank)); live.Add(-1) == 0 {
+						j.Stop()
+					}
+				}()
+				joined := j.Join(w.ID(rank))
+				h.newRank(comm.NewEndpoint(joined)).run(body)
+			})
+		}
+		return nil
+	}
+	_ = start(j.First(), nil)
+	failure := j.Supervise(job.Supervision{Timeout: s.Timeout, Start: start})
+	if failure == nil {
+		h.running.Wait()
+		j.Close()
+		return nil
+	}
+	h.unwind(j.Close)
+	return failure
+}
+
+// unwind gives the ranks of a failed job a moment to leave. Nothing can stop a goroutine that makes
+// no call, so after runs only when the last has gone, however late.
+func (h *host) unwind(after func()) {
+	done := make(chan struct{})
+	go func() {
+		h.running.Wait()
+		after()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(unwindLimit):
+	}
+}
+
+// inherited is the rank that this process is, or nil.
+var inherited = sync.OnceValues(func() (*comm.Endpoint, error) {
+	rank, err := job.JoinInherited()
+	if rank == nil {
+		return nil, err
+	}
+	return comm.NewEndpoint(rank), os.Unsetenv(job.Variable) // the job is not for this process's children
+})
+
+var (
+	programRuns atomic.Int64
+	processBusy sync.Mutex
+)
+
+// asProcessOfProgram lets a program call sim.Run any number of times, as the same rank.
+func asProcessOfProgram(s *Settings, body Body) *job.Failure {
+	number := strconv.FormatInt(programRuns.Add(1), 10)
+	wanted, spawned := os.LookupEnv(runVariable)
+	if spawned && wanted != number {
+		return nil
+	}
+	failure := AsProcess(s, body, runVariable+"="+number)
+	if spawned && failure == nil {
+		os.Exit(0) // what follows sim.Run is for the ranks that the program began with
+	}
+	return failure
+}
+
+// AsProcess runs the one rank that this process is, and exits if the job fails. Processes that the
+// rank spawns get env besides the job's environment.
+func AsProcess(s *Settings, body Body, env ...string) *job.Failure {
+	if !processBusy.TryLock() {
+		return CannotStart(errors.New("this process is a rank, so it cannot be in two jobs at once"))
+	}
+	defer processBusy.Unlock()
+	endpoint, err := inherited()
+	if err != nil {
+		return CannotStart(err)
+	}
+	if endpoint == nil {
+		return CannotStart(errors.New("this process was not started as a rank"))
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return CannotStart(err)
+	}
+	h := host{spawn: job.Command{Program: program, Args: os.Args[1:], Env: env}}
+	r, j := h.newRank(endpoint), endpoint.Rank.Job
+	j.Stderr, j.Config.NoDynamics = cmp.Or(s.Stderr, j.Stderr), cmp.Or(j.Config.NoDynamics, s.Config.NoDynamics)
+	r.SetState(job.Joined)
+	h.running.Go(func() { r.run(body) })
+	h.running.Wait() // the launcher kills a rank that lingers after a failure
+	if failure := j.Failure(); failure != nil {
+		os.Exit(failure.Status)
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package simtest
+
+import (
+	"io"
+	"sync"
+	"testing"
+	"time"
+)
+
+// An event is something that a rank tells the test.
+type event struct {
+	Log     string        `json:",omitempty"` // whole lines
+	Fail    bool          `json:",omitempty"`
+	Stop    bool          `json:",omitempty"` // the rank is ending the job, having failed
+	Skip    bool          `json:",omitempty"`
+	Elapsed time.Duration `json:",omitempty"` // by a benchmark's loop
+}
+
+// A session is one job of a test, and takes its ranks' events.
+type session struct {
+	parent     testing.TB
+	iterations int  // of a benchmark's loop
+	inRank     bool // this process is one rank, and the test is in another
+
+	mutex            sync.Mutex
+	closed           bool // a rank that outlives a failed job must not reach a test that has ended
+	stopped, skipped bool
+	elapsed          time.Duration
+}
+
+func (s *session) report(e event) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	switch {
+	case s.closed:
+	case s.inRank:
+		sendToTest(e)
+	default:
+		if e.Log != "" {
+			_, _ = io.WriteString(s.parent.Output(), e.Log)
+		}
+		if e.Fail {
+			s.parent.Fail()
+		}
+		s.stopped, s.skipped, s.elapsed = s.stopped || e.Stop, s.skipped || e.Skip, max(s.elapsed, e.Elapsed)
+	}
+}
+
+// Write logs the engine's warnings.
+func (s *session) Write(text []byte) (int, error) {
+	s.report(event{Log: string(text)})
+	return len(text), nil
+}
+
+func (s *session) close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.closed = true
+}

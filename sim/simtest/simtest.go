@@ -1,0 +1,88 @@
+// Package simtest runs the ranks of a parallel job inside a test.
+//
+//	func TestSum(t *testing.T) {
+//		simtest.Run(t, 8, func(t *simtest.T, world *sim.Comm) {
+//			if got := sim.AllreduceValue(world, 1, sim.Sum); got != 8 {
+//				t.Errorf("got %d, want 8", got)
+//			}
+//		})
+//	}
+//
+// Plain "go test" runs that. Each call is a job of its own, so parallel tests and subtests work, and
+// misuse, a deadlock or a panic fails that test alone.
+package simtest
+
+import (
+	"testing"
+	"time"
+
+	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/sim"
+)
+
+// Run calls body once for each of the given number of ranks, and returns when all have ended.
+// If the job fails, Run logs the report and stops the test, as t.Fatal does.
+//
+// Unless there is a [sim.Timeout], the job ends shortly before the test binary's own deadline, so that
+// the report can say where each rank was.
+func Run(t testing.TB, ranks int, body func(t *T, world *sim.Comm), options ...sim.Option) {
+	t.Helper()
+	s := &session{parent: t}
+	s.require(s.run(ranks, body, options))
+}
+
+// Try is Run for a job that is meant to fail: it returns the *[sim.Error], and lets the test go on.
+// A rank's t.Error or t.Fatal still fails the test.
+func Try(t testing.TB, ranks int, body func(t *T, world *sim.Comm), options ...sim.Option) error {
+	t.Helper()
+	return (&session{parent: t}).run(ranks, body, options)
+}
+
+// Processes makes each rank a process, so that ranks share no Go variables, as on a cluster. It needs Linux.
+//
+// Each process is the test binary again. It runs this one test up to this one call, runs its rank,
+// and exits without the cleanups that the test has registered so far. On the way it passes over other
+// jobs of processes, for which [Try] returns nil, so give each Try a subtest of its own. The test
+// must reach the call the same way every time.
+func Processes() sim.Option { return func(s *goface.Settings) { s.Config.Processes = true } }
+
+func (s *session) run(ranks int, body func(*T, *sim.Comm), options []sim.Option) error {
+	s.parent.Helper()
+	all := append([]sim.Option{sim.Timeout(timeLeft(s.parent))}, options...)
+	all = append(all, sim.Ranks(ranks), func(settings *goface.Settings) { settings.Start, settings.Stderr = s.start, s })
+	err := sim.Run(func(world *sim.Comm) { runRank(s, world, body) }, all...)
+	s.close()
+	if s.skipped {
+		s.parent.SkipNow()
+	}
+	return err
+}
+
+func (s *session) start(settings *goface.Settings, body goface.Body) *job.Failure {
+	if settings.Config.Processes {
+		return s.asProcesses(settings, body)
+	}
+	return goface.AsGoroutines(settings, body)
+}
+
+// require stops the test if its job has failed.
+func (s *session) require(err error) {
+	s.parent.Helper()
+	if s.stopped {
+		s.parent.FailNow() // the rank has said why
+	} else if err != nil {
+		s.parent.Fatal(err)
+	}
+}
+
+// timeLeft is most of the time until the test binary gives up, or 0 if it never does.
+func timeLeft(t testing.TB) time.Duration {
+	if t, ok := t.(*testing.T); ok {
+		if deadline, ok := t.Deadline(); ok {
+			left := time.Until(deadline)
+			return max(left-min(left/5, 10*time.Second), 1)
+		}
+	}
+	return 0
+}
