@@ -90,27 +90,17 @@ func (c *Comm) Free() {
 func (c *Comm) WithTopology(shape topology.Topology) *Comm {
 	r := c.owner()
 	defer r.Call("Comm.WithTopology").Leave()
-	r.Check(c.engine().RequireIntra())
-	size := c.Size()
 	switch shape := shape.(type) {
-	case *topology.Cart:
-		size = shape.Size()
-	case *topology.Graph:
-		size = shape.Size()
+	case comm.Shape:
+		return c.made(c.engine().WithShape(shape))
 	case *topology.DistGraph:
-		if err := shape.Check(size); err != nil {
+		if err := shape.Check(c.Size()); err != nil {
 			r.Fail(fault.New(fault.Topology, "%v", err))
 		}
+		return c.made(c.engine().WithNeighbors(shape))
 	default:
-		r.Fail(fault.New(fault.Topology, "the topology is %T, not one from package topology", shape))
+		return c.made(nil, fault.New(fault.Topology, "the topology is %T, not one from package topology", shape))
 	}
-	if size > c.Size() {
-		r.Fail(fault.New(fault.Topology, "the topology has %d ranks, but %s has only %d", size, c.engine(), c.Size()))
-	}
-	if c.Rank() >= size {
-		return c.shaped(Undefined, nil)
-	}
-	return c.shaped(0, shape)
 }
 
 // Sub splits a grid into parts that keep only some of its dimensions, and returns the caller's part.
@@ -125,15 +115,7 @@ func (c *Comm) Sub(keep ...bool) *Comm {
 	if err != nil {
 		r.Fail(fault.New(fault.Dims, "%v", err))
 	}
-	return c.shaped(color, part)
-}
-
-func (c *Comm) shaped(color int, shape topology.Topology) *Comm {
-	made := c.made(c.engine().Split(color, 0))
-	if made != nil {
-		made.engine().Topology = shape
-	}
-	return made
+	return c.made(c.engine().SplitCart(part, color))
 }
 
 // Topology returns the communicator's shape, or nil if it has none.
