@@ -51,12 +51,17 @@ func (j *Job) addParkings(count int) int {
 }
 
 // Ring makes a rank look again at what it waits for. Change that first.
-func (j *Job) Ring(id ID) { j.ring(&j.record(id).bell) }
+func (j *Job) Ring(id ID) {
+	j.ring(&j.record(id).bell)
+	if j.Config.Seeded {
+		j.rouse(id)
+	}
+}
 
 // Touched rings a rank whose memory was written, if it is waiting on memory.
 func (j *Job) Touched(id ID) {
-	if r := j.record(id); r.watchers.Load() != 0 {
-		j.ring(&r.bell)
+	if j.record(id).watchers.Load() != 0 {
+		j.Ring(id)
 	}
 }
 

@@ -33,6 +33,7 @@ func (j *Job) End(failure Failure) {
 	j.ring(&h.supervisor)
 	for _, r := range j.all() {
 		j.ring(&r.bell)
+		j.ring(&r.seat.bell)
 	}
 }
 

@@ -80,6 +80,7 @@ type header struct {
 	_        [8]byte
 
 	supervisor bell
+	schedule   schedule
 	roots      [rootCount]shm.Word
 	failing    shm.Word
 	failureLen int64
@@ -94,7 +95,6 @@ type Root int
 const (
 	RootDirectory Root = iota // ports and published names
 	RootContexts              // the last context given to a communicator
-	RootSchedule
 	RootRace
 	RootTrace
 	rootCount = 16
@@ -107,10 +107,14 @@ type Job struct {
 	// Stderr takes warnings, each in one Write. Set it before any rank joins.
 	Stderr io.Writer
 
-	header  *header
-	cores   int
-	sites   siteTable
-	stopped atomic.Bool
+	header   *header
+	cores    int
+	sites    siteTable
+	stopped  atomic.Bool
+	strategy strategy
+
+	closing sync.RWMutex // keeps timers out of a segment that is being unmapped
+	closed  bool
 
 	mutex    sync.Mutex
 	parkings atomic.Pointer[[]*parking] // for goroutine ranks; the first is for the supervisor
@@ -127,10 +131,13 @@ func Create(config Config) (*Job, error) {
 		return nil, err
 	}
 	j := newJob(segment)
-	j.Config = config
+	j.Config, j.strategy = config, strategyOf(config.Seed)
 	j.header.launcher = int64(os.Getpid())
 	if config.Processes {
 		j.header.config, err = j.storeJSON(config)
+	}
+	if err == nil && config.Seeded {
+		err = j.startSchedule()
 	}
 	if err == nil {
 		j.header.first, err = j.newWorld([]Command{{Program: config.Program, Args: config.Args, Count: config.Size}})
@@ -151,6 +158,9 @@ func newJob(segment *shm.Segment) *Job {
 
 // Close frees the job. No goroutine may use it or its memory afterwards.
 func (j *Job) Close() {
+	j.closing.Lock()
+	defer j.closing.Unlock()
+	j.closed = true
 	for pin := range j.pins {
 		pin.pinner.Unpin()
 	}

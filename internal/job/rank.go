@@ -37,6 +37,7 @@ type Rank struct {
 	recentSites [8]cachedSite
 	advancers   []Advancer
 	waiters     []*waiter // not in use
+	player      *player   // nil in a plain run
 	polls       uint
 	doorOpen    bool
 
@@ -51,12 +52,15 @@ type call struct {
 	pc   uintptr
 }
 
-// Join makes the caller the given rank of a job in this process.
+// Join makes the caller the given rank of a job in this process. In a seeded run it waits for its turn.
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
 	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
 	record.actors.Store(1)
 	record.state.Store(int64(Joined))
+	if j.Config.Seeded {
+		r.takeSeat()
+	}
 	return r
 }
 
@@ -87,6 +91,7 @@ func JoinInherited() (*Rank, error) {
 	if !j.record(id).state.CompareAndSwap(int64(Starting), int64(Joined)) {
 		return nil, fmt.Errorf("another process has already been %s of this job", j.Name(id))
 	}
+	j.strategy = strategyOf(j.Config.Seed)
 	r := j.Join(id)
 	segment.Unmappable = func(err error) { r.Fail(fault.Failed(fault.NoMem, "%v", err)) }
 	return r, nil
@@ -101,16 +106,47 @@ func (r *Rank) Command() int { return int(r.record.command) }
 // Enter begins a call from the user's program. Calls do not nest, except through Outside.
 func (r *Rank) Enter(name string, pc uintptr) {
 	if r.threaded {
-		r.mutex.Lock()
+		r.enterThreaded(name, pc)
+		return
 	}
 	r.call = call{name, pc}
+}
+
+func (r *Rank) enterThreaded(name string, pc uintptr) {
+	r.resume(call{name, pc})
+	if r.takesTurns() {
+		r.step()
+	}
+}
+
+// release lets the rank's other threads in, in the middle of a call. resume undoes it.
+func (r *Rank) release() call {
+	current := r.call
+	if r.threaded {
+		r.mutex.Unlock()
+	}
+	return current
+}
+
+func (r *Rank) resume(c call) {
+	if r.threaded {
+		r.mutex.Lock()
+	}
+	r.call = c
 }
 
 // Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
 func (r *Rank) Leave() {
 	if r.threaded {
-		r.mutex.Unlock()
+		r.leaveThreaded()
 	}
+}
+
+func (r *Rank) leaveThreaded() {
+	if r.player != nil {
+		r.leaveTurn()
+	}
+	r.mutex.Unlock()
 }
 
 // CallName is the name that was given to Enter.

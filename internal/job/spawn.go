@@ -30,6 +30,7 @@ func (r *Rank) Spawn(w World, parent shm.Offset) error {
 			break
 		}
 	}
+	j.header.schedule.arrived.Add(-1) // a seeded run pauses until the answer is in
 	j.ring(&j.header.supervisor)
 	r.WaitFor(func() bool { return w.record.state.Load() != worldRequested }, func() Reason { return Reason{} })
 	if w.record.state.Load() == worldRefused {
@@ -61,5 +62,6 @@ func (j *Job) startRequested(start func(World, []Command) error) {
 		}
 		w.record.state.Store(state)
 		j.Ring(w.record.spawner)
+		j.header.schedule.arrived.Add(1)
 	}
 }

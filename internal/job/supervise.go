@@ -24,12 +24,16 @@ type Supervision struct {
 func (j *Job) Supervise(s Supervision) *Failure {
 	bell, began := &j.header.supervisor, time.Now()
 	var watch deadlockWatch
+	var stalls stallWatch
 	for {
 		seen := bell.rings.Load()
 		if j.header.ended.Load() != 0 || j.stopped.Load() {
 			return j.Failure()
 		}
 		j.startRequested(s.Start)
+		if j.Config.Seeded {
+			stalls.tend(j)
+		}
 		switch {
 		case watch.deadlocked(j):
 			j.EndWith(j.deadlock())
@@ -71,7 +75,7 @@ func (j *Job) census() (c census, answered bool) {
 				answered = answered && w.answered.Load() == inquiry
 			}
 		}
-		if asleep == 0 || asleep < r.actors.Load()+others {
+		if asleep == 0 || asleep < r.actors.Load()+others || r.holding.Load() != 0 {
 			return census{}, false
 		}
 		c.blocked = true
@@ -82,8 +86,8 @@ func (j *Job) census() (c census, answered bool) {
 // inquire has every sleeping thread look again and say what it waits for. It returns the rings it made.
 func (j *Job) inquire() (rings uint32) {
 	j.header.inquiry.Add(1)
-	for _, r := range j.all() {
-		j.ring(&r.bell)
+	for id := range j.all() {
+		j.Ring(id)
 		rings++
 	}
 	return rings
@@ -101,6 +105,8 @@ func (d *deadlockWatch) deadlocked(j *Job) bool {
 	switch {
 	case !now.blocked || now != d.last:
 		*d = deadlockWatch{last: now}
+	case !d.inquired && j.header.schedule.running.Load() != 0:
+		// An inquiry must not disturb the order of a seeded run that is merely slow.
 	case !d.inquired:
 		d.last.rings += j.inquire()
 		d.inquired = true

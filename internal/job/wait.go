@@ -80,7 +80,8 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 			break
 		}
 		r.stopIfEnded()
-		if w == nil && r.pause(seen, round) {
+		inTurn := r.takesTurns()
+		if w == nil && !inTurn && r.pause(seen, round) {
 			continue
 		}
 		if w == nil {
@@ -94,10 +95,13 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 			r.countThreads(w)
 			look = min(max(2*look, firstLook), lastLook)
 		}
-		current := r.call
-		r.Leave()
+		if inTurn {
+			r.blockTurn(seen, onMemory, look)
+			continue
+		}
+		current := r.release()
 		j.sleep(bell, seen, look)
-		r.Enter(current.name, current.pc)
+		r.resume(current)
 	}
 	if w != nil {
 		r.endSleep(w, onMemory)
@@ -127,15 +131,20 @@ func (r *Rank) pause(seen uint32, round int) bool {
 }
 
 func (r *Rank) yield() {
-	current := r.call
-	r.Leave()
-	if r.threaded || !r.Job.Config.Processes {
+	current := r.release()
+	if r.threaded && r.Job.Config.Processes {
 		runtime.Gosched()
 	}
-	if r.Job.Config.Processes {
+	r.Job.yield()
+	r.resume(current)
+}
+
+func (j *Job) yield() {
+	if j.Config.Processes {
 		shm.Yield()
+	} else {
+		runtime.Gosched()
 	}
-	r.Enter(current.name, current.pc)
 }
 
 func (r *Rank) stopIfEnded() {
@@ -170,5 +179,9 @@ func (r *Rank) giveWay(period uint) {
 	}
 	r.stopIfEnded()
 	r.answerPolling()
-	r.yield()
+	if r.takesTurns() {
+		r.pollTurn()
+	} else {
+		r.yield()
+	}
 }

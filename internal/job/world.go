@@ -34,9 +34,10 @@ type record struct {
 	state   shm.Word
 	gone    shm.Word
 	actors  shm.Word
+	holding shm.Word // transfers have yet to land
 	waiters shm.Word // first of a list that only grows
 	door    shm.Door
-	_       [40]byte
+	seat    seat
 }
 
 // A Command is one program of a world, and the number of ranks that run it.
@@ -118,6 +119,7 @@ func (j *Job) newWorld(commands []Command) (shm.Offset, error) {
 			r.world, r.rank, r.command = at, int32(rank), int32(index)
 			r.node = int32(rank * max(j.Config.Nodes, 1) / size)
 			r.bell.parking = int32(parking + rank)
+			r.seat.bell.parking = r.bell.parking
 			rank++
 		}
 	}
@@ -156,7 +158,12 @@ func (j *Job) all() iter.Seq2[ID, *record] {
 func (j *Job) State(id ID) State { return State(j.record(id).state.Load()) }
 
 // Gone notes that a rank's process or goroutine has ended, so that it can release nobody.
-func (j *Job) Gone(id ID) { j.record(id).gone.Store(1) }
+func (j *Job) Gone(id ID) {
+	j.record(id).gone.Store(1)
+	if j.Config.Seeded {
+		j.vacate(id)
+	}
+}
 
 // Node is the pretend node of a rank.
 func (j *Job) Node(id ID) int { return int(j.record(id).node) }

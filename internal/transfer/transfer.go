@@ -52,11 +52,12 @@ const All job.ID = 0
 
 // A Queue holds the unfinished operations of one window or one SHMEM context.
 type Queue struct {
-	rank    *job.Rank
-	held    []*heldOp
-	fences  int
-	scratch []byte
-	spans   []shm.Span
+	rank      *job.Rank
+	held      []*heldOp
+	fences    int
+	lingering bool
+	scratch   []byte
+	spans     []shm.Span
 }
 
 type heldOp struct {
@@ -77,6 +78,10 @@ func (q *Queue) Issue(op *Op) error {
 	}
 	h := &heldOp{*op, q.fences}
 	q.held = append(q.held, h)
+	if !q.lingering {
+		q.lingering = true
+		q.rank.Linger(q.landInTheEnd)
+	}
 	if q.rank.Choose(job.ChooseHold, 2) == 0 || op.Blocking && op.fetches() {
 		return q.land(h)
 	}
@@ -87,6 +92,13 @@ func (q *Queue) Issue(op *Op) error {
 		return q.land(q.held[0])
 	}
 	return nil
+}
+
+func (q *Queue) landInTheEnd() {
+	q.lingering = false
+	if err := q.Complete(All); err != nil {
+		q.rank.Job.EndWith(q.rank.Finding(err))
+	}
 }
 
 // detach frees the origin buffer of an operation that only writes.
