@@ -2,6 +2,7 @@ package datatype
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -162,8 +163,11 @@ func (b *builder) finish() (*Type, error) {
 	return b.assemble(), nil
 }
 
+var lastSerial atomic.Uint64
+
 func (b *builder) assemble() *Type {
 	t := new(b.made)
+	t.serial = lastSerial.Add(1)
 	if !t.marked {
 		// As a C compiler does, pad the end so that the next item is aligned.
 		t.bounds = interval{t.data.lo, t.data.hi + -t.TrueExtent()&(t.Alignment()-1)}

@@ -93,6 +93,10 @@ func TestPackUnpackAndRunsMatchTheTypeMap(t *testing.T) {
 		for range s.Runs() {
 			runs++
 		}
+		one := s.model.offsets(1)
+		if want := slices.IsSorted(one) && len(slices.Compact(one)) == s.Type.Size(); s.Type.Ascending() != want {
+			t.Fatalf("ascending: want %v", want)
+		}
 		if memory, ok := s.Contiguous(); ok != (runs <= 1) || ok && !bytes.Equal(memory, s.packed()) {
 			t.Fatalf("contiguous is %v with %d runs", ok, runs)
 		}
@@ -274,5 +278,18 @@ func BenchmarkPackColumn(b *testing.B) {
 	b.SetBytes(int64(len(packed)))
 	for b.Loop() {
 		column.Pack(packed)
+	}
+}
+
+func BenchmarkOverlapOfFaces(b *testing.B) {
+	grid := make([]float64, 66*66*66)
+	face := func(x int) Buffer {
+		return Buffer{unsafe.Pointer(&grid[0]), 1, must(Subarray([]int{66, 66, 66}, []int{64, 64, 1}, []int{1, 1, x}, RowMajor, Float64))}
+	}
+	ghost, edge := face(0), face(1)
+	for b.Loop() {
+		if Overlap(ghost, edge) {
+			b.Fatal("the faces overlap")
+		}
 	}
 }

@@ -2,8 +2,11 @@ package datatype
 
 import (
 	"cmp"
+	"iter"
+	"math"
 	"slices"
 	"sort"
+	"sync"
 )
 
 // Overlap reports whether a byte of data belongs to both buffers.
@@ -29,14 +32,19 @@ func Overlap(a, b Buffer) bool {
 			return hasMultiple(x.stride, 1-y.count, x.count-1, apart-x.length+1, apart+y.length-1)
 		}
 	}
-	runs := a.sortedRuns()
-	for i := 1; i < len(runs); i++ {
-		runs[i].hi = max(runs[i].hi, runs[i-1].hi)
-	}
-	for offset, length := range b.Runs() {
-		before := sort.Search(len(runs), func(i int) bool { return runs[i].lo >= offset+shift+length })
-		if before > 0 && runs[before-1].hi > offset+shift {
-			return true
+	return remember(question{a.shape(), b.shape(), shift}, func() bool { return runsMeet(a, b, shift) })
+}
+
+func runsMeet(a, b Buffer, shift int) bool {
+	next, stop := iter.Pull2(b.runsByOffset())
+	defer stop()
+	otherOffset, otherLength, more := next()
+	for offset, length := range a.runsByOffset() {
+		for more && otherOffset+shift+otherLength <= offset {
+			otherOffset, otherLength, more = next()
+		}
+		if !more || otherOffset+shift < offset+length {
+			return more
 		}
 	}
 	return false
@@ -59,26 +67,84 @@ func (b Buffer) OverlapsItself() bool {
 	if l := b.layout(); l.parts == nil {
 		return max(l.stride, -l.stride) < l.length
 	}
-	if extent := b.Type.Extent(); b.Count == 1 || max(extent, -extent) >= b.Type.TrueExtent() {
-		if b.Type.Ascending() {
-			return false
-		}
+	if extent := b.Type.Extent(); max(extent, -extent) >= b.Type.TrueExtent() {
 		b.Count = 1
 	}
-	runs := b.sortedRuns()
-	for i := 1; i < len(runs); i++ {
-		if runs[i].lo < runs[i-1].hi {
-			return true
+	return remember(question{a: b.shape()}, func() bool {
+		if b.ascending() {
+			return false
 		}
-	}
-	return false
+		end := math.MinInt
+		for offset, length := range b.runsByOffset() {
+			if offset < end {
+				return true
+			}
+			end = offset + length
+		}
+		return false
+	})
 }
 
-func (b Buffer) sortedRuns() []interval {
+func (b Buffer) ascending() bool {
+	l := b.layout()
+	_, ascending := l.ascent()
+	return ascending
+}
+
+func (b Buffer) runsByOffset() iter.Seq2[int, int] {
+	if b.ascending() {
+		return b.Runs()
+	}
 	var runs []interval
 	for offset, length := range b.Runs() {
 		runs = append(runs, interval{offset, offset + length})
 	}
 	slices.SortFunc(runs, func(x, y interval) int { return cmp.Compare(x.lo, y.lo) })
-	return runs
+	return func(yield func(offset, length int) bool) {
+		for _, run := range runs {
+			if !yield(run.lo, run.hi-run.lo) {
+				return
+			}
+		}
+	}
+}
+
+// A shape is a buffer without its address. It does not keep the type alive.
+type shape struct {
+	code   Code
+	serial uint64
+	count  int
+}
+
+func (b Buffer) shape() shape { return shape{b.Type.code, b.Type.serial, b.Count} }
+
+type question struct {
+	a, b  shape
+	shift int
+}
+
+const maxAnswers = 1 << 14
+
+var answers struct {
+	sync.Mutex
+	known map[question]bool
+}
+
+// remember keeps answers that cost a pass over every run, since a halo exchange asks the same
+// questions at each step.
+func remember(q question, find func() bool) bool {
+	answers.Lock()
+	answer, known := answers.known[q]
+	answers.Unlock()
+	if known {
+		return answer
+	}
+	answer = find()
+	answers.Lock()
+	defer answers.Unlock()
+	if answers.known == nil || len(answers.known) == maxAnswers {
+		answers.known = map[question]bool{}
+	}
+	answers.known[q] = answer
+	return answer
 }

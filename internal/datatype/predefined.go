@@ -54,7 +54,7 @@ var (
 	Uint64     = basicType("MPI_UINT64_T", 0x59, Unsigned, 8, 8)
 	Float32    = basicType("MPI_FLOAT", 0x10, Float, 4, 4)
 	Float64    = basicType("MPI_DOUBLE", 0x14, Float, 8, 8)
-	Complex64  = basicType("MPI_C_FLOAT_COMPLEX", 0x12, Complex, 8, 4)
+	Complex64  = basicType("MPI_C_COMPLEX", 0x12, Complex, 8, 4)
 	Complex128 = basicType("MPI_C_DOUBLE_COMPLEX", 0x16, Complex, 16, 8)
 )
 

@@ -7,9 +7,10 @@ import "math"
 // A Type is an immutable MPI type map.
 type Type struct {
 	name      string
-	code      Code // of a predefined type
-	element   Code // of the one predefined type that it is made of
-	basic     Code // like element, with pairs taken apart
+	code      Code   // of a predefined type
+	serial    uint64 // tells derived types apart
+	element   Code   // of the one predefined type that it is made of
+	basic     Code   // like element, with pairs taken apart
 	kind      Kind
 	size      int
 	basics    int // number of basic elements

@@ -23,12 +23,15 @@ func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(
 func (o *infoObject) contents() *info.Info {
 	if o.unfinished {
 		describeLaunch(o.pairs, os.Args)
-		o.unfinished = !running()
+		if running() {
+			_ = o.pairs.Set("maxprocs", strconv.Itoa(rank.World.Size())) // a short key and value are legal
+			o.unfinished = false
+		}
 	}
 	return o.pairs
 }
 
-// describeLaunch sets the keys of MPI_INFO_ENV, as far as they are known and fit in a value.
+// describeLaunch sets the keys that are the same before and after MPI_Init, if their values fit.
 func describeLaunch(in *info.Info, command []string) {
 	set := func(key, value string) {
 		if value != "" {
@@ -38,13 +41,6 @@ func describeLaunch(in *info.Info, command []string) {
 	if len(command) > 0 {
 		set("command", command[0])
 		set("argv", strings.Join(command[1:], " "))
-	}
-	if running() {
-		set("maxprocs", strconv.Itoa(rank.World.Size()))
-		set("thread_level", map[int32]string{
-			abi.MPI_THREAD_SINGLE: "MPI_THREAD_SINGLE", abi.MPI_THREAD_FUNNELED: "MPI_THREAD_FUNNELED",
-			abi.MPI_THREAD_SERIALIZED: "MPI_THREAD_SERIALIZED", abi.MPI_THREAD_MULTIPLE: "MPI_THREAD_MULTIPLE",
-		}[threadLevel.Load()])
 	}
 	host, _ := os.Hostname()
 	directory, _ := os.Getwd()

@@ -4,7 +4,7 @@
 #include "../check.h"
 
 int main(void) {
-    MPI_Info info, copy;
+    MPI_Info info, copy, launch;
     char text[MPI_MAX_INFO_VAL + 2];
     int found, length = 0;
 
@@ -25,6 +25,10 @@ int main(void) {
     CHECK(!found && length == 6);
     MPI_Info_get_valuelen(info, "second", &length, &found);
     CHECK(found && length == 0);
+    MPI_Info_create_env(2, (char *[]){"solver", "-v"}, &launch);
+    MPI_Info_get(launch, "argv", 9, text, &found);
+    CHECK(found && strcmp(text, "-v") == 0);
+    MPI_Info_free(&launch);
     MPI_Info_get(MPI_INFO_ENV, "maxprocs", 9, text, &found);
     CHECK(found && atoi(text) == size);
 
