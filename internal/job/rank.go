@@ -106,14 +106,23 @@ func (r *Rank) Command() int { return int(r.record.command) }
 // Enter begins a call from the user's program. Calls do not nest, except through Outside.
 func (r *Rank) Enter(name string, pc uintptr) {
 	if r.threaded {
-		r.enterThreaded(name, pc)
+		r.enterThreaded(call{name, pc})
 		return
 	}
 	r.call = call{name, pc}
 }
 
-func (r *Rank) enterThreaded(name string, pc uintptr) {
-	r.resume(call{name, pc})
+func (r *Rank) enterThreaded(c call) {
+	r.reenter(c)
+	// Once a seeded run has ended, nothing more may happen in it, or its output would not repeat.
+	if r.player != nil && r.Job.header.ended.Load() != 0 {
+		r.mutex.Unlock()
+		r.stop()
+	}
+}
+
+func (r *Rank) reenter(c call) {
+	r.resume(c)
 	if r.takesTurns() {
 		r.step()
 	}
@@ -156,7 +165,7 @@ func (r *Rank) CallName() string { return r.call.name }
 func (r *Rank) Outside(f func()) {
 	current := r.call
 	r.Leave()
-	defer r.Enter(current.name, current.pc)
+	defer r.reenter(current)
 	f()
 }
 

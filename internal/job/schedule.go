@@ -73,7 +73,7 @@ func (j *Job) lockSchedule() bool {
 func (j *Job) unlockSchedule() {
 	s := &j.header.schedule
 	var next *seat
-	if s.running.Load() == 0 && s.arrived.Load() == j.header.ranks.Load() {
+	if j.turnIsFree() {
 		if s.count == 0 {
 			j.nudgeRestless()
 		}
@@ -89,6 +89,11 @@ func (j *Job) unlockSchedule() {
 	if next != nil {
 		j.ring(&next.bell)
 	}
+}
+
+func (j *Job) turnIsFree() bool {
+	s := &j.header.schedule
+	return s.running.Load() == 0 && s.arrived.Load() == j.header.ranks.Load()
 }
 
 func (j *Job) makeReady(id ID) {

@@ -38,7 +38,8 @@ func (r *Rank) takeSeat() {
 	j.header.schedule.arrived.Add(1)
 	j.makeReady(r.ID)
 	j.unlockSchedule()
-	r.awaitTurn(0)
+	r.awaitTurn(false)
+	r.stopIfEnded()
 }
 
 // takesTurns is false in a plain run, and from the moment that two of a rank's threads are in calls at once.
@@ -73,7 +74,7 @@ func (r *Rank) step() {
 	case p.restless:
 		seat.priority = p.random.Int64() >> 1
 	}
-	r.pass(false, 0)
+	r.pass(false, false)
 	if fair {
 		r.landLingering()
 	}
@@ -90,29 +91,31 @@ func (r *Rank) demote() {
 func (r *Rank) pollTurn() {
 	if r.Job.lockSchedule() {
 		r.demote()
-		r.pass(false, 0)
+		r.pass(false, false)
 	}
+	r.stopIfEnded()
 }
 
 // blockTurn gives the turn up until the bell has rung since seen.
-func (r *Rank) blockTurn(seen uint32, onMemory bool, look time.Duration) {
+func (r *Rank) blockTurn(seen uint32, onMemory bool) {
 	j, seat := r.Job, &r.record.seat
 	if !j.lockSchedule() {
 		return
 	}
 	seat.restless, seat.nudged = onMemory || len(r.player.lingering) > 0, false
 	seat.lookedAt = j.header.schedule.moves
-	if !onMemory {
+	if len(r.player.lingering) > 0 {
 		seat.lookedAt-- // its transfers have yet to land
 	}
-	r.pass(r.record.bell.rings.Load() == seen, look)
+	r.pass(r.record.bell.rings.Load() == seen, onMemory || r.multiple)
+	r.stopIfEnded()
 	if seat.nudged {
 		r.landLingering()
 	}
 }
 
 // pass unlocks the schedule, and returns when the rank has the turn.
-func (r *Rank) pass(blocked bool, look time.Duration) {
+func (r *Rank) pass(blocked bool, looks bool) {
 	j, s, seat := r.Job, &r.Job.header.schedule, &r.record.seat
 	if seat.state.Load() == seatRunning {
 		s.outside.Store(0)
@@ -131,12 +134,12 @@ func (r *Rank) pass(blocked bool, look time.Duration) {
 		s.lookers++
 	}
 	j.unlockSchedule()
-	r.awaitTurn(look)
+	r.awaitTurn(looks)
 }
 
-// awaitTurn sleeps. With a look, it also asks for the turn at that interval while nobody has it, since
+// awaitTurn sleeps. If it looks, it also asks for the turn now and then while nobody has it, since
 // what it waits for may then come from outside the schedule.
-func (r *Rank) awaitTurn(look time.Duration) {
+func (r *Rank) awaitTurn(looks bool) {
 	j, s, seat, p := r.Job, &r.Job.header.schedule, &r.record.seat, r.player
 	p.away = true
 	current := r.call
@@ -146,9 +149,15 @@ func (r *Rank) awaitTurn(look time.Duration) {
 		if seat.state.Load() == seatRunning || j.header.ended.Load() != 0 {
 			break
 		}
-		j.sleep(&seat.bell, seen, look)
-		if look > 0 && s.running.Load() == 0 && s.arrived.Load() == j.header.ranks.Load() {
-			j.rouse(r.ID)
+		if !looks {
+			j.sleep(&seat.bell, seen, 0)
+			continue
+		}
+		if j.sleep(&seat.bell, seen, lastLook); s.running.Load() == 0 && j.lockSchedule() {
+			if j.turnIsFree() && seat.state.Load() == seatBlocked {
+				j.makeReady(r.ID)
+			}
+			j.unlockSchedule()
 		}
 	}
 	r.resume(current)

@@ -96,7 +96,7 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 			look = min(max(2*look, firstLook), lastLook)
 		}
 		if inTurn {
-			r.blockTurn(seen, onMemory, look)
+			r.blockTurn(seen, onMemory)
 			continue
 		}
 		current := r.release()

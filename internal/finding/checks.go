@@ -1,0 +1,18 @@
+package finding
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// allowable lists the checks that a run can go on past. The others leave it nothing to go on with.
+var allowable = []string{"assertion", "epoch", "leak", "leftover", "overlap", "race", "ready-send", "type-mismatch"}
+
+// CheckAllowable refuses a name that -allow does not take.
+func CheckAllowable(check string) error {
+	if !slices.Contains(allowable, check) {
+		return fmt.Errorf("%q is not a kind that can be allowed; those are %s", check, strings.Join(allowable, ", "))
+	}
+	return nil
+}
