@@ -71,21 +71,26 @@ func replayable(flags *flag.FlagSet, next runner) runner {
 // replayLine is the command line with this seed in place of its own -seed and -explore.
 func replayLine(flags *flag.FlagSet, command []string, seed uint64) string {
 	program := len(command) - flags.NArg()
-	if colon := slices.Index(command, ":"); colon >= 0 {
-		program = colon
+	rest := command[program:]
+	if slices.Contains(command, ":") { // the flags of several programs are spread out, so the seed goes first
+		program, rest = 1, withoutSchedule(command[1:])
 	}
-	var kept []string
-	for i := 1; i < program; i++ {
-		name, _, joined := strings.Cut(strings.TrimLeft(command[i], "-"), "=")
-		if !strings.HasPrefix(command[i], "-") || name != "seed" && name != "explore" {
-			kept = append(kept, command[i])
+	line := toolchain.ShellLine(slices.Concat(
+		command[:1], withoutSchedule(command[1:program]), []string{"-seed", strconv.FormatUint(seed, 10)}, rest)...)
+	if inherited, _ := toolchain.ShellWords(os.Getenv(flagsVariable)); len(inherited) > 0 {
+		return flagsVariable + "=" + toolchain.ShellLine(toolchain.ShellLine(withoutSchedule(inherited)...)) + " " + line
+	}
+	return line
+}
+
+func withoutSchedule(words []string) (kept []string) {
+	for i := 0; i < len(words); i++ {
+		name, _, joined := strings.Cut(strings.TrimLeft(words[i], "-"), "=")
+		if !strings.HasPrefix(words[i], "-") || name != "seed" && name != "explore" {
+			kept = append(kept, words[i])
 		} else if !joined {
 			i++
 		}
 	}
-	words := slices.Concat(command[:1], []string{"-seed", strconv.FormatUint(seed, 10)}, kept, command[program:])
-	if strings.Contains(os.Getenv(flagsVariable), "-explore") {
-		return flagsVariable + "= " + toolchain.ShellLine(words...)
-	}
-	return toolchain.ShellLine(words...)
+	return kept
 }
