@@ -153,7 +153,8 @@ func (k *Kernel) stall() {
 	r := k.device.rank
 	spins := slices.ContainsFunc(k.resident, func(b *Block) bool { return b.spinner != nil })
 	if len(k.resident) > 0 {
-		k.device.become(k.call(k.resident[0].firstWait().call.PC))
+		call := k.call(k.resident[0].firstWait().call.PC)
+		r.Rename(call.Name, call.PC)
 	}
 	if k.hasRoom() || spins && !k.spin.provenEndless(k) {
 		r.Poll(func() bool { return false })

@@ -87,7 +87,7 @@ func (s *Stream) runFirst() bool {
 	r.Enter("", 0)
 	defer r.Leave()
 	w := s.queue[0]
-	d.become(w.call)
+	r.Rename(w.call.Name, w.call.PC)
 	for _, mark := range w.after {
 		r.Wait(mark)
 	}
@@ -100,12 +100,6 @@ func (s *Stream) runFirst() bool {
 		d.busy = slices.DeleteFunc(d.busy, func(other *Stream) bool { return other == s })
 	}
 	return len(s.queue) > 0
-}
-
-// become changes the call that this thread is reported to be in.
-func (d *Device) become(call Call) {
-	d.rank.Leave()
-	d.rank.Enter(call.Name, call.PC)
 }
 
 // Advance starts the work that is held back, since the rank has begun to wait or poll.

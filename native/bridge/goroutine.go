@@ -1,0 +1,15 @@
+package bridge
+
+import "runtime/debug"
+
+// Go starts a goroutine that acts for the rank. Its faults are reported like those of a call from C.
+func Go(act func()) {
+	r := Rank()
+	r.AddActors(1)
+	go func() {
+		debug.SetPanicOnFault(true)
+		defer reportPanic()
+		act()
+		r.AddActors(-1)
+	}()
+}

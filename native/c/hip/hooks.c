@@ -1,0 +1,69 @@
+/* The calls that -fsanitize=thread puts into a file whose device code uses volatile memory or the compiler's
+ * own atomics. A thread gives way at each, so it can spin, and the lanes of a wave advance together. */
+#include "runner.h"
+
+#define ORDER __ATOMIC_SEQ_CST
+
+static void before_write(const volatile void *address, const void *pc) {
+    struct runner *r = running;
+    if (!r) return;
+    if (!is_private(r, address)) r->effects++;
+    step_aside(r, &r->block->polling, pc);
+}
+
+EXPORT void __tsan_init(void) {}
+EXPORT void __tsan_read_range(void) {}
+EXPORT void __tsan_write_range(void) {}
+EXPORT void __tsan_vptr_update(void) {}
+EXPORT void __tsan_atomic_thread_fence(void) { __atomic_thread_fence(ORDER); }
+EXPORT void __tsan_atomic_signal_fence(void) {}
+
+#define ACCESS_HOOKS(bytes) \
+    EXPORT void __tsan_read##bytes(void) {} \
+    EXPORT void __tsan_write##bytes(void) {} \
+    EXPORT void __tsan_volatile_read##bytes(void *address) { poll_before_read(address, bytes < 8 ? bytes : 8, CALLER); } \
+    EXPORT void __tsan_volatile_write##bytes(void *address) { before_write(address, CALLER); }
+
+ACCESS_HOOKS(1)
+ACCESS_HOOKS(2)
+ACCESS_HOOKS(4)
+ACCESS_HOOKS(8)
+ACCESS_HOOKS(16)
+
+#define UPDATE_HOOK(bits, name, builtin) \
+    EXPORT uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t *address, uint##bits##_t value) { \
+        uint##bits##_t old = builtin(address, value, ORDER); \
+        if (__atomic_load_n(address, ORDER) == old) polled(address, sizeof old, old, CALLER); \
+        else had_effect(CALLER); \
+        return old; \
+    }
+
+#define SWAP_HOOK(bits, name) \
+    EXPORT bool __tsan_atomic##bits##_##name(uint##bits##_t *address, uint##bits##_t *expected, uint##bits##_t value) { \
+        bool swapped = __atomic_compare_exchange_n(address, expected, value, false, ORDER, ORDER); \
+        if (swapped && value != *expected) had_effect(CALLER); \
+        else polled(address, sizeof value, *expected, CALLER); \
+        return swapped; \
+    }
+
+#define ATOMIC_HOOKS(bits) \
+    EXPORT uint##bits##_t __tsan_atomic##bits##_load(uint##bits##_t *address) { \
+        uint##bits##_t value = __atomic_load_n(address, ORDER); \
+        polled(address, sizeof value, value, CALLER); \
+        return value; \
+    } \
+    UPDATE_HOOK(bits, store, __atomic_exchange_n) \
+    UPDATE_HOOK(bits, exchange, __atomic_exchange_n) \
+    UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add) \
+    UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub) \
+    UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and) \
+    UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or) \
+    UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor) \
+    UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand) \
+    SWAP_HOOK(bits, compare_exchange_strong) \
+    SWAP_HOOK(bits, compare_exchange_weak)
+
+ATOMIC_HOOKS(8)
+ATOMIC_HOOKS(16)
+ATOMIC_HOOKS(32)
+ATOMIC_HOOKS(64)

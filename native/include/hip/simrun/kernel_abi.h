@@ -1,0 +1,82 @@
+/* What compiled kernels and simrun's kernel runtime agree on. Programs do not use these names. */
+#ifndef SIMRUN_HIP_KERNEL_ABI_H
+#define SIMRUN_HIP_KERNEL_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SIMRUN_HIP_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+enum { SIMRUN_HIP_SHARED_BYTES = 64 << 10 };
+
+typedef struct simrun_hip_index {
+    unsigned x, y, z;
+} simrun_hip_index;
+
+/* A kernel with its arguments bound. */
+typedef struct simrun_hip_kernel {
+    const char *name;
+    void *closure;
+    void (*run_threads)(void *closure);
+    void (*release)(void *closure);
+} simrun_hip_kernel;
+
+/* What stands between <<< and >>>. Evaluating a launch's arguments may launch, so these nest. */
+typedef struct simrun_hip_launch {
+    simrun_hip_index grid, block;
+    size_t shared_bytes;
+    struct ihipStream_t *stream;
+    uint64_t cooperative;
+    simrun_hip_kernel kernel;
+    const void *pc;
+    struct simrun_hip_launch *outer;
+} simrun_hip_launch;
+
+void simrun_hip_begin_launch(simrun_hip_launch *launch);
+void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel);
+void simrun_hip_end_launch(simrun_hip_launch *launch, int unwinding);
+
+/* Makes the block's next unstarted thread the current one. Returns 0 when there is none. */
+int simrun_hip_next_thread(void);
+
+/* Differs for each block that an operating-system thread starts. */
+extern SIMRUN_HIP_LOCAL uint64_t simrun_hip_block_stamp;
+extern SIMRUN_HIP_LOCAL void *simrun_hip_dynamic_shared;
+void simrun_hip_share(const volatile void *variable, size_t bytes);
+int simrun_hip_share_always(const volatile void *(*locate)(void), size_t bytes);
+
+/* What the lanes that met at a wave operation brought to it. */
+typedef struct simrun_hip_wave_result {
+    uint64_t value;  /* of the lane that was asked for; 0 if that lane is not there */
+    uint64_t ballot; /* the lanes whose value is not 0 */
+    uint64_t active; /* the lanes that met */
+    uint64_t same;   /* the lanes whose value is this lane's, under SIMRUN_HIP_MATCH */
+} simrun_hip_wave_result;
+
+enum { SIMRUN_HIP_MATCH = -1 };
+
+/* With a mask of 0, the lanes that reach the same line meet. */
+simrun_hip_wave_result simrun_hip_wave(uint64_t mask, uint64_t value, int source_lane, int line);
+unsigned simrun_hip_lane(void);
+void simrun_hip_enter_region(void);
+void simrun_hip_leave_region(void);
+
+enum simrun_hip_scope { SIMRUN_HIP_HOST, SIMRUN_HIP_THREAD, SIMRUN_HIP_WAVE, SIMRUN_HIP_BLOCK };
+
+/* Makes a library call, once for each thread (the host counts as one), wave or block. args[0] is its name. */
+uint64_t simrun_hip_call(unsigned function, enum simrun_hip_scope scope, const void *pc, const uint64_t *args);
+
+/* Lets other threads run before this one reads the memory, which it may be spinning on. */
+void simrun_hip_poll(const volatile void *address, size_t bytes);
+
+__attribute__((noreturn)) void simrun_hip_assert_fail(const char *condition, const char *file, unsigned line,
+                                                      const char *function);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,106 @@
+// What `simrun hipcc` rewrites kernels, launches and __shared__ declarations into.
+//
+// A __global__ function becomes a stub that hands its body, as a lambda, to the launch in progress.
+// A launch is then a plain call, with C++'s own overloading, deduction and conversions.
+#ifndef SIMRUN_HIP_LAUNCH_H
+#define SIMRUN_HIP_LAUNCH_H
+
+#include <exception>
+#include <utility>
+
+namespace simrun_hip {
+
+#ifdef __cpp_lib_uncaught_exceptions
+inline bool unwinding() { return std::uncaught_exceptions() > 0; }
+#else
+inline bool unwinding() { return std::uncaught_exception(); }
+#endif
+
+class Launch {
+public:
+    [[gnu::noinline]] Launch(dim3 grid, dim3 block, size_t shared_bytes = 0, hipStream_t stream = nullptr)
+        : Launch(__builtin_return_address(0), false, grid, block, shared_bytes, stream) {}
+
+    Launch(const void *pc, bool cooperative, dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream)
+        : launch_{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream, cooperative, {}, pc, {}} {
+        simrun_hip_begin_launch(&launch_);
+    }
+
+    Launch(const Launch &) = delete;
+    ~Launch() { simrun_hip_end_launch(&launch_, unwinding()); }
+
+private:
+    simrun_hip_launch launch_;
+};
+
+template <class Body> void run_threads(void *closure) {
+    while (simrun_hip_next_thread()) {
+        Body with_own_parameters(*static_cast<Body *>(closure));
+        with_own_parameters();
+    }
+}
+
+template <class Body> void release(void *closure) { delete static_cast<Body *>(closure); }
+
+template <class Body> void bind(const char *name, Body body) {
+    simrun_hip_kernel kernel{name, new Body(std::move(body)), run_threads<Body>, release<Body>};
+    simrun_hip_bind_kernel(&kernel);
+}
+
+// Tells the runtime, once a block, which thread-local bytes to save when that block is set aside.
+template <class... Variables> inline void share(uint64_t &stamp, Variables &...variables) {
+    if (__builtin_expect(stamp == simrun_hip_block_stamp, 1)) return;
+    stamp = simrun_hip_block_stamp;
+    int each[] = {(simrun_hip_share(__builtin_addressof(variables), sizeof variables), 0)...};
+    (void)each;
+}
+
+struct DynamicShared {
+    template <class Array> operator Array &() const { return *static_cast<Array *>(simrun_hip_dynamic_shared); }
+};
+
+// A branch or an iteration, after which the lanes of a wave join again.
+struct Region {
+    Region() { simrun_hip_enter_region(); }
+    ~Region() { simrun_hip_leave_region(); }
+};
+
+template <class... Parameters, size_t... I>
+void call_with(void (*kernel)(Parameters...), void **args, std::index_sequence<I...>) {
+    (void)args;
+    kernel(*static_cast<typename std::remove_reference<Parameters>::type *>(args[I])...);
+}
+
+template <class... Parameters>
+hipError_t launch_with(const void *pc, bool cooperative, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                       void **args, size_t shared_bytes, hipStream_t stream) {
+    (Launch(pc, cooperative, grid, block, shared_bytes, stream),
+     call_with(kernel, args, std::index_sequence_for<Parameters...>()));
+    return simrun_hip_launch_result();
+}
+
+} // namespace simrun_hip
+
+template <class... Parameters>
+[[gnu::noinline]] hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **args,
+                                             size_t shared_bytes = 0, hipStream_t stream = nullptr) {
+    return simrun_hip::launch_with(__builtin_return_address(0), false, kernel, grid, block, args, shared_bytes, stream);
+}
+
+template <class... Parameters>
+[[gnu::noinline]] hipError_t hipLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                                                        void **args, size_t shared_bytes, hipStream_t stream) {
+    return simrun_hip::launch_with(__builtin_return_address(0), true, kernel, grid, block, args, shared_bytes, stream);
+}
+
+// A void pointer has lost the parameters' types. The driver removes such a cast where it is written in the call.
+hipError_t hipLaunchKernel(const void *kept_as_void_pointer, dim3, dim3, void **, size_t = 0, hipStream_t = nullptr) = delete;
+hipError_t hipLaunchCooperativeKernel(const void *kept_as_void_pointer, dim3, dim3, void **, size_t, hipStream_t) = delete;
+
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+#define SIMRUN_HIP_LAUNCH(kernel, grid, block, shared_bytes, stream, ...) \
+    (::simrun_hip::Launch((grid), (block), (shared_bytes), (stream)), kernel(__VA_ARGS__))
+#define hipLaunchKernelGGL(kernel, ...) SIMRUN_HIP_LAUNCH((kernel), __VA_ARGS__)
+
+#endif

@@ -1,0 +1,117 @@
+// The arithmetic that HIP adds to <math.h>. The fast forms are as exact as the ordinary ones.
+#ifndef SIMRUN_HIP_MATH_H
+#define SIMRUN_HIP_MATH_H
+
+#define SIMRUN_MIN_MAX(Result, A, B) \
+    inline Result min(A a, B b) { return Result(a) < Result(b) ? Result(a) : Result(b); } \
+    inline Result max(A a, B b) { return Result(a) > Result(b) ? Result(a) : Result(b); }
+#define SIMRUN_MIN_MAX_BOTH_SIGNS(T) \
+    SIMRUN_MIN_MAX(T, T, T) \
+    SIMRUN_MIN_MAX(unsigned T, unsigned T, unsigned T) \
+    SIMRUN_MIN_MAX(unsigned T, T, unsigned T) \
+    SIMRUN_MIN_MAX(unsigned T, unsigned T, T)
+SIMRUN_MIN_MAX_BOTH_SIGNS(int)
+SIMRUN_MIN_MAX_BOTH_SIGNS(long)
+SIMRUN_MIN_MAX_BOTH_SIGNS(long long)
+#undef SIMRUN_MIN_MAX_BOTH_SIGNS
+#undef SIMRUN_MIN_MAX
+
+inline float min(float a, float b) { return fminf(a, b); }
+inline float max(float a, float b) { return fmaxf(a, b); }
+inline double min(double a, double b) { return fmin(a, b); }
+inline double max(double a, double b) { return fmax(a, b); }
+inline double min(float a, double b) { return fmin(a, b); }
+inline double max(float a, double b) { return fmax(a, b); }
+inline double min(double a, float b) { return fmin(a, b); }
+inline double max(double a, float b) { return fmax(a, b); }
+
+// Templates give way to the C library's functions of these names, which only its newer versions have.
+template <class = void> float rsqrtf(float x) { return 1 / sqrtf(x); }
+template <class = void> double rsqrt(double x) { return 1 / sqrt(x); }
+template <class = void> float sinpif(float x) { return float(sin(M_PI * x)); }
+template <class = void> float cospif(float x) { return float(cos(M_PI * x)); }
+template <class = void> double sinpi(double x) { return double(sinl(M_PIl * x)); }
+template <class = void> double cospi(double x) { return double(cosl(M_PIl * x)); }
+inline float rcbrtf(float x) { return 1 / cbrtf(x); }
+inline double rcbrt(double x) { return 1 / cbrt(x); }
+inline float norm3df(float x, float y, float z) { return hypotf(hypotf(x, y), z); }
+inline double norm3d(double x, double y, double z) { return hypot(hypot(x, y), z); }
+inline float normcdff(float x) { return erfcf(-x * float(M_SQRT1_2)) / 2; }
+inline double normcdf(double x) { return erfc(-x * M_SQRT1_2) / 2; }
+
+// The C library declares these names for itself and does not export them.
+#define __cosf cosf
+#define __exp10f exp10f
+#define __expf expf
+#define __log10f log10f
+#define __log2f log2f
+#define __logf logf
+#define __powf powf
+#define __sincosf sincosf
+#define __sinf sinf
+#define __tanf tanf
+
+inline float fdividef(float a, float b) { return a / b; }
+inline float __fdividef(float a, float b) { return a / b; }
+inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
+inline float __fadd_rn(float a, float b) { return a + b; }
+inline float __fsub_rn(float a, float b) { return a - b; }
+inline float __fmul_rn(float a, float b) { return a * b; }
+inline float __fdiv_rn(float a, float b) { return a / b; }
+inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
+inline float __frcp_rn(float x) { return 1 / x; }
+inline float __fsqrt_rn(float x) { return sqrtf(x); }
+inline float __frsqrt_rn(float x) { return 1 / sqrtf(x); }
+inline double __dadd_rn(double a, double b) { return a + b; }
+inline double __dsub_rn(double a, double b) { return a - b; }
+inline double __dmul_rn(double a, double b) { return a * b; }
+inline double __ddiv_rn(double a, double b) { return a / b; }
+inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
+inline double __drcp_rn(double x) { return 1 / x; }
+inline double __dsqrt_rn(double x) { return sqrt(x); }
+
+inline int __float2int_rn(float x) { return int(rintf(x)); }
+inline int __float2int_rz(float x) { return int(x); }
+inline int __float2int_rd(float x) { return int(floorf(x)); }
+inline int __float2int_ru(float x) { return int(ceilf(x)); }
+inline int __double2int_rn(double x) { return int(rint(x)); }
+inline int __double2int_rz(double x) { return int(x); }
+inline float __int2float_rn(int x) { return float(x); }
+inline float __uint2float_rn(unsigned x) { return float(x); }
+inline double __int2double_rn(int x) { return x; }
+inline float __double2float_rn(double x) { return float(x); }
+
+inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+inline float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
+inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
+inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+inline int __double2hiint(double x) { return int(__double_as_longlong(x) >> 32); }
+inline int __double2loint(double x) { return int(__double_as_longlong(x)); }
+inline double __hiloint2double(int high, int low) { return __longlong_as_double(uint64_t(high) << 32 | unsigned(low)); }
+
+inline unsigned __popc(unsigned x) { return __builtin_popcount(x); }
+inline unsigned __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
+inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
+inline unsigned __ffs(int x) { return __builtin_ffs(x); }
+inline unsigned __ffsll(long long x) { return __builtin_ffsll(x); }
+inline int __mul24(int a, int b) { return int(int64_t(int(unsigned(a) << 8) >> 8) * (int(unsigned(b) << 8) >> 8)); }
+inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+inline int __mulhi(int a, int b) { return int(int64_t(a) * b >> 32); }
+inline unsigned __umulhi(unsigned a, unsigned b) { return unsigned(uint64_t(a) * b >> 32); }
+inline long long __mul64hi(long long a, long long b) { return (long long)(__int128_t(a) * b >> 64); }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return uint64_t(__uint128_t(a) * b >> 64); }
+
+inline unsigned long long __brevll(unsigned long long x) {
+    unsigned long long reversed = 0;
+    for (int bit = 0; bit < 64; bit++) reversed = reversed << 1 | (x >> bit & 1);
+    return reversed;
+}
+
+inline unsigned __brev(unsigned x) { return unsigned(__brevll(x) >> 32); }
+
+template <class T> T __ldg(const T *address) { return *address; }
+
+#endif
