@@ -23,8 +23,8 @@ type param struct {
 }
 
 var (
-	rowPattern   = regexp.MustCompile(`^(.*[ *])?([\w\[\]{}|$]+)\((.*?)\)((?: \w+)*) => (.+)$`)
-	paramPattern = regexp.MustCompile(`^(.*[ *])(\w+)(?: = (.+))?$`)
+	rowPattern   = regexp.MustCompile(`^([^(]*[ *])?([\w\[\]{}|$]+)\((.*?)\)((?: \w+)*) => (.+)$`)
+	paramPattern = regexp.MustCompile(`^([^=]*[ *])(\w+)(?: = (.+))?$`)
 )
 
 // readTable numbers the rows from first.

@@ -37,7 +37,7 @@ typedef struct simrun_hip_launch {
 } simrun_hip_launch;
 
 void simrun_hip_begin_launch(simrun_hip_launch *launch);
-void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel);
+void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel, const void *pc);
 void simrun_hip_end_launch(simrun_hip_launch *launch, int unwinding);
 
 /* Makes the block's next unstarted thread the current one. Returns 0 when there is none. */

@@ -42,9 +42,9 @@ template <class Body> void run_threads(void *closure) {
 
 template <class Body> void release(void *closure) { delete static_cast<Body *>(closure); }
 
-template <class Body> void bind(const char *name, Body body) {
+template <class Body> [[gnu::noinline]] void bind(const char *name, Body body) {
     simrun_hip_kernel kernel{name, new Body(std::move(body)), run_threads<Body>, release<Body>};
-    simrun_hip_bind_kernel(&kernel);
+    simrun_hip_bind_kernel(&kernel, __builtin_return_address(0));
 }
 
 // Tells the runtime, once a block, which thread-local bytes to save when that block is set aside.

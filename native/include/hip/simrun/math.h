@@ -3,8 +3,8 @@
 #define SIMRUN_HIP_MATH_H
 
 #define SIMRUN_MIN_MAX(Result, A, B) \
-    inline Result min(A a, B b) { return Result(a) < Result(b) ? Result(a) : Result(b); } \
-    inline Result max(A a, B b) { return Result(a) > Result(b) ? Result(a) : Result(b); }
+    inline Result min(A a, B b) { return (Result)a < (Result)b ? (Result)a : (Result)b; } \
+    inline Result max(A a, B b) { return (Result)a > (Result)b ? (Result)a : (Result)b; }
 #define SIMRUN_MIN_MAX_BOTH_SIGNS(T) \
     SIMRUN_MIN_MAX(T, T, T) \
     SIMRUN_MIN_MAX(unsigned T, unsigned T, unsigned T) \

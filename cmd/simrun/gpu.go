@@ -1,0 +1,23 @@
+package main
+
+import (
+	"flag"
+
+	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/toolchain"
+)
+
+func init() {
+	subcommands = append(subcommands, subcommand{name: toolchain.HIPStepName, run: toolchain.HIPStep})
+	flagGroups = append(flagGroups, func(flags *flag.FlagSet, v *invocation) {
+		setting := func(name, usage string) {
+			flags.Func(name, usage, func(value string) error {
+				v.config.Settings[name] = value
+				_, _, err := device.ParseSettings(v.config.Settings)
+				return err
+			})
+		}
+		setting(device.WaveSizeSetting, "the `lanes` of a GPU's wave, 32 or 64 (default 64)")
+		setting(device.ResidentBlocksSetting, "let a GPU hold at most `N` blocks at once (default: no cap)")
+	})
+}

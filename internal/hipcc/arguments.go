@@ -1,0 +1,73 @@
+package hipcc
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// gpuFlags are the beginnings of hipcc's flags that choose or tune a GPU, or find ROCm.
+var gpuFlags = []string{
+	"--offload-", "--no-offload-", "--amdgpu-target", "--cuda-gpu-arch", "--gpu-", "--hip-", "--rocm-", "-fgpu-", "-fno-gpu-",
+	"-fhip-", "-fno-hip-", "-foffload-", "-parallel-jobs=", "-mcode-object-version", "-mcumode", "-mno-cumode", "-mwavefrontsize",
+	"-mno-wavefrontsize", "-munsafe-fp-atomics", "-mno-unsafe-fp-atomics", "-mxnack", "-mno-xnack", "-mprintf-kind", "-Rpass",
+}
+
+// gpuFlagsWithValue take the next argument with them.
+var gpuFlagsWithValue = []string{"--offload-arch", "-mllvm", "-Xclang", "-Xarch_device", "-Xoffload-linker"}
+
+// replacedLibraries are those that simrun's own stand in for.
+var replacedLibraries = []string{"amdhip64", "hsa-runtime64", "rocshmem", "mpi"}
+
+// Arguments turns hipcc's command line into that of g++.
+func Arguments(args []string) []string {
+	var out []string
+	explicitLanguage := false
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if (arg == "-x" || arg == "-o") && i+1 < len(args) {
+			i++
+			arg += args[i]
+		}
+		language, setsLanguage := strings.CutPrefix(arg, "-x")
+		switch extension := filepath.Ext(arg); {
+		case slices.Contains(gpuFlagsWithValue, arg):
+			i++
+		case arg == "-Xarch_host", isReplacedLibrary(arg):
+		case slices.ContainsFunc(gpuFlags, func(flag string) bool { return strings.HasPrefix(arg, flag) }):
+		case setsLanguage:
+			explicitLanguage = language != "none"
+			out = append(out, "-x", strings.Replace(language, "hip", "c++", 1))
+		case explicitLanguage || strings.HasPrefix(arg, "-"):
+			out = append(out, arg)
+		case extension == ".hip" || extension == ".cu":
+			out = append(out, "-x", "c++", arg, "-x", "none")
+		case extension == ".c":
+			out = append(out, "-x", "c", arg, "-x", "none")
+		default:
+			out = append(out, arg)
+		}
+	}
+	return withoutFinalLanguage(out)
+}
+
+func isReplacedLibrary(arg string) bool {
+	name := filepath.Base(arg)
+	return slices.ContainsFunc(replacedLibraries, func(library string) bool {
+		return arg == "-l"+library || !strings.HasPrefix(arg, "-") && (name == "lib"+library+".a" || name == "lib"+library+".so")
+	})
+}
+
+// withoutFinalLanguage drops a -x that no file follows, about which g++ would warn.
+func withoutFinalLanguage(args []string) []string {
+	for i := len(args) - 2; i >= 0; i-- {
+		if args[i] != "-x" {
+			continue
+		}
+		if args[i+1] == "none" && !slices.ContainsFunc(args[i+2:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }) {
+			return slices.Delete(args, i, i+2)
+		}
+		break
+	}
+	return args
+}
