@@ -1,0 +1,5 @@
+//go:build race
+
+package symmetric
+
+const raceDetector = true
