@@ -1951,6 +1951,33 @@ SIMRUN_STATUS_CONVERSION(MPI_Status_f082c, MPI_F08_status, MPI_Status)
 SIMRUN_STATUS_CONVERSION(MPI_Status_f2f08, MPI_Fint, MPI_F08_status)
 SIMRUN_STATUS_CONVERSION(MPI_Status_f082f, MPI_F08_status, MPI_Fint)
 
+/* Names that MPI 3 removed and the ABI lacks, but that older programs use. */
+#define MPI_Address MPI_Get_address
+#define MPI_Errhandler_create MPI_Comm_create_errhandler
+#define MPI_Errhandler_get MPI_Comm_get_errhandler
+#define MPI_Errhandler_set MPI_Comm_set_errhandler
+#define MPI_Handler_function MPI_Comm_errhandler_function
+#define MPI_Type_hindexed MPI_Type_create_hindexed
+#define MPI_Type_hvector MPI_Type_create_hvector
+#define MPI_Type_struct MPI_Type_create_struct
+
+SIMRUN_INLINE int MPI_Type_extent(MPI_Datatype datatype, MPI_Aint *extent) {
+    MPI_Aint lb;
+    return MPI_Type_get_extent(datatype, &lb, extent);
+}
+
+SIMRUN_INLINE int MPI_Type_lb(MPI_Datatype datatype, MPI_Aint *lb) {
+    MPI_Aint extent;
+    return MPI_Type_get_extent(datatype, lb, &extent);
+}
+
+SIMRUN_INLINE int MPI_Type_ub(MPI_Datatype datatype, MPI_Aint *ub) {
+    MPI_Aint extent;
+    int error = MPI_Type_get_extent(datatype, ub, &extent);
+    if (error == MPI_SUCCESS) *ub += extent;
+    return error;
+}
+
 #undef SIMRUN_STATUS_CONVERSION
 #undef SIMRUN_INLINE
 

@@ -183,7 +183,9 @@ func (b userBuffer) inPlace() bool { return b.address == abi.MPI_IN_PLACE }
 func (b userBuffer) checked() datatype.Buffer { return buffer(b.address, b.count, b.datatype) }
 
 func buffer(base address, count int, t handle) datatype.Buffer {
-	checkCount(count, "the count")
+	if checkCount(count, "the count") == 0 && t == abi.MPI_DATATYPE_NULL { // as MPICH allows
+		t = abi.MPI_BYTE
+	}
 	return bufferOf(base, count, committed(t))
 }
 

@@ -9,11 +9,12 @@ import (
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
-// A keyval is an attribute key. In an attr.Set, the owner is the object's handle and the value an address.
+// A keyval is an attribute key. In an attr.Set, the owner is the object's handle and the value an *address.
 type keyval struct {
 	object
 	*attr.Key
-	serves fault.Class // the kind of object
+	serves  handle // the kind of object
+	deletes bool   // it has a delete callback
 }
 
 // callUser runs a callback that returns an error code.
@@ -25,32 +26,34 @@ func callUser(function address, args ...uintptr) error {
 	return callbackError(result)
 }
 
-func createKeyval(serves fault.Class, copyFunction, deleteFunction, state address) (int, error) {
-	k := &keyval{serves: serves}
+func createKeyval(serves handle, copyFunction, deleteFunction, state address) (int, error) {
+	k := &keyval{serves: serves, deletes: deleteFunction != abi.MPI_COMM_NULL_DELETE_FN}
 	callbacks := attr.Callbacks{Release: func() { keyvals.remove(k) }}
 	switch copyFunction {
 	case abi.MPI_COMM_NULL_COPY_FN:
 	case abi.MPI_COMM_DUP_FN:
-		callbacks.Copy = func(_, value any) (any, bool, error) { return value, true, nil }
+		callbacks.Copy = func(_, value any) (any, bool, error) { return new(*value.(*address)), true, nil }
 	default:
 		callbacks.Copy = func(owner, value any) (any, bool, error) {
 			var copied address
 			var keep int32
 			err := callUser(copyFunction, uintptr(owner.(handle)), uintptr(k.handle), uintptr(state),
-				uintptr(value.(address)), uintptr(unsafe.Pointer(&copied)), uintptr(unsafe.Pointer(&keep)))
-			return copied, keep != 0, err
+				uintptr(*value.(*address)), uintptr(unsafe.Pointer(&copied)), uintptr(unsafe.Pointer(&keep)))
+			return &copied, keep != 0, err
 		}
 	}
-	if deleteFunction != abi.MPI_COMM_NULL_DELETE_FN {
-		callbacks.Delete = func(owner, value any) error {
-			return callUser(deleteFunction, uintptr(owner.(handle)), uintptr(k.handle), uintptr(value.(address)), uintptr(state))
+	callbacks.Delete = func(owner, value any) error {
+		defer cache.forgetAttribute(owner.(handle), int(k.handle))
+		if !k.deletes {
+			return nil
 		}
+		return callUser(deleteFunction, uintptr(owner.(handle)), uintptr(k.handle), uintptr(*value.(*address)), uintptr(state))
 	}
 	k.Key = attr.NewKey(callbacks)
 	return int(keyvals.handleOf(k)), nil
 }
 
-func userKey(number int, serves fault.Class) *attr.Key {
+func userKey(number int, serves handle) *keyval {
 	if number >= abi.MPI_TAG_UB && number <= abi.MPI_UNIVERSE_SIZE || number >= abi.MPI_WIN_BASE && number <= abi.MPI_WIN_MODEL {
 		refuse(fault.Keyval, "a predefined attribute can only be read, and only from its own kind of object")
 	}
@@ -58,20 +61,33 @@ func userKey(number int, serves fault.Class) *attr.Key {
 	if k.serves != serves {
 		refuse(fault.Keyval, "the attribute key was made for another kind of object")
 	}
-	return k.Key
+	return k
 }
 
-func freeKeyval(number int, serves fault.Class) (int, error) {
-	return abi.MPI_KEYVAL_INVALID, userKey(number, serves).Free()
+func freeKeyval(number int, serves handle) (int, error) {
+	if err := userKey(number, serves).Free(); err != nil { // its attributes have kept it alive
+		rank.Survivable("double-free", func() error { return err })
+	}
+	return abi.MPI_KEYVAL_INVALID, nil
 }
 
-func getAttribute(set *attr.Set, key *attr.Key, out address) (bool, error) {
+func (k *keyval) get(set *attr.Set, owner handle, out address) (bool, error) {
 	place := at[address](uint64(out), "attribute_val")
-	value, found := set.Get(key)
+	value, found := set.Get(k.Key)
 	if found {
-		*place = value.(address)
+		*place = *value.(*address)
+		cache.rememberAttribute(k.serves, owner, int(k.handle), value.(*address), !k.deletes)
 	}
 	return found, nil
+}
+
+func (k *keyval) set(set *attr.Set, owner handle, value address) error {
+	cache.forgetAttribute(owner, int(k.handle))
+	err := set.Set(owner, k.Key, &value)
+	if err == nil && !k.deletes {
+		cache.rememberAttribute(k.serves, owner, int(k.handle), &value, true)
+	}
+	return err
 }
 
 // giveAttribute answers with a predefined attribute.
@@ -84,47 +100,47 @@ func giveAttribute(value, out address) (bool, error) {
 func addressOf[T any](p *T) address { return address(uintptr(unsafe.Pointer(p))) }
 
 func mpiCommCreateKeyval(_ *call, copyFunction, deleteFunction, state address) (int, error) {
-	return createKeyval(fault.Comm, copyFunction, deleteFunction, state)
+	return createKeyval(communicators.kind, copyFunction, deleteFunction, state)
 }
 
 func mpiWinCreateKeyval(_ *call, copyFunction, deleteFunction, state address) (int, error) {
-	return createKeyval(fault.Win, copyFunction, deleteFunction, state)
+	return createKeyval(windows.kind, copyFunction, deleteFunction, state)
 }
 
 func mpiTypeCreateKeyval(_ *call, copyFunction, deleteFunction, state address) (int, error) {
-	return createKeyval(fault.Type, copyFunction, deleteFunction, state)
+	return createKeyval(datatypes.kind, copyFunction, deleteFunction, state)
 }
 
-func mpiCommFreeKeyval(_ *call, key int) (int, error) { return freeKeyval(key, fault.Comm) }
+func mpiCommFreeKeyval(_ *call, key int) (int, error) { return freeKeyval(key, communicators.kind) }
 
-func mpiWinFreeKeyval(_ *call, key int) (int, error) { return freeKeyval(key, fault.Win) }
+func mpiWinFreeKeyval(_ *call, key int) (int, error) { return freeKeyval(key, windows.kind) }
 
-func mpiTypeFreeKeyval(_ *call, key int) (int, error) { return freeKeyval(key, fault.Type) }
+func mpiTypeFreeKeyval(_ *call, key int) (int, error) { return freeKeyval(key, datatypes.kind) }
 
 func mpiCommSetAttr(_ *call, comm *communicator, key int, value address) error {
-	return comm.attributes.Set(comm.handle, userKey(key, fault.Comm), value)
+	return userKey(key, communicators.kind).set(&comm.attributes, comm.handle, value)
 }
 
 func mpiWinSetAttr(_ *call, w *window, key int, value address) error {
-	return w.attributes.Set(w.handle, userKey(key, fault.Win), value)
+	return userKey(key, windows.kind).set(&w.attributes, w.handle, value)
 }
 
 func mpiTypeSetAttr(_ *call, t *dtype, key int, value address) error {
-	return t.attributes.Set(t.handle, userKey(key, fault.Type), value)
+	return userKey(key, datatypes.kind).set(&t.attributes, t.handle, value)
 }
 
 func mpiCommDeleteAttr(_ *call, comm *communicator, key int) error {
-	return comm.attributes.Delete(comm.handle, userKey(key, fault.Comm))
+	return comm.attributes.Delete(comm.handle, userKey(key, communicators.kind).Key)
 }
 
 func mpiWinDeleteAttr(_ *call, w *window, key int) error {
-	return w.attributes.Delete(w.handle, userKey(key, fault.Win))
+	return w.attributes.Delete(w.handle, userKey(key, windows.kind).Key)
 }
 
 func mpiTypeDeleteAttr(_ *call, t *dtype, key int) error {
-	return t.attributes.Delete(t.handle, userKey(key, fault.Type))
+	return t.attributes.Delete(t.handle, userKey(key, datatypes.kind).Key)
 }
 
 func mpiTypeGetAttr(_ *call, t *dtype, key int, out address) (bool, error) {
-	return getAttribute(&t.attributes, userKey(key, fault.Type), out)
+	return userKey(key, datatypes.kind).get(&t.attributes, t.handle, out)
 }

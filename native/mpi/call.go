@@ -49,6 +49,10 @@ var (
 
 // Call runs a function of the table. Its result is as c/mpi/call.h describes.
 func Call(number int, caller uintptr, args *bridge.Args) uint64 {
+	if number == offerCache {
+		acceptCache(args[0], args[1])
+		return 0
+	}
 	f, large := &functions[number], number%2 == 1
 	if f.anyThread || !joined.Load() {
 		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)

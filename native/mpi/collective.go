@@ -3,6 +3,7 @@ package mpi
 import (
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
@@ -12,16 +13,25 @@ type operation struct {
 	comm.Collective
 }
 
-func (c *call) await(op operation) error { return op.on.Do(op.Collective) }
+func (c *call) await(op operation) error { return op.on.Do(c.unaliased(&op)) }
 
 func (c *call) begin(op operation, out *handle) error {
-	q, err := op.on.Start(op.Collective)
+	q, err := op.on.Start(c.unaliased(&op))
 	return c.deliver(q, err, out)
 }
 
 func (c *call) persist(op operation, out *handle) error {
-	q, err := op.on.Init(op.Collective)
+	q, err := op.on.Init(c.unaliased(&op))
 	return c.deliver(q, err, out)
+}
+
+// unaliased refuses a buffer that stands where MPI_IN_PLACE should, as MPICH does, if the program handles
+// errors. Otherwise the engine warns of it and goes on.
+func (c *call) unaliased(op *operation) comm.Collective {
+	if !c.handler().isFatal() && op.on.Aliased(&op.Collective) {
+		refuse(fault.Buffer, "the send and receive buffers are the same; pass MPI_IN_PLACE instead")
+	}
+	return op.Collective
 }
 
 func (c *call) deliver(q *comm.Request, err error, out *handle) error {

@@ -16,9 +16,23 @@ type communicator struct {
 	attributes attr.Set
 }
 
+// maxCommunicators stops a program that leaks them, as a cluster's library would when its contexts run out.
+const maxCommunicators = 1 << 16
+
+func roomForCommunicator() error {
+	if communicators.count() < maxCommunicators {
+		return nil
+	}
+	return fault.Failed(fault.Other, "a rank can hold at most %d communicators", maxCommunicators).Advise("Free those that are no longer needed.")
+}
+
 func newCommunicator(made *comm.Comm, handler *errhandler) *communicator {
 	if made == nil {
 		return nil
+	}
+	if err := roomForCommunicator(); err != nil {
+		made.Free()
+		check(err)
 	}
 	return &communicator{errorOwner: errorOwner{errhandler: handler}, Comm: made}
 }
@@ -45,9 +59,15 @@ func requireReady(cm *communicator) {
 	}
 }
 
-func mpiCommRank(_ *call, cm *communicator) (int, error) { return cm.Rank(), nil }
+func mpiCommRank(_ *call, cm *communicator) (int, error) {
+	cache.rememberComm(cm)
+	return cm.Rank(), nil
+}
 
-func mpiCommSize(_ *call, cm *communicator) (int, error) { return cm.Size(), nil }
+func mpiCommSize(_ *call, cm *communicator) (int, error) {
+	cache.rememberComm(cm)
+	return cm.Size(), nil
+}
 
 func mpiCommRemoteSize(_ *call, cm *communicator) (int, error) { return cm.Peers(), cm.RequireInter() }
 
@@ -116,6 +136,9 @@ func mpiCommIdup(c *call, cm *communicator) (*communicator, *request, error) {
 
 func mpiCommIdupWithInfo(c *call, cm *communicator, given *info.Info) (*communicator, *request, error) {
 	made, started := cm.StartDup()
+	if err := roomForCommunicator(); err != nil { // the other ranks still get their meeting
+		return nil, c.newRequest(comm.Both(started, endpoint.Completed(comm.EmptyStatus, err))), nil
+	}
 	dup := cm.child(made).with(given)
 	if err := cm.copyAttributesTo(dup); err != nil {
 		_, _ = started.Wait() // the callback's error is the one to report
@@ -178,6 +201,7 @@ func (cm *communicator) release(giveUp func()) (*communicator, error) {
 	if err := cm.attributes.Clear(cm.handle); err != nil {
 		return nil, err
 	}
+	cache.forgetComm(cm)
 	communicators.remove(cm)
 	giveUp()
 	return nil, nil
@@ -212,7 +236,7 @@ func mpiCommGetAttr(_ *call, cm *communicator, key int, out address) (bool, erro
 	case abi.MPI_UNIVERSE_SIZE:
 		return false, nil
 	default:
-		return getAttribute(&cm.attributes, userKey(key, fault.Comm), out)
+		return userKey(key, communicators.kind).get(&cm.attributes, cm.handle, out)
 	}
 	return giveAttribute(addressOf(value), out)
 }

@@ -7,8 +7,10 @@ func callAbort(c *call, a *arguments) error {
 }
 
 func callCommCreateFromGroup(c *call, a *arguments) error {
+	owner := errhandlers.get(handle(a[3]))
+	c.owner = owner.forNew(communicators.class, communicators.null)
 	out4 := communicators.output(a[4], "newcomm")
-	r4, err := mpiCommCreateFromGroup(c, handle(a[0]), readString(address(a[1]), "stringtag"), hints(handle(a[2])), handle(a[3]))
+	r4, err := mpiCommCreateFromGroup(c, groups.get(handle(a[0])), readString(address(a[1]), "stringtag"), hints(handle(a[2])), owner)
 	if err != nil {
 		return err
 	}
@@ -147,8 +149,10 @@ func callSessionGetPsetInfo(c *call, a *arguments) error {
 }
 
 func callSessionInit(c *call, a *arguments) error {
+	owner := errhandlers.get(handle(a[1]))
+	c.owner = owner.forNew(sessions.class, sessions.null)
 	out2 := sessions.output(a[2], "session")
-	r2, err := mpiSessionInit(c, handle(a[0]), handle(a[1]))
+	r2, err := mpiSessionInit(c, hints(handle(a[0])), owner)
 	if err != nil {
 		return err
 	}
@@ -883,8 +887,10 @@ func callIntercommCreate(c *call, a *arguments) error {
 }
 
 func callIntercommCreateFromGroups(c *call, a *arguments) error {
+	owner := errhandlers.get(handle(a[6]))
+	c.owner = owner.forNew(communicators.class, communicators.null)
 	out7 := communicators.output(a[7], "newintercomm")
-	r7, err := mpiIntercommCreateFromGroups(c, handle(a[0]), int(a[1]), handle(a[2]), int(a[3]), readString(address(a[4]), "stringtag"), hints(handle(a[5])), handle(a[6]))
+	r7, err := mpiIntercommCreateFromGroups(c, groups.get(handle(a[0])), int(a[1]), handle(a[2]), int(a[3]), readString(address(a[4]), "stringtag"), hints(handle(a[5])), owner)
 	if err != nil {
 		return err
 	}

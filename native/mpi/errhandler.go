@@ -42,11 +42,11 @@ func defineErrhandlers() {
 
 func (h *errhandler) isFatal() bool { return h.function == 0 && h.handle != abi.MPI_ERRORS_RETURN }
 
-// handler finds the handler for an error of this call, and makes its object the call's owner. As in
-// MPICH, MPI_COMM_SELF and then MPI_COMM_WORLD stand in for an object that has none set.
+// handler finds the handler for an error of this call. A call without an object uses that of
+// MPI_COMM_SELF, or as in MPICH that of MPI_COMM_WORLD if the program has set only that.
 func (c *call) handler() *errhandler {
-	if c.owner != nil && c.owner.errhandler != nil {
-		return c.owner.errhandler
+	if c.owner != nil {
+		return cmp.Or(c.owner.errhandler, errorsAreFatal)
 	}
 	for _, h := range []handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD} {
 		if comm := communicators.find(h); comm != nil && comm.errhandler != nil {
@@ -98,6 +98,11 @@ func (h *errhandler) fit(kind fault.Class) *errhandler {
 		refuse(fault.Errhandler, "the error handler was made for another kind of object")
 	}
 	return h
+}
+
+// forNew makes a stand-in for an object that a call has yet to make, so that h gets the call's errors.
+func (h *errhandler) forNew(kind fault.Class, null handle) *errorOwner {
+	return &errorOwner{object{handle: null}, h.fit(kind)}
 }
 
 // currentHandler hands out a copy of the handle of o's handler.

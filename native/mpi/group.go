@@ -40,7 +40,9 @@ func mpiGroupTranslateRanks(_ *call, g *group, _ int, ranks []int, other *group,
 	return err
 }
 
-func mpiGroupUnion(_ *call, g, other *group) (*group, error) { return newGroup(g.Union(other.Group)), nil }
+func mpiGroupUnion(_ *call, g, other *group) (*group, error) {
+	return newGroup(g.Union(other.Group)), nil
+}
 
 func mpiGroupIntersection(_ *call, g, other *group) (*group, error) {
 	return newGroup(g.Intersection(other.Group)), nil

@@ -163,6 +163,9 @@ func (t *table[T]) remove(o T) {
 	}
 }
 
+// count is the number of objects that the user has made and not freed.
+func (t *table[T]) count() int { return max(len(t.slots)-1, 0) - len(t.vacant) }
+
 // all yields the objects that the user has made and not freed.
 func (t *table[T]) all(yield func(T) bool) {
 	for _, s := range t.slots {

@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	endpoint *comm.Endpoint
+	endpoint  *comm.Endpoint
+	anyThread bool // the world model or some session has had MPI_THREAD_MULTIPLE
 
 	// Any thread may read these at any time.
 	initialized, finalized atomic.Bool
@@ -34,6 +35,10 @@ func (c *call) open(level int) {
 	c.enter()
 	if level == abi.MPI_THREAD_MULTIPLE {
 		rank.AllowAnyThread()
+		stopCache()
+		anyThread = true
+	} else if !anyThread {
+		startCache()
 	}
 	endpoint = bridge.Endpoint()
 	bridge.Begin()
@@ -82,6 +87,7 @@ func mpiFinalize(c *call) error {
 			return err
 		}
 	}
+	stopCache()
 	endpoint.Finalize()
 	for _, cm := range builtIn {
 		communicators.remove(cm)

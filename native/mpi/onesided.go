@@ -25,7 +25,7 @@ func mpiGet(_ *call, result datatype.Buffer, from rma.Target, w *window) error {
 }
 
 func mpiAccumulate(_ *call, origin datatype.Buffer, to rma.Target, o *operator, w *window) error {
-	return w.Accumulate(origin, to, o.on(abi.MPI_BYTE))
+	return cache.rememberTarget(w, to.Rank, w.Accumulate(origin, to, o.on(abi.MPI_BYTE)))
 }
 
 // operand is the origin of a call that fetches, which MPI_NO_OP ignores.
@@ -43,11 +43,13 @@ func mpiGetAccumulate(_ *call, origin userBuffer, result datatype.Buffer, to rma
 
 func mpiFetchAndOp(_ *call, origin, result address, t handle, peer, displacement int, o *operator, w *window) error {
 	op := o.on(t)
-	return w.FetchAndOp(operand(userBuffer{origin, 1, t}, op), buffer(result, 1, t), target(peer, displacement, 1, t), op)
+	err := w.FetchAndOp(operand(userBuffer{origin, 1, t}, op), buffer(result, 1, t), target(peer, displacement, 1, t), op)
+	return cache.rememberTarget(w, peer, err)
 }
 
 func mpiCompareAndSwap(_ *call, origin, compare, result address, t handle, peer, displacement int, w *window) error {
-	return w.CompareAndSwap(buffer(origin, 1, t), buffer(compare, 1, t), buffer(result, 1, t), target(peer, displacement, 1, t))
+	err := w.CompareAndSwap(buffer(origin, 1, t), buffer(compare, 1, t), buffer(result, 1, t), target(peer, displacement, 1, t))
+	return cache.rememberTarget(w, peer, err)
 }
 
 func mpiRput(c *call, origin datatype.Buffer, to rma.Target, w *window) (*request, error) {
@@ -70,7 +72,10 @@ func mpiRgetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rm
 	return c.started(w.Request(to.Rank))
 }
 
-func mpiWinFence(_ *call, assert int, w *window) error { return w.Fence(rma.Assert(assert)) }
+func mpiWinFence(_ *call, assert int, w *window) error {
+	cache.forgetTargets()
+	return w.Fence(rma.Assert(assert))
+}
 
 func mpiWinPost(_ *call, origins *group, assert int, w *window) error {
 	return w.Post(origins.Group, rma.Assert(assert))
@@ -93,11 +98,17 @@ func mpiWinLock(_ *call, lockType, peer, assert int, w *window) error {
 	return w.Lock(peer, lockType == abi.MPI_LOCK_EXCLUSIVE, rma.Assert(assert))
 }
 
-func mpiWinUnlock(_ *call, peer int, w *window) error { return w.Unlock(peer) }
+func mpiWinUnlock(_ *call, peer int, w *window) error {
+	cache.forgetTargets()
+	return w.Unlock(peer)
+}
 
 func mpiWinLockAll(_ *call, assert int, w *window) error { return w.LockAll(rma.Assert(assert)) }
 
-func mpiWinUnlockAll(_ *call, w *window) error { return w.UnlockAll() }
+func mpiWinUnlockAll(_ *call, w *window) error {
+	cache.forgetTargets()
+	return w.UnlockAll()
+}
 
 func mpiWinFlush(_ *call, peer int, w *window) error { return w.Flush(peer, false) }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/simrun-hpc/simrun/internal/testkit"
 )
 
@@ -55,3 +57,12 @@ int main(void) {
 }
 
 func TestFaultsMetInOtherLibraries(t *testing.T) { testkit.RunCases(t, "testdata/cases") }
+
+func TestCAnswersAsGoDoes(t *testing.T) {
+	t.Parallel()
+	inC := testkit.MustRun(t, "-pes", "2", "testdata/cached_answers.c")
+	inGo := testkit.MustRun(t, "-pes", "2", "testdata/cached_answers.c", "threads")
+	if diff := cmp.Diff(inGo.Stdout, inC.Stdout); diff != "" || !inC.OK() {
+		t.Errorf("-Go +C:\n%.2000s", diff)
+	}
+}

@@ -3,7 +3,7 @@ package mpi
 import "github.com/simrun-hpc/simrun/internal/comm"
 
 func reduction(cm *communicator, kind comm.Kind, root int, send, recv userBuffer, function handle) (operation, error) {
-	if kind == comm.Exscan && cm.Rank() == 0 && !send.inPlace() {
+	if kind == comm.Exscan && cm.Rank() == 0 && !send.inPlace() && send.address != recv.address {
 		recv.count = 0 // its buffer is not significant
 	}
 	op, err := exchange(cm, kind, root, send, recv)

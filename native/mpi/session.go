@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,19 +23,15 @@ type session struct {
 	buffer comm.SendBuffer
 }
 
-// errorsGoTo gives this call's errors to the handler of an object that it has yet to make.
-func (c *call) errorsGoTo(h handle, kind fault.Class, null handle) *errhandler {
-	handler := errhandlers.get(h).fit(kind)
-	c.owner = &errorOwner{object{handle: null}, handler}
-	return handler
-}
+var threadLevels = []string{"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE"}
 
-func mpiSessionInit(c *call, given, h handle) (*session, error) {
-	s := &session{}
-	s.errhandler = c.errorsGoTo(h, fault.Session, abi.MPI_SESSION_NULL)
-	hints(given)
+// Every session gets the highest thread level, since two of them may belong to different threads.
+func mpiSessionInit(c *call, given *info.Info, handler *errhandler) (*session, error) {
+	if level, asked := given.Get("thread_level"); asked && !slices.Contains(threadLevels, level) {
+		return nil, fault.New(fault.Arg, "%q is not a thread level", level)
+	}
 	c.open(abi.MPI_THREAD_MULTIPLE)
-	return s, nil
+	return &session{errorOwner: errorOwner{errhandler: handler}}, nil
 }
 
 func mpiSessionFinalize(_ *call, s *session) (*session, error) {
@@ -83,20 +80,17 @@ func checkStringTag(tag string) string {
 	return tag
 }
 
-func mpiCommCreateFromGroup(c *call, members handle, tag string, given *info.Info, h handle) (*communicator, error) {
-	handler := c.errorsGoTo(h, fault.Comm, abi.MPI_COMM_NULL)
-	return newCommunicator(endpoint.FromGroup(groups.get(members).Group, checkStringTag(tag)), handler).with(given), nil
+func mpiCommCreateFromGroup(_ *call, members *group, tag string, given *info.Info, handler *errhandler) (*communicator, error) {
+	return newCommunicator(endpoint.FromGroup(members.Group, checkStringTag(tag)), handler).with(given), nil
 }
 
-func mpiIntercommCreateFromGroups(c *call, local handle, leader int, remote handle, remoteLeader int,
-	tag string, given *info.Info, h handle,
+func mpiIntercommCreateFromGroups(_ *call, local *group, leader int, remote handle, remoteLeader int,
+	tag string, given *info.Info, handler *errhandler,
 ) (*communicator, error) {
-	handler := c.errorsGoTo(h, fault.Comm, abi.MPI_COMM_NULL)
-	own := groups.get(local).Group
 	var others comm.Group
-	if own.RankOf(rank.ID) == leader {
+	if local.RankOf(rank.ID) == leader {
 		others = groups.get(remote).Group
 	}
-	made, err := endpoint.InterFromGroups(own, leader, others, remoteLeader, checkStringTag(tag))
+	made, err := endpoint.InterFromGroups(local.Group, leader, others, remoteLeader, checkStringTag(tag))
 	return newCommunicator(made, handler).with(given), err
 }

@@ -21,11 +21,16 @@ func shapeOf[T topology.Topology](cm *communicator) T {
 // writeFirst stores as many values as there is room for.
 func (n ints) writeFirst(room int, values []int) { n.write(values[:min(room, len(values))]) }
 
-func mpiTopoTest(_ *call, cm *communicator) (int, error) {
+func (cm *communicator) topologyKind() int {
 	return [...]int{
 		topology.KindNone: abi.MPI_UNDEFINED, topology.KindCart: abi.MPI_CART,
 		topology.KindGraph: abi.MPI_GRAPH, topology.KindDistGraph: abi.MPI_DIST_GRAPH,
-	}[topology.KindOf(cm.Topology)], nil
+	}[topology.KindOf(cm.Topology)]
+}
+
+func mpiTopoTest(_ *call, cm *communicator) (int, error) {
+	cache.rememberComm(cm)
+	return cm.topologyKind(), nil
 }
 
 func mpiDimsCreate(_ *call, size, count int, dims ints) error {

@@ -16,8 +16,8 @@ type window struct {
 	*rma.Window
 	attributes attr.Set
 
-	// The values of the predefined attributes.
-	start               address
+	// predefined holds the attributes from MPI_WIN_BASE on. All but that point to the fields below.
+	predefined          [5]address
 	size                int
 	unit, flavor, model int32
 }
@@ -27,10 +27,9 @@ func newWindow(made *rma.Window, err error) (*window, error) {
 		return nil, err
 	}
 	base, size, unit := made.Local()
-	return &window{
-		errorOwner: errorOwner{errhandler: errorsAreFatal}, Window: made,
-		start: address(uintptr(base)), size: size, unit: int32(unit), flavor: int32(made.Flavor()), model: abi.MPI_WIN_UNIFIED,
-	}, nil
+	w := &window{Window: made, size: size, unit: int32(unit), flavor: int32(made.Flavor()), model: abi.MPI_WIN_UNIFIED}
+	w.predefined = [...]address{address(uintptr(base)), addressOf(&w.unit), addressOf(&w.size), addressOf(&w.flavor), addressOf(&w.model)}
+	return w, nil
 }
 
 // memory is the start of the user's memory for a window, which need not exist if there is none of it.
@@ -56,7 +55,7 @@ func withBase(w *window, err error) (address, *window, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	return w.start, w, nil
+	return w.predefined[0], w, nil
 }
 
 func mpiWinAllocate(_ *call, size, unit int, given *info.Info, cm *communicator) (address, *window, error) {
@@ -71,6 +70,9 @@ func mpiWinFree(_ *call, w *window) (*window, error) {
 	check(w.CheckFree())
 	check(w.attributes.Clear(w.handle))
 	check(w.Free())
+	for i := range w.predefined {
+		cache.forgetAttribute(w.handle, abi.MPI_WIN_BASE+i)
+	}
 	windows.remove(w)
 	return nil, nil
 }
@@ -108,20 +110,12 @@ func mpiWinSetName(_ *call, w *window, name string) error {
 }
 
 func mpiWinGetAttr(_ *call, w *window, key int, out address) (bool, error) {
-	switch key {
-	case abi.MPI_WIN_BASE:
-		return giveAttribute(w.start, out)
-	case abi.MPI_WIN_SIZE:
-		return giveAttribute(addressOf(&w.size), out)
-	case abi.MPI_WIN_DISP_UNIT:
-		return giveAttribute(addressOf(&w.unit), out)
-	case abi.MPI_WIN_CREATE_FLAVOR:
-		return giveAttribute(addressOf(&w.flavor), out)
-	case abi.MPI_WIN_MODEL:
-		return giveAttribute(addressOf(&w.model), out)
-	default:
-		return getAttribute(&w.attributes, userKey(key, fault.Win), out)
+	if key < abi.MPI_WIN_BASE || key > abi.MPI_WIN_MODEL {
+		return userKey(key, windows.kind).get(&w.attributes, w.handle, out)
 	}
+	value := &w.predefined[key-abi.MPI_WIN_BASE]
+	cache.rememberAttribute(windows.kind, w.handle, key, value, false)
+	return giveAttribute(*value, out)
 }
 
 // allocations holds what MPI_Alloc_mem has handed out.

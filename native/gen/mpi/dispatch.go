@@ -43,7 +43,7 @@ type adapter struct {
 	params, results []string // the Go types that are not paired yet
 
 	before, arguments, values, after []string
-	hasOwner                         bool
+	owner                            string // the statements that choose the error handler
 }
 
 func (a *adapter) write(file *text, name string) error {
@@ -53,9 +53,6 @@ func (a *adapter) write(file *text, name string) error {
 		params = params[:len(params)-1] // the request
 	case "persist":
 		params = params[:len(params)-2] // and an info
-	}
-	if strings.HasPrefix(a.f.Name, "File_") {
-		a.before = append(a.before, "c.owner = &fileErrors")
 	}
 	for i := 0; i < len(params); {
 		used, err := a.pair(i)
@@ -72,6 +69,12 @@ func (a *adapter) write(file *text, name string) error {
 	}
 	invocation := fmt.Sprintf("%s(%s)", a.b.name, strings.Join(slices.Concat([]string{"c"}, a.arguments), ", "))
 	file.line("\nfunc %s(c *call, a *arguments) error {", name)
+	if strings.HasPrefix(a.f.Name, "File_") {
+		file.line("c.owner = &fileErrors")
+	}
+	if a.owner != "" {
+		file.line("%s", a.owner)
+	}
 	body := append(a.before, "return "+invocation)
 	if len(a.values) > 0 {
 		body[len(body)-1] = fmt.Sprintf("%s, err := %s\nif err != nil {\nreturn err\n}", strings.Join(a.values, ", "), invocation)
@@ -225,19 +228,20 @@ func (a *adapter) object(i int, goType string) string {
 		return fmt.Sprintf("committed(%s)", value)
 	case goType != object.goType:
 		return ""
-	case !a.hasOwner && slices.Contains([]string{"comm", "win", "file", "session"}, kind):
-		// Looked up first, because errors in the other arguments go to its handler.
-		a.hasOwner = true
-		lookUp := fmt.Sprintf("owner := %s.get(%s)\nc.owner = &owner.errorOwner", object.table, value)
-		first := slices.IndexFunc(a.before, func(line string) bool { return !strings.HasPrefix(line, "c.owner") })
-		if first < 0 {
-			first = len(a.before)
-		}
-		a.before = slices.Insert(a.before, first, lookUp)
-		return "owner"
+	case a.owner == "" && slices.Contains([]string{"comm", "win", "file", "session"}, kind):
+		return a.own(object.table, value, "&owner.errorOwner")
+	case a.owner == "" && kind == "errhandler" && p.Direction == api.In:
+		made := objectTypes[a.f.Params[len(a.f.Params)-1].Kind.Name].table
+		return a.own(object.table, value, fmt.Sprintf("owner.forNew(%s.class, %[1]s.null)", made))
 	default:
 		return fmt.Sprintf("%s.get(%s)", object.table, value)
 	}
+}
+
+// own looks an object up before the other arguments, because their errors go to its handler.
+func (a *adapter) own(table, value, errorOwner string) string {
+	a.owner = fmt.Sprintf("owner := %s.get(%s)\nc.owner = %s", table, value, errorOwner)
+	return "owner"
 }
 
 // output stores a result through parameter i. It reports whether the two pair.

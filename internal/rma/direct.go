@@ -1,0 +1,36 @@
+package rma
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A Direct is a target that a face may reach by itself, in a plain run, until its next call that
+// opens or closes an epoch on the window.
+type Direct struct {
+	Base       unsafe.Pointer
+	Size, Unit int
+	Atomics    *shm.Mutex // to be held during an atomic operation
+	Passive    bool       // it may be flushed
+}
+
+// Direct reports whether any operation on a target within its bounds would now be admitted without
+// a wait, a warning or a change of state, and would be a plain copy.
+func (w *Window) Direct(target int) (Direct, bool) {
+	if target < 0 || target >= len(w.parts) || w.flavor == FlavorDynamic {
+		return Direct{}, false
+	}
+	p := &w.parts[target]
+	base, open := w.rank.Reach(p.place)
+	switch w.access {
+	case inLockAll:
+	case inLock:
+		open = open && w.locks[target] != nil
+	case inFence:
+		open = open && !p.noPut[w.fences%2]
+	default:
+		open = false
+	}
+	return Direct{base, p.size, p.unit, &p.atomics, w.access >= inLock}, open
+}
