@@ -32,7 +32,8 @@ func askForPlace() string {
 	if locator == 0 {
 		return ""
 	}
-	var text [4096]byte
-	length := Call(locator, uintptr(unsafe.Pointer(&text)), uintptr(len(text)))
-	return string(text[:min(length, uintptr(len(text)))])
+	if text := Call(locator); text != 0 {
+		return String(shm.Address(text))
+	}
+	return ""
 }

@@ -48,8 +48,6 @@ type cachedAttribute struct {
 	value    address
 }
 
-const offerCache = -1 // a function number
-
 var offered, cache *answerCache
 
 // usedRuns marks the runs of attributes that were ever filled, so that the rest need never be in memory.

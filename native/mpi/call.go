@@ -47,13 +47,25 @@ var (
 	})
 )
 
+// Function numbers beside the table's, as in c/mpi/call.h.
+const (
+	missingFunction = -1
+	offerCache      = -2
+)
+
 // Call runs a function of the table. Its result is as c/mpi/call.h describes.
 func Call(number int, caller uintptr, args *bridge.Args) uint64 {
-	if number == offerCache {
+	var f *function
+	switch number {
+	case offerCache:
 		acceptCache(args[0], args[1])
 		return 0
+	case missingFunction:
+		f = &function{name: readString(address(args[0]), "name")}
+	default:
+		f = &functions[number]
 	}
-	f, large := &functions[number], number%2 == 1
+	large := number%2 == 1
 	if f.anyThread || !joined.Load() {
 		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)
 	}

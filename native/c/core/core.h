@@ -31,8 +31,8 @@ static inline const void *simrun_take_caller(const void *return_address) {
 // for it, on the calling thread and during the call.
 #define SIMRUN_ASK_LOCATOR ((const void *)1)
 
-// A locator writes the "file:line" that this thread is at, and returns its length.
-typedef size_t simrun_locator(char *text, size_t capacity);
+// A locator returns the "file:line" that this thread is at, valid until the thread asks again, or NULL.
+typedef const char *simrun_locator(void);
 void simrun_set_locator(simrun_locator *locator);
 
 #endif

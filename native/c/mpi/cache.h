@@ -60,8 +60,7 @@ static inline uint32_t cache_index(uint64_t handle, int detail, uint32_t entries
 
 // Hands the cache to Go, which then goes on to start MPI.
 static inline bool offer_cache(void) {
-    enum { OFFER_CACHE = -1 };
-    simrun_enter(SIMRUN_MPI, OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)&cache, sizeof cache});
+    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)&cache, sizeof cache});
     return false;
 }
 

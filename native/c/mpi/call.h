@@ -9,6 +9,10 @@
 // With the above: the handler gets the code, and the user gets MPI_SUCCESS.
 #define SIMRUN_THEN_SUCCEED (UINT64_C(1) << 33)
 
+// Function numbers beside the table's.
+#define SIMRUN_MISSING_FUNCTION (-1) // says that the function that the first word names is not implemented
+#define SIMRUN_OFFER_CACHE (-2)      // the words are the address and size of a struct cache
+
 // args has a word for each parameter of the function's _c form, and at least two.
 static inline int simrun_mpi_call(int function, const void *caller, uint64_t *args) {
     uint64_t result = simrun_enter(SIMRUN_MPI, function, caller, args);
