@@ -12,8 +12,6 @@ type layout struct {
 	start  int      // packed bytes before this layout among its siblings
 }
 
-func (l *layout) size() int { return l.count * l.length }
-
 func (l *layout) dense() bool { return l.parts == nil && l.count <= 1 }
 
 // repeated gives the layout of count items of t, stride apart.

@@ -16,6 +16,9 @@ type operator struct {
 	op       *reduce.Op // of a user's function, not yet bound to a datatype
 	function address
 	large    bool // the function takes an MPI_Count
+	// identity is the handle that it was created with. As an extra argument, which a C function ignores,
+	// it lets one relay serve all of another language's operations, even after they are freed.
+	identity handle
 }
 
 func defineOperators() {
@@ -49,14 +52,16 @@ func (o *operator) apply(in, inout unsafe.Pointer, count int, t *dtype) {
 		done += length
 		rank.Outside(func() {
 			bridge.Call(uintptr(o.function), uintptr(in)+offset, uintptr(inout)+offset,
-				uintptr(unsafe.Pointer(&length)), uintptr(unsafe.Pointer(&typeHandle)))
+				uintptr(unsafe.Pointer(&length)), uintptr(unsafe.Pointer(&typeHandle)), uintptr(o.identity))
 		})
 	}
 }
 
 func mpiOpCreate(c *call, function address, commutes bool) (*operator, error) {
 	function.pointer("user_fn")
-	return &operator{op: reduce.User(nil, commutes), function: function, large: c.large}, nil
+	o := &operator{op: reduce.User(nil, commutes), function: function, large: c.large}
+	o.identity = operators.handleOf(o)
+	return o, nil
 }
 
 func mpiOpFree(_ *call, o *operator) (*operator, error) {
