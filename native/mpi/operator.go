@@ -35,7 +35,12 @@ func (o *operator) on(h handle) *reduce.Op {
 		return o.op
 	}
 	t := datatypes.find(h) // nil where the datatype is not significant, and nothing is folded
-	return reduce.User(func(in, inout unsafe.Pointer, count int) { o.apply(in, inout, count, t) }, o.op.Commutes())
+	name := rank.CallName()
+	return reduce.User(func(in, inout unsafe.Pointer, count int) {
+		rank.Enter(name, 0) // the engine folds outside the rank, and apply uses the table of handles
+		o.apply(in, inout, count, t)
+		rank.Leave()
+	}, o.op.Commutes())
 }
 
 func (o *operator) apply(in, inout unsafe.Pointer, count int, t *dtype) {
