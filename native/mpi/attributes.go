@@ -66,7 +66,7 @@ func userKey(number int, serves handle) *keyval {
 
 func freeKeyval(number int, serves handle) (int, error) {
 	if err := userKey(number, serves).Free(); err != nil { // its attributes have kept it alive
-		rank.Survivable("double-free", func() error { return err })
+		rank.Survivable("freed-key", func() error { return err })
 	}
 	return abi.MPI_KEYVAL_INVALID, nil
 }

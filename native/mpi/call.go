@@ -177,7 +177,7 @@ func (c *call) attempt(f *function, args *arguments) (err error) {
 
 // unsupported is the error for something that simrun will not do. The user hears of it whatever the handler.
 func (c *call) unsupported(message string) error {
-	if !c.handler().isFatal() {
+	if !c.errorsAreFatal() {
 		sayOnce(message)
 	}
 	return fault.Failed(fault.UnsupportedOperation, "%s", message)

@@ -81,7 +81,7 @@ func (c *call) endMany(end ending, handles []handle, count int, index func(int) 
 			s.errorCode = int32(codeOf(err))
 		}
 	}
-	if c.owner = owner; first == nil || c.handler().isFatal() {
+	if c.owner = owner; first == nil || c.errorsAreFatal() {
 		return first
 	}
 	return fault.New(fault.InStatus, "%v", first)

@@ -31,10 +31,10 @@ type errorOwner struct {
 // fileErrors stands for MPI_FILE_NULL, whose handler new files start with.
 var fileErrors = errorOwner{object: object{handle: abi.MPI_FILE_NULL}}
 
-var errorsAreFatal = &errhandler{}
+var fatalHandler = &errhandler{}
 
 func defineErrhandlers() {
-	errhandlers.define(abi.MPI_ERRORS_ARE_FATAL, errorsAreFatal)
+	errhandlers.define(abi.MPI_ERRORS_ARE_FATAL, fatalHandler)
 	errhandlers.define(abi.MPI_ERRORS_ABORT, &errhandler{})
 	fileErrors.errhandler = &errhandler{}
 	errhandlers.define(abi.MPI_ERRORS_RETURN, fileErrors.errhandler)
@@ -42,19 +42,27 @@ func defineErrhandlers() {
 
 func (h *errhandler) isFatal() bool { return h.function == 0 && h.handle != abi.MPI_ERRORS_RETURN }
 
-// handler finds the handler for an error of this call. A call without an object uses that of
-// MPI_COMM_SELF, or as in MPICH that of MPI_COMM_WORLD if the program has set only that.
-func (c *call) handler() *errhandler {
-	if c.owner != nil {
-		return cmp.Or(c.owner.errhandler, errorsAreFatal)
+// answerable finds the object whose handler gets an error of this call, or nil if the error is fatal by
+// default. For a call without an object that is MPI_COMM_SELF, or as in MPICH MPI_COMM_WORLD if only
+// that has a handler set. In a plain run they also stand in for an object that has none, as in MPICH.
+func (c *call) answerable() *errorOwner {
+	switch {
+	case c.owner != nil && c.owner.errhandler != nil:
+		return c.owner
+	case c.owner != nil && rank.Job.Strict():
+		return nil
 	}
-	for _, h := range []handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD} {
-		if comm := communicators.find(h); comm != nil && comm.errhandler != nil {
-			c.owner = &comm.errorOwner
-			return comm.errhandler
+	for _, h := range [...]handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD} {
+		if cm := communicators.find(h); cm != nil && cm.errhandler != nil {
+			return &cm.errorOwner
 		}
 	}
-	return errorsAreFatal
+	return nil
+}
+
+func (c *call) errorsAreFatal() bool {
+	owner := c.answerable()
+	return owner == nil || owner.errhandler.isFatal()
 }
 
 // A codeError is an error code that the user's program supplied.
@@ -67,7 +75,7 @@ func (e codeError) Error() string { return "the program raised an error: " + err
 
 // raise turns an error into what its handler calls for: a finding, a call from C, or just its code.
 func (c *call) raise(err error, args *arguments) uint64 {
-	if f, isFinding := errors.AsType[*finding.Finding](err); isFinding || c.handler().isFatal() {
+	if f, isFinding := errors.AsType[*finding.Finding](err); isFinding || c.errorsAreFatal() {
 		c.enter()
 		if !isFinding {
 			f = rank.Finding(classified(err))
@@ -80,8 +88,15 @@ func (c *call) raise(err error, args *arguments) uint64 {
 	} else if e.thenSucceed {
 		result |= thenSucceed
 	}
-	if h := c.handler(); h.function != 0 {
-		args[0], args[1] = uint64(h.function), uint64(c.owner.handle)
+	owner := c.answerable()
+	if c.owner != nil && c.owner != owner {
+		rank.Warn("handler", func() error {
+			return fault.New(fault.Errhandler, "%v", err).
+				Advise("The object has no error handler set, so the standard makes this error fatal. Here, as in MPICH, it is returned.")
+		})
+	}
+	if function := owner.errhandler.function; function != 0 {
+		args[0], args[1] = uint64(function), uint64(owner.handle)
 		result |= callHandler
 	}
 	return result
@@ -107,7 +122,7 @@ func (h *errhandler) forNew(kind fault.Class, null handle) *errorOwner {
 
 // currentHandler hands out a copy of the handle of o's handler.
 func (o *errorOwner) currentHandler() (*errhandler, error) {
-	h := cmp.Or(o.errhandler, errorsAreFatal)
+	h := cmp.Or(o.errhandler, fatalHandler)
 	h.copies++
 	return h, nil
 }

@@ -66,3 +66,24 @@ func TestCAnswersAsGoDoes(t *testing.T) {
 		t.Errorf("-Go +C:\n%.2000s", diff)
 	}
 }
+
+func TestObjectWithoutHandlerBorrowsOneOnlyInAPlainRun(t *testing.T) {
+	t.Parallel()
+	file := testkit.Write(t, "borrow.c", `#include <mpi.h>
+int main(void) {
+    MPI_Comm copy;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    int code = MPI_Comm_size(copy, NULL);
+    MPI_Comm_free(&copy);
+    MPI_Finalize();
+    return code != MPI_ERR_ARG;
+}`)
+	if result := testkit.MustRun(t, file); !strings.Contains(result.Stderr, "simrun: warning:") || !strings.Contains(result.Stderr, "borrow.c:7") {
+		t.Error(result)
+	}
+	if result := testkit.Run(t, "-seed", "1", file); result.Status != 66 {
+		t.Error(result)
+	}
+}

@@ -33,6 +33,8 @@ static void classes() {
     CHECK(MPI_Bsend(&value, 1, MPI_INT, 0, 0, copy) == MPI_ERR_BUFFER);
     CHECK(MPI_Bcast(&value, 1, MPI_INT, size, copy) == MPI_ERR_ROOT);
     CHECK(MPI_Allreduce(pair, &value, 1, MPI_INT, MPI_OP_NULL, copy) == MPI_ERR_OP);
+    CHECK(MPI_Allreduce(pair, pair, 1, MPI_INT, MPI_SUM, copy) == MPI_ERR_BUFFER);
+    CHECK(MPI_Recv(NULL, 0, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, copy, MPI_STATUS_IGNORE) == MPI_SUCCESS);
     CHECK(MPI_Comm_set_attr(copy, MPI_TAG_UB, &value) == MPI_ERR_KEYVAL);
     CHECK(MPI_Register_datarep("mine", NULL, NULL, NULL, NULL) == MPI_ERR_UNSUPPORTED_OPERATION);
 
@@ -44,6 +46,15 @@ static void classes() {
     CHECK(statuses[0].MPI_ERROR == MPI_SUCCESS && statuses[1].MPI_ERROR == MPI_ERR_TRUNCATE);
     MPI_Type_free(&uncommitted);
     MPI_Comm_free(&copy);
+}
+
+static void too_many_communicators() {
+    static MPI_Comm all[1 << 17];
+    int made = 0;
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    while (made < 1 << 17 && MPI_Comm_dup(MPI_COMM_SELF, &all[made]) == MPI_SUCCESS) made++;
+    CHECK(made == 65536);
+    while (made > 0) MPI_Comm_free(&all[--made]);
 }
 
 static void handlers() {
@@ -76,6 +87,7 @@ static void added_codes() {
 int main() {
     start();
     classes();
+    too_many_communicators();
     handlers();
     added_codes();
     return finish();
