@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -25,7 +26,7 @@ type Rank struct {
 	goroutines   int // started by Go and still running
 	atEnd        []func()
 	locals       map[any]*any
-	ended        bool
+	ended        atomic.Bool
 }
 
 // Call begins a call that a public function serves: defer r.Call("sim.Send").Leave().
@@ -44,7 +45,7 @@ func (r *Rank) QuickCall(name string) *Rank {
 }
 
 func (r *Rank) enter(name string, pc uintptr) {
-	if r.ended {
+	if r.ended.Load() {
 		panic(lateCall(name))
 	}
 	r.Enter(name, pc)
@@ -159,7 +160,6 @@ func (r *Rank) finish() {
 	}
 	r.Endpoint.Finalize()
 	r.SetState(job.Finalized)
-	r.ended = true
 }
 
 // A host is the ranks that one sim.Run has in this process.

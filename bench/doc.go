@@ -1,0 +1,2 @@
+// Package bench holds simrun's benchmarks. "go test -bench . ./bench" runs those of the Go packages.
+package bench

@@ -1,0 +1,55 @@
+// Program does what its argument says, in the second of two jobs.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/simrun-hpc/simrun/sim"
+)
+
+func main() {
+	for _, body := range []func(*sim.Comm){first, second} {
+		if err := sim.Run(body); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func first(world *sim.Comm) {
+	if world.Rank() == 0 {
+		fmt.Println("ranks:", world.Size())
+	}
+}
+
+func second(world *sim.Comm) {
+	switch os.Args[1] {
+	case "nodes":
+		if last := sim.AllreduceValue(world, world.Node(), sim.Max); world.Rank() == 0 {
+			fmt.Println("nodes:", last+1)
+		}
+	case "spawn":
+		spawn(world)
+	case "panic":
+		panic("boom")
+	case "deadlock":
+		sim.Recv(world, []int{0}, sim.AnySource, 0)
+	case "hang":
+		select {}
+	}
+}
+
+func spawn(world *sim.Comm) {
+	if parent := world.Parent(); parent != nil {
+		sim.AllreduceValue(parent, 1, sim.Sum)
+		return
+	}
+	children, err := world.Spawn(2, 0)
+	if err != nil {
+		world.Abort(9)
+	}
+	if count := sim.AllreduceValue(children, 0, sim.Sum); world.Rank() == 0 {
+		fmt.Println("children:", count)
+	}
+}
