@@ -1,8 +1,13 @@
 package bench
 
 import (
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
 	"testing"
 
+	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 	"github.com/simrun-hpc/simrun/window"
@@ -35,13 +40,30 @@ func ring(t *simtest.T, world *sim.Comm) {
 	win.Free()
 }
 
-// BenchmarkRing is a whole job of goroutines, like examples/ring.
+// BenchmarkRing is the whole command "simrun -pes N ring" with goroutine ranks, and its peak of resident memory.
 func BenchmarkRing(b *testing.B) {
-	by(b, "ranks", []int{4, 10_000, 100_000}, func(b *testing.B, ranks int) {
+	program := filepath.Join(b.TempDir(), "ring")
+	if built := testkit.Wait(b, exec.Command("go", "build", "-o", program, "../examples/ring")); built.Status != 0 {
+		b.Fatal(built)
+	}
+	by(b, "ranks", []int{10_000, 100_000}, func(b *testing.B, ranks int) {
+		testkit.Simrun(b)
+		var peakKiB int64
 		for b.Loop() {
-			simtest.Run(b, ranks, ring)
+			cmd := testkit.Command(b, "-pes", strconv.Itoa(ranks), program)
+			if result := testkit.Wait(b, cmd); !result.OK() {
+				b.Fatal(result)
+			}
+			peakKiB = max(peakKiB, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 		}
+		b.ReportMetric(float64(peakKiB)/float64(ranks), "KiB/rank")
 	})
+}
+
+// BenchmarkExplore is one seeded schedule of a ring of 4 ranks.
+func BenchmarkExplore(b *testing.B) {
+	simtest.Run(b, 4, ring, simtest.Explore(b.N))
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "schedules/s")
 }
 
 func BenchmarkBarrier(b *testing.B) {

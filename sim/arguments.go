@@ -60,7 +60,8 @@ func exchange[T any](c *Comm, kind comm.Kind, send, recv side[T], root int) comm
 	switch {
 	case kind == comm.Alltoallv:
 		call.InPlace = same(send.parts, recv.parts)
-	case kind < comm.ReduceScatter && role.Sends > 0 && role.Receives > 0 && !c.engine().IsInter():
+	case kind == comm.ReduceScatterBlock, kind >= comm.NeighborAllgather, c.engine().IsInter(): // never in place
+	case role.Sends > 0 && role.Receives > 0:
 		call.InPlace = same(send.own(c.Rank(), role.Sends), recv.own(c.Rank(), role.Receives))
 	}
 	return call

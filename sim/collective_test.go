@@ -64,7 +64,9 @@ func blanks(like [][]int) [][]int {
 	return blocks
 }
 
-func expectInts(what string, got, want []int) { expect(what, append([]int{}, got...), append([]int{}, want...)) }
+func expectInts(what string, got, want []int) {
+	expect(what, append([]int{}, got...), append([]int{}, want...))
+}
 
 func forRounds(t *testing.T, check func(c *sim.Comm, r round)) {
 	property(t, rounds, func(world *sim.Comm, r round) {

@@ -141,7 +141,7 @@ func TestASleepingRankIsNoDeadlock(t *testing.T) {
 func TestJobsThatCannotStart(t *testing.T) {
 	for text, option := range map[string]sim.Option{
 		"at least 1 rank": sim.Ranks(0), "the limit is 1048576": sim.Ranks(1<<20 + 1),
-		"over 2 nodes": sim.Nodes(2), "is for tests": simtest.Processes(),
+		"over 2 nodes": sim.Nodes(2), "is for tests": simtest.Processes(), "not a kind": sim.Allow("all"),
 	} {
 		err := sim.Run(func(*sim.Comm) { t.Error("the job ran") }, option)
 		if failure, ok := errors.AsType[*sim.Error](err); !ok || failure.Status != 2 || !strings.Contains(err.Error(), text) {
@@ -160,7 +160,7 @@ func TestACallAfterTheJobPanics(t *testing.T) {
 		})
 		func() {
 			defer func() {
-				if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), "after its rank had ended") {
+				if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), "after its job had ended") {
 					t.Errorf("got %v", err)
 				}
 			}()

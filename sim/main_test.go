@@ -24,6 +24,7 @@ func eachMode(t *testing.T, test func(t *testing.T, mode ...sim.Option)) {
 func inBothModes(t *testing.T, ranks int, run body, options ...sim.Option) {
 	t.Parallel()
 	eachMode(t, func(t *testing.T, mode ...sim.Option) { simtest.Run(t, ranks, run, append(mode, options...)...) })
+	t.Run("explored", func(t *testing.T) { simtest.Run(t, ranks, run, append(options, simtest.Explore(6))...) })
 }
 
 // expect panics, so that it serves inside and outside simtest.
@@ -40,7 +41,11 @@ func property[S any](t *testing.T, scenarios *rapid.Generator[S], check func(wor
 	t.Parallel()
 	t.Run("goroutines", rapid.MakeCheck(func(t *rapid.T) {
 		scenario := scenarios.Draw(t, "scenario")
-		if err := sim.Run(func(world *sim.Comm) { check(world, scenario) }, sim.Ranks(propertyRanks)); err != nil {
+		options := []sim.Option{sim.Ranks(propertyRanks)}
+		if seed := rapid.Uint64Range(0, 50).Draw(t, "seed, or 0 for none"); seed > 0 {
+			options = append(options, sim.Seed(seed))
+		}
+		if err := sim.Run(func(world *sim.Comm) { check(world, scenario) }, options...); err != nil {
 			t.Fatal(err)
 		}
 	}))

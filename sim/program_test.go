@@ -30,6 +30,8 @@ func TestPrograms(t *testing.T) {
 			stdout, stderr string
 		}{
 			{[]string{ring}, 0, "ok\n", ""},
+			{[]string{"-explore", "20", ring}, 0, "ok\n", ""},
+			{[]string{"-seed", "3", program, "spawn"}, 0, "ranks: 3\nchildren: 2\n", ""},
 			{[]string{"-nodes", "3", program, "nodes"}, 0, "ranks: 3\nnodes: 3\n", ""},
 			{[]string{program, "spawn"}, 0, "ranks: 3\nchildren: 2\n", ""},
 			{[]string{"-no-dynamics", "not here", program, "spawn"}, 9, "ranks: 3\n", "Comm.Spawn is switched off: not here"},

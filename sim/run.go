@@ -10,16 +10,16 @@ import (
 // Run calls body once for each rank, and returns when every rank has. If the job fails, the error is an *[Error].
 //
 // On its own, a program is a job of one rank unless options say otherwise. Under the simrun command,
-// the flags take the place of [Ranks], [Nodes] and [Timeout], and Run does not return from a job that
-// fails: simrun prints the report and exits with its status. When ranks are processes, each of them
-// also runs the code before and after Run.
+// the flags take the place of every option but [Allow] and [NoDynamics], and Run does not return from a
+// job that fails: simrun prints the report and exits with its status. When ranks are processes, each of
+// them also runs the code before and after Run.
 func Run(body func(world *Comm), options ...Option) error {
 	settings := goface.Settings{Start: goface.AsProgram}
 	settings.Config.Size = 1
 	for _, option := range options {
 		option(&settings)
 	}
-	failure := settings.Start(&settings, func(world *goface.Comm) { body((*Comm)(world)) })
+	failure := settings.Run(func(world *goface.Comm) { body((*Comm)(world)) })
 	switch {
 	case failure == nil:
 		return nil
@@ -51,6 +51,21 @@ func Nodes(n int) Option { return func(s *goface.Settings) { s.Config.Nodes = n 
 
 // Timeout ends a job that is still running after limit, and reports where each rank was.
 func Timeout(limit time.Duration) Option { return func(s *goface.Settings) { s.Timeout = limit } }
+
+// Seed runs one repeatable schedule that is legal but hostile: ranks take turns in an order drawn from
+// the seed, sends may wait for their receives, and puts may land as late as MPI allows.
+// Misuse that is only a warning in a plain run ends the job.
+func Seed(seed uint64) Option {
+	return func(s *goface.Settings) { s.Config.Seeded, s.Config.Seed = true, seed }
+}
+
+// Race looks for data races between one-sided operations. Misuse that is only a warning in a plain run ends the job.
+func Race() Option { return func(s *goface.Settings) { s.Config.Race = true } }
+
+// Allow lets the job go on past kinds of finding, named as for "simrun -allow".
+func Allow(kinds ...string) Option {
+	return func(s *goface.Settings) { s.Config.Allow = append(s.Config.Allow, kinds...) }
+}
 
 // NoDynamics makes [Comm.Spawn], [Comm.Accept] and [Comm.Connect] fail as they do on a system that lacks
 // them. Their error gives the reason, and matches errors.ErrUnsupported.

@@ -60,8 +60,8 @@ type factorSearch struct {
 func (s *factorSearch) place(at, rest int) {
 	left := len(s.trial) - at
 	if left == 0 {
-		// Of two with the same spread, MPICH takes the one whose smallest factor is larger.
-		if spread := s.trial[0] - s.trial[at-1]; spread < s.spread || spread == s.spread && s.trial[0] > s.best[0] {
+		// Of two with the same spread, MPICH takes the one whose smallest factors are larger.
+		if spread := s.trial[0] - s.trial[at-1]; spread < s.spread || spread == s.spread && hasLargerTail(s.trial, s.best) {
 			s.best, s.spread = slices.Clone(s.trial), spread
 		}
 		return
@@ -81,6 +81,15 @@ func (s *factorSearch) place(at, rest int) {
 		}
 		s.place(at+1, rest/d)
 	}
+}
+
+func hasLargerTail(a, b []int) bool {
+	for i := range slices.Backward(a) {
+		if a[i] != b[i] {
+			return a[i] > b[i]
+		}
+	}
+	return false
 }
 
 const roundingSlack = 1e-6

@@ -70,8 +70,10 @@ func TestDimsOfHugeSizes(t *testing.T) {
 }
 
 func TestDimsBreaksTiesAsMPICHDoes(t *testing.T) {
-	if dims := checkFactors(t, 360, 3); !slices.Equal(dims, []int{10, 6, 6}) {
-		t.Errorf("got %v", dims)
+	for n, want := range map[int][]int{360: {10, 6, 6}, 98784: {14, 14, 9, 8, 7}} {
+		if dims := checkFactors(t, n, len(want)); !slices.Equal(dims, want) {
+			t.Errorf("got %v, want %v", dims, want)
+		}
 	}
 }
 

@@ -27,6 +27,12 @@ func inBothModes(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Com
 	}
 }
 
+// everywhere adds hostile schedules to both modes.
+func everywhere(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Comm)) {
+	inBothModes(t, ranks, body)
+	t.Run("explored", func(t *testing.T) { simtest.Run(t, ranks, body, simtest.Explore(20)) })
+}
+
 func expect[T comparable](t testing.TB, what string, got []T, want ...T) {
 	t.Helper()
 	if !slices.Equal(got, want) {
@@ -70,7 +76,7 @@ func eachFlavor[T any](t *simtest.T, world *sim.Comm, count int, test func(win f
 // Under Go's race detector, this also shows that each kind of epoch orders a put before a plain read.
 func TestEveryEpochDeliversAPut(t *testing.T) {
 	type odd [3]int32 // its size is no power of two, and its address no multiple of that
-	inBothModes(t, 4, func(t *simtest.T, world *sim.Comm) {
+	everywhere(t, 4, func(t *simtest.T, world *sim.Comm) {
 		me := world.Rank()
 		next, previous := (me+1)%4, (me+3)%4
 		eachFlavor(t, world, 5, func(win fixture[odd]) {
@@ -121,7 +127,7 @@ func TestEveryEpochDeliversAPut(t *testing.T) {
 }
 
 func TestAccumulates(t *testing.T) {
-	inBothModes(t, 3, func(t *simtest.T, world *sim.Comm) {
+	everywhere(t, 3, func(t *simtest.T, world *sim.Comm) {
 		eachFlavor(t, world, 3, func(win fixture[float64]) {
 			at, got := win.start[0], make([]float64, 3)
 			win.Fence()
@@ -167,7 +173,7 @@ func TestATargetNeedMakeNoCall(t *testing.T) {
 }
 
 func TestSharedPartsFollowEachOther(t *testing.T) {
-	inBothModes(t, 4, func(t *simtest.T, world *sim.Comm) {
+	everywhere(t, 4, func(t *simtest.T, world *sim.Comm) {
 		win := window.AllocateShared[int16](world, world.Rank())
 		win.Fence()
 		for i := range win.Local() {
@@ -192,7 +198,7 @@ func TestNoMemoryIsAnErrorInEveryRank(t *testing.T) {
 }
 
 func TestLaterHintsLeaveOthersAlone(t *testing.T) {
-	inBothModes(t, 2, func(t *simtest.T, world *sim.Comm) {
+	everywhere(t, 2, func(t *simtest.T, world *sim.Comm) {
 		first, second := info.New(), info.New()
 		_, _ = first.Set("same_size", "true"), second.Set("accumulate_ops", "same_op")
 		win := window.Allocate[int](world, 1, window.WithHints(first))

@@ -26,26 +26,34 @@ type Rank struct {
 	goroutines   int // started by Go and still running
 	atEnd        []func()
 	locals       map[any]*any
-	ended        atomic.Bool
+	alwaysLocate bool // the engine will ask for the line of every call
 }
 
 // Call begins a call that a public function serves: defer r.Call("sim.Send").Leave().
 // It must be called by that very function, whose caller's line it records.
 func (r *Rank) Call(name string) *Rank {
-	var pc [1]uintptr
-	runtime.Callers(3, pc[:])
-	r.enter(name, pc[0])
+	r.enter(name, usersCall())
 	return r
 }
 
 // QuickCall is Call for a hot path. The line is looked for only when the engine asks, which is slow.
 func (r *Rank) QuickCall(name string) *Rank {
-	r.enter(name, 0)
+	var pc uintptr
+	if r.alwaysLocate {
+		pc = usersCall()
+	}
+	r.enter(name, pc)
 	return r
 }
 
+func usersCall() uintptr {
+	var pc [1]uintptr
+	runtime.Callers(4, pc[:]) // past Callers, this, Call and the public function
+	return pc[0]
+}
+
 func (r *Rank) enter(name string, pc uintptr) {
-	if r.ended.Load() {
+	if r.host.ended.Load() {
 		panic(lateCall(name))
 	}
 	r.Enter(name, pc)
@@ -55,7 +63,7 @@ func (r *Rank) enter(name string, pc uintptr) {
 type lateCall string
 
 func (c lateCall) Error() string {
-	return "simrun: " + string(c) + " was called after its rank had ended"
+	return "simrun: " + string(c) + " was called after its job had ended"
 }
 
 // Check ends the job if err is not nil.
@@ -165,12 +173,20 @@ func (r *Rank) finish() {
 // A host is the ranks that one sim.Run has in this process.
 type host struct {
 	running sync.WaitGroup
+	ended   atomic.Bool
 	spawn   job.Command // how to start one more process of this job
 }
 
 func (h *host) newRank(endpoint *comm.Endpoint) *Rank {
 	endpoint.World().Name = "the world"
-	return &Rank{Rank: endpoint.Rank, Endpoint: endpoint, host: h}
+	config := &endpoint.Rank.Job.Config
+	return &Rank{Rank: endpoint.Rank, Endpoint: endpoint, host: h, alwaysLocate: config.Race || config.Settings["trace"] != ""}
+}
+
+// wait returns when the last goroutine has gone.
+func (h *host) wait() {
+	h.running.Wait()
+	h.ended.Store(true)
 }
 
 // SpawnCommand is what makes count more ranks run this rank's function.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -32,9 +33,20 @@ type Body = func(world *Comm)
 type Settings struct {
 	Config  job.Config
 	Timeout time.Duration
+	Explore int       // schedules that a test tries
 	Stderr  io.Writer // takes warnings; nil for the standard error
 	// Start runs the job, and gives its failure or nil.
 	Start func(*Settings, Body) *job.Failure
+}
+
+// Run checks the settings, and starts the job.
+func (s *Settings) Run(body Body) *job.Failure {
+	for _, check := range s.Config.Allow {
+		if err := finding.CheckAllowable(check); err != nil {
+			return CannotStart(err)
+		}
+	}
+	return s.Start(s, body)
 }
 
 // CannotStart is the failure of a job that never began.
@@ -44,8 +56,8 @@ func CannotStart(err error) *job.Failure {
 
 // AsProgram runs the job that simrun has asked for, whose failure simrun reports, or else one of its own.
 func AsProgram(s *Settings, body Body) *job.Failure {
-	if s.Config.Processes {
-		return CannotStart(errors.New("simtest.Processes is for tests; run a program with simrun -mode process"))
+	if s.Config.Processes || s.Explore != 0 {
+		return CannotStart(errors.New("an option of simtest is for tests; run a program with simrun -mode or -explore"))
 	}
 	if _, inTest := os.LookupEnv(TestVariable); !inTest {
 		if endpoint, err := inherited(); endpoint != nil || err != nil {
@@ -59,12 +71,17 @@ func AsProgram(s *Settings, body Body) *job.Failure {
 	if request == nil {
 		return AsGoroutines(s, body)
 	}
-	reason := cmp.Or(request.Config.NoDynamics, s.Config.NoDynamics)
-	s.Config, s.Timeout, s.Config.NoDynamics = request.Config, request.Timeout, reason
+	s.Config, s.Timeout = s.addedTo(request.Config), request.Timeout
 	if failure := AsGoroutines(s, body); failure != nil {
 		request.Exit(failure)
 	}
 	return nil
+}
+
+// addedTo gives what simrun asked for, with those of the program's own options that still count.
+func (s *Settings) addedTo(asked job.Config) job.Config {
+	asked.NoDynamics, asked.Allow = cmp.Or(asked.NoDynamics, s.Config.NoDynamics), slices.Concat(asked.Allow, s.Config.Allow)
+	return asked
 }
 
 // AsGoroutines runs a job in this process.
@@ -96,7 +113,7 @@ func AsGoroutines(s *Settings, body Body) *job.Failure {
 	_ = start(j.First(), nil)
 	failure := j.Supervise(job.Supervision{Timeout: s.Timeout, Start: start})
 	if failure == nil {
-		h.running.Wait()
+		h.wait()
 		j.Close()
 		return nil
 	}
@@ -109,7 +126,7 @@ func AsGoroutines(s *Settings, body Body) *job.Failure {
 func (h *host) unwind(after func()) {
 	done := make(chan struct{})
 	go func() {
-		h.running.Wait()
+		h.wait()
 		after()
 		close(done)
 	}()
@@ -167,10 +184,11 @@ func AsProcess(s *Settings, body Body, env ...string) *job.Failure {
 	}
 	h := host{spawn: job.Command{Program: program, Args: os.Args[1:], Env: env}}
 	r, j := h.newRank(endpoint), endpoint.Rank.Job
-	j.Stderr, j.Config.NoDynamics = cmp.Or(s.Stderr, j.Stderr), cmp.Or(j.Config.NoDynamics, s.Config.NoDynamics)
+	merged := s.addedTo(j.Config)
+	j.Stderr, j.Config.NoDynamics, j.Config.Allow = cmp.Or(s.Stderr, j.Stderr), merged.NoDynamics, merged.Allow
 	r.SetState(job.Joined)
 	h.running.Go(func() { r.run(body) })
-	h.running.Wait() // the launcher kills a rank that lingers after a failure
+	h.wait() // the launcher kills a rank that lingers after a failure
 	if failure := j.Failure(); failure != nil {
 		os.Exit(failure.Status)
 	}

@@ -51,13 +51,8 @@ func nextAnchor(t testing.TB, iterations int) anchor {
 	return anchor{t.Name(), jobsSoFar[t], iterations}
 }
 
-// asProcesses launches the ranks, or runs one, or passes over a job that this process is no rank of.
-func (s *session) asProcesses(settings *goface.Settings, body goface.Body) *job.Failure {
-	here := nextAnchor(s.parent, s.iterations)
-	text, inRank := os.LookupEnv(goface.TestVariable)
-	if !inRank {
-		return s.launch(settings, here)
-	}
+// asRank runs this process's rank and exits, or passes over a job that is not the one that text names.
+func (s *session) asRank(settings *goface.Settings, body goface.Body, here anchor, text string) *job.Failure {
 	var wanted anchor
 	if err := json.Unmarshal([]byte(text), &wanted); err != nil {
 		return goface.CannotStart(fmt.Errorf("%s is %q, which simtest did not set", goface.TestVariable, text))
@@ -102,15 +97,18 @@ func (s *session) command(here anchor) (launch.Command, error) {
 	if err != nil {
 		return launch.Command{}, err
 	}
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(here.Test), "/", "$/^") + "$"
+	pattern := patternOf(s.parent)
 	args := []string{os.Args[0], "-test.run=" + pattern}
 	if _, benchmark := s.parent.(*testing.B); benchmark {
 		args = []string{os.Args[0], "-test.run=^$", "-test.bench=" + pattern, "-test.benchtime=1x"}
 	}
+	if s.tempDir == "" {
+		s.tempDir = s.parent.TempDir()
+	}
 	where, _ := json.Marshal(here) // a string and integers
 	env := []string{
 		goface.TestVariable + "=" + string(where),
-		"GOTMPDIR=" + s.parent.TempDir(),                  // for t.TempDir, which a rank exits without removing
+		"GOTMPDIR=" + s.tempDir,                           // for t.TempDir, which a rank exits without removing
 		"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE"), // or else each exit takes a second
 	}
 	flag.Visit(func(f *flag.Flag) {
@@ -121,6 +119,11 @@ func (s *session) command(here anchor) (launch.Command, error) {
 		}
 	})
 	return launch.Command{Path: path, Args: append(args, flag.Args()...), Env: env, Dir: startDir}, nil
+}
+
+// patternOf selects one test, or one benchmark.
+func patternOf(t testing.TB) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 }
 
 func sendToTest(e event) {

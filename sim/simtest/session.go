@@ -19,13 +19,16 @@ type event struct {
 // A session is one job of a test, and takes its ranks' events.
 type session struct {
 	parent     testing.TB
-	iterations int  // of a benchmark's loop
-	inRank     bool // this process is one rank, and the test is in another
+	iterations int    // of a benchmark's loop
+	tempDir    string // of ranks that are processes
+	inRank     bool   // this process is one rank, and the test is in another
 
-	mutex            sync.Mutex
-	closed           bool // a rank that outlives a failed job must not reach a test that has ended
-	stopped, skipped bool
-	elapsed          time.Duration
+	mutex                    sync.Mutex
+	closed                   bool // a rank that outlives a failed job must not reach a test that has ended
+	holding                  bool // logs go to held, since they may be of a schedule that nobody will want to see
+	held                     []byte
+	failed, stopped, skipped bool
+	elapsed                  time.Duration
 }
 
 func (s *session) report(e event) {
@@ -36,10 +39,13 @@ func (s *session) report(e event) {
 	case s.inRank:
 		sendToTest(e)
 	default:
-		if e.Log != "" {
+		if s.holding {
+			s.held = append(s.held, e.Log...)
+		} else if e.Log != "" {
 			_, _ = io.WriteString(s.parent.Output(), e.Log)
 		}
 		if e.Fail {
+			s.failed = true
 			s.parent.Fail()
 		}
 		s.stopped, s.skipped, s.elapsed = s.stopped || e.Stop, s.skipped || e.Skip, max(s.elapsed, e.Elapsed)
@@ -52,8 +58,12 @@ func (s *session) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
+// close shuts the ranks out, and shows what they logged.
 func (s *session) close() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.closed = true
+	if len(s.held) > 0 {
+		_, _ = s.parent.Output().Write(s.held)
+	}
 }

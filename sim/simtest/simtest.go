@@ -10,9 +10,14 @@
 //
 // Plain "go test" runs that. Each call is a job of its own, so parallel tests and subtests work, and
 // misuse, a deadlock or a panic fails that test alone.
+//
+// Three environment variables change every job, whatever its options: SIMRUN_SEED=N is [sim.Seed],
+// SIMRUN_EXPLORE=N is [Explore], and SIMRUN_RACE=1 is [sim.Race].
 package simtest
 
 import (
+	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -49,10 +54,9 @@ func Processes() sim.Option { return func(s *goface.Settings) { s.Config.Process
 
 func (s *session) run(ranks int, body func(*T, *sim.Comm), options []sim.Option) error {
 	s.parent.Helper()
-	all := append([]sim.Option{sim.Timeout(timeLeft(s.parent))}, options...)
-	all = append(all, sim.Ranks(ranks), func(settings *goface.Settings) { settings.Start, settings.Stderr = s.start, s })
+	inTest := func(settings *goface.Settings) { settings.Start, settings.Stderr = s.start, s }
+	all := slices.Concat(options, []sim.Option{sim.Ranks(ranks), inTest})
 	err := sim.Run(func(world *sim.Comm) { runRank(s, world, body) }, all...)
-	s.close()
 	if s.skipped {
 		s.parent.SkipNow()
 	}
@@ -60,10 +64,17 @@ func (s *session) run(ranks int, body func(*T, *sim.Comm), options []sim.Option)
 }
 
 func (s *session) start(settings *goface.Settings, body goface.Body) *job.Failure {
-	if settings.Config.Processes {
-		return s.asProcesses(settings, body)
+	if err := readEnvironment(settings); err != nil {
+		return goface.CannotStart(err)
 	}
-	return goface.AsGoroutines(settings, body)
+	if !settings.Config.Processes {
+		return s.underSeeds(settings, func() *job.Failure { return goface.AsGoroutines(settings, body) })
+	}
+	here := nextAnchor(s.parent, s.iterations)
+	if wanted, inRank := os.LookupEnv(goface.TestVariable); inRank {
+		return s.asRank(settings, body, here, wanted)
+	}
+	return s.underSeeds(settings, func() *job.Failure { return s.launch(settings, here) })
 }
 
 // require stops the test if its job has failed.

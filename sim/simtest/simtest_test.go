@@ -35,7 +35,7 @@ var outcomes = []struct {
 	body          func(t *simtest.T, world *sim.Comm)
 }{
 	{"log", "PASS", `simtest_test.go:\d+: rank 1: héllo\n +again\n`, func(t *simtest.T, _ *sim.Comm) { t.Log("héllo\nagain") }},
-	{"error", "FAIL", `simtest_test.go:38: rank 1: wrong 7\n(?s:.*)rank 1: went on, failed: true`, func(t *simtest.T, _ *sim.Comm) {
+	{"error", "FAIL", `simtest_test.go:40: rank 1: wrong 7\n(?s:.*)rank 1: went on, failed: true`, func(t *simtest.T, _ *sim.Comm) {
 		complain(t)
 		t.Logf("went on, failed: %v", t.Failed())
 	}},
@@ -45,7 +45,7 @@ var outcomes = []struct {
 	}},
 	{"skip", "SKIP", `rank 1: not today`, func(t *simtest.T, _ *sim.Comm) { t.Skip("not today") }},
 	{"panic", "FAIL", `rank 1 panicked: boom`, func(t *simtest.T, world *sim.Comm) {
-		t.Cleanup(world.Ibarrier().Cancel)
+		t.Cleanup(func() { sim.Send(world, []int{0}, 99, 0) }) // the panic must still be what is reported
 		panic("boom")
 	}},
 	{"warning", "PASS", `simrun: warning: a request was never completed`, func(_ *simtest.T, world *sim.Comm) {
