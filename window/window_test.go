@@ -104,6 +104,7 @@ func TestEveryEpochDeliversAPut(t *testing.T) {
 			}
 			arrived("post and test", 2)
 
+			world.Barrier() // a part must not be locked while it is posted
 			win.Lock(next)
 			put(3)
 			win.Unlock(next)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -142,7 +143,7 @@ var inherited = sync.OnceValues(func() (*comm.Endpoint, error) {
 	if rank == nil {
 		return nil, err
 	}
-	return comm.NewEndpoint(rank), os.Unsetenv(job.Variable) // the job is not for this process's children
+	return comm.NewEndpoint(rank), nil
 })
 
 var (
@@ -187,6 +188,8 @@ func AsProcess(s *Settings, body Body, env ...string) *job.Failure {
 	merged := s.addedTo(j.Config)
 	j.Stderr, j.Config.NoDynamics, j.Config.Allow = cmp.Or(s.Stderr, j.Stderr), merged.NoDynamics, merged.Allow
 	r.SetState(job.Joined)
+	// With no timer pending, Go would crash a rank that blocks for good, before anything could say where the ranks are.
+	defer time.AfterFunc(math.MaxInt64, func() {}).Stop()
 	h.running.Go(func() { r.run(body) })
 	h.wait() // the launcher kills a rank that lingers after a failure
 	if failure := j.Failure(); failure != nil {

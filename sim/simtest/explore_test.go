@@ -2,7 +2,6 @@ package simtest_test
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -14,14 +13,6 @@ import (
 	"github.com/simrun-hpc/simrun/sim/simtest"
 	"github.com/simrun-hpc/simrun/window"
 )
-
-// A recorder keeps the logs of a job.
-type recorder struct {
-	testing.TB
-	log strings.Builder
-}
-
-func (r *recorder) Output() io.Writer { return &r.log }
 
 // contest logs who wins a wildcard and a counter.
 func contest(t *simtest.T, world *sim.Comm) {

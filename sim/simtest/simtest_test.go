@@ -23,11 +23,6 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var modes = map[string][]sim.Option{"goroutines": nil, "processes": {simtest.Processes()}}
 
-func complain(t testing.TB) {
-	t.Helper()
-	t.Errorf("wrong %d", 7)
-}
-
 // outcomes are jobs of two ranks, with what "go test -v" must then say of each.
 var outcomes = []struct {
 	name, verdict string
@@ -35,7 +30,7 @@ var outcomes = []struct {
 	body          func(t *simtest.T, world *sim.Comm)
 }{
 	{"log", "PASS", `simtest_test.go:\d+: rank 1: héllo\n +again\n`, func(t *simtest.T, _ *sim.Comm) { t.Log("héllo\nagain") }},
-	{"error", "FAIL", `simtest_test.go:40: rank 1: wrong 7\n(?s:.*)rank 1: went on, failed: true`, func(t *simtest.T, _ *sim.Comm) {
+	{"error", "FAIL", `simtest_test.go:\d+: rank 1: wrong 7\n(?s:.*)rank 1: went on, failed: true`, func(t *simtest.T, _ *sim.Comm) {
 		complain(t)
 		t.Logf("went on, failed: %v", t.Failed())
 	}},
