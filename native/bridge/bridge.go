@@ -16,6 +16,7 @@ const (
 	MPI
 	SHMEM
 	HIP
+	Fortran
 	apiCount
 )
 

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 // As in native/bridge.
-enum simrun_api { SIMRUN_CORE, SIMRUN_MPI, SIMRUN_SHMEM, SIMRUN_HIP };
+enum simrun_api { SIMRUN_CORE, SIMRUN_MPI, SIMRUN_SHMEM, SIMRUN_HIP, SIMRUN_FORTRAN };
 
 // One call into Go. Each argument fills a word, integers with their sign extended. The first call
 // loads the core.

@@ -1,0 +1,147 @@
+package toolchain
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var fortranCompiler = NewTool(Tool{
+	What: "a Fortran compiler", Names: []string{"gfortran"}, Variable: "SIMRUN_FC",
+	Install: "gfortran (on Debian and Ubuntu: apt install gfortran)",
+})
+
+// fortranModules are in the order in which they use each other.
+var fortranModules = []string{"native/fortran/types.f90", "native/fortran/mpi.f90", "native/fortran/mpi_f08.f90"}
+
+// fortranLibrary is the modules mpi and mpi_f08, and the routines behind them and mpif.h.
+var fortranLibrary = &Library{
+	Name: "fortran",
+	Inputs: append([]string{
+		"internal/toolchain/fortran.go", "native/c/fortran", "native/c/core", "native/c/mpi/call.h", "native/include/mpi.h",
+	}, fortranModules...),
+	Needs:   []*Library{mpiLibrary},
+	Tools:   []*Tool{fortranCompiler},
+	Sonames: []string{"libsimrun_mpifort.so.1"},
+	// The routines only pass arguments on, so -O2 would just make the first run wait longer.
+	Flags: Flags{Compile: []string{"-O1"}},
+	Build: buildFortranLibrary,
+}
+
+var (
+	fixedFormExtensions = []string{".f", ".for", ".ftn", ".f77", ".fpp"}
+	fortranExtensions   = append([]string{".f90", ".f95", ".f03", ".f08"}, fixedFormExtensions...)
+)
+
+func init() {
+	RegisterLibrary(fortranLibrary)
+	RegisterLanguage(&Language{Extensions: fortranExtensions, With: slices.Concat(fortranExtensions, cFamilyExtensions), Build: buildFortran})
+	RegisterDriver(&Driver{
+		Name: "fort", Wrappers: []string{"mpifort", "mpif90", "mpif77"}, Package: "mpi-fort",
+		Compiler: fortranCompiler, Flags: fortranFlags,
+	})
+}
+
+func buildFortranLibrary(b *Build) error {
+	objects, err := b.Compile("native/c/fortran", "native/c/core")
+	if err != nil {
+		return err
+	}
+	include := filepath.Join(b.Out, "include")
+	if err := os.Mkdir(include, 0o755); err != nil {
+		return err
+	}
+	for _, source := range fortranModules {
+		objects = append(objects, source+".o")
+		if err := b.Run(fortranCompiler.Command("-O1", "-fPIC", "-ffree-line-length-none", "-J", include, "-c", source, "-o", source+".o")); err != nil {
+			return err
+		}
+	}
+	return b.SharedLibrary(b.Library.Sonames[0], objects)
+}
+
+func fortranFlags(k *Kit) (Flags, error) {
+	// mpif.h has no interfaces, and without this flag gfortran refuses two types of buffer for one routine.
+	return Flags{Compile: []string{"-fallow-argument-mismatch"}, Link: []string{"-lsimrun_mpifort"}}, k.Need(fortranLibrary)
+}
+
+func isFortran(source string) bool { return slices.Contains(fortranExtensions, extension(source)) }
+
+func buildFortran(c *Compilation) error {
+	flags, err := c.SourceFlags(fortranCompiler)
+	if err != nil {
+		return err
+	}
+	own, err := fortranFlags(c.Kit)
+	if err != nil {
+		return err
+	}
+	compileFlags, folders, err := withAbsoluteIncludes(own.Plus(flags).Compile)
+	if err != nil {
+		return err
+	}
+	c.Depend(c.Kit.File("include/mpif.h"))
+	for _, module := range fortranModules {
+		c.DependOnEmbedded(module)
+	}
+	var objects []string
+	for _, source := range inModuleOrder(c.Sources) {
+		var object string
+		switch {
+		case isFortran(source):
+			c.Depend(includedFiles(source, folders)...)
+			object, err = c.compileFortran(source, compileFlags)
+		case isCxx(source):
+			own.Link = append(own.Link, "-lstdc++")
+			object, err = c.Compile(cxxCompiler, source, "-x", "c++")
+		default:
+			object, err = c.Compile(cCompiler, source, "-x", "c")
+		}
+		if err != nil {
+			return err
+		}
+		objects = append(objects, object)
+	}
+	c.Program.Use(fortranLibrary)
+	return c.Link(fortranCompiler, append(objects, own.Link...)...)
+}
+
+// compileFortran does not ask the compiler what it read. That takes the preprocessor, which would
+// mistake a /* in a comment for C's.
+func (c *Compilation) compileFortran(source string, flags []string) (object string, err error) {
+	language, form := "f95", []string{"-ffree-form", "-ffree-line-length-none"}
+	if slices.Contains(fixedFormExtensions, extension(source)) {
+		language, form = "f77", []string{"-ffixed-form"}
+	}
+	if strings.HasPrefix(filepath.Ext(source), ".F") || extension(source) == ".fpp" {
+		language += "-cpp-input"
+	}
+	object = filepath.Join(c.Dir, fmt.Sprintf("%d.o", len(c.objects)))
+	c.objects = append(c.objects, object)
+	cmd := c.Command(fortranCompiler, slices.Concat(form, flags, []string{"-c", "-o", object, "-x", language, source})...)
+	// The compiler writes modules to its working folder, and looks there first: the user's may hold stale ones.
+	cmd.Dir = c.Dir
+	return object, c.Run(cmd)
+}
+
+// withAbsoluteIncludes lets flags work from any folder, and lists the folders that they name with -I.
+func withAbsoluteIncludes(flags []string) (absolute, folders []string, err error) {
+	for i := 0; i < len(flags); i++ {
+		folder, isInclude := strings.CutPrefix(flags[i], "-I")
+		if !isInclude {
+			absolute = append(absolute, flags[i])
+			continue
+		}
+		if folder == "" && i+1 < len(flags) {
+			i++
+			folder = flags[i]
+		}
+		if folder, err = filepath.Abs(folder); err != nil {
+			return nil, nil, err
+		}
+		absolute, folders = append(absolute, "-I"+folder), append(folders, folder)
+	}
+	return absolute, folders, nil
+}

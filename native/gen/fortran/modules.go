@@ -1,0 +1,98 @@
+package main
+
+import (
+	_ "embed"
+	"strings"
+
+	"github.com/simrun-hpc/simrun/native/api"
+)
+
+//go:embed types.f90.in
+var typesFrame string
+
+func handleTypes(table *api.Table) []string {
+	var types []string
+	for _, f := range table.Functions {
+		if strings.HasSuffix(f.Name, "_fromint") {
+			types = append(types, f.Result.C)
+		}
+	}
+	return types
+}
+
+// typesModule holds what both modules have.
+func typesModule(table *api.Table) *text {
+	var types, comparisons text
+	for _, name := range handleTypes(table) {
+		types.line("  type, bind(c) :: %s\n    integer(c_int) :: MPI_VAL\n  end type", name)
+		for _, test := range []struct{ word, operator string }{{"same", "=="}, {"different", "/="}} {
+			function := test.word + strings.ToLower(strings.TrimPrefix(name, "MPI"))
+			types.line("  interface operator(%s)\n    module procedure %s\n  end interface\n  private :: %[2]s", test.operator, function)
+			comparisons.line("\n  elemental logical function %s(a, b)\n    type(%s), intent(in) :: a, b", function, name)
+			comparisons.line("    %s = a%%MPI_VAL %s b%%MPI_VAL\n  end function", function, test.operator)
+		}
+		types.line("")
+	}
+	var file text
+	file.line("! %s", notice)
+	file.WriteString(strings.NewReplacer("@types\n", types.String(), "@comparisons\n", comparisons.String()).Replace(typesFrame))
+	return &file
+}
+
+func beginModule(name string) *text {
+	var file text
+	file.line("! %s\nmodule %s\n  use, intrinsic :: iso_c_binding, only: c_ptr\n  use simrun_mpi_types", notice, name)
+	file.line("  implicit none\n  private :: c_ptr\n")
+	return &file
+}
+
+func mpiModule(table *api.Table) *text {
+	file := beginModule("mpi")
+	declareConstants(file, table, "  ", false)
+	file.line("\n  interface\n    subroutine MPI_F_sync_reg(buf)\n      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf")
+	file.line("      type(*), dimension(*), target :: buf\n    end subroutine\n  end interface")
+	for _, f := range table.Functions {
+		if f.COnly {
+			continue
+		}
+		r := routine{Function: f}
+		if !r.has(ofKind("baseptr")) {
+			file.line("\n  interface")
+			r.declare(file, "MPI_"+f.Name, false)
+			file.line("  end interface\n  procedure(MPI_%s) :: PMPI_%[1]s", f.Name)
+			continue
+		}
+		for _, prefix := range []string{"MPI_", "PMPI_"} {
+			file.line("\n  interface %s", prefix+f.Name)
+			r.declare(file, prefix+f.Name, false)
+			r.declare(file, prefix+f.Name+"_cptr", true)
+			file.line("  end interface")
+		}
+	}
+	file.line("end module")
+	return file
+}
+
+func f08Module(table *api.Table) *text {
+	file := beginModule("mpi_f08")
+	file.line("  abstract interface")
+	for _, f := range table.Callbacks {
+		for _, r := range f08Forms(f) {
+			r.declareCallback(file)
+		}
+	}
+	file.line("  end interface\n")
+	declareConstants(file, table, "  ", true)
+	file.line("\n  interface MPI_F_sync_reg\n    subroutine MPI_F_sync_reg_f08ts(buf)")
+	file.line("      type(*), dimension(..), asynchronous, target :: buf\n    end subroutine\n  end interface")
+	for _, f := range table.Functions {
+		for _, r := range f08Forms(f) {
+			file.line("\n  interface %s", r.generic())
+			r.declare(file, "MPI_"+r.specific(), true)
+			file.line("  end interface\n  procedure(MPI_%s) :: PMPI_%[1]s", r.specific())
+			file.line("  interface P%s\n    procedure PMPI_%s\n  end interface", r.generic(), r.specific())
+		}
+	}
+	file.line("end module")
+	return file
+}
