@@ -17,11 +17,11 @@ func target(peer, displacement, count int, h handle) rma.Target {
 }
 
 func mpiPut(_ *call, origin datatype.Buffer, to rma.Target, w *window) error {
-	return w.Put(origin, to)
+	return cache.rememberTarget(w, to.Rank, w.Put(origin, to))
 }
 
 func mpiGet(_ *call, result datatype.Buffer, from rma.Target, w *window) error {
-	return w.Get(result, from)
+	return cache.rememberTarget(w, from.Rank, w.Get(result, from))
 }
 
 func mpiAccumulate(_ *call, origin datatype.Buffer, to rma.Target, o *operator, w *window) error {
