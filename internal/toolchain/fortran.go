@@ -14,7 +14,7 @@ var fortranCompiler = NewTool(Tool{
 })
 
 // fortranModules are in the order in which they use each other.
-var fortranModules = []string{"native/fortran/types.f90", "native/fortran/mpi.f90", "native/fortran/mpi_f08.f90"}
+var fortranModules = []string{"native/fortran/modules/types.f90", "native/fortran/modules/mpi.f90", "native/fortran/modules/mpi_f08.f90"}
 
 // fortranLibrary is the modules mpi and mpi_f08, and the routines behind them and mpif.h.
 var fortranLibrary = &Library{

@@ -32,9 +32,9 @@ func generate() error {
 	f77File, f08File := routineFiles(table)
 	for path, content := range map[string]*text{
 		"../include/mpif.h":           includeFile(table),
-		"types.f90":                   typesModule(table),
-		"mpi.f90":                     mpiModule(table),
-		"mpi_f08.f90":                 f08Module(table),
+		"modules/types.f90":           typesModule(table),
+		"modules/mpi.f90":             mpiModule(table),
+		"modules/mpi_f08.f90":         f08Module(table),
 		"../c/fortran/routines.c":     f77File,
 		"../c/fortran/routines_f08.c": f08File,
 	} {
