@@ -89,7 +89,10 @@ func Call(function int, caller uintptr, args *bridge.Args) uint64 {
 }
 
 func (c *call) run(function int, args *bridge.Args) uint64 {
-	return uint64(c.runtimeFunction(function, args))
+	if function < runtimeFunctions {
+		return uint64(c.runtimeFunction(function, args))
+	}
+	return c.rocshmemFunction(function, args)
 }
 
 // fail ends the job. It does not return.
@@ -98,6 +101,12 @@ func (c *call) fail(err error) {
 		err = t.runner.kernel.Finding(device.Place{Block: t.block, Thread: t.number, Call: c.Call}, err)
 	}
 	rank.Fail(err)
+}
+
+func (c *call) check(err error) {
+	if err != nil {
+		c.fail(err)
+	}
 }
 
 func (c *call) misuse(complaint unsafe.Pointer) status {

@@ -75,8 +75,8 @@ type runner struct {
 // blockState is what Go keeps of a block that has stopped at least once.
 type blockState struct {
 	address uint64
-	// finishers holds, by thread, what completes a call that was parked.
-	finishers map[int]*parked
+	// collectives holds those that are under way, by the thread that called.
+	collectives map[int]job.Condition
 }
 
 // A thread is the thread of a kernel that is making a call.
@@ -174,9 +174,21 @@ func (r *runner) serve(b *device.Block) command {
 	args := at[bridge.Args](x.address)
 	t := thread{runner: r, block: b, number: x.thread, reply: commandReturn}
 	c := call{device.Call{Name: nameAt(args[0]), PC: x.pc}, &t}
+	defer c.reportBadPointer()
 	rank.Rename(c.Name, c.PC)
 	x.value = c.run(int(x.function), args)
 	return t.reply
+}
+
+// reportBadPointer, when deferred, adds the block and the thread to a fault on the user's pointer.
+func (c *call) reportBadPointer() {
+	switch cause := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		c.fail(fault.New(fault.Buffer, "a pointer that was passed leads to memory that cannot be used, at %#x", cause.Addr()))
+	default:
+		panic(cause)
+	}
 }
 
 // report ends the job for what stopped a thread.
@@ -216,5 +228,3 @@ func describeSignal(signal syscall.Signal, address uint64) string {
 	}
 	return fmt.Sprintf("traps (%v)", signal)
 }
-
-type parked struct{ job.Condition }

@@ -62,11 +62,15 @@ static uint64_t call_from_thread(struct runner *r, unsigned function, const void
 }
 
 /* Sites of library calls are negative, which keeps them apart from lines. */
-static uint64_t call_from_block(struct runner *r, unsigned function, const void *pc, const uint64_t *args) {
+static void gather_block(struct runner *r, unsigned function, const void *pc, const uint64_t *args) {
     r->current->name = (const char *)args[0];
     barrier(r, ~(int)function, false, pc);
+}
+
+static uint64_t call_from_block(struct runner *r, unsigned function, const void *pc, const uint64_t *args) {
+    gather_block(r, function, pc, args);
     if (current_thread() == 0) r->block->broadcast = call_from_thread(r, function, pc, args);
-    barrier(r, ~(int)function, false, pc);
+    gather_block(r, function, pc, args);
     return r->block->broadcast;
 }
 
@@ -81,6 +85,9 @@ EXPORT uint64_t simrun_hip_call(unsigned function, enum simrun_hip_scope scope, 
     const char *name = (const char *)args[0];
     switch (scope) {
     case SIMRUN_HIP_BLOCK: return call_from_block(kernel_runner(name, pc), function, pc, args);
+    case SIMRUN_HIP_EVERYONE:
+        gather_block(kernel_runner(name, pc), function, pc, args);
+        return call_from_thread(running, function, pc, args);
     case SIMRUN_HIP_WAVE: return call_from_wave(kernel_runner(name, pc), function, pc, args);
     case SIMRUN_HIP_HOST:
         if (running) misuse(name, "is called in a kernel, and only the host may call it", pc);

@@ -29,7 +29,10 @@ func newText() *text {
 
 func newGoText(standard string, imports ...string) *text {
 	t := newText()
-	t.line("\npackage hip\n\nimport (\n%q\n", standard)
+	t.line("\npackage hip\n\nimport (")
+	if standard != "" {
+		t.line("%q\n", standard)
+	}
 	for _, path := range imports {
 		t.line("%q", path)
 	}
@@ -53,9 +56,19 @@ func generate() error {
 	if err != nil {
 		return err
 	}
+	rocshmem, err := readTable("../api/rocshmem.txt", len(functions(runtime)))
+	if err != nil {
+		return err
+	}
 	files := map[string]*text{
 		"../include/hip/simrun/functions.h": runtimeHeader(runtime),
 		"../c/hip/functions.c":              runtimeFace(runtime),
+		"../include/rocshmem/rocshmem.hpp": present.header(rocshmem),
+		"../include/roc_shmem/roc_shmem.hpp": earlier.header(rocshmem),
+		"../include/roc_shmem.hpp": forwardingHeader("roc_shmem/roc_shmem.hpp"),
+	}
+	if files["rocshmem_dispatch.go"], err = rocshmemDispatch(rocshmem); err != nil {
+		return err
 	}
 	if files["runtime_dispatch.go"], err = runtimeDispatch(runtime); err != nil {
 		return err

@@ -81,19 +81,28 @@ func declare(cType, name string) string {
 var goValues = map[string]string{
 	"int": "int(int32(%s))", "unsigned": "int(uint32(%s))", "long": "int(%s)", "size_t": "int(%s)", "uint64_t": "%s",
 	"void *": "pointer(%s)", "const void *": "pointer(%s)", "void **": "at[unsafe.Pointer](%s)",
-	"int *": "at[int32](%s)", "const int *": "at[int32](%s)", "unsigned *": "at[uint32](%s)", "size_t *": "at[int](%s)",
+	"int *": "at[int32](%s)", "unsigned *": "at[uint32](%s)", "size_t *": "at[int](%s)",
 	"float *": "at[float32](%s)",
 
 	"hipStream_t": "handle(%s)", "hipStream_t *": "at[handle](%s)", "hipEvent_t": "handle(%s)", "hipEvent_t *": "at[handle](%s)",
 	"hipMemcpyKind": "direction(%s)", "hipFuncAttribute": "int(%s)", "hipHostFn_t": "uintptr(%s)", "hipStreamCallback_t": "uintptr(%s)",
 	"hipPointerAttribute_t *": "at[pointerAttributes](%s)",
+
+	"T": "%s", "T *": "pointer(%s)", "const T *": "pointer(%s)", "const int *": "pointer(%s)", "long *": "pointer(%s)",
+	"uint64_t *": "pointer(%s)", "const uint64_t *": "pointer(%s)", "MPI_Comm": "%s",
+	"rocshmem_team_t": "handle(%s)", "rocshmem_team_t *": "at[handle](%s)",
+	"rocshmem_ctx_t": "handle(%s)", "rocshmem_ctx_t *": "at[contextHandle](%s)",
+}
+
+func uses(binding, name string) bool {
+	_, arguments, _ := strings.Cut(binding, "(")
+	return regexp.MustCompile(`(^|[^.\w])` + name + `\b`).MatchString(arguments)
 }
 
 // unpack writes the Go that names the arguments which the binding uses, and returns those that may not be null.
 func unpack(out *text, binding string, params []param, firstWord int) (required []string, err error) {
-	_, arguments, _ := strings.Cut(binding, "(")
 	for i, p := range params {
-		if !regexp.MustCompile(`\b` + p.name + `\b`).MatchString(arguments) {
+		if !uses(binding, p.name) {
 			continue
 		}
 		value, known := goValues[p.cType]

@@ -65,9 +65,10 @@ unsigned simrun_hip_lane(void);
 void simrun_hip_enter_region(void);
 void simrun_hip_leave_region(void);
 
-enum simrun_hip_scope { SIMRUN_HIP_HOST, SIMRUN_HIP_THREAD, SIMRUN_HIP_WAVE, SIMRUN_HIP_BLOCK };
+enum simrun_hip_scope { SIMRUN_HIP_HOST, SIMRUN_HIP_THREAD, SIMRUN_HIP_WAVE, SIMRUN_HIP_BLOCK, SIMRUN_HIP_EVERYONE };
 
-/* Makes a library call, once for each thread (the host counts as one), wave or block. args[0] is its name. */
+/* Makes a library call, once for each thread (the host counts as one), wave or block, or for
+ * every thread once its whole block has come. args[0] is its name. */
 uint64_t simrun_hip_call(unsigned function, enum simrun_hip_scope scope, const void *pc, const uint64_t *args);
 
 /* Lets other threads run before this one reads the memory, which it may be spinning on. */

@@ -1,0 +1,268 @@
+package hip
+
+import (
+	"os"
+	"strconv"
+	"time"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/native/bridge"
+	"github.com/simrun-hpc/simrun/native/mpi"
+)
+
+// As in rocshmem.hpp.
+const (
+	invalidTeam    handle = 0
+	worldTeam      handle = 1
+	defaultContext handle = 1
+	threadMultiple        = 4
+)
+
+// defaultMaxTeams is rocSHMEM's own limit, the world team included.
+const defaultMaxTeams = 40
+
+// A team has one order of collectives for the host and another for kernels, as in rocSHMEM.
+type team struct{ host, kernels *symmetric.Team }
+
+// contextHandle is rocshmem_ctx_t.
+type contextHandle struct{ context, team handle }
+
+var (
+	self       *symmetric.PE // nil unless rocSHMEM is running
+	everRan    bool
+	startedMPI bool
+	teams      = map[handle]team{}
+	contexts   = map[handle]*symmetric.Context{}
+)
+
+// number is an int result.
+func (c *call) number(n int) uint64 { return uint64(n) }
+
+func (c *call) pe() *symmetric.PE {
+	switch {
+	case self != nil:
+	case everRan:
+		c.fail(fault.New(fault.Other, "%s is called after rocSHMEM was finalized", c.Name))
+	default:
+		c.fail(fault.New(fault.Other, "%s is called before rocSHMEM is initialised", c.Name))
+	}
+	return self
+}
+
+func (c *call) requireStarted() uint64 {
+	c.pe()
+	return 0
+}
+
+func (c *call) refuseNull() { c.fail(fault.New(fault.Arg, "%s is passed a null pointer", c.Name)) }
+
+// startMPI does what rocSHMEM does, so that a program may call MPI without initialising it.
+func (c *call) startMPI() {
+	started := false
+	rank.Outside(func() { started = mpi.Start(c.PC) })
+	startedMPI = startedMPI || started
+}
+
+func (c *call) start(communicator uint64, provided *int32) uint64 {
+	if self != nil {
+		c.fail(fault.New(fault.Other, "rocSHMEM is initialised a second time"))
+	}
+	c.startMPI()
+	members := mpi.Communicator(communicator)
+	if members == nil {
+		c.fail(fault.New(fault.Comm, "%s is passed a communicator that is not valid, or MPI has been finalized", c.Name))
+	}
+	limit, err := symmetric.HeapLimit("ROCSHMEM_HEAP_SIZE", "ROC_SHMEM_HEAP_SIZE")
+	c.check(err)
+	p, err := symmetric.Start(members, min(limit, int(gpu.FreeBytes())))
+	c.check(err)
+	teams[worldTeam], contexts[defaultContext] = team{p.World, p.World.Duplicate()}, p.Default
+	self, everRan = p, true
+	bridge.Begin()
+	if provided != nil {
+		c.threadLevel(provided)
+	}
+	return 0
+}
+
+func (c *call) finalize() uint64 {
+	p := c.pe()
+	gpu.Synchronize()
+	c.check(p.Finalize())
+	self = nil
+	clear(teams)
+	clear(contexts)
+	bridge.End()
+	if startedMPI {
+		rank.Outside(func() { mpi.Finish(c.PC) })
+	}
+	return 0
+}
+
+func (c *call) threadLevel(provided *int32) uint64 {
+	*provided = threadMultiple
+	return 0
+}
+
+func (c *call) exit(status int) uint64 {
+	c.pe().Exit(status)
+	return 0
+}
+
+func (c *call) dumpStatistics() uint64 {
+	rank.Warn("statistics", func() error {
+		return fault.Failed(fault.UnsupportedOperation, "%s is not implemented, and prints nothing", c.Name)
+	})
+	return c.requireStarted()
+}
+
+func (c *call) timer() uint64 { return c.effect(nil) + uint64(time.Now().UnixNano()) }
+
+// myPE and peCount may be asked before init, so that a program can choose its device.
+func (c *call) myPE() uint64 {
+	if c.knowsOnlyTheJob() {
+		return c.number(rank.Job.WorldRank(rank.ID))
+	}
+	return c.number(c.pe().Me())
+}
+
+func (c *call) peCount() uint64 {
+	if c.knowsOnlyTheJob() {
+		return c.number(rank.World.Size())
+	}
+	return c.number(c.pe().Size())
+}
+
+func (c *call) knowsOnlyTheJob() bool {
+	if self != nil || c.thread != nil {
+		return false
+	}
+	c.startMPI()
+	return true
+}
+
+func (c *call) allocateSymmetric(bytes int) uint64 {
+	base, err := c.pe().Alloc(bytes, symmetricAlignment)
+	c.check(err)
+	if base != nil {
+		gpu.Track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
+	}
+	return uint64(uintptr(base))
+}
+
+// symmetricAlignment is what rocSHMEM's allocator gives.
+const symmetricAlignment = 128
+
+func (c *call) freeSymmetric(base unsafe.Pointer) uint64 {
+	p := c.pe()
+	if _, found := startingAt(base, device.Symmetric); found {
+		gpu.Forget(base)
+	}
+	c.check(p.Free(base))
+	return 0
+}
+
+func (c *call) directPointer(address unsafe.Pointer, pe int) uint64 {
+	return uint64(uintptr(c.pe().World.Pointer(address, pe)))
+}
+
+func (c *call) findTeam(h handle) team {
+	c.pe()
+	t, found := teams[h]
+	if !found {
+		c.fail(fault.New(fault.Arg, "%s is passed a team that is not valid, or was destroyed", c.Name))
+	}
+	return t
+}
+
+func (c *call) teamMyPE(h handle) uint64 {
+	if h == invalidTeam {
+		return c.number(symmetric.None)
+	}
+	return c.number(c.findTeam(h).host.Me())
+}
+
+func (c *call) teamSize(h handle) uint64 {
+	if h == invalidTeam {
+		return c.number(symmetric.None)
+	}
+	return c.number(c.findTeam(h).host.Size())
+}
+
+func (c *call) translate(from handle, pe int, to handle) uint64 {
+	if from == invalidTeam || to == invalidTeam {
+		return c.number(symmetric.None)
+	}
+	return c.number(c.findTeam(from).host.Translate(pe, c.findTeam(to).host))
+}
+
+func maxTeams() int {
+	for _, name := range []string{"ROCSHMEM_MAX_NUM_TEAMS", "ROC_SHMEM_MAX_NUM_TEAMS"} {
+		if limit, err := strconv.Atoi(os.Getenv(name)); err == nil {
+			return limit
+		}
+	}
+	return defaultMaxTeams
+}
+
+const refused = -1
+
+func (c *call) split(parent handle, start, stride, size int, result *handle) uint64 {
+	*result = invalidTeam
+	if parent == invalidTeam {
+		return 0
+	}
+	made, valid, err := c.findTeam(parent).host.SplitStrided(start, stride, size)
+	c.check(err)
+	if !valid {
+		return c.number(refused)
+	}
+	if made == nil {
+		return 0
+	}
+	h := newHandle()
+	if teams[h] = (team{made, made.Duplicate()}); len(teams) > maxTeams() {
+		c.destroyTeam(h)
+		return c.number(refused)
+	}
+	*result = h
+	return 0
+}
+
+// destroyTeam passes over the invalid team and the world, as rocSHMEM does.
+func (c *call) destroyTeam(h handle) uint64 {
+	if h != invalidTeam && h != worldTeam {
+		t := c.findTeam(h)
+		delete(teams, h)
+		c.check(t.host.Destroy())
+		c.check(t.kernels.Destroy())
+	}
+	return 0
+}
+
+func (c *call) context(h handle) *symmetric.Context {
+	c.pe()
+	if contexts[h] == nil {
+		c.fail(fault.New(fault.Arg, "%s is passed a context that is not valid, or was destroyed", c.Name).
+			Advise("A context that a block creates is given to its first thread only, so keep it in a __shared__ variable."))
+	}
+	return contexts[h]
+}
+
+func (c *call) createContext(of handle, result *contextHandle) uint64 {
+	if of == invalidTeam {
+		return c.number(refused)
+	}
+	*result = contextHandle{newHandle(), of}
+	contexts[result.context] = c.findTeam(of).host.NewContext()
+	return 0
+}
+
+func (c *call) destroyContext(h handle) uint64 {
+	c.check(c.context(h).Destroy())
+	delete(contexts, h)
+	return 0
+}
