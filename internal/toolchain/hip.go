@@ -23,7 +23,7 @@ var hipLibrary = &Library{
 	Inputs:  []string{"native/c/core", "native/c/hip", "native/include/hip"},
 	Sonames: []string{"libsimrun_hip.so.1"},
 	Link:    []string{"-lsimrun_hip"},
-	Headers: []string{"hip/"},
+	Headers: []string{"hip/", "rocshmem/", "roc_shmem"},
 }
 
 var hipExtensions = append([]string{".hip"}, cxxExtensions...)
@@ -65,6 +65,7 @@ func rewritingFlags() []string {
 
 func buildHIP(c *Compilation) error {
 	c.DependOnEmbedded("internal/hipcc")
+	c.DependOnEmbedded("native/include/hip") // the compiler does not list what a system header includes
 	var objects []string
 	for _, source := range c.Sources {
 		compiler, flags := cCompiler, []string{"-x", "c"}

@@ -9,8 +9,7 @@ SIMRUN_HIP_LOCAL struct runner *running;
 EXPORT SIMRUN_HIP_LOCAL simrun_hip_index simrun_hip_thread_index, simrun_hip_block_index, simrun_hip_block_size,
     simrun_hip_grid_size;
 EXPORT int simrun_hip_wave_size = 64;
-
-static SIMRUN_HIP_LOCAL simrun_hip_index unstarted;
+EXPORT SIMRUN_HIP_LOCAL simrun_hip_threads simrun_hip_unstarted;
 
 unsigned current_thread(void) {
     simrun_hip_index index = simrun_hip_thread_index, size = simrun_hip_block_size;
@@ -20,25 +19,6 @@ unsigned current_thread(void) {
 struct runner *kernel_runner(const char *function, const void *pc) {
     if (!running) misuse(function, "is called on the host, and only a kernel may call it", pc);
     return running;
-}
-
-EXPORT int simrun_hip_next_thread(void) {
-    struct runner *r = running;
-    if (r->started == r->threads) return 0;
-    r->started++;
-    unsigned x = unstarted.x;
-    simrun_hip_thread_index.x = x;
-    simrun_hip_thread_index.y = unstarted.y;
-    simrun_hip_thread_index.z = unstarted.z;
-    if (++x == simrun_hip_block_size.x) {
-        x = 0;
-        if (++unstarted.y == simrun_hip_block_size.y) {
-            unstarted.y = 0;
-            unstarted.z++;
-        }
-    }
-    unstarted.x = x;
-    return 1;
 }
 
 static void run_next(struct runner *r, void **save_sp);
@@ -82,7 +62,7 @@ static bool begin_round(struct runner *r) {
 static void run_next(struct runner *r, void **save_sp) {
     struct block *b = r->block;
     struct fiber *next;
-    if (r->started < r->threads) {
+    if (simrun_hip_unstarted.count > 0) {
         next = &b->fibers[b->fiber_count];
         next->state = FIBER_READY;
         next->sp = new_stack(r, b->fiber_count++, carry_threads);
@@ -135,7 +115,7 @@ uint64_t step(struct runner *r, uint64_t command) {
     r->command = command;
     running = r;
     if (command == COMMAND_START) {
-        unstarted = (simrun_hip_index){0, 0, 0};
+        simrun_hip_unstarted = (simrun_hip_threads){.count = r->threads};
         r->idle_rounds = 0;
         r->event = EVENT_NO_MEMORY;
         if (start_block(r)) run_next(r, &r->go_sp);

@@ -106,7 +106,7 @@ struct block {
 struct runner {
     struct exchange exchange;
     simrun_hip_launch launch;
-    unsigned threads, started;
+    unsigned threads;
     struct block *block, *spare;
     struct fiber *current;
     void *go_sp;

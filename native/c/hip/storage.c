@@ -145,7 +145,6 @@ bool start_block(struct runner *r) {
     if (b->shared_bytes > 0 && !add_shared(b, simrun_hip_dynamic_shared, b->shared_bytes)) return false;
     for (const struct global *g = globals; g; g = g->next)
         if (!add_shared(b, g->locate(), g->bytes)) return false;
-    r->started = 0;
     make_current(r, b);
     return true;
 }

@@ -17,9 +17,10 @@
 #include <type_traits>
 
 #include <hip/simrun/atomics.h>
-#include <hip/simrun/launch.h>
 #include <hip/simrun/math.h>
 #include <hip/simrun/threads.h>
+
+#include <hip/simrun/launch.h>
 #endif
 
 #endif

@@ -40,8 +40,13 @@ void simrun_hip_begin_launch(simrun_hip_launch *launch);
 void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel, const void *pc);
 void simrun_hip_end_launch(simrun_hip_launch *launch, int unwinding);
 
-/* Makes the block's next unstarted thread the current one. Returns 0 when there is none. */
-int simrun_hip_next_thread(void);
+/* The threads of the current block that have yet to start: how many, and the first. */
+typedef struct simrun_hip_threads {
+    unsigned count;
+    simrun_hip_index first;
+} simrun_hip_threads;
+
+extern SIMRUN_HIP_LOCAL simrun_hip_threads simrun_hip_unstarted;
 
 /* Differs for each block that an operating-system thread starts. */
 extern SIMRUN_HIP_LOCAL uint64_t simrun_hip_block_stamp;

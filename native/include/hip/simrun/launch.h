@@ -33,8 +33,24 @@ private:
     simrun_hip_launch launch_;
 };
 
-template <class Body> void run_threads(void *closure) {
-    while (simrun_hip_next_thread()) {
+__attribute__((no_sanitize_thread)) inline void start_next_row(simrun_hip_index &index) {
+    index.x = 0;
+    if (++index.y < blockDim.y) return;
+    index.y = 0;
+    index.z++;
+}
+
+// A thread that waits stops this loop, and another call of it goes on with the rest.
+template <class Body> __attribute__((no_sanitize_thread)) void run_threads(void *closure) {
+    simrun_hip_threads &unstarted = simrun_hip_unstarted;
+    while (unstarted.count > 0) {
+        unstarted.count--;
+        volatile simrun_hip_index &next = unstarted.first; // a wide load of these narrow stores would stall
+        threadIdx.x = next.x;
+        threadIdx.y = next.y;
+        threadIdx.z = next.z;
+        next.x = threadIdx.x + 1;
+        if (threadIdx.x + 1 == blockDim.x) start_next_row(unstarted.first);
         Body with_own_parameters(*static_cast<Body *>(closure));
         with_own_parameters();
     }
