@@ -244,6 +244,9 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 	if x.role.Sends != NoPart {
 		x.deposit(a)
 	}
+	if c.ep.checker != nil {
+		x.check(a, blocking)
+	}
 	p := purpose{name: uint16(x.Kind) << 1, root: int32(x.root)}
 	if !blocking {
 		p.name |= 1

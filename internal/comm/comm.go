@@ -117,6 +117,9 @@ func (c *Comm) Free() {
 	}
 }
 
+// Context is a number that all members share, and that is never reused.
+func (c *Comm) Context() int64 { return c.context }
+
 // Endpoint is the rank that holds the handle.
 func (c *Comm) Endpoint() *Endpoint { return c.ep }
 

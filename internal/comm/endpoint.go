@@ -5,6 +5,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -15,6 +16,7 @@ type Endpoint struct {
 
 	segment             *shm.Segment
 	inbox               *shm.Word
+	checker             *race.Checker // nil unless the job looks for races
 	world, self, parent *Comm
 
 	matcher
@@ -28,7 +30,7 @@ type Endpoint struct {
 
 // NewEndpoint connects a rank that has just joined its job.
 func NewEndpoint(r *job.Rank) *Endpoint {
-	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID)}
+	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID), checker: race.Of(r)}
 	r.AddAdvancer(ep)
 	ep.world = ep.adopt(ep.worldRecord(), r.Job.WorldRank(r.ID))
 	ep.world.Name = "MPI_COMM_WORLD"

@@ -8,24 +8,28 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
 // An envelope is a message in the segment. The payload follows it, unless it is left in place.
 // The receiver frees it, or sends it back as a receipt if the sender waits for one.
 type envelope struct {
-	next      shm.Offset
-	claim     shm.Word // the send's stamp; whoever zeroes it has received or cancelled the message
-	key       matchKey
-	tag       int
-	size      int
-	signature datatype.Signature
-	site      job.Site
-	source    job.Place // the payload, when it is in place; Owner is always set
-	inPlace   bool
-	wanted    bool // the sender waits for a receipt
-	receipt   bool
-	ready     bool // sent in ready mode
+	next        shm.Offset
+	claim       shm.Word // the send's stamp; whoever zeroes it has received or cancelled the message
+	stamp       int64
+	key         matchKey
+	tag         int
+	size        int
+	signature   datatype.Signature
+	site        job.Site
+	source      job.Place // the payload, when it is in place; Owner is always set
+	clock       race.Cell
+	synchronous bool
+	inPlace     bool
+	wanted      bool // the sender waits for a receipt
+	receipt     bool
+	ready       bool // sent in ready mode
 }
 
 func (e *envelope) blockSize() int { return envelopeSize(e.size, e.inPlace) }
@@ -71,6 +75,10 @@ func (ep *Endpoint) drainInbox() {
 		e := shm.At[envelope](ep.segment, at)
 		next := e.next
 		if e.receipt {
+			if ep.checker != nil {
+				ep.awaiting[at].hear(&e.clock)
+				ep.checker.Free(&e.clock)
+			}
 			ep.settle(ep.awaiting[at], EmptyStatus)
 			ep.segment.Free(at, e.blockSize())
 		} else {
@@ -95,6 +103,15 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 		if q.listed {
 			q.mismatch.With(q.side())
 		}
+		if _, whole := q.buffer.Type.Elements(e.size); !whole { // which real libraries refuse too
+			err, q.mismatch = q.mismatch, nil
+		}
+	}
+	if ep.checker != nil {
+		ep.checkDelivery(q, e)
+	}
+	if r := ep.Rank; r.Observer != nil && e.key.isUsers() {
+		r.Observer.Received(r.Token(), e.source.Owner, status.Bytes, e.stamp)
 	}
 	if e.wanted {
 		e.receipt = true

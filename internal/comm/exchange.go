@@ -136,6 +136,7 @@ func (x *exchange) readNeighbors(a *attendance) error {
 // unpack receives one block of a member, which in a collective must be exactly what is expected.
 func (a *attendance) unpack(dst datatype.Buffer, member, index int) error {
 	data, signature := a.block(member, index)
+	a.observe(member, len(data))
 	dst.Unpack(data[:min(len(data), dst.Size())])
 	if len(data) != dst.Size() {
 		return a.sizeMismatch(member, len(data), dst.Size())
@@ -144,6 +145,12 @@ func (a *attendance) unpack(dst datatype.Buffer, member, index int) error {
 		a.typeMismatch(member, signature, dst.Signature())
 	}
 	return nil
+}
+
+func (a *attendance) observe(member, bytes int) {
+	if r := a.comm.ep.Rank; r.Observer != nil {
+		r.Observer.Collected(r.Token(), a.comm.members[member], bytes)
+	}
 }
 
 func (a *attendance) sizeMismatch(member, sent, expected int) error {

@@ -19,6 +19,9 @@ func (k matchKey) context() int64     { return int64(k >> sourceBits) }
 func (k matchKey) source() int        { return int(k&(1<<sourceBits-1)) + AnySource }
 func (k matchKey) wildcard() matchKey { return keyOf(k.context(), AnySource) }
 
+// isUsers tells the program's messages from the engine's.
+func (k matchKey) isUsers() bool { return k.context() != 0 && k.context()%lanes != laneEngine }
+
 // A Message has arrived and is not yet received. It is on two lists: its source's and its context's.
 type Message struct {
 	ep       *Endpoint
@@ -206,7 +209,7 @@ func (ep *Endpoint) take(key matchKey, tag int) *Message {
 
 func (m *matcher) oldestUnreceived() (oldest *Message) {
 	for key, queue := range m.unexpected {
-		for message := queue.first; message != nil && key.context()%lanes == laneUser; message = message.links[key.link()].next {
+		for message := queue.first; message != nil && key.isUsers(); message = message.links[key.link()].next {
 			if message.eligible(AnyTag) && (oldest == nil || message.order < oldest.order) {
 				oldest = message
 			}

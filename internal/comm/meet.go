@@ -45,7 +45,7 @@ func (c *Comm) meet(m *Meeting, blocking bool) *Request {
 	a := c.attend(m)
 	copy(a.reserve(len(m.Data)), m.Data)
 	if m.NoWait {
-		a.until = c.index
+		a.until, a.mute, a.deaf = c.index, true, true
 	}
 	return a.arrive(purpose{name: nameHash(m.Name, blocking), root: noRoot})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -21,6 +22,7 @@ type meetingRecord struct {
 	next     shm.Word
 	result   int64
 	absent   shm.Word // every member before this index has arrived
+	clock    race.Cell
 }
 
 // A slot is what one member has brought.
@@ -74,6 +76,8 @@ type attendance struct {
 	request Request
 	// until is the member whose arrival lets this one leave, or everybody.
 	until int
+	// Data flows neither from a mute member nor to a deaf one, so neither does order.
+	mute, deaf bool
 }
 
 const everybody = -1
@@ -136,6 +140,9 @@ func (a *attendance) data(index int) []byte {
 func (a *attendance) arrive(p purpose) *Request {
 	c, own := a.comm, a.own()
 	own.purpose = p
+	if c.ep.checker != nil && !a.mute {
+		c.ep.checker.Release(&a.record.clock)
+	}
 	own.site.Store(int64(a.request.site))
 	if a.record.first.Load() != 0 || !a.record.first.CompareAndSwap(0, int64(c.index)+1) {
 		a.compare(int(a.record.first.Load()) - 1)
@@ -226,7 +233,13 @@ func (ep *Endpoint) advanceMeetings() {
 
 func (a *attendance) leave() {
 	c, err := a.comm, a.agenda.read(a)
+	if c.ep.checker != nil && !a.deaf {
+		a.request.hear(&a.record.clock)
+	}
 	if a.record.left.Add(1) == int64(len(a.slots)) {
+		if c.ep.checker != nil {
+			c.ep.checker.Free(&a.record.clock)
+		}
 		for i := range a.slots {
 			if s := &a.slots[i]; s.data != 0 {
 				c.ep.segment.Free(s.data, s.size)

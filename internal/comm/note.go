@@ -45,6 +45,10 @@ func overhear[T any](ep *Endpoint, about int) []T {
 	}
 	values := make([]T, m.envelope.size/shm.SizeOf[T](1))
 	copy(bytesOf(values), m.envelope.payload())
+	if ep.checker != nil {
+		ep.checker.Acquire(&m.envelope.clock)
+		ep.checker.Free(&m.envelope.clock)
+	}
 	ep.segment.Free(m.at, m.envelope.blockSize())
 	return values
 }
@@ -54,7 +58,7 @@ func (c *Comm) Signal(dest, tag int, data []byte) {
 	c.send(&Request{ep: c.ep, site: c.ep.Rank.Site()}, laneEngine, datatype.Bytes(data), dest, tag, Buffered)
 }
 
-// ExpectSignal starts the receive of a Signal. The request need never be finished.
+// ExpectSignal starts the receive of a Signal.
 func (c *Comm) ExpectSignal(source, tag int, data []byte) *Request {
 	q := &Request{ep: c.ep, site: c.ep.Rank.Site()}
 	c.receive(q, laneEngine, datatype.Bytes(data), source, tag)

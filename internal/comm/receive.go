@@ -83,6 +83,9 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 	c.ep.checkOverlap(buffer, kindReceive)
 	q.kind, q.buffer, q.peer, q.peerID, q.tag = kindReceive, buffer, source, c.senderID(source), tag
 	q.key = keyOf(c.context+lane, source)
+	if c.ep.checker != nil {
+		q.willWrite(buffer, q.listed)
+	}
 	if c.ep.Rank.Job.Config.Seeded {
 		c.ep.Advance() // so that a wildcard can choose among all that was sent
 	}
@@ -130,6 +133,9 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 	} else if !ep.Rank.Poll(look) {
 		return Status{}, nil, false, nil
 	}
+	if ep.checker != nil {
+		ep.checker.Acquire(&m.envelope.clock)
+	}
 	if !p.Take && p.Source == AnySource {
 		m.probed = true
 	}
@@ -140,6 +146,9 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 func (m *Message) Irecv(buffer datatype.Buffer) *Request {
 	q := m.ep.NewRequest()
 	q.kind, q.buffer, q.peer, q.tag, q.key = kindReceive, buffer, m.envelope.key.source(), m.envelope.tag, m.envelope.key
+	if m.ep.checker != nil {
+		q.willWrite(buffer, q.listed)
+	}
 	m.ep.deliver(q, m.at, m.envelope)
 	return q
 }

@@ -54,6 +54,7 @@ type Request struct {
 	pin      *job.Pin
 	mismatch *fault.Error
 
+	checked    *checked // under the race checker
 	attendance *attendance
 	parts      []*Request // it is done when they are, and has the first one's status
 	restart    *restart
@@ -149,7 +150,7 @@ func (q *Request) detail() string {
 	switch {
 	case q.kind == kindCollective:
 		return "on " + q.attendance.comm.String()
-	case q.kind == kindOther || q.key.context()%lanes == laneEngine || q.key.context() == 0:
+	case q.kind == kindOther || !q.key.isUsers():
 		return ""
 	case q.kind == kindSend:
 		return "to " + addressText(q.peer, q.tag)
@@ -175,12 +176,18 @@ func (q *Request) side() finding.Side { return q.ep.Rank.Job.Side(q.ep.Rank.ID, 
 // program's again.
 func (q *Request) Peek() (Status, error) {
 	q.buffer = datatype.Buffer{}
+	if q.checked != nil {
+		q.checkReturn()
+	}
 	return q.outcome((*Request).Peek)
 }
 
 // Finish gives the outcome of a request that is Done, and ends it. A persistent one becomes inactive.
 func (q *Request) Finish() (Status, error) {
 	q.ep.unlist(q)
+	if q.checked != nil {
+		q.checkReturn()
+	}
 	if mismatch := q.mismatch; mismatch != nil {
 		q.mismatch = nil
 		q.ep.Rank.Survivable("type-mismatch", func() error { return mismatch })
@@ -222,12 +229,12 @@ func (q *Request) Test() bool { return q.ep.Rank.Poll(q.Done) }
 
 // Free gives a request up. A message in flight still goes.
 func (q *Request) Free() error {
-	if q.isCollective() {
+	if q.isCollective() && !q.Done() {
 		return fault.New(fault.Request, "an active collective request cannot be freed").Advise("Wait for it instead.")
 	}
-	q.ep.unlist(q)
+	q.abandon()
 	for _, part := range q.parts {
-		q.ep.unlist(part)
+		part.abandon()
 	}
 	if q.restart != nil && q.restart.release != nil {
 		q.restart.release()

@@ -94,7 +94,11 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	e := shm.At[envelope](ep.segment, at)
 	*e = envelope{
 		key: key, tag: tag, size: size, signature: buffer.Signature(), site: q.site, source: job.Place{Owner: r.ID},
-		inPlace: inPlace, wanted: wanted, ready: mode == Ready,
+		inPlace: inPlace, wanted: wanted, ready: mode == Ready, synchronous: mode == Synchronous,
+	}
+	if ep.checker != nil {
+		q.reads(buffer, q.listed)
+		ep.checker.Release(&e.clock)
 	}
 	if inPlace {
 		e.source, q.pin = r.Expose(unsafe.Pointer(&bytes[0]), size)
@@ -103,6 +107,9 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	}
 	q.kind, q.buffer, q.peerID, q.key, q.tag, q.envelope, q.stamp = kindSend, buffer, to, key, tag, at, ep.newStamp()
 	e.claim.Store(q.stamp)
+	if e.stamp = q.stamp; r.Observer != nil && key.isUsers() {
+		r.Observer.Sent(r.Token(), to, size, q.stamp)
+	}
 	if e.wanted {
 		if ep.awaiting == nil {
 			ep.awaiting = map[shm.Offset]*Request{}

@@ -46,11 +46,15 @@ type Finding struct {
 	Headline string
 	Sides    []Side
 	Advice   []string
+	Earlier  []*Finding // races that the job went on past
 }
 
 // Error words the finding, without a final newline.
 func (f *Finding) Error() string {
 	var text strings.Builder
+	for _, earlier := range f.Earlier {
+		text.WriteString(earlier.Error() + "\n")
+	}
 	fmt.Fprintf(&text, "simrun: %s: %s\n", f.Kind, f.Headline)
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, side := range f.Sides {

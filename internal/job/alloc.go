@@ -19,8 +19,11 @@ func (r *Rank) must(at shm.Offset, err error) shm.Offset {
 }
 
 // Shared is the job's one T behind a root. It is zeroed, and made by the first rank to ask.
-func Shared[T any](r *Rank, root Root) *T {
-	segment, word := r.Job.Segment, r.Job.Root(root)
+func Shared[T any](r *Rank, root Root) *T { return Behind[T](r, r.Job.Root(root)) }
+
+// Behind is Shared for any word in the segment.
+func Behind[T any](r *Rank, word *shm.Word) *T {
+	segment := r.Job.Segment
 	if size := shm.SizeOf[T](1); word.Load() == 0 {
 		if at := r.Alloc(size); !word.CompareAndSwap(0, int64(at)) {
 			segment.Free(at, size)

@@ -40,8 +40,16 @@ func (j *Job) End(failure Failure) {
 // EndWith is End with the status that the finding's kind calls for.
 func (j *Job) EndWith(f *finding.Finding) { j.End(Failure{f.Kind.Status(), f}) }
 
-// Failure is why the job ended, or nil while it has not.
+// Failure is why the job ended, or nil while it has not. Once it has ended or stopped, races come first.
 func (j *Job) Failure() *Failure {
+	failure := j.firstFailure()
+	if j.header.races.Load() == 0 || failure == nil && !j.stopped.Load() {
+		return failure
+	}
+	return j.withRaces(failure)
+}
+
+func (j *Job) firstFailure() *Failure {
 	h := j.header
 	if h.ended.Load() == 0 {
 		return nil
@@ -126,7 +134,7 @@ func (r *Rank) Warn(check string, build func() error) {
 	}
 	f := r.Finding(build())
 	f.Kind, f.Check = finding.Warning, check
-	_, _ = fmt.Fprintln(j.Stderr, f.Error())
+	j.Note(f)
 }
 
 // FirstTime reports whether no rank has passed this text before. Past a few hundred texts it says no.

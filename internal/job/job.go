@@ -22,6 +22,7 @@ import (
 const (
 	MaxProcesses  = 4096
 	MaxGoroutines = 1 << 20
+	MaxChecked    = 4096 // for races, where each rank has a clock with entries for all
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
@@ -55,6 +56,8 @@ func (c *Config) Validate() error {
 		return fmt.Errorf("a job needs at least 1 rank, not %d", c.Size)
 	case c.Size > limit:
 		return fmt.Errorf("%d ranks are too many: the limit is %d %s", c.Size, limit, kind)
+	case c.Race && c.Size > MaxChecked:
+		return fmt.Errorf("%d ranks are too many for -race: the limit is %d", c.Size, MaxChecked)
 	case c.Nodes < 0 || c.Nodes > c.Size:
 		return fmt.Errorf("cannot spread %d ranks over %d nodes", c.Size, c.Nodes)
 	case c.Processes && runtime.GOOS != "linux":
@@ -82,6 +85,8 @@ type header struct {
 	supervisor bell
 	schedule   schedule
 	roots      [rootCount]shm.Word
+	notes      shm.Word // the latest
+	races      shm.Word
 	failing    shm.Word
 	failureLen int64
 	warned     [256]shm.Word

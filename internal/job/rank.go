@@ -32,12 +32,21 @@ type Rank struct {
 	// them through AddActors. It is asked only when one of them could end a wait.
 	OtherThreads func() int
 
+	// Checker is the race checker's state. Entered, if set, runs at the start of each call under it, and
+	// may set Thread to tell the user's threads apart.
+	Checker any
+	Entered func()
+	Thread  int
+	// Observer is nil unless the job is traced.
+	Observer Observer
+
 	record      *record
 	call        call
 	recentSites [8]cachedSite
 	advancers   []Advancer
 	waiters     []*waiter // not in use
 	player      *player   // nil in a plain run
+	token       int
 	polls       uint
 	doorOpen    bool
 
@@ -52,12 +61,21 @@ type call struct {
 	pc   uintptr
 }
 
+type frame struct {
+	call          call
+	thread, token int
+}
+
 // Join makes the caller the given rank of a job in this process. In a seeded run it waits for its turn.
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
 	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
 	record.actors.Store(1)
 	record.state.Store(int64(Joined))
+	if NewObserver != nil {
+		r.Observer = NewObserver(r)
+	}
+	r.threaded = j.Config.Race // any of the program's threads may report its accesses
 	if j.Config.Seeded {
 		r.takeSeat()
 	}
@@ -107,13 +125,16 @@ func (r *Rank) Command() int { return int(r.record.command) }
 func (r *Rank) Enter(name string, pc uintptr) {
 	if r.threaded {
 		r.enterThreaded(call{name, pc})
-		return
+	} else {
+		r.call = call{name, pc}
 	}
-	r.call = call{name, pc}
+	if r.Observer != nil {
+		r.token = r.Observer.Entered()
+	}
 }
 
 func (r *Rank) enterThreaded(c call) {
-	r.reenter(c)
+	r.reenter(frame{call: c})
 	// Once a seeded run has ended, nothing more may happen in it, or its output would not repeat.
 	if r.player != nil && r.Job.header.ended.Load() != 0 {
 		r.mutex.Unlock()
@@ -121,31 +142,44 @@ func (r *Rank) enterThreaded(c call) {
 	}
 }
 
-func (r *Rank) reenter(c call) {
-	r.resume(c)
+func (r *Rank) reenter(f frame) {
+	r.resume(f)
+	if r.Entered != nil {
+		r.Entered()
+	}
 	if r.takesTurns() {
 		r.step()
 	}
 }
 
 // release lets the rank's other threads in, in the middle of a call. resume undoes it.
-func (r *Rank) release() call {
-	current := r.call
+func (r *Rank) release() frame {
+	current := frame{r.call, r.Thread, r.token}
 	if r.threaded {
 		r.mutex.Unlock()
 	}
 	return current
 }
 
-func (r *Rank) resume(c call) {
+func (r *Rank) resume(f frame) {
 	if r.threaded {
 		r.mutex.Lock()
 	}
-	r.call = c
+	r.call, r.Thread, r.token = f.call, f.thread, f.token
+}
+
+// Aside runs f with the rank's lock, but outside the schedule, for a thread that makes no call.
+func (r *Rank) Aside(f func()) {
+	r.resume(frame{})
+	defer r.release()
+	f()
 }
 
 // Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
 func (r *Rank) Leave() {
+	if r.Observer != nil {
+		r.Observer.Left(r.token)
+	}
 	if r.threaded {
 		r.leaveThreaded()
 	}
@@ -163,8 +197,10 @@ func (r *Rank) CallName() string { return r.call.name }
 
 // Outside runs the user's code, or anything slow, in the middle of a call. It may make calls of its own.
 func (r *Rank) Outside(f func()) {
-	current := r.call
-	r.Leave()
+	current := frame{r.call, r.Thread, r.token}
+	if r.threaded {
+		r.leaveThreaded()
+	}
 	defer r.reenter(current)
 	f()
 }

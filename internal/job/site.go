@@ -49,6 +49,15 @@ func (r *Rank) Site() Site {
 	return site
 }
 
+// SiteAt is the site of something other than a call, such as a store.
+func (r *Rank) SiteAt(name string, pc uintptr) Site {
+	current := r.call
+	r.call = call{name, pc}
+	site := r.Site()
+	r.call = current
+	return site
+}
+
 func (r *Rank) locate() string {
 	if r.Locate == nil {
 		return ""

@@ -25,6 +25,7 @@ func (j *Job) Supervise(s Supervision) *Failure {
 	bell, began := &j.header.supervisor, time.Now()
 	var watch deadlockWatch
 	var stalls stallWatch
+	var races raceWatch
 	for {
 		seen := bell.rings.Load()
 		if j.header.ended.Load() != 0 || j.stopped.Load() {
@@ -35,6 +36,8 @@ func (j *Job) Supervise(s Supervision) *Failure {
 			stalls.tend(j)
 		}
 		switch {
+		case races.overdue(j):
+			j.End(Failure{Status: finding.Race.Status()})
 		case watch.deadlocked(j):
 			j.EndWith(j.deadlock())
 		case s.Timeout > 0 && time.Since(began) >= s.Timeout:

@@ -27,7 +27,7 @@ func (r *Rank) takeSeat() {
 	r.player = &player{strategy: j.strategy, random: rand.New(rand.NewPCG(j.Config.Seed, stream))}
 	r.threaded = true // for the timer of Linger
 	r.mutex.Lock()
-	defer r.Leave()
+	defer r.leaveThreaded()
 	if seat.priority = int64(r.player.direction) * int64(stream); seat.priority == 0 {
 		seat.priority = r.player.random.Int64() >> 1
 	}
@@ -142,8 +142,7 @@ func (r *Rank) pass(blocked bool, looks bool) {
 func (r *Rank) awaitTurn(looks bool) {
 	j, s, seat, p := r.Job, &r.Job.header.schedule, &r.record.seat, r.player
 	p.away = true
-	current := r.call
-	r.mutex.Unlock()
+	current := r.release()
 	for {
 		seen := seat.bell.rings.Load()
 		if seat.state.Load() == seatRunning || j.header.ended.Load() != 0 {

@@ -77,7 +77,13 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 		seen, inquiry := bell.rings.Load(), j.header.inquiry.Load()
 		r.Advance()
 		if c.Done() {
+			if round > 0 && r.Observer != nil {
+				r.Observer.Waiting(r.token, false)
+			}
 			break
+		}
+		if round == 0 && r.Observer != nil {
+			r.Observer.Waiting(r.token, true)
 		}
 		r.stopIfEnded()
 		inTurn := r.takesTurns()

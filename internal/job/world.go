@@ -36,6 +36,7 @@ type record struct {
 	actors  shm.Word
 	holding shm.Word // transfers have yet to land
 	waiters shm.Word // first of a list that only grows
+	history shm.Word
 	door    shm.Door
 	seat    seat
 }
@@ -173,6 +174,9 @@ func (j *Job) WorldRank(id ID) int { return int(j.record(id).rank) }
 
 // Inbox is the head of the list of messages that have been sent to a rank.
 func (j *Job) Inbox(id ID) *shm.Word { return &j.record(id).inbox }
+
+// History leads to the race checker's record of accesses to a rank's memory.
+func (j *Job) History(id ID) *shm.Word { return &j.record(id).history }
 
 // Name words a rank for a person: "rank 3".
 func (j *Job) Name(id ID) string {

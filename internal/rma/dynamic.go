@@ -66,6 +66,9 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 		w.attached = map[uintptr]*job.Pin{}
 	}
 	added.offset, w.attached[added.start] = place.Offset, pin
+	if w.checker != nil {
+		w.checker.Watch(base, size, place, w.String)
+	}
 	if list.count == list.capacity {
 		w.growRegions(list)
 	}
@@ -102,6 +105,7 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 	list := &w.own().regions
 	list.lock.Lock()
 	index := search(w.regions(list), uintptr(base))
+	w.unwatch(w.regions(list)[index-1])
 	list.count = int32(len(slices.Delete(w.regions(list), index-1, index)))
 	list.lock.Unlock()
 	delete(w.attached, uintptr(base))
@@ -109,7 +113,16 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 	return nil
 }
 
+func (w *Window) unwatch(r region) {
+	if w.checker != nil {
+		w.checker.Unwatch(shm.Address(r.start), int(r.end-r.start))
+	}
+}
+
 func (w *Window) freeRegions() {
+	for _, r := range w.regions(&w.own().regions) {
+		w.unwatch(r)
+	}
 	for _, pin := range w.attached {
 		w.rank.Withdraw(pin)
 	}

@@ -92,6 +92,7 @@ func (w *Window) Fence(assert Assert) error {
 	if err = cmp.Or(err, w.queue.Complete(transfer.All)); err != nil {
 		return err
 	}
+	w.closeFence()
 	w.fences++
 	w.own().noPut[w.fences%2] = assert&NoPut != 0
 	w.access = mayFence
@@ -99,7 +100,11 @@ func (w *Window) Fence(assert Assert) error {
 		w.access = noAccess
 	}
 	common := assert & (NoPrecede | NoSucceed)
-	return w.comm.Meet(comm.Meeting{Name: "fence", Data: comm.Raw(&common), Read: w.compareFences})
+	err = w.comm.Meet(comm.Meeting{Name: "fence", Data: comm.Raw(&common), Read: w.compareFences})
+	if w.access == mayFence {
+		w.observeEpoch("fence", noTarget, true)
+	}
+	return err
 }
 
 func (w *Window) compareFences(g comm.Gathering) error {

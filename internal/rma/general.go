@@ -40,6 +40,7 @@ func (w *Window) Post(group comm.Group, assert Assert) error {
 		return err
 	}
 	w.posting = true
+	w.observeEpoch("post", noTarget, true)
 	w.own().exposed.Store(1)
 	for _, origin := range origins {
 		w.posted = append(w.posted, w.comm.ExpectSignal(origin, tagComplete, nil))
@@ -54,6 +55,8 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 	if err = cmp.Or(err, checkAssert(assert, NoCheck), w.requireNoAccess("started")); err != nil {
 		return err
 	}
+	w.closeFence()
+	w.observeEpoch("start", noTarget, true)
 	w.access, w.targets, w.started = inStart, targets, make(map[int]*started, len(targets))
 	for _, target := range targets {
 		s := &started{asserted: assert}
@@ -76,6 +79,7 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 func (w *Window) awaitPost(s *started) {
 	if post := s.post; post != nil {
 		w.rank.Wait(w.signal(post, "post"))
+		_, _ = post.Finish() // a signal cannot fail
 		if s.post = nil; s.asserted&NoCheck != s.posted&NoCheck {
 			w.brokenPromise("only one of MPI_Win_post and MPI_Win_start asserts MPI_MODE_NOCHECK")
 		}
@@ -102,6 +106,7 @@ func (w *Window) Complete() error {
 	for _, target := range w.targets {
 		w.awaitPost(w.started[target])
 	}
+	w.observeEpoch("start", noTarget, false)
 	w.access, w.started = noAccess, nil
 	return err
 }
@@ -135,6 +140,10 @@ func (w *Window) notPosted() error {
 }
 
 func (w *Window) endExposure() {
+	for _, completion := range w.posted {
+		_, _ = completion.Finish() // a signal cannot fail
+	}
+	w.observeEpoch("post", noTarget, false)
 	w.posting, w.posted = false, w.posted[:0]
 	w.own().exposed.Store(0)
 }

@@ -21,22 +21,15 @@ var (
 	orderings = [...]string{"rar", "raw", "war", "waw"}
 )
 
-// An Ordering is the set of orders that accumulates keep: bit i stands for orderings[i].
-type Ordering uint8
+// An ordering is the set of orders that accumulates keep. Bit i stands for orderings[i], as in race.Order.
+type ordering uint8
 
-// The orders, each of a later access after an earlier one.
-const (
-	ReadAfterRead Ordering = 1 << iota
-	ReadAfterWrite
-	WriteAfterRead
-	WriteAfterWrite
-	allOrders = 1<<iota - 1
-)
+const allOrders ordering = 1<<len(orderings) - 1
 
 // hints are the ones in effect.
 type hints struct {
 	flags      [len(flagKeys)]bool
-	ordering   Ordering
+	ordering   ordering
 	sameOpOnly bool
 	published  *info.Info // the same as an info object, or nil until one is asked for
 }
@@ -64,7 +57,7 @@ func (h *hints) apply(given *info.Info) {
 	}
 }
 
-func parseOrdering(text string) (ordering Ordering, valid bool) {
+func parseOrdering(text string) (kept ordering, valid bool) {
 	if text == "none" {
 		return 0, true
 	}
@@ -73,12 +66,12 @@ func parseOrdering(text string) (ordering Ordering, valid bool) {
 		if bit < 0 {
 			return 0, false
 		}
-		ordering |= 1 << bit
+		kept |= 1 << bit
 	}
-	return ordering, true
+	return kept, true
 }
 
-func (o Ordering) String() string {
+func (o ordering) String() string {
 	var words []string
 	for bit, word := range orderings {
 		if o&(1<<bit) != 0 {
@@ -117,5 +110,6 @@ func (w *Window) Hints() *info.Info {
 // SetHints is collective, though no rank waits for another.
 func (w *Window) SetHints(given *info.Info) {
 	w.hints.apply(given)
+	w.observe()
 	_ = w.comm.Meet(comm.Meeting{Name: "set window hints", NoWait: true}) // only a Read can fail
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/internal/transfer"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -24,6 +25,8 @@ type lockTable struct {
 type partLock struct {
 	holders int // -1 for an exclusive lock
 	latest  job.ID
+	// What the holders of exclusive and of shared locks have released.
+	written, read race.Cell
 }
 
 // A claim is a request for a lock.
@@ -165,9 +168,14 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 		w.locks = map[int]*heldLock{}
 	}
 	held := &heldLock{exclusive: exclusive}
+	w.closeFence()
+	w.observeEpoch("lock", target, true)
 	w.access, w.locks[target] = kind, held
 	if held.taken = w.acquire(target, exclusive, assert&NoCheck == 0); !held.taken {
 		w.brokenPromise("MPI_MODE_NOCHECK is asserted, but another rank holds a conflicting lock on %s", w)
+	}
+	if w.checker != nil {
+		w.acquireClocks(target, exclusive)
 	}
 	if target != allRanks && w.parts[target].exposed.Load() != 0 {
 		w.rank.Survivable("epoch", func() error {
@@ -202,9 +210,13 @@ func (w *Window) UnlockAll() error {
 
 func (w *Window) unlock(target int, owner job.ID) error {
 	err := w.queue.Complete(owner)
+	if w.checker != nil {
+		w.releaseClocks(target, w.locks[target].exclusive)
+	}
 	if w.locks[target].taken {
 		w.release(target)
 	}
+	w.observeEpoch("lock", target, false)
 	if delete(w.locks, target); len(w.locks) == 0 {
 		w.access = noAccess
 	}

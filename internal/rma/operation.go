@@ -7,6 +7,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/internal/reduce"
 	"github.com/simrun-hpc/simrun/internal/transfer"
 )
@@ -84,11 +85,13 @@ func (w *Window) Request(target int) (*comm.Request, error) {
 	if !w.passive() {
 		w.rank.Survivable("epoch", func() error { return syncError("a request-based operation on %s is outside a passive target epoch", w) })
 	}
-	var err error
-	if target != comm.ProcNull {
-		err = w.queue.CompleteLocal(w.owner(target))
+	q := w.comm.Endpoint().Completed(comm.EmptyStatus, nil)
+	if target == comm.ProcNull {
+		return q, nil
 	}
-	return w.comm.Endpoint().Completed(comm.EmptyStatus, nil), err
+	returned, err := w.queue.Requested(w.owner(target))
+	q.OnReturn(returned)
+	return q, err
 }
 
 // checkFlow applies the rules of a send and its receive.
@@ -171,7 +174,7 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 	if err := w.locate(op, t, data); err != nil {
 		return err
 	}
-	op.Count, op.Type, op.Lock, op.Unordered = t.Count, t.Type, &w.parts[t.Rank].atomics, w.hints.ordering == 0
+	op.Count, op.Type, op.Lock, op.Waived = t.Count, t.Type, &w.parts[t.Rank].atomics, race.Order(allOrders&^w.hints.ordering)
 	return w.queue.Issue(op)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/internal/transfer"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -46,7 +47,6 @@ type part struct {
 
 	atomics shm.Mutex
 	lock    partLock
-	_       [16]byte
 }
 
 func tableSize(ranks int) int { return shm.SizeOf[table](1) + shm.SizeOf[part](ranks) }
@@ -55,14 +55,15 @@ func tableSize(ranks int) int { return shm.SizeOf[table](1) + shm.SizeOf[part](r
 type Window struct {
 	Name string
 
-	rank   *job.Rank
-	comm   *comm.Comm
-	flavor Flavor
-	at     shm.Offset
-	table  *table
-	parts  []part
-	queue  *transfer.Queue
-	hints  hints
+	rank    *job.Rank
+	comm    *comm.Comm
+	flavor  Flavor
+	at      shm.Offset
+	table   *table
+	parts   []part
+	queue   *transfer.Queue
+	hints   hints
+	checker *race.Checker // nil unless the job looks for races
 
 	base         unsafe.Pointer
 	block        Block                // of an allocated window
@@ -115,10 +116,7 @@ func AllocateShared(c *comm.Comm, size, unit int, given *info.Info) (*Window, er
 	if w.hints.flags[hintNoncontig] {
 		own.alignment = min(alignmentOf(given), pageSize)
 	}
-	if w, err = w.join(c, own); err == nil && w.table.shared != 0 {
-		w.base, _ = w.rank.Reach(w.own().place)
-	}
-	return w, err
+	return w.join(c, own)
 }
 
 // CreateDynamic makes a window without memory, to which each rank can Attach some.
@@ -138,7 +136,8 @@ func begin(c *comm.Comm, flavor Flavor, size, unit int, given *info.Info) (*Wind
 		return nil, fault.New(fault.Disp, "the displacement unit of a window is %d, but must be positive", unit)
 	}
 	r := c.Endpoint().Rank
-	w := &Window{rank: r, flavor: flavor, queue: transfer.NewQueue(r), hints: defaultHints}
+	w := &Window{rank: r, flavor: flavor, queue: transfer.NewQueue(r), hints: defaultHints, checker: race.Of(r)}
+	w.queue.SetName(w.String)
 	w.hints.apply(given)
 	return w, c.RequireIntra()
 }
@@ -166,8 +165,16 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 		w.releaseMemory()
 		return nil, err
 	}
+	own.place = w.parts[c.Rank()].place
+	if w.table.shared != 0 {
+		w.base, _ = w.rank.Reach(own.place)
+	}
+	if w.checker != nil {
+		w.checker.Watch(w.base, own.size, own.place, w.String)
+	}
 	w.comm = c.Private("window")
 	w.comm.Name, w.comm.Topology = w.String(), nil
+	w.observe()
 	return w, nil
 }
 
@@ -220,7 +227,12 @@ func (w *Window) Free() error {
 	if err := w.CheckFree(); err != nil {
 		return err
 	}
+	w.closeFence()
 	_ = w.comm.Meet(comm.Meeting{Name: "free window"}) // only a Read can fail
+	if w.checker != nil {
+		w.checker.Unwatch(w.base, w.own().size)
+		w.freeClocks()
+	}
 	w.freeRegions()
 	w.releaseMemory()
 	if segment := w.rank.Job.Segment; w.table.released.Add(1) == int64(len(w.parts)) {
@@ -255,6 +267,7 @@ func (w *Window) Local() (base unsafe.Pointer, size, unit int) {
 func (w *Window) SetName(name string) {
 	w.Name = name
 	w.comm.Name = w.String()
+	w.observe()
 }
 
 // String names the window in a finding.

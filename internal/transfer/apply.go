@@ -23,6 +23,10 @@ func (q *Queue) apply(op *Op) (err error) {
 	if t.Base, t.direct = q.rank.Reach(op.Place); t.direct {
 		t.Base = unsafe.Add(t.Base, op.Displacement)
 	}
+	if op.signal != nil {
+		q.checker.Landing(op.signal)
+		defer q.checker.Landed(op.signal)
+	}
 	switch {
 	case op.Kind == Put && t.direct:
 		datatype.Copy(t.Buffer, op.Origin)

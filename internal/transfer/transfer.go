@@ -8,6 +8,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/internal/reduce"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -41,8 +42,12 @@ type Op struct {
 	Lock *shm.Mutex
 	// Blocking completes the operation at the origin before Issue returns.
 	Blocking bool
-	// Unordered lets an atomic operation overtake the origin's earlier ones.
+	// Unordered lets an atomic operation overtake the origin's earlier ones, as it always may in SHMEM.
 	Unordered bool
+	// Waived is the orders among its atomics that the program has said it does not need.
+	Waived race.Order
+
+	signal *race.Signal
 }
 
 func (op *Op) fetches() bool { return op.Result.Count > 0 }
@@ -53,6 +58,9 @@ const All job.ID = 0
 // A Queue holds the unfinished operations of one window or one SHMEM context.
 type Queue struct {
 	rank      *job.Rank
+	checker   *race.Checker // nil unless the job looks for races
+	stream    *race.Stream
+	last      Op // under the checker
 	held      []*heldOp
 	fences    int
 	lingering bool
@@ -69,10 +77,22 @@ type heldOp struct {
 const maxHeld = 256
 
 // NewQueue makes an empty queue.
-func NewQueue(r *job.Rank) *Queue { return &Queue{rank: r} }
+func NewQueue(r *job.Rank) *Queue {
+	q := &Queue{rank: r, checker: race.Of(r)}
+	if q.checker != nil {
+		q.stream = q.checker.NewStream()
+	}
+	return q
+}
 
 // Issue starts an operation. It keeps no pointer to op.
 func (q *Queue) Issue(op *Op) error {
+	if q.checker != nil {
+		q.check(op)
+	}
+	if r := q.rank; r.Observer != nil {
+		r.Observer.Transferred(r.Token(), op.Place.Owner, op.Count*op.Type.Size(), op.writes())
+	}
 	if !q.rank.Job.Config.Seeded {
 		return q.apply(op)
 	}
@@ -96,7 +116,7 @@ func (q *Queue) Issue(op *Op) error {
 
 func (q *Queue) landInTheEnd() {
 	q.lingering = false
-	if err := q.Complete(All); err != nil {
+	if err := q.landAll(func(*heldOp) bool { return true }); err != nil {
 		q.rank.Job.EndWith(q.rank.Finding(err))
 	}
 }
@@ -109,10 +129,23 @@ func (h *heldOp) detach() {
 }
 
 // Fence makes what was issued land before what follows, target by target. It completes nothing.
-func (q *Queue) Fence() { q.fences++ }
+func (q *Queue) Fence() {
+	q.fences++
+	if q.checker != nil {
+		q.stream.Fence()
+	}
+}
 
 // CompleteLocal gives the buffers of the operations on a target, or All, back to the program.
 func (q *Queue) CompleteLocal(target job.ID) error {
+	err := q.freeBuffers(target)
+	if q.checker != nil {
+		q.stream.Complete(target, true)
+	}
+	return err
+}
+
+func (q *Queue) freeBuffers(target job.ID) error {
 	for _, h := range q.held {
 		if h.aimsAt(target) && !h.fetches() {
 			h.detach()
@@ -122,11 +155,14 @@ func (q *Queue) CompleteLocal(target job.ID) error {
 }
 
 // Complete lands the operations on a target, or All.
-func (q *Queue) Complete(target job.ID) error {
-	if len(q.held) == 0 {
-		return nil
+func (q *Queue) Complete(target job.ID) (err error) {
+	if len(q.held) > 0 {
+		err = q.landAll(func(h *heldOp) bool { return h.aimsAt(target) })
 	}
-	return q.landAll(func(h *heldOp) bool { return h.aimsAt(target) })
+	if q.checker != nil {
+		q.stream.Complete(target, false)
+	}
+	return err
 }
 
 // Pending reports whether anything has yet to land.
@@ -168,5 +204,5 @@ func (q *Queue) land(h *heldOp) error {
 
 func (h *heldOp) follows(earlier *heldOp) bool {
 	return h.Place.Owner == earlier.Place.Owner &&
-		(earlier.fences < h.fences || h.Kind >= Update && earlier.Kind >= Update && !h.Unordered)
+		(earlier.fences < h.fences || h.Kind >= Update && earlier.Kind >= Update && !h.Unordered && h.Waived&h.orderAfter(&earlier.Op) == 0)
 }

@@ -1,0 +1,164 @@
+package race
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+// Histories know memory by position: its offset if it lies in the segment, since that may be mapped at
+// several addresses, and otherwise its owner's address.
+const inSegment = 1 << 63
+
+func positionOf(place job.Place) uint64 {
+	if place.Offset != 0 {
+		return inSegment | uint64(place.Offset)
+	}
+	return uint64(place.Address)
+}
+
+// A region is memory of this rank that others can reach.
+type region struct {
+	span     // of addresses
+	position uint64
+	name     func() string
+}
+
+// Watch says that other ranks reach size bytes at base as place.
+func (c *Checker) Watch(base unsafe.Pointer, size int, place job.Place, name func() string) {
+	if size > 0 {
+		r := region{span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}, positionOf(place), name}
+		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
+		c.largest = max(c.largest, uint64(size))
+		c.filter(r.span, +1)
+	}
+}
+
+// Unwatch undoes a Watch.
+func (c *Checker) Unwatch(base unsafe.Pointer, size int) {
+	s := span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}
+	for i := c.regionsFrom(s.start); i < len(c.regions) && c.regions[i].start == s.start; i++ {
+		if c.regions[i].span == s {
+			c.regions = slices.Delete(c.regions, i, i+1)
+			c.filter(s, -1)
+			return
+		}
+	}
+}
+
+func (c *Checker) filter(s span, delta int) {
+	if c.Filter != nil {
+		c.Filter(uintptr(s.start), uintptr(s.end), delta)
+	}
+}
+
+func (c *Checker) regionsFrom(address uint64) int {
+	index, _ := slices.BinarySearchFunc(c.regions, address, func(r region, address uint64) int { return int(int64(r.start - address)) })
+	return index
+}
+
+// regionAt gives the region that holds an address or, failing that, where the next one starts.
+func (c *Checker) regionAt(address uint64) (r *region, next uint64) {
+	index := c.regionsFrom(address + 1)
+	for i := index - 1; i >= 0 && address-c.regions[i].start < c.largest; i-- {
+		if address < c.regions[i].end {
+			return &c.regions[i], 0
+		}
+	}
+	if index < len(c.regions) {
+		return nil, c.regions[index].start
+	}
+	return nil, inSegment
+}
+
+// divide turns addresses into the positions that lie in regions, and the rest.
+func (c *Checker) divide(addresses []span) (exposed, private []span) {
+	exposed, private = c.exposed[:0], c.private[:0]
+	for _, s := range addresses {
+		for s.start < s.end {
+			r, end := c.regionAt(s.start)
+			if r == nil {
+				end = max(min(end, s.end), s.start+1)
+				private = append(private, span{s.start, end})
+			} else {
+				end = min(r.end, s.end)
+				exposed = append(exposed, span{s.start - r.start + r.position, end - r.start + r.position})
+			}
+			s.start = end
+		}
+	}
+	c.exposed, c.private = exposed, private
+	return tidy(exposed), private
+}
+
+// describeOwn words a position in this rank's memory.
+func (c *Checker) describeOwn(position uint64) (name string, base uint64) {
+	for _, r := range c.regions {
+		if position-r.position < r.end-r.start {
+			return r.name(), r.position
+		}
+	}
+	return "a buffer", 0
+}
+
+// runs lists the first size bytes of data, counted from a position. The list lasts until the next call.
+func (c *Checker) runs(data datatype.Buffer, size int, from uint64) []span {
+	spans := c.spans[:0]
+	for offset, length := range data.RunsAt(0, size) {
+		if len(spans) == maxSpans {
+			break
+		}
+		spans = append(spans, span{from + uint64(offset), from + uint64(offset+length)})
+	}
+	c.spans = spans
+	return tidy(spans)
+}
+
+func (c *Checker) addresses(b datatype.Buffer, size int) []span {
+	return c.runs(b, size, uint64(uintptr(b.Base)))
+}
+
+// touch is an access to the rank's own memory that ends at once. Only where other ranks can reach is
+// there any need to remember it.
+func (c *Checker) touch(from source, addresses []span) {
+	actor := c.actor()
+	exposed, private := c.divide(addresses)
+	a := access{source: from, spans: exposed, clock: actor.clock, owner: c.rank.ID, memory: c.describeOwn}
+	c.enter(&a, true, true, actor.now())
+	if len(c.lent) > 0 {
+		a.spans = private
+		c.enter(&a, true, false, epoch{})
+	}
+}
+
+// Touch is a blocking call's use of the first size bytes of a buffer.
+func (c *Checker) Touch(site job.Site, b datatype.Buffer, size int, write bool) {
+	if size > 0 && len(c.regions)+len(c.lent) > 0 {
+		c.touch(source{rank: c.rank.ID, site: site, manner: local | mannerOf(write)}, c.addresses(b, size))
+	}
+}
+
+// A Range is the addresses from Start up to End.
+type Range struct{ Start, End uint64 }
+
+// Plain takes loads or stores that one instruction of the program has made since its thread last synchronized.
+func (c *Checker) Plain(pc uintptr, write bool, ranges []Range) {
+	name, spans := "load", c.spans[:0]
+	if write {
+		name = "store"
+	}
+	for _, r := range ranges {
+		spans = append(spans, span{r.Start, r.End})
+	}
+	c.spans = spans
+	c.touch(source{rank: c.rank.ID, site: c.rank.SiteAt(name, pc), manner: plain | mannerOf(write)}, tidy(spans))
+}
+
+func mannerOf(write bool) manner {
+	if write {
+		return writes
+	}
+	return 0
+}

@@ -1,0 +1,69 @@
+package transfer
+
+import (
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
+	"github.com/simrun-hpc/simrun/internal/reduce"
+)
+
+// SetName words the memory at the queue's targets, for the report of a race.
+func (q *Queue) SetName(name func() string) {
+	if q.checker != nil {
+		q.stream.Name = name
+	}
+}
+
+func (op *Op) writes() bool { return op.Kind != Get && op.Reduce != reduce.NoOp }
+
+// orderAfter is the orders in which the operation follows an earlier one.
+func (op *Op) orderAfter(earlier *Op) race.Order {
+	switch {
+	case earlier.writes() && op.writes():
+		return race.WriteAfterWrite
+	case earlier.writes():
+		return race.ReadAfterWrite
+	case op.writes():
+		return race.WriteAfterRead
+	default:
+		return race.ReadAfterRead
+	}
+}
+
+func (op *Op) remote() *race.Transfer {
+	t := &race.Transfer{
+		Place: op.Place, Displacement: op.Displacement, Data: datatype.Buffer{Count: op.Count, Type: op.Type},
+		Writes: op.writes(), Fetches: op.fetches(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace,
+		Unordered: op.Waived, Done: op.Blocking && op.fetches(),
+	}
+	if t.Size = t.Data.Size(); !t.Fetches {
+		t.Size = min(t.Size, op.Origin.Size())
+	}
+	return t
+}
+
+// check shows an operation to the race checker.
+func (q *Queue) check(op *Op) {
+	use := func(b datatype.Buffer, write bool) {
+		if op.Blocking {
+			q.checker.Touch(q.rank.Site(), b, b.Size(), write)
+		} else {
+			q.stream.Lend(b, write, true, op.Place.Owner)
+		}
+	}
+	use(op.Origin, false)
+	use(op.Compare, false)
+	op.signal = q.stream.Issue(op.remote())
+	use(op.Result, true)
+	q.last = *op
+}
+
+// Requested makes the operation that was just issued a request-based one. Its request is done at once,
+// and must call returned, unless that is nil, when the program sees so.
+func (q *Queue) Requested(target job.ID) (returned func(), err error) {
+	if op := q.last; op.Type != nil {
+		q.last = Op{}
+		returned = func() { q.stream.Return(op.remote(), op.Origin, op.Result) }
+	}
+	return returned, q.freeBuffers(target)
+}

@@ -1,0 +1,108 @@
+package bridge
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/race"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// As in c/race/race.h.
+const (
+	granuleBits = 10
+	filterSize  = 1 << 20
+)
+
+const (
+	eventLoad = iota
+	eventStore
+	eventRelease
+	eventAcquire
+	eventThreadEnd
+)
+
+type raceEvent struct {
+	kind, thread uint32
+	subject      uint64
+	race.Range
+}
+
+type raceLink struct {
+	take, drain uintptr
+	filter      [filterSize]uint16
+}
+
+// A raceFeed passes on what the hooks in a program have collected.
+type raceFeed struct {
+	link          *raceLink
+	checker       *race.Checker
+	count, thread uint64
+	ranges        []race.Range
+}
+
+var feed *raceFeed
+
+// Instrument connects the race checker to the hooks' struct link, which is nil in a program without
+// them. drain is a C function that calls DrainRaces.
+func Instrument(checker *race.Checker, link unsafe.Pointer, drain uintptr) bool {
+	if link == nil {
+		return false
+	}
+	feed = &raceFeed{link: (*raceLink)(link), checker: checker}
+	checker.Filter, checker.Rank().Entered = feed.filter, feed.read
+	feed.link.drain = drain
+	feed.read()
+	return true
+}
+
+// DrainRaces is for a thread that has collected much without making a call.
+func DrainRaces() { Rank().Aside(feed.read) }
+
+func (f *raceFeed) filter(start, end uintptr, delta int) {
+	first, last := start>>granuleBits, (end-1)>>granuleBits
+	for granule := first; granule <= min(last, first+filterSize-1); granule++ {
+		f.link.filter[granule%filterSize] += uint16(delta)
+	}
+}
+
+func (f *raceFeed) read() {
+	r := f.checker.Rank()
+	first := Call(f.link.take, uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread)))
+	for events := unsafe.Slice((*raceEvent)(shm.Address(first)), f.count); len(events) > 0; {
+		e, used := events[0], 1
+		switch r.Thread = int(e.thread); e.kind {
+		case eventRelease:
+			f.checker.ReleaseKey(e.subject)
+		case eventAcquire:
+			f.checker.AcquireKey(e.subject)
+		case eventThreadEnd:
+			f.checker.EndThread()
+		default:
+			for used < len(events) && events[used].kind <= eventStore && events[used].thread == e.thread {
+				used++
+			}
+			f.accesses(events[:used])
+		}
+		events = events[used:]
+	}
+	r.Thread = int(f.thread)
+}
+
+// accesses takes a thread's loads and stores between two synchronizations, an instruction at a time.
+func (f *raceFeed) accesses(events []raceEvent) {
+	slices.SortFunc(events, func(a, b raceEvent) int {
+		if a.subject != b.subject {
+			return cmp.Compare(a.subject, b.subject)
+		}
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.Start, b.Start))
+	})
+	for i, e := range events {
+		f.ranges = append(f.ranges, e.Range)
+		if i+1 == len(events) || events[i+1].subject != e.subject || events[i+1].kind != e.kind {
+			f.checker.Plain(uintptr(e.subject), e.kind == eventStore, f.ranges)
+			f.ranges = f.ranges[:0]
+		}
+	}
+}

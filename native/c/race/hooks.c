@@ -1,0 +1,103 @@
+/* The calls that -fsanitize=thread puts into a program, and the memory functions that the linker sends here. */
+#include "race.h"
+
+#include <string.h>
+
+EXPORT void __tsan_init(void) {}
+EXPORT void __tsan_vptr_update(void) {}
+EXPORT void __tsan_read_range(void *address, size_t size) { log_range(address, size, LOAD, CALLER); }
+EXPORT void __tsan_write_range(void *address, size_t size) { log_range(address, size, STORE, CALLER); }
+
+#define ACCESS_HOOK(name, bytes, kind) \
+    EXPORT void __tsan_##name##bytes(uintptr_t address) { \
+        if (watched(address)) log_access(address, bytes, kind, CALLER); \
+    }
+
+#define ACCESS_HOOKS(bytes) \
+    ACCESS_HOOK(read, bytes, LOAD) \
+    ACCESS_HOOK(write, bytes, STORE)
+
+ACCESS_HOOKS(1)
+ACCESS_HOOKS(2)
+ACCESS_HOOKS(4)
+ACCESS_HOOKS(8)
+ACCESS_HOOKS(16)
+
+#define COPY_WRAPPER(name) \
+    EXPORT void *__wrap_##name(void *to, const void *from, size_t size) { \
+        log_range(from, size, LOAD, CALLER); \
+        log_range(to, size, STORE, CALLER); \
+        return name(to, from, size); \
+    }
+
+COPY_WRAPPER(memcpy)
+COPY_WRAPPER(memmove)
+
+EXPORT void *__wrap_memset(void *to, int byte, size_t size) {
+    log_range(to, size, STORE, CALLER);
+    return memset(to, byte, size);
+}
+
+/* The program's own atomics order its threads. They are not taken for accesses. */
+#define STRONGEST __ATOMIC_SEQ_CST
+#define ORDER_MASK 0xff
+
+static void before(const volatile void *address, int order) {
+    if ((order & ORDER_MASK) >= __ATOMIC_RELEASE) release((uintptr_t)address);
+}
+
+static void after(const volatile void *address, int order) {
+    order &= ORDER_MASK;
+    if (order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE) acquire((uintptr_t)address);
+}
+
+static const char fences;
+
+EXPORT void __tsan_atomic_signal_fence(void) {}
+
+EXPORT void __tsan_atomic_thread_fence(int order) {
+    before(&fences, order);
+    __atomic_thread_fence(STRONGEST);
+    after(&fences, order);
+}
+
+#define UPDATE_HOOK(type, bits, name, builtin) \
+    EXPORT type __tsan_atomic##bits##_##name(type *address, type value, int order) { \
+        before(address, order); \
+        type old = builtin(address, value, STRONGEST); \
+        after(address, order); \
+        return old; \
+    }
+
+#define SWAP_HOOK(type, bits, name) \
+    EXPORT bool __tsan_atomic##bits##_##name(type *address, type *expected, type value, int order) { \
+        before(address, order); \
+        bool swapped = __atomic_compare_exchange_n(address, expected, value, false, STRONGEST, STRONGEST); \
+        after(address, order); \
+        return swapped; \
+    }
+
+#define ATOMIC_HOOKS(type, bits) \
+    EXPORT type __tsan_atomic##bits##_load(type *address, int order) { \
+        type value = __atomic_load_n(address, STRONGEST); \
+        after(address, order); \
+        return value; \
+    } \
+    EXPORT void __tsan_atomic##bits##_store(type *address, type value, int order) { \
+        before(address, order); \
+        __atomic_store_n(address, value, STRONGEST); \
+    } \
+    UPDATE_HOOK(type, bits, exchange, __atomic_exchange_n) \
+    UPDATE_HOOK(type, bits, fetch_add, __atomic_fetch_add) \
+    UPDATE_HOOK(type, bits, fetch_sub, __atomic_fetch_sub) \
+    UPDATE_HOOK(type, bits, fetch_and, __atomic_fetch_and) \
+    UPDATE_HOOK(type, bits, fetch_or, __atomic_fetch_or) \
+    UPDATE_HOOK(type, bits, fetch_xor, __atomic_fetch_xor) \
+    UPDATE_HOOK(type, bits, fetch_nand, __atomic_fetch_nand) \
+    SWAP_HOOK(type, bits, compare_exchange_strong) \
+    SWAP_HOOK(type, bits, compare_exchange_weak)
+
+ATOMIC_HOOKS(uint8_t, 8)
+ATOMIC_HOOKS(uint16_t, 16)
+ATOMIC_HOOKS(uint32_t, 32)
+ATOMIC_HOOKS(uint64_t, 64)

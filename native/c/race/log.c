@@ -1,0 +1,175 @@
+/* Each thread's log of accesses, and the queue that they and its synchronizations go into. */
+#include "race.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OPEN_RANGES = 64, LOG_SIZE = 1024, LONG_QUEUE = 1 << 14 };
+
+struct thread {
+    uint32_t number, count;
+    uint64_t is_open; /* a bit for each of open */
+    struct event open[OPEN_RANGES]; /* by pc: the range that an instruction is still extending */
+    struct event log[LOG_SIZE];
+};
+
+struct queue {
+    struct event *events;
+    size_t count, room;
+};
+
+bool several_threads, queue_is_long;
+
+static THREAD_LOCAL struct thread *self;
+static THREAD_LOCAL bool busy; /* keeps out signal handlers, and what malloc calls */
+static struct queue filling, taken;
+static bool queue_locked;
+static uint32_t threads;
+static pthread_key_t end_of_thread;
+
+static void *must(void *memory) {
+    if (memory) return memory;
+    fputs("simrun: error: no memory is left for the race checker\n", stderr);
+    _Exit(1);
+}
+
+static void lock_queue(void) {
+    busy = true;
+    while (__atomic_test_and_set(&queue_locked, __ATOMIC_ACQUIRE)) sched_yield();
+}
+
+static void unlock_queue(void) {
+    __atomic_clear(&queue_locked, __ATOMIC_RELEASE);
+    busy = false;
+}
+
+static void enqueue_log(struct thread *t) {
+    lock_queue();
+    if (filling.count + t->count > filling.room) {
+        filling.room = 2 * (filling.count + LOG_SIZE);
+        filling.events = must(realloc(filling.events, filling.room * sizeof(struct event)));
+    }
+    memcpy(filling.events + filling.count, t->log, t->count * sizeof(struct event));
+    filling.count += t->count;
+    queue_is_long = filling.count > LONG_QUEUE;
+    t->count = 0;
+    unlock_queue();
+}
+
+static void append(struct thread *t, struct event event) {
+    event.thread = t->number;
+    t->log[t->count++] = event;
+    if (t->count == LOG_SIZE) enqueue_log(t);
+}
+
+static void close_ranges(struct thread *t) {
+    for (; t->is_open; t->is_open &= t->is_open - 1) append(t, t->open[__builtin_ctzll(t->is_open)]);
+}
+
+static struct thread *current(void) {
+    if (self) return self;
+    busy = true;
+    self = must(calloc(1, sizeof *self));
+    self->number = __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED);
+    pthread_setspecific(end_of_thread, self);
+    busy = false;
+    append(self, (struct event){.kind = ACQUIRE, .subject = KEY_CREATED});
+    return self;
+}
+
+static bool listening(void) { return simrun_race.drain && !busy; }
+
+static void synchronize(enum kind kind, uintptr_t key) {
+    if (!listening()) return;
+    struct thread *t = current();
+    close_ranges(t);
+    append(t, (struct event){.kind = kind, .subject = key});
+    enqueue_log(t);
+}
+
+void release(uintptr_t key) {
+    if (several_threads) synchronize(RELEASE, key);
+}
+
+void acquire(uintptr_t key) {
+    if (several_threads) synchronize(ACQUIRE, key);
+}
+
+void drain(void) {
+    if (listening()) simrun_race.drain();
+}
+
+static __attribute__((noinline)) void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot) {
+    if (!listening()) return;
+    struct thread *t = current();
+    if (t->is_open >> slot & 1) append(t, t->open[slot]);
+    t->open[slot] = (struct event){.kind = kind, .subject = pc, .start = address, .end = address + size};
+    t->is_open |= 1ull << slot;
+    if (queue_is_long) drain();
+}
+
+void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc) {
+    struct thread *t = self;
+    unsigned slot = ((pc >> 2 ^ pc >> 8) + kind) % OPEN_RANGES;
+    if (t && t->is_open >> slot & 1) {
+        struct event *range = &t->open[slot];
+        if (range->subject == pc && address <= range->end && address + size >= range->start) {
+            if (address < range->start) range->start = address;
+            if (address + size > range->end) range->end = address + size;
+            return;
+        }
+    }
+    open_range(address, size, kind, pc, slot);
+}
+
+void log_range(const volatile void *memory, size_t size, enum kind kind, uintptr_t pc) {
+    uintptr_t start = (uintptr_t)memory;
+    for (uintptr_t at = start; at < start + size; at = (at | ((1 << GRANULE_BITS) - 1)) + 1) {
+        if (watched(at)) {
+            log_access(start, size, kind, pc);
+            return;
+        }
+    }
+}
+
+static struct event *take(uint64_t *count, uint64_t *thread) {
+    struct thread *t = current();
+    close_ranges(t);
+    if (t->count) enqueue_log(t);
+    lock_queue();
+    struct queue full = filling;
+    filling = taken, filling.count = 0, taken = full, queue_is_long = false;
+    unlock_queue();
+    *count = full.count, *thread = t->number;
+    return full.events;
+}
+
+struct link simrun_race;
+
+static void end_thread(void *state) {
+    synchronize(RELEASE, KEY_ENDED);
+    synchronize(THREAD_END, 0);
+    self = NULL;
+    free(state);
+}
+
+static void leave_job(void) { simrun_race.drain = NULL; }
+
+__attribute__((constructor)) static void start(void) {
+    simrun_race.take = take;
+    pthread_key_create(&end_of_thread, end_thread);
+    pthread_atfork(NULL, NULL, leave_job);
+}
+
+void *next_symbol(const char *name) {
+    /* Asked without a version, some C libraries give the condition variables of 2002. */
+    void *symbol = strncmp(name, "pthread_cond_", strlen("pthread_cond_")) == 0 ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : NULL;
+    if (!symbol) symbol = dlsym(RTLD_NEXT, name);
+    if (symbol) return symbol;
+    fprintf(stderr, "simrun: error: the program calls %s, but no library defines it\n", name);
+    _Exit(1);
+}

@@ -1,0 +1,120 @@
+/* What orders OpenMP's threads. libgomp has no tool interface, so its entry points are hidden here. The body
+ * of a region or task needs no wrapper: it is the function that libgomp calls. */
+#include "race.h"
+
+#include <link.h>
+#include <string.h>
+
+enum { MAX_NESTING = 64 };
+
+static uintptr_t runtime_start, runtime_size;
+static bool tasks_depend;
+
+static THREAD_LOCAL unsigned depth, nesting;
+/* For each body that the thread is in: its depth, and how many barriers it has passed. */
+static THREAD_LOCAL struct { unsigned depth, barriers; } bodies[MAX_NESTING + 1];
+
+static int find_runtime(struct dl_phdr_info *module, size_t size, void *unused) {
+    (void)size, (void)unused;
+    if (!strstr(module->dlpi_name, "/libgomp")) return 0;
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
+        if (part->p_type == PT_LOAD && part->p_flags & PF_X) runtime_start = module->dlpi_addr + part->p_vaddr, runtime_size = part->p_memsz;
+    }
+    return 1;
+}
+
+EXPORT void __tsan_func_entry(uintptr_t caller) {
+    depth++;
+    if (caller - runtime_start < runtime_size && nesting < MAX_NESTING) {
+        nesting++;
+        bodies[nesting].depth = depth, bodies[nesting].barriers = 0;
+        acquire(KEY_FORKED);
+        if (tasks_depend) acquire(KEY_FINISHED);
+    }
+    if (queue_is_long) drain();
+}
+
+EXPORT void __tsan_func_exit(void) {
+    if (nesting && bodies[nesting].depth == depth) {
+        nesting--;
+        release(KEY_FINISHED);
+    }
+    depth--;
+}
+
+/* No entry point takes more than this many words, or any float. Passing on too many does no harm. */
+typedef uintptr_t word;
+#define WORDS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k
+#define WRAP(name, before, after) \
+    EXPORT word name(WORDS) { \
+        before; \
+        word result = NEXT(name)(a, b, c, d, e, f, g, h, i, j, k); \
+        after; \
+        return result; \
+    }
+
+static void fork_bodies(void) {
+    if (!runtime_size) dl_iterate_phdr(find_runtime, NULL);
+    several_threads = true;
+    release(KEY_FORKED);
+}
+
+#define REGION(name) WRAP(name, fork_bodies(), acquire(KEY_FINISHED))
+
+REGION(GOMP_parallel)
+REGION(GOMP_parallel_reductions)
+REGION(GOMP_parallel_sections)
+REGION(GOMP_parallel_loop_static)
+REGION(GOMP_parallel_loop_dynamic)
+REGION(GOMP_parallel_loop_guided)
+REGION(GOMP_parallel_loop_runtime)
+REGION(GOMP_parallel_loop_nonmonotonic_dynamic)
+REGION(GOMP_parallel_loop_nonmonotonic_guided)
+REGION(GOMP_parallel_loop_nonmonotonic_runtime)
+REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+REGION(GOMP_teams_reg)
+REGION(GOMP_taskloop)
+REGION(GOMP_taskloop_ull)
+
+enum { TASK_DEPENDS = 1 << 3 };
+
+WRAP(GOMP_task, tasks_depend |= (g & TASK_DEPENDS) != 0; fork_bodies(), if (g & TASK_DEPENDS) acquire(KEY_FINISHED))
+WRAP(GOMP_taskwait, , acquire(KEY_FINISHED))
+WRAP(GOMP_taskwait_depend, , acquire(KEY_FINISHED))
+WRAP(GOMP_taskgroup_end, , acquire(KEY_FINISHED))
+
+/* Barriers take turns between two keys, or a slow thread would learn of what a fast one did after it. */
+static uintptr_t arrive(void) {
+    uintptr_t key = KEY_BARRIER + bodies[nesting].barriers++ % 2;
+    release(key);
+    return key;
+}
+
+#define BARRIER(name) WRAP(name, uintptr_t key = arrive(), acquire(key); acquire(KEY_FINISHED))
+
+BARRIER(GOMP_barrier)
+BARRIER(GOMP_barrier_cancel)
+BARRIER(GOMP_loop_end)
+BARRIER(GOMP_loop_end_cancel)
+BARRIER(GOMP_sections_end)
+BARRIER(GOMP_sections_end_cancel)
+
+#define EXCLUDES(start, end, key) WRAP(start, , acquire(key)) WRAP(end, release(key), )
+
+EXCLUDES(GOMP_critical_start, GOMP_critical_end, KEY_CRITICAL)
+EXCLUDES(GOMP_critical_name_start, GOMP_critical_name_end, a)
+EXCLUDES(GOMP_atomic_start, GOMP_atomic_end, KEY_CRITICAL)
+EXCLUDES(GOMP_ordered_start, GOMP_ordered_end, KEY_ORDERED)
+EXCLUDES(GOMP_single_copy_start, GOMP_single_copy_end, KEY_ORDERED)
+EXCLUDES(GOMP_doacross_wait, GOMP_doacross_post, KEY_ORDERED)
+EXCLUDES(GOMP_doacross_ull_wait, GOMP_doacross_ull_post, KEY_ORDERED)
+
+#define LOCK(kind, suffix) \
+    EXCLUDES(omp_set_##kind##suffix, omp_unset_##kind##suffix, a) \
+    WRAP(omp_test_##kind##suffix, , acquire(a))
+
+LOCK(lock, )
+LOCK(nest_lock, )
+LOCK(lock, _) /* Fortran's names */
+LOCK(nest_lock, _)

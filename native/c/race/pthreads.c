@@ -1,0 +1,58 @@
+/* What orders POSIX threads. These hide the C library's functions, so they see C++'s threads too. */
+#include "race.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <string.h>
+
+static bool is_engine(uintptr_t pc) {
+    Dl_info module;
+    return dladdr((void *)pc, &module) && strstr(module.dli_fname, "/libsimrun.so");
+}
+
+EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *), void *argument) {
+    if (!is_engine(CALLER)) {
+        several_threads = true;
+        release(KEY_CREATED);
+    }
+    return NEXT(pthread_create)(thread, attributes, body, argument);
+}
+
+#define ORDERS(name, parameters, arguments, released, acquired) \
+    EXPORT int name parameters { \
+        if (released) release((uintptr_t)(released)); \
+        int result = NEXT(name) arguments; \
+        if (acquired) acquire((uintptr_t)(acquired)); \
+        return result; \
+    }
+
+/* The headers declare these arguments never null, which the tests above would trip over. */
+#pragma GCC diagnostic ignored "-Wnonnull-compare"
+
+#define TAKES(name, type) ORDERS(name, (type * object), (object), 0, object)
+#define GIVES(name, type) ORDERS(name, (type * object), (object), object, 0)
+#define TAKES_BY(name, type) ORDERS(name, (type * object, const struct timespec *limit), (object, limit), 0, object)
+
+ORDERS(pthread_join, (pthread_t thread, void **result_of), (thread, result_of), 0, KEY_ENDED)
+ORDERS(pthread_barrier_wait, (pthread_barrier_t * barrier), (barrier), barrier, barrier)
+ORDERS(pthread_cond_wait, (pthread_cond_t * c, pthread_mutex_t *mutex), (c, mutex), mutex, mutex)
+ORDERS(pthread_cond_timedwait, (pthread_cond_t * c, pthread_mutex_t *mutex, const struct timespec *limit), (c, mutex, limit), mutex, mutex)
+ORDERS(pthread_cond_clockwait, (pthread_cond_t * c, pthread_mutex_t *mutex, clockid_t clock, const struct timespec *limit),
+       (c, mutex, clock, limit), mutex, mutex)
+TAKES(pthread_mutex_lock, pthread_mutex_t)
+TAKES(pthread_mutex_trylock, pthread_mutex_t)
+TAKES_BY(pthread_mutex_timedlock, pthread_mutex_t)
+GIVES(pthread_mutex_unlock, pthread_mutex_t)
+TAKES(pthread_rwlock_rdlock, pthread_rwlock_t)
+TAKES(pthread_rwlock_tryrdlock, pthread_rwlock_t)
+TAKES(pthread_rwlock_wrlock, pthread_rwlock_t)
+TAKES(pthread_rwlock_trywrlock, pthread_rwlock_t)
+GIVES(pthread_rwlock_unlock, pthread_rwlock_t)
+TAKES(pthread_spin_lock, pthread_spinlock_t)
+TAKES(pthread_spin_trylock, pthread_spinlock_t)
+GIVES(pthread_spin_unlock, pthread_spinlock_t)
+TAKES(sem_wait, sem_t)
+TAKES(sem_trywait, sem_t)
+TAKES_BY(sem_timedwait, sem_t)
+GIVES(sem_post, sem_t)

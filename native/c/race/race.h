@@ -1,0 +1,58 @@
+/* The library that stands in for libtsan in a program built with -race. It only collects: loads and stores
+ * of watched memory, and the synchronization of threads, go into one queue that Go reads at each call. */
+#ifndef SIMRUN_RACE_H
+#define SIMRUN_RACE_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define CALLER ((uintptr_t)__builtin_return_address(0))
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* These, struct event and struct link are mirrored in native/bridge/race.go. */
+enum { GRANULE_BITS = 10, FILTER_SIZE = 1 << 20 };
+enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END };
+
+struct event {
+    uint32_t kind, thread;
+    uint64_t subject; /* the pc of an access, or the key of a synchronization */
+    uint64_t start, end;
+};
+
+struct link {
+    /* take gives the events so far, which last until the next take, and numbers the calling thread. */
+    struct event *(*take)(uint64_t *count, uint64_t *thread);
+    void (*drain)(void); /* set by Go, last: has it take the events now */
+    uint16_t filter[FILTER_SIZE]; /* how many watched ranges touch each granule, by hashed address */
+};
+
+extern EXPORT struct link simrun_race;
+
+/* Keys that are no address. */
+enum { KEY_CREATED = 1, KEY_ENDED, KEY_FORKED, KEY_FINISHED, KEY_BARRIER, KEY_CRITICAL = KEY_BARRIER + 2, KEY_ORDERED };
+
+extern bool several_threads, queue_is_long;
+
+void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc);
+void log_range(const volatile void *address, size_t size, enum kind kind, uintptr_t pc);
+void release(uintptr_t key);
+void acquire(uintptr_t key);
+void drain(void);
+void *next_symbol(const char *name);
+
+static inline bool watched(uintptr_t address) { return simrun_race.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
+
+/* NEXT is the function that a wrapper of the same name hides. */
+#define NEXT(name) \
+    ({ \
+        static __typeof__(&name) next_; \
+        if (!next_) next_ = (__typeof__(&name))next_symbol(#name); \
+        next_; \
+    })
+
+#endif
