@@ -77,7 +77,7 @@ func TestSignalEndsTheJobAndSaysWhereItWas(t *testing.T) {
 	t.Parallel()
 	for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT} {
 		result := signalWhenReady(t, s, "-pes", "3", markedProgram(t), "hangs")
-		if result.Status != 128+int(s) || !strings.Contains(result.Stderr, unix.SignalName(s)) || !strings.Contains(result.Stderr, "rank 0") {
+		if result.Status != 128+int(s) || !strings.Contains(result.Stderr, unix.SignalName(s)) || !strings.Contains(result.Stderr, "running") {
 			t.Errorf("after %v: %v", s, result)
 		}
 	}

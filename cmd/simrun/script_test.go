@@ -54,19 +54,22 @@ func userSettings() []string {
 	return settings
 }
 
-// TestScripts runs testdata/script. Scripts find simrun and rank on the path and the repository in
-// $ROOT, and have two more commands:
-//
-//	exits N PROGRAM ARGS...   like exec, but demands exit status N
-//	needs PROGRAM...          skips the script, or fails it in CI, if one is missing
+// TestScripts runs testdata/script. Scripts find simrun and rank on the path, the repository in
+// $ROOT, and Go's downloaded modules in $DOWNLOADS. Their command "exits N PROGRAM ARGS..." is exec
+// with a demand for exit status N, and "needs PROGRAM..." is testkit.Need.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	path := strings.Join([]string{filepath.Dir(testkit.Simrun(t)), filepath.Dir(rankProgram(t)), os.Getenv("PATH")}, ":")
+	modules, err := exec.Command("go", "env", "GOMODCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	downloads := filepath.Join(strings.TrimSpace(string(modules)), "cache", "download")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(append(env.Vars, userSettings()...), testkit.Env(t)...)
-			env.Vars = append(env.Vars, "PATH="+path, "ROOT="+testkit.Root(t), "GOTRACEBACK=")
+			env.Vars = append(env.Vars, "PATH="+path, "ROOT="+testkit.Root(t), "DOWNLOADS="+downloads, "GOTRACEBACK=")
 			env.Values["t"] = env.T()
 			return nil
 		},

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -39,16 +40,20 @@ func (c *crashLog) close() { _ = c.file.Close() }
 // explain adds a rank's backtrace to its failure, if it left one.
 func (c *crashLog) explain(f *job.Failure, id job.ID) *job.Failure {
 	mark := strings.TrimPrefix(job.Environment(id, segmentFD), job.Variable+"=") + " "
+	depth, last := -1, ""
 	for lines := bufio.NewScanner(io.NewSectionReader(c.file, 0, maxCrashLog)); lines.Scan(); {
 		place, ours := strings.CutPrefix(lines.Text(), mark)
 		if !ours {
 			continue
 		}
-		function, where := source.Function(place), source.Resolve(place)
-		if function != "" {
-			where = strings.TrimPrefix(where, function+" ")
+		if depth++; place == last { // a recursion
+			continue
 		}
-		f.Finding.Sides = append(f.Finding.Sides, finding.Side{Who: fmt.Sprintf("#%d", len(f.Finding.Sides)), What: function, Where: where})
+		last = place
+		function := source.Function(place)
+		f.Finding.Sides = append(f.Finding.Sides, finding.Side{
+			Who: fmt.Sprintf("#%d", depth), What: cmp.Or(function, "?"), Where: strings.TrimPrefix(source.Resolve(place), function+" "),
+		})
 		if function == "main" {
 			break
 		}

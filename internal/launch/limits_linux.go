@@ -15,9 +15,10 @@ const (
 	spareFiles     = 20
 	threadsPerRank = 7
 	spareThreads   = 8
+	addressSpace   = 1500 << 20 // the Go runtime reserves most of it, and uses little
 )
 
-// checkLimits refuses a job that cannot fit. A rank that finds no room for a thread dies in the Go
+// checkLimits refuses a job that cannot fit. A rank that finds no room for a thread or a heap dies in the Go
 // runtime, with no chance to say why.
 func checkLimits(ranks int) error {
 	var limit unix.Rlimit
@@ -26,6 +27,9 @@ func checkLimits(ranks int) error {
 	}
 	if need := uint64(threadsPerRank*ranks + spareThreads); os.Getuid() != 0 && unix.Getrlimit(unix.RLIMIT_NPROC, &limit) == nil && limit.Cur < need {
 		return fmt.Errorf("that takes %d processes and threads, and the limit is %d (ulimit -u)", need, limit.Cur)
+	}
+	if unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur < addressSpace {
+		return fmt.Errorf("each takes %d KiB of address space, and the limit is %d (ulimit -v)", addressSpace>>10, limit.Cur>>10)
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ type cacheError struct {
 }
 
 func (e *cacheError) Error() string {
-	return fmt.Sprintf("cannot write to the cache %s: %v\n  Make room there, or set %s to a folder that you can write.", e.cache, e.cause, CacheVariable)
+	return fmt.Sprintf("cannot write to the cache %s: %v\n  Make room there, or set %s to a folder that you can write.", e.cache, e.cause, cacheVariable)
 }
 
 // emptyFolder makes a folder that holds nothing, whatever an interrupted build left there.

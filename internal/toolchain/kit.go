@@ -25,8 +25,12 @@ import (
 	"sync"
 )
 
-// CacheVariable names the environment variable that moves the cache.
-const CacheVariable = "SIMRUN_CACHE"
+// cacheVariable names the environment variable that moves the cache.
+const cacheVariable = "SIMRUN_CACHE"
+
+// homeless stands for the cache folder of a user who has none. Nothing can be made below it, so only
+// what needs the cache fails.
+const homeless = os.DevNull + "/no-home"
 
 // releaseMark is the file in a release's prefix that holds the ID of the build it belongs to.
 const releaseMark = "lib/simrun/build"
@@ -85,16 +89,16 @@ func buildID(binary string) (string, error) {
 }
 
 func cacheFolder() (string, error) {
-	dir := os.Getenv(CacheVariable)
+	dir := os.Getenv(cacheVariable)
 	if dir == "" {
 		user, err := os.UserCacheDir()
 		if err != nil {
-			return "", fmt.Errorf("no folder for the cache: %w; set %s", err, CacheVariable)
+			user = homeless
 		}
 		dir = filepath.Join(user, "simrun")
 	}
 	if strings.ContainsAny(dir, ":;,") {
-		return "", fmt.Errorf("the linker cannot search the cache %s, whose path holds one of : ; , (set %s to another folder)", dir, CacheVariable)
+		return "", fmt.Errorf("the linker cannot search the cache %s, whose path holds one of : ; , (set %s to another folder)", dir, cacheVariable)
 	}
 	return filepath.Abs(dir)
 }

@@ -50,8 +50,8 @@ static void on_rank_1(void (*accident)(void)) {
 static void call_exit(void) { exit(atoi(args[0])); }
 static void call_abort(void) { MPI_Abort(MPI_COMM_WORLD, atoi(args[0])); }
 static void call_kill(void) { raise(SIGKILL); }
-static void store_at_null(void) { *(volatile int *)NULL = 1; /* crash */ }
-static void fail_assertion(void) { assert(size < 0); /* crash */ }
+static void store_at_null(void) { *(volatile int *)NULL = 1; }
+static void fail_assertion(void) { assert(size < 0); }
 static int recurse(int depth) {
     volatile char room[1000] = {(char)depth};
     return depth < 0 ? 0 : recurse(depth + 1) + room[0];
