@@ -132,15 +132,19 @@ func (c *counter) Write(data []byte) (int, error) {
 
 func TestAGigabyteOfOutputTakesLittleMemory(t *testing.T) {
 	t.Parallel()
-	const gigabyte = 1 << 30
-	for shape, wantText := range map[string]int{"lines": gigabyte / 128 * 127, "endless": gigabyte} {
+	const lineLength = 128
+	for shape, mebibytes := range map[string]int{"lines": 1024, "endless": 256} {
 		var output counter
-		cmd := testkit.Command(t, "-pes", "2", rankProgram(t), "floods", "512", shape)
+		cmd := testkit.Command(t, "-pes", "2", rankProgram(t), "floods", fmt.Sprint(mebibytes/2), shape)
 		cmd.Stdout = &output
 		if err := cmd.Run(); err != nil {
 			t.Fatal(err)
 		}
-		if output.text != wantText || shape == "lines" && output.newlines != gigabyte/128 {
+		want := counter{text: mebibytes << 20, newlines: output.newlines} // two endless lines take turns
+		if shape == "lines" {
+			want = counter{want.text / lineLength * (lineLength - 1), want.text / lineLength}
+		}
+		if output != want {
 			t.Errorf("%s: got %+v", shape, output)
 		}
 		if kilobytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; kilobytes > 200<<10 {

@@ -40,21 +40,17 @@ func (c *crashLog) close() { _ = c.file.Close() }
 // explain adds a rank's backtrace to its failure, if it left one.
 func (c *crashLog) explain(f *job.Failure, id job.ID) *job.Failure {
 	mark := strings.TrimPrefix(job.Environment(id, segmentFD), job.Variable+"=") + " "
-	depth, last := -1, ""
+	var frames []source.Frame
 	for lines := bufio.NewScanner(io.NewSectionReader(c.file, 0, maxCrashLog)); lines.Scan(); {
-		place, ours := strings.CutPrefix(lines.Text(), mark)
-		if !ours {
-			continue
+		if place, ours := strings.CutPrefix(lines.Text(), mark); ours {
+			frames = append(frames, source.Frames(place)...)
 		}
-		if depth++; place == last { // a recursion
-			continue
+	}
+	for depth, frame := range frames {
+		if recursion := depth > 0 && frame == frames[depth-1]; !recursion {
+			f.Finding.Sides = append(f.Finding.Sides, finding.Side{Who: fmt.Sprint("#", depth), What: cmp.Or(frame.Function, "?"), Where: frame.Where})
 		}
-		last = place
-		function := source.Function(place)
-		f.Finding.Sides = append(f.Finding.Sides, finding.Side{
-			Who: fmt.Sprintf("#%d", depth), What: cmp.Or(function, "?"), Where: strings.TrimPrefix(source.Resolve(place), function+" "),
-		})
-		if function == "main" {
+		if frame.Function == "main" {
 			break
 		}
 	}

@@ -3,7 +3,6 @@ package launch
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime"
@@ -79,7 +78,7 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 	case <-supervised:
 	case <-time.After(timeoutGrace):
 	}
-	r.guarded(func() { r.failure = cmp.Or(r.failure, j.Failure()) })
+	r.failure = cmp.Or(r.failure, r.recordedFailure())
 	r.cleanUp()
 	return cmp.Or(r.lateStatus, r.failure)
 }
@@ -142,11 +141,9 @@ func (r *run) step() {
 	case err := <-r.relay.broken:
 		r.end(outputFailure(err), 0)
 	case <-r.inspect:
-		r.guarded(func() {
-			if !r.job.Intact() {
-				r.end(overwritten(), 0)
-			}
-		})
+		if !r.intact() {
+			r.end(overwritten(), 0)
+		}
 	case <-r.overdue:
 		r.end(timedOut(r.Timeout), 0)
 	case <-r.Cancel:
@@ -170,6 +167,19 @@ func (r *run) guarded(f func()) {
 	f()
 }
 
+// recordedFailure is the one with which a rank or the supervisor has ended the job, or nil.
+func (r *run) recordedFailure() (f *job.Failure) {
+	if r.failure == nil {
+		r.guarded(func() { f = r.job.Failure() })
+	}
+	return f
+}
+
+func (r *run) intact() (intact bool) {
+	r.guarded(func() { intact = r.job.Intact() })
+	return intact
+}
+
 func overwritten() *job.Failure {
 	return advise(failure(1, "a rank has overwritten the job's shared memory"), "Look for a write past the end of a window or of symmetric memory.")
 }
@@ -191,8 +201,11 @@ func (r *run) end(f *job.Failure, grace time.Duration) {
 		return
 	}
 	r.log("ending the job with status %d", f.Status)
-	r.guarded(func() { r.failure = cmp.Or(r.failure, r.job.Failure()) })
-	r.failure = cmp.Or(r.failure, f)
+	if !r.intact() {
+		f, grace = overwritten(), 0
+		r.failure = cmp.Or(r.failure, f)
+	}
+	r.failure = cmp.Or(r.failure, r.recordedFailure(), f)
 	r.ending, r.waiting, r.graceOver = true, nil, time.After(grace)
 	if grace > 0 {
 		go r.guarded(func() { r.job.End(*f) })
@@ -209,8 +222,11 @@ func (r *run) exited(pid int, status syscall.WaitStatus) {
 	state := job.Joined
 	r.guarded(func() { state = r.job.State(rank.id) })
 	r.joined = r.joined || state != job.Starting
+	recorded := r.recordedFailure()
 	switch {
 	case r.failure != nil:
+	case recorded != nil: // the rank has left because the job ended
+		r.end(recorded, exitGrace)
 	case status.Signaled():
 		r.end(r.crashes.explain(died(rank.name, status), rank.id), exitGrace)
 	case status.ExitStatus() != 0 && state == job.Finalized:
@@ -268,46 +284,5 @@ func (r *run) whereabouts(headline string) *finding.Finding {
 		return f
 	case <-time.After(signalGrace):
 		return &finding.Finding{Kind: finding.Error, Headline: headline}
-	}
-}
-
-// cleanUp ends what the ranks left running, and writes the last of the output.
-func (r *run) cleanUp() {
-	if r.failure == nil && r.family.lingers() {
-		// A filter such as tee may need a moment more. Its end closes the last pipe.
-		r.relay.finish()
-		select {
-		case <-r.relay.done:
-		case <-time.After(exitGrace):
-		}
-	}
-	leftovers := r.family.killAll()
-	r.relay.abandon()
-	for waiting := true; waiting; {
-		select {
-		case <-r.relay.done:
-			waiting = false
-		case caught := <-r.signals: // whoever reads the output has stalled
-			if s := caught.(syscall.Signal); slices.Contains(endingSignals, s) {
-				r.failure = cmp.Or(r.failure, &job.Failure{Status: signalStatus(s)})
-				return
-			}
-		}
-	}
-	select {
-	case err := <-r.relay.broken:
-		r.failure = cmp.Or(r.failure, outputFailure(err))
-	default:
-	}
-
-	stderr := r.relay.stderr
-	if f := cmp.Or(r.lateStatus, r.failure); f != nil && f.Finding != nil || leftovers || !r.joined {
-		stderr.endLine()
-	}
-	if r.failure == nil && leftovers {
-		_, _ = fmt.Fprintln(stderr.to, "simrun: warning: a rank left a child process running, which was killed")
-	}
-	if r.failure == nil && !r.joined {
-		neverJoined(stderr.to, "The program did not initialize MPI or SHMEM through simrun, so each copy of it ran alone.")
 	}
 }

@@ -16,6 +16,9 @@ import (
 // promptDelay is how many milliseconds of silence make an unfinished line a prompt, to be shown.
 const promptDelay = 100
 
+// maxLastRounds is enough to empty the pipes of the largest job.
+const maxLastRounds = 1024
+
 // A relay reads all the ranks' pipes on one thread.
 type relay struct {
 	stdout, stderr *sink
@@ -105,7 +108,7 @@ func (r *relay) run() {
 	defer close(r.done)
 	defer r.closeAll()
 	events, buffer := make([]unix.EpollEvent, 128), make([]byte, 64<<10)
-	for {
+	for lastRounds := 0; ; {
 		r.mutex.Lock()
 		open, finishing, abandoned := len(r.streams), r.finishing, r.abandoned
 		r.mutex.Unlock()
@@ -121,6 +124,13 @@ func (r *relay) run() {
 		n, _ := unix.EpollWait(r.poller, events, timeout) // -1 when interrupted
 		for _, event := range events[:max(n, 0)] {
 			r.read(event.Fd, buffer)
+		}
+		if abandoned {
+			// A process that has escaped the job may write for ever.
+			lastRounds++
+			if lastRounds > maxLastRounds {
+				n = 0
+			}
 		}
 		if n == 0 {
 			for _, s := range r.all() {

@@ -12,7 +12,9 @@ import (
 
 // A module is the line table and the functions of one executable or library.
 type module struct {
-	spans     []span // by address
+	name      string
+	data      *dwarf.Data // nil without debug information
+	spans     []span      // by address
 	functions []elf.Symbol
 }
 
@@ -31,37 +33,36 @@ func readModule(path string) *module {
 	}
 	defer func() { _ = file.Close() }()
 
-	m := &module{}
+	m := &module{name: filepath.Base(path)}
 	static, _ := file.Symbols()
 	dynamic, _ := file.DynamicSymbols()
 	m.functions = slices.DeleteFunc(append(static, dynamic...), func(s elf.Symbol) bool {
 		return elf.ST_TYPE(s.Info) != elf.STT_FUNC
 	})
-	if data, err := file.DWARF(); err == nil {
-		m.readLines(data)
+	if m.data, err = file.DWARF(); err == nil {
+		m.readLines()
 	}
 	return m
 }
 
 // readLines sorts every row itself, because LineReader.SeekPC misses functions that the compiler
 // moved to a section of their own, as it does with main.
-func (m *module) readLines(data *dwarf.Data) {
-	units := data.Reader()
+func (m *module) readLines() {
+	units := m.data.Reader()
 	for {
 		unit, err := units.Next()
 		if unit == nil || err != nil {
 			break
 		}
 		units.SkipChildren()
-		if rows, err := data.LineReader(unit); rows != nil && err == nil {
-			dir, _ := unit.Val(dwarf.AttrCompDir).(string)
-			m.readUnit(rows, dir)
+		if rows, err := m.data.LineReader(unit); rows != nil && err == nil {
+			m.readUnit(unit, rows)
 		}
 	}
 	slices.SortFunc(m.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 }
 
-func (m *module) readUnit(rows *dwarf.LineReader, dir string) {
+func (m *module) readUnit(unit *dwarf.Entry, rows *dwarf.LineReader) {
 	paths := map[*dwarf.LineFile]string{}
 	previous := dwarf.LineEntry{EndSequence: true}
 	discarded := false // the linker leaves the rows of dropped code at address 0
@@ -75,13 +76,19 @@ func (m *module) readUnit(rows *dwarf.LineReader, dir string) {
 		}
 		path, known := paths[previous.File]
 		if !known {
-			if path = previous.File.Name; !filepath.IsAbs(path) {
-				path = filepath.Join(dir, path)
-			}
+			path = absolute(unit, previous.File)
 			paths[previous.File] = path
 		}
 		m.spans = append(m.spans, span{previous.Address, row.Address, path, previous.Line})
 	}
+}
+
+func absolute(unit *dwarf.Entry, file *dwarf.LineFile) string {
+	if filepath.IsAbs(file.Name) {
+		return file.Name
+	}
+	dir, _ := unit.Val(dwarf.AttrCompDir).(string)
+	return filepath.Join(dir, file.Name)
 }
 
 func (m *module) lineAt(address uint64) string {

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -20,43 +21,49 @@ var modules struct {
 // "/abs/file:line". Without debug information it gives "function (module)". Any other text, and a
 // place in a module that cannot be read, comes back unchanged.
 func Resolve(place string) string {
-	frame, ok := lookUp(place)
-	switch {
-	case !ok:
+	m, call := lookUp(place)
+	if m == nil {
 		return place
-	case frame.line != "":
-		return frame.line
-	case frame.function != "":
-		return fmt.Sprintf("%s (%s)", frame.function, frame.module)
-	default:
-		return filepath.Base(place)
 	}
+	if line := m.lineAt(call); line != "" {
+		return line
+	}
+	if function := m.functionAt(call); function != "" {
+		return fmt.Sprintf("%s (%s)", function, m.name)
+	}
+	return filepath.Base(place)
 }
 
-// Function names the function that holds a place written as for Resolve, or is empty.
-func Function(place string) string {
-	frame, _ := lookUp(place)
-	return frame.function
+// A Frame is one step of a backtrace. Its Function is empty if unknown.
+type Frame struct{ Function, Where string }
+
+// Frames gives the frames at a place that is written as for Resolve, innermost first. There are
+// several where the compiler has inlined calls.
+func Frames(place string) []Frame {
+	m, call := lookUp(place)
+	if m == nil {
+		return []Frame{{Where: place}}
+	}
+	line := m.lineAt(call)
+	if line != "" {
+		if frames := m.inlinedFrames(call, line); len(frames) > 0 {
+			return frames
+		}
+	}
+	return []Frame{{m.functionAt(call), cmp.Or(line, filepath.Base(place))}}
 }
 
-type frame struct{ module, function, line string }
-
-func lookUp(place string) (frame, bool) {
+// lookUp gives the module of a place, or nil, and an address within the call instruction.
+func lookUp(place string) (m *module, call uint64) {
 	mark := strings.LastIndex(place, offsetMark)
 	if mark <= 0 {
-		return frame{}, false
+		return nil, 0
 	}
-	path := place[:mark]
 	returnAddress, err := strconv.ParseUint(place[mark+len(offsetMark):], 16, 64)
 	if err != nil {
-		return frame{}, false
+		return nil, 0
 	}
-	m := cachedModule(path)
-	if m == nil {
-		return frame{}, false
-	}
-	call := returnAddress - 1 // the return address may already belong to the next line
-	return frame{filepath.Base(path), m.functionAt(call), m.lineAt(call)}, true
+	return cachedModule(place[:mark]), returnAddress - 1
 }
 
 func cachedModule(path string) *module {

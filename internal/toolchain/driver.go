@@ -15,6 +15,8 @@ type Driver struct {
 	Wrappers []string // its names in the prefix that "simrun env" sets up: "mpicc"
 	Package  string   // its name for pkg-config, if it has one
 	Compiler *Tool
+	// Bare marks a compiler outside the gcc family, which gets only what Flags gives.
+	Bare bool
 	// Flags, if set, provides the language's own libraries and gives its flags.
 	Flags func(*Kit) (Flags, error)
 	// Run, if set, replaces the one run of the compiler with the user's arguments between the flags.
@@ -69,6 +71,9 @@ func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
 	if _, err := d.Compiler.Find(); err != nil {
 		return Flags{}, err
 	}
+	if d.Bare {
+		return d.Flags(k)
+	}
 	flags, err := k.BaseFlags()
 	if err != nil {
 		return Flags{}, err
@@ -99,6 +104,7 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 			k.Race = true
 		case slices.Contains(queries, name):
 			query = name
+		case slices.Contains(otherLibraries, arg): // simrun's take their place
 		default:
 			return false
 		}
@@ -120,6 +126,9 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 	}
 	return RunAttached(d.Compiler.Command(slices.Concat(flags.Compile, args, flags.Link)...))
 }
+
+// otherLibraries are flags by which a Makefile may name another implementation's libraries.
+var otherLibraries = []string{"-lmpi", "-lmpich", "-lmpi_cxx", "-lmpicxx", "-lmpifort", "-lmpi_mpifh", "-loshmem", "-lsma"}
 
 // queries are what build systems ask of MPICH's and Open MPI's wrappers.
 var queries = []string{

@@ -14,7 +14,6 @@ import (
 // foreignStems are the libraries of other MPI and SHMEM implementations, without their versions.
 var foreignStems = []string{
 	"libmpi", "libmpi_abi", "libmpich", "libmpi_cray", "libmpi_ibm", "libmpitrampoline", "libsimgrid", "liboshmem", "libsma",
-	"libmpicxx", "libmpichcxx", "libmpi_cxx",
 }
 
 // foreignFortranStems are other implementations' Fortran libraries, which have no common ABI.

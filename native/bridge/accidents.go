@@ -17,9 +17,11 @@ func reportPanic() {
 	switch cause := recover().(type) {
 	case nil:
 	case interface{ Addr() uintptr }:
+		defer exitIfDamaged()
 		Rank().Fail(fault.New(fault.Buffer, "a pointer that was passed leads to memory that cannot be used, at %#x", cause.Addr()).
 			Advise("Check that each buffer is allocated, large enough for its count, writable if it receives, and not yet freed."))
 	default:
+		defer exitIfDamaged()
 		file, line := panicPlace()
 		Rank().Fail(fault.Failed(fault.Intern, "%v, inside simrun at %s:%d", cause, file, line).
 			Advise("Either the program has overwritten simrun's memory, or this is a bug in simrun."))
