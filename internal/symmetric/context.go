@@ -94,10 +94,10 @@ func (c *Context) aim(op *transfer.Op, remote datatype.Buffer, pe int, use acces
 
 // Strided describes count elements that lie stride elements apart.
 func (p *PE) Strided(base unsafe.Pointer, stride, count int, t *datatype.Type) (datatype.Buffer, error) {
-	if stride == 1 || count == 0 || count == 1 {
+	if stride == 1 || count == 0 {
 		return datatype.Buffer{Base: base, Count: count, Type: t}, nil
 	}
-	if stride < 1 {
+	if stride < 1 && count > 1 {
 		p.Rank.Survivable("stride", func() error {
 			return p.misuse(fault.Arg, "passes a stride of %d", stride).Advise("Strides must be at least 1.")
 		})

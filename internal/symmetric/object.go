@@ -209,4 +209,6 @@ func (t *Team) Pointer(address unsafe.Pointer, pe int) unsafe.Pointer {
 	return t.pe.Reach(address, t.worldNumber(pe))
 }
 
-func offsetIn(o *object, address unsafe.Pointer) shm.Offset { return shm.Offset(uintptr(address) - o.start) }
+func offsetIn(o *object, address unsafe.Pointer) shm.Offset {
+	return shm.Offset(uintptr(address) - o.start)
+}

@@ -6,12 +6,14 @@
 package symmetric
 
 import (
+	"runtime"
 	"slices"
 	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/shm"
 )
 
 // A PE is one processing element.
@@ -66,4 +68,23 @@ func (p *PE) Exit(status int) { p.Rank.Quit(job.Failure{Status: status & 0xff}) 
 // misuse words an error whose subject is the calling PE.
 func (p *PE) misuse(class fault.Class, format string, args ...any) *fault.Error {
 	return fault.New(class, "PE %d "+format, append([]any{p.Me()}, args...)...)
+}
+
+// Rendezvous is collective. It gives all PEs one word to spin on, or nil if they outnumber the cores.
+func (p *PE) Rendezvous() (word *shm.Word, err error) {
+	err = p.World.comm.Meet(comm.Meeting{
+		Name: "rendezvous",
+		Finish: func(g comm.Gathering) {
+			if g.Size() <= runtime.NumCPU() {
+				*g.Result() = int64(p.Rank.Alloc(shm.SizeOf[shm.Word](1)))
+			}
+		},
+		Read: func(g comm.Gathering) error {
+			if at := shm.Offset(*g.Result()); at != 0 {
+				word = shm.At[shm.Word](p.Rank.Job.Segment, at)
+			}
+			return nil
+		},
+	})
+	return word, err
 }

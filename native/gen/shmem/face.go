@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func hotName(f *family) string { return "hot_" + snakeCase(f.operation) }
+
+// familyName names the C function that does the work for all of a family's names.
+func familyName(index int) string { return fmt.Sprintf("simrun_shmem_family_%d", index) }
+
+// families holds the hot paths.
+func families(t *table, isHot func(*family) bool) *text {
+	var out text
+	out.line("// %s\n#include \"hot.h\"", notice)
+	for i, f := range t.families {
+		prototype, call := f.crossingText(familyName(i))
+		out.line("\n%s {", prototype)
+		if isHot(f) {
+			out.line("    uint64_t result = 0;\n    if (%s(%s, caller, &result)) return result;", hotName(f), call)
+		}
+		out.line("    return simrun_shmem_go(%s, caller, %s);\n}", constantName("DO", f.operation), call)
+	}
+	return &out
+}
+
+// functions has a thin function for each name.
+func functions(t *table) *text {
+	var out text
+	out.line("// %s\n#include \"functions.h\"", notice)
+	for i, f := range t.families {
+		prototype, _ := f.crossingText(familyName(i))
+		out.line("\n%s;", prototype)
+		for _, fn := range f.functions() {
+			writeFunction(&out, fn, familyName(i))
+		}
+	}
+	return &out
+}
+
+// crossing lists what a family's function is given, besides the name and the caller.
+func (f *family) crossing() []parameter {
+	list := slices.Clone(f.parameters)
+	if f.context {
+		list = append(list, contextParameter)
+	}
+	if f.result == "TYPE" {
+		list = append(list, parameter{"TYPE", "fetch"})
+	}
+	return list
+}
+
+// crossingText gives the prototype of a family's function, and the call that it makes of its parameters.
+func (f *family) crossingText(name string) (prototype, call string) {
+	parameters := []string{"const struct function *function", "const void *caller"}
+	values := []string{".function = function"}
+	for _, p := range f.crossing() {
+		if p.byAddress() {
+			parameters, values = append(parameters, "const void *"+p.name), append(values, fmt.Sprintf(".%s = %[1]s", p.name))
+		} else {
+			parameters, values = append(parameters, p.String()), append(values, fmt.Sprintf(".%s = (int64_t)%[1]s", p.name))
+		}
+	}
+	if !slices.ContainsFunc(f.parameters, func(p parameter) bool { return p.name == "team" }) {
+		values = append(values, ".team = (int64_t)SHMEM_TEAM_WORLD")
+	}
+	for _, s := range f.fixed {
+		values = append(values, fmt.Sprintf(".%s = %s", s.name, s.value))
+	}
+	return fmt.Sprintf("HIDDEN uint64_t %s(%s)", name, strings.Join(parameters, ", ")), "&(struct call){" + strings.Join(values, ", ") + "}"
+}
+
+func writeFunction(out *text, fn function, family string) {
+	code, size := "0", 0
+	if t := datatypes[fn.element.datatype]; t != nil {
+		code, size = fmt.Sprint(t.Code()), t.Size()
+	}
+	if fn.element.name == "char" {
+		code = fmt.Sprintf("(char)-1 < 0 ? %s : %d", code, datatypes["Uint8"].Code())
+	}
+	arguments := []string{"&function", "__builtin_return_address(0)"}
+	for _, p := range fn.crossing() {
+		switch {
+		case p.c == "TYPE":
+			arguments = append(arguments, "&"+p.name)
+		case p == contextParameter && fn.context && !fn.withContext:
+			arguments = append(arguments, "SHMEM_CTX_DEFAULT")
+		default:
+			arguments = append(arguments, p.name)
+		}
+	}
+	body := fmt.Sprintf("%s(%s);", family, strings.Join(arguments, ", "))
+	switch {
+	case fn.operation == "globalExit":
+		body += " __builtin_trap();"
+	case fn.result == "TYPE":
+		body = fmt.Sprintf("%s fetch = 0; %s return fetch;", fn.element.c, body)
+	case fn.result != "void":
+		body = fmt.Sprintf("return (%s)%s", fn.result, body)
+	}
+	out.line("%s { FUNCTION(%s, %s, %d); %s } ALIAS(%[2]s);", fn.prototype("p"+fn.name), fn.name, code, size, body)
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+//go:embed shmem.h.in
+var headerTemplate string
+
+func header(t *table) *text {
+	var overloads, generics, out text
+	for _, f := range t.families {
+		if f.generic {
+			writeOverloads(&overloads, t, f)
+			writeGeneric(&generics, f)
+		}
+	}
+	out.line("/* %s */", notice)
+	parts := strings.NewReplacer("@PROTOTYPES@", prototypes(t, ""), "@OVERLOADS@", overloads.String(), "@GENERICS@", generics.String())
+	out.WriteString(parts.Replace(headerTemplate))
+	return &out
+}
+
+func profilingHeader(t *table) *text {
+	var out text
+	out.line("/* %s */\n/* The names under which a profiling library reaches OpenSHMEM. */", notice)
+	out.line("#ifndef SIMRUN_PSHMEM_H\n#define SIMRUN_PSHMEM_H\n\n#include \"shmem.h\"\n")
+	out.line("#ifdef __cplusplus\nextern \"C\" {\n#endif\n%s\n#ifdef __cplusplus\n}\n#endif\n#endif", prototypes(t, "p"))
+	return &out
+}
+
+func prototypes(t *table, prefix string) string {
+	var out text
+	section := ""
+	for _, f := range t.families {
+		if f.section != section {
+			section = f.section
+			out.line("\n/* %s */", section)
+		}
+		for _, fn := range f.functions() {
+			declaration := fn.prototype(prefix + fn.name)
+			switch {
+			case f.operation == "globalExit":
+				declaration += " __attribute__((__noreturn__))"
+			case strings.Contains(fn.element.c, "_Complex"):
+				declaration = "__extension__ " + declaration // for C90 and C++
+			}
+			out.line("%s;", declaration)
+		}
+	}
+	return out.String()
+}
+
+func writeOverloads(out *text, t *table, f *family) {
+	for _, withContext := range f.contextForms() {
+		for _, e := range f.distinctTypes() {
+			// A few generic names are functions for one type, too.
+			if slices.ContainsFunc(t.families, func(o *family) bool { return o.pattern == f.genericName() && o.set == e.name }) {
+				continue
+			}
+			fn := f.typed(e, withContext)
+			out.line("__extension__ %s __asm__(%q);", fn.prototype(f.genericName()), fn.name)
+		}
+	}
+}
+
+// writeGeneric selects by the first pointer to TYPE, which follows the team or the context if there is one.
+func writeGeneric(out *text, f *family) {
+	selector, position := f.parameters[0], "SIMRUN_FIRST"
+	if selector.name == "team" {
+		selector, position = f.parameters[1], "SIMRUN_SECOND"
+	}
+	qualifiers := []string{"", "volatile "}
+	if strings.HasPrefix(selector.c, "const") {
+		qualifiers = append(qualifiers, "const ")
+	}
+	choices := func(withContext bool, indent string) string {
+		var lines []string
+		for _, e := range f.distinctTypes() {
+			var line []string
+			for _, qualifier := range qualifiers {
+				line = append(line, fmt.Sprintf("%s%s *: %s", qualifier, e.c, f.typed(e, withContext).name))
+			}
+			lines = append(lines, indent+strings.Join(line, ", "))
+		}
+		return strings.Join(lines, ", \\\n")
+	}
+	out.line("\n#define %s(...) _Generic(%s(__VA_ARGS__), \\", f.genericName(), position)
+	if f.context {
+		out.line("    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \\\n%s, \\", choices(true, "        "))
+		out.line("        default: simrun_shmem_unsupported_type), \\")
+	}
+	out.line("%s)(__VA_ARGS__)", choices(false, "    "))
+}

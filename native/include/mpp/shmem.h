@@ -1,0 +1,2 @@
+/* Where older programs look for the OpenSHMEM header. */
+#include "../shmem.h"

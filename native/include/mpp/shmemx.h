@@ -1,0 +1,2 @@
+/* Where older programs look for the extensions to OpenSHMEM. */
+#include "../shmemx.h"

@@ -1,0 +1,2 @@
+/* Extensions to OpenSHMEM. The standard asks for this header even where there are none. */
+#include "shmem.h"

@@ -1,0 +1,84 @@
+package shmem
+
+import (
+	"debug/elf"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/symmetric"
+)
+
+const hotContexts = 256
+
+// shared is the C face's own struct of that name, which says what each field is for.
+type shared struct {
+	programHeaders     *elf.Prog64
+	programHeaderCount int
+	bias               uintptr
+
+	globals            uintptr
+	globalsSize        uintptr
+	file, filePosition int64
+
+	pes, me        int
+	watchers       uintptr
+	watchersStride int
+	patience       int
+	rendezvous     uintptr
+	objects        symmetric.Directory
+	contexts       [hotContexts]int
+}
+
+// How many reads in C may pass before the core is offered to others.
+const (
+	crowdedPatience = 256
+	idlePatience    = 16 << 10
+)
+
+func (s *shared) shareGlobals() error {
+	program := newExecutable(unsafe.Slice(s.programHeaders, s.programHeaderCount), s.bias)
+	defer program.close()
+	image := program.image()
+	at, err := self.ShareGlobals(image)
+	if segment := self.Rank.Job.Segment; err == nil && image.Writable.End > image.Writable.Start {
+		s.file, s.filePosition = int64(segment.File().Fd()), segment.FilePosition(at)
+		s.globals, s.globalsSize = image.Writable.Start, image.Writable.End-image.Writable.Start
+	}
+	return err
+}
+
+// publish is collective, and gives the hot paths what they need.
+func (s *shared) publish() error {
+	r := self.Rank
+	self.Publish(&s.objects)
+	first, stride := r.World.Watchers()
+	s.me, s.watchers, s.watchersStride, s.patience = self.Me(), uintptr(unsafe.Pointer(first)), stride, crowdedPatience
+	word, err := self.Rendezvous()
+	if word != nil {
+		s.rendezvous, s.patience = uintptr(unsafe.Pointer(word)), idlePatience
+	}
+	return err
+}
+
+// enable turns the hot paths on, unless Go has to see every operation.
+func (s *shared) enable() {
+	if j := self.Rank.Job; !j.Strict() && j.Config.Settings["trace"] == "" {
+		s.pes = self.Size()
+	}
+}
+
+func (s *shared) disable() { s.pes = 0 }
+
+func (s *shared) addContext(context *symmetric.Context) int {
+	handle := contexts.add(context)
+	if context.Team == self.World {
+		s.contexts[handle%hotContexts] = handle
+	}
+	return handle
+}
+
+func (s *shared) removeContext(handle int) {
+	delete(contexts.live, handle)
+	if slot := &s.contexts[handle%hotContexts]; *slot == handle {
+		*slot = 0
+	}
+}
