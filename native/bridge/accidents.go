@@ -13,8 +13,8 @@ import (
 
 // reportPanic ends the job in place of Go's stack dump. No error handler gets a say, because the call
 // has stopped half way.
-func reportPanic() {
-	switch cause := recover().(type) {
+func reportPanic(recovered any) {
+	switch cause := recovered.(type) {
 	case nil:
 	case interface{ Addr() uintptr }:
 		defer exitIfDamaged()

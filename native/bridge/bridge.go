@@ -4,6 +4,7 @@ package bridge
 
 import (
 	"runtime/debug"
+	"strings"
 	"unsafe"
 )
 
@@ -37,11 +38,18 @@ const askLocator = 1 // SIMRUN_ASK_LOCATOR
 // Dispatch runs a call from C.
 func Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
 	debug.SetPanicOnFault(true)
-	defer reportPanic()
+	returned := false
+	defer func() {
+		if !returned {
+			reportPanic(recover())
+		}
+	}()
 	if caller == askLocator {
 		caller = 0
 	}
-	return entries[api](function, caller, args)
+	result := entries[api](function, caller, args)
+	returned = true
+	return result
 }
 
 // The functions of c/core/loader.c.
@@ -77,10 +85,13 @@ func Call(function uintptr, args ...uintptr) uintptr {
 }
 
 // String copies a C string.
-func String(p unsafe.Pointer) string {
+func String(p unsafe.Pointer) string { return strings.Clone(View(p)) }
+
+// View is a C string in place. It must not be kept past the call.
+func View(p unsafe.Pointer) string {
 	length := 0
 	for *(*byte)(unsafe.Add(p, length)) != 0 {
 		length++
 	}
-	return string(unsafe.Slice((*byte)(p), length))
+	return unsafe.String((*byte)(p), length)
 }

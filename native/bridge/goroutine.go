@@ -8,7 +8,7 @@ func Go(act func()) {
 	r.AddActors(1)
 	go func() {
 		debug.SetPanicOnFault(true)
-		defer reportPanic()
+		defer func() { reportPanic(recover()) }()
 		act()
 		r.AddActors(-1)
 	}()

@@ -13,7 +13,7 @@ import (
 // A nil cache takes nothing.
 type answerCache struct {
 	epoch      uint64
-	_          uint64
+	_          uint64 // C's own
 	types      [256]cachedType
 	comms      [256]cachedComm
 	targets    [1024]cachedTarget

@@ -76,7 +76,7 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 	} else {
 		c = new(call)
 	}
-	*c = call{name: f.name, caller: caller, large: large, entered: true}
+	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, large, nil, true
 	result := c.complete(f, args)
 	spareCalls = append(spareCalls, c)
 	rank.Leave()
@@ -162,7 +162,11 @@ func refusalOf(checks func()) (err error) {
 }
 
 func (c *call) attempt(f *function, args *arguments) (err error) {
+	returned := false
 	defer func() {
+		if returned { // even a recover that finds nothing is a cost to a short call
+			return
+		}
 		switch cause := recover().(type) {
 		case nil:
 		case refusal:
@@ -172,7 +176,9 @@ func (c *call) attempt(f *function, args *arguments) (err error) {
 			panic(cause)
 		}
 	}()
-	return f.run(c, args)
+	err = f.run(c, args)
+	returned = true
+	return err
 }
 
 // unsupported is the error for something that simrun will not do. The user hears of it whatever the handler.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/native/bridge"
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
@@ -65,11 +66,12 @@ func newInfoHandle(in *info.Info) handle {
 	return infos.handleOf(&infoObject{pairs: in})
 }
 
+// infoKey is the user's own memory, and must not be kept.
 func infoKey(key address) string {
 	if key == 0 {
 		refuse(fault.InfoKey, "the key is a null pointer")
 	}
-	text := readString(key, "key")
+	text := bridge.View(key.pointer("key"))
 	check(info.CheckKey(text))
 	return text
 }
@@ -102,7 +104,11 @@ func mpiInfoSet(_ *call, o *infoObject, key, value address) error {
 	if value == 0 {
 		return fault.New(fault.InfoValue, "the value is a null pointer")
 	}
-	return o.contents().Set(infoKey(key), readString(value, "value"))
+	in, name := o.contents(), infoKey(key)
+	if _, known := in.Get(name); !known { // the info keeps only a key that is new
+		name = strings.Clone(name)
+	}
+	return in.Set(name, readString(value, "value"))
 }
 
 func mpiInfoDelete(_ *call, o *infoObject, key address) error {

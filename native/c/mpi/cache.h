@@ -41,7 +41,8 @@ struct cached_type {
 
 struct cache {
     uint64_t epoch; // targets of any other are void
-    uint64_t flushes;
+    uint32_t flushes;
+    uint32_t unfenced; // a target was written since the last flush
     struct cached_type types[PREDEFINED_TYPES];
     struct cached_comm comms[CACHED_COMMS];
     struct cached_target targets[CACHED_TARGETS];

@@ -8,7 +8,7 @@
 #include "cache.h"
 
 // A loop that flushes may be waiting for a rank that needs the core, so Go sees one flush in so many.
-enum { FLUSHES_PER_VISIT = 32 };
+enum { FLUSHES_PER_VISIT = 64 };
 // Beside a longer copy a call into Go costs nothing, and Go can report a buffer that is too short.
 enum { LONGEST_COPY = 4096 };
 
@@ -46,6 +46,7 @@ static inline bool hot_Put(const void *origin, int count, MPI_Datatype datatype,
     char *remote = reach(cached_target(win, rank), displacement, size);
     if (!remote || !usable(origin) || count != target_count || datatype != target_datatype) return false;
     copy(remote, origin, size);
+    cache.unfenced = true;
     return true;
 }
 
@@ -78,6 +79,7 @@ static inline bool update(enum update how, const void *origin, const void *compa
     if (how == ADD) operand += old;
     if (how == ADD || how == STORE || (how == STORE_IF_EQUAL && old == expected)) copy(remote, &operand, type.size);
     __atomic_store_n(target->atomics, 0, __ATOMIC_RELEASE);
+    cache.unfenced = true;
     copy(result, &old, type.size);
     return true;
 }
@@ -108,7 +110,8 @@ static inline bool hot_Win_flush_local(int rank, MPI_Win win) {
 }
 
 static inline bool hot_Win_flush(int rank, MPI_Win win) {
-    __atomic_thread_fence(__ATOMIC_SEQ_CST); // no later get may overtake an earlier put
+    if (cache.unfenced) __atomic_thread_fence(__ATOMIC_SEQ_CST); // no later get may overtake an earlier put
+    cache.unfenced = false;
     return hot_Win_flush_local(rank, win);
 }
 
