@@ -23,6 +23,7 @@ type access struct {
 	source
 	spans     []span
 	clock     Clock
+	fenced    epoch
 	unordered Order
 	owner     job.ID
 	// memory words what is accessed, given a byte of it, and gives the position that bytes count from.
@@ -77,7 +78,7 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 		})
 	}
 	if remember {
-		c.remember(h, a.source, done, a.spans)
+		c.remember(h, a.source, done, a.fenced, a.spans)
 	}
 	h.lock.Unlock()
 	for _, old := range collisions {

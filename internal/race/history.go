@@ -109,12 +109,12 @@ func (c *Checker) add(r *record, spans []span) {
 
 // remember adds an access to a locked history. One that is done replaces earlier ones from the same
 // source that it covers: whatever would race with those races with it, at the same two lines.
-func (c *Checker) remember(h *history, from source, done epoch, spans []span) {
+func (c *Checker) remember(h *history, from source, done, fenced epoch, spans []span) {
 	var into *record
 	room := max(minRecords, recordsPerRank*c.rank.Job.Config.Size)
 	c.each(h, func(r *record) bool {
 		if r.source == from {
-			if r.done == done && r.fenced == (epoch{}) {
+			if r.done == done && r.fenced == fenced {
 				into = r
 				return true
 			}
@@ -128,7 +128,7 @@ func (c *Checker) remember(h *history, from source, done epoch, spans []span) {
 	if into == nil {
 		at := c.rank.Alloc(shm.SizeOf[record](1))
 		into = shm.At[record](c.segment, at)
-		into.source, into.done, into.next, h.first = from, done, h.first, at
+		into.source, into.done, into.fenced, into.next, h.first = from, done, fenced, h.first, at
 	}
 	c.add(into, spans)
 }

@@ -42,7 +42,7 @@ func (s *Stream) Lend(b datatype.Buffer, write, check bool, target job.ID) {
 		return
 	}
 	from := source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: target, manner: local | mannerOf(write)}
-	loan := lentBuffer{source: from, hull: span{addresses[0].start, addresses[len(addresses)-1].end}}
+	loan := lentBuffer{source: from, hull: span{addresses[0].start, addresses[len(addresses)-1].end}, fenced: s.fencedNow()}
 	if c.Filter == nil && !write {
 		loan.buffer, loan.sum = b, checksum(b)
 	}
@@ -56,7 +56,7 @@ func (s *Stream) Lend(b datatype.Buffer, write, check bool, target job.ID) {
 	}
 	s.lends = true
 	exposed, private := c.divide(addresses)
-	a := access{source: from, spans: exposed, clock: c.actor().clock, owner: c.rank.ID, memory: c.describeOwn}
+	a := access{source: from, spans: exposed, clock: c.actor().clock, owner: c.rank.ID, memory: c.describeOwn, fenced: loan.fenced}
 	c.enter(&a, check, true, epoch{})
 	a.spans, a.manner = private, a.manner|unexposed
 	c.enter(&a, check, true, epoch{})

@@ -23,11 +23,14 @@ func positionOf(place job.Place) uint64 {
 type region struct {
 	span     // of addresses
 	position uint64
-	name     func() string
+	name     Namer
 }
 
+// A Namer words the object at an offset in a region, and gives the offset at which that begins.
+type Namer func(offset int) (name string, start int)
+
 // Watch says that other ranks reach size bytes at base as place.
-func (c *Checker) Watch(base unsafe.Pointer, size int, place job.Place, name func() string) {
+func (c *Checker) Watch(base unsafe.Pointer, size int, place job.Place, name Namer) {
 	if size > 0 {
 		r := region{span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}, positionOf(place), name}
 		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
@@ -97,7 +100,8 @@ func (c *Checker) divide(addresses []span) (exposed, private []span) {
 func (c *Checker) describeOwn(position uint64) (name string, base uint64) {
 	for _, r := range c.regions {
 		if position-r.position < r.end-r.start {
-			return r.name(), r.position
+			name, start := r.name(int(position - r.position))
+			return name, r.position + uint64(start)
 		}
 	}
 	return "a buffer", 0

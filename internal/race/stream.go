@@ -12,6 +12,8 @@ import (
 type Stream struct {
 	// Name words the memory at the targets.
 	Name func() string
+	// Leading makes an access fenced from the start, and none of the stream's others.
+	Leading bool
 
 	checker *Checker
 	id      uint64
@@ -45,7 +47,7 @@ func (s *Stream) access(t *Transfer) access {
 	c, base := s.checker, positionOf(t.Place)
 	a := access{
 		source: source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes)},
-		spans:  c.runs(t.Data, t.Size, t.start()), unordered: t.Unordered, owner: t.Place.Owner,
+		spans:  c.runs(t.Data, t.Size, t.start()), unordered: t.Unordered, owner: t.Place.Owner, fenced: s.fencedNow(),
 		memory: func(uint64) (string, uint64) { return s.Name(), base },
 	}
 	if t.Fetches {
@@ -89,6 +91,13 @@ func (s *Stream) Issue(t *Transfer) *Signal {
 		actor.tick()
 	}
 	return signal
+}
+
+func (s *Stream) fencedNow() epoch {
+	if s.Leading {
+		return s.checker.actor().fenced()
+	}
+	return epoch{}
 }
 
 // Fence orders the stream's writes before what it issues later. It completes nothing.

@@ -30,3 +30,5 @@ func (w *Window) freeClocks() {
 		w.checker.Free(&lock.read)
 	}
 }
+
+func (w *Window) nameAt(int) (string, int) { return w.String(), 0 }

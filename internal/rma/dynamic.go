@@ -67,7 +67,7 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 	}
 	added.offset, w.attached[added.start] = place.Offset, pin
 	if w.checker != nil {
-		w.checker.Watch(base, size, place, w.String)
+		w.checker.Watch(base, size, place, w.nameAt)
 	}
 	if list.count == list.capacity {
 		w.growRegions(list)

@@ -170,7 +170,7 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 		w.base, _ = w.rank.Reach(own.place)
 	}
 	if w.checker != nil {
-		w.checker.Watch(w.base, own.size, own.place, w.String)
+		w.checker.Watch(w.base, own.size, own.place, w.nameAt)
 	}
 	w.comm = c.Private("window")
 	w.comm.Name, w.comm.Topology = w.String(), nil

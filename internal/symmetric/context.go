@@ -19,6 +19,7 @@ type Context struct {
 	pe        *PE
 	queue     *transfer.Queue
 	words     operands // of the blocking operation in progress
+	aimedAt   uintptr  // by the latest operation
 	destroyed bool
 }
 
@@ -27,6 +28,7 @@ type operands struct{ value, compare, old uint64 }
 // NewContext is local.
 func (t *Team) NewContext() *Context {
 	c := &Context{Team: t, pe: t.pe, queue: transfer.NewQueue(t.pe.Rank)}
+	c.queue.SetName(func() string { return c.pe.nameOf(c.pe.objectAt(c.aimedAt)) })
 	t.pe.contexts = append(t.pe.contexts, c)
 	return c
 }
@@ -88,7 +90,7 @@ func (c *Context) aim(op *transfer.Op, remote datatype.Buffer, pe int, use acces
 		return err
 	}
 	op.Place, op.Displacement = p.place(o, c.Team.worldNumber(pe)), int(uintptr(remote.Base)-o.start)
-	op.Count, op.Type = remote.Count, remote.Type
+	op.Count, op.Type, c.aimedAt = remote.Count, remote.Type, o.start
 	return nil
 }
 
@@ -240,9 +242,9 @@ func (c *Context) PutSignal(dest, source datatype.Buffer, signal Signal, pe int,
 	if dest.Count > 0 && dest.Type.Fits(dest.Count) && datatype.Overlap(dest, datatype.Buffer{Base: signal.Address, Count: 1, Type: a.Type}) {
 		return c.pe.misuse(fault.Buffer, "passes a signal that lies inside the destination of its put")
 	}
-	if err := c.Put(dest, source, pe, mode); err != nil {
+	if err := c.queue.Lead(func() error { return c.Put(dest, source, pe, mode) }); err != nil {
 		return err
 	}
-	c.queue.Fence()
+	c.aimedAt = uintptr(signal.Address)
 	return c.queue.Issue(&op)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -23,6 +24,7 @@ type PE struct {
 	Shared  *Team // the PEs of this pretend node
 	Default *Context
 
+	checker    *race.Checker // nil unless the job looks for races
 	objects    objectTable
 	heap       heap
 	globals    *globals
@@ -39,7 +41,7 @@ func Start(c *comm.Comm, heapLimit int) (*PE, error) {
 		return nil, err
 	}
 	p := &PE{Rank: c.Endpoint().Rank}
-	p.heap.limit = heapLimit
+	p.checker, p.heap.limit = race.Of(p.Rank), heapLimit
 	p.World = p.newTeam(c.Private("start of the PEs"), "the world team")
 	p.Shared = p.newTeam(p.World.comm.SplitShared(true, 0), "the shared team")
 	p.Default = p.World.NewContext()

@@ -57,20 +57,22 @@ const All job.ID = 0
 
 // A Queue holds the unfinished operations of one window or one SHMEM context.
 type Queue struct {
-	rank      *job.Rank
-	checker   *race.Checker // nil unless the job looks for races
-	stream    *race.Stream
-	last      Op // under the checker
-	held      []*heldOp
-	fences    int
-	lingering bool
-	scratch   []byte
-	spans     []shm.Span
+	rank           *job.Rank
+	checker        *race.Checker // nil unless the job looks for races
+	stream         *race.Stream
+	last           Op // under the checker
+	held           []*heldOp
+	fences         int
+	issued, leader int // numbers of held operations
+	lingering      bool
+	scratch        []byte
+	spans          []shm.Span
 }
 
 type heldOp struct {
 	Op
-	fences int // how many came before it
+	fences         int // how many came before it
+	number, leader int
 }
 
 // maxHeld bounds what a seeded run holds back, and so its memory.
@@ -96,7 +98,9 @@ func (q *Queue) Issue(op *Op) error {
 	if !q.rank.Job.Config.Seeded {
 		return q.apply(op)
 	}
-	h := &heldOp{*op, q.fences}
+	q.issued++
+	h := &heldOp{Op: *op, fences: q.fences, number: q.issued, leader: q.leader}
+	q.leader = 0
 	q.held = append(q.held, h)
 	if !q.lingering {
 		q.lingering = true
@@ -119,6 +123,20 @@ func (q *Queue) landInTheEnd() {
 	if err := q.landAll(func(*heldOp) bool { return true }); err != nil {
 		q.rank.Job.EndWith(q.rank.Finding(err))
 	}
+}
+
+// Lead has the operation that issue issues, if any, land before the next one, which signals it.
+func (q *Queue) Lead(issue func() error) error {
+	before := q.issued
+	if q.checker != nil {
+		q.stream.Leading = true
+		defer func() { q.stream.Leading = false }()
+	}
+	err := issue()
+	if q.issued != before {
+		q.leader = q.issued
+	}
+	return err
 }
 
 // detach frees the origin buffer of an operation that only writes.
@@ -204,5 +222,5 @@ func (q *Queue) land(h *heldOp) error {
 
 func (h *heldOp) follows(earlier *heldOp) bool {
 	return h.Place.Owner == earlier.Place.Owner &&
-		(earlier.fences < h.fences || h.Kind >= Update && earlier.Kind >= Update && !h.Unordered && h.Waived&h.orderAfter(&earlier.Op) == 0)
+		(earlier.fences < h.fences && (!earlier.fetches() || h.Blocking && h.fetches()) || earlier.number == h.leader || h.Kind >= Update && earlier.Kind >= Update && !h.Unordered && h.Waived&h.orderAfter(&earlier.Op) == 0)
 }

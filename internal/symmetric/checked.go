@@ -1,0 +1,36 @@
+package symmetric
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// What the race checker is told of symmetric memory.
+
+func (p *PE) nameOf(o *object) string {
+	if o.serial == 0 {
+		return p.globals.name(o.start)
+	}
+	_, place := p.Rank.Job.Describe(o.site)
+	return fmt.Sprintf("the symmetric memory from %s", finding.BaseName(place))
+}
+
+func (p *PE) watch(extent Range, at shm.Offset) {
+	if p.checker != nil {
+		p.checker.Watch(shm.Address(extent.Start), extent.size(), job.Place{Offset: at}, func(offset int) (string, int) {
+			o := p.objectAt(extent.Start + uintptr(offset))
+			return p.nameOf(o), int(o.start - extent.Start)
+		})
+	}
+}
+
+// observe follows a read by which the PE may learn what others have done.
+func (p *PE) observe(address unsafe.Pointer, size int) {
+	if o := p.objectAt(uintptr(address)); o != nil {
+		p.checker.Observe(p.place(o, p.Me()), int(offsetIn(o, address)), size)
+	}
+}

@@ -1,0 +1,48 @@
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+)
+
+const raceSpecs = "lib/simrun/race.specs"
+
+// raceLibrary takes the calls that -fsanitize=thread makes.
+var raceLibrary = &Library{
+	Name:    "race",
+	Inputs:  []string{"native/c/race", "internal/toolchain/race.go"},
+	Sonames: []string{"libsimrun_race.so.1"},
+	Build: func(b *Build) error {
+		specs := filepath.Join(b.Out, raceSpecs)
+		if err := os.MkdirAll(filepath.Dir(specs), 0o777); err != nil {
+			return err
+		}
+		if err := os.Rename(filepath.Join(b.Dir, "native/c/race/race.specs"), specs); err != nil {
+			return err
+		}
+		return b.everySoname()
+	},
+}
+
+func init() {
+	RegisterLibrary(raceLibrary)
+	RegisterFlags(raceFlags)
+}
+
+// raceFlags give -fsanitize=thread to the compiler proper only, so that gcc does not link libtsan.
+// The memory functions must stay calls, and link-time optimization would drop the hooks.
+func raceFlags(k *Kit) (Flags, error) {
+	if !k.Race {
+		return Flags{}, nil
+	}
+	if err := k.Need(raceLibrary); err != nil {
+		return Flags{}, err
+	}
+	return Flags{
+		Compile: []string{
+			"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-fno-lto",
+			"-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
+		},
+		Link: []string{"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", k.File("lib/" + raceLibrary.Sonames[0])},
+	}, nil
+}
