@@ -69,7 +69,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(append(env.Vars, userSettings()...), testkit.Env(t)...)
-			env.Vars = append(env.Vars, "PATH="+path, "ROOT="+testkit.Root(t), "DOWNLOADS="+downloads, "GOTRACEBACK=")
+			env.Vars = append(env.Vars, "PATH="+path, "ROOT="+testkit.Root(t), "DOWNLOADS="+downloads, "GOTRACEBACK=", "MPIEXEC_TIMEOUT=90")
 			env.Values["t"] = env.T()
 			return nil
 		},

@@ -192,10 +192,14 @@ static void scribble(void) {
     while (fgets(line, sizeof line, maps))
         if (strstr(line, "memfd:simrun") && sscanf(line, "%p-%p", (void **)&start, (void **)&end) == 2)
             memset(start + atoi(args[1]), atoi(args[0]), (size_t)(end - start - atoi(args[1])));
-    pause();
 }
 
-static void scribbles(void) { on_rank_1(scribble); }
+static void scribbles(void) {
+    barrier();
+    if (rank == 1) scribble();
+    hello();
+    puts_privately();
+}
 
 static void spawns(void) {
     MPI_Comm other;
