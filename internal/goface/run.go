@@ -112,7 +112,7 @@ func AsGoroutines(s *Settings, body Body) *job.Failure {
 		return nil
 	}
 	_ = start(j.First(), nil)
-	failure := j.Supervise(job.Supervision{Timeout: s.Timeout, Start: start})
+	failure := j.Verdict(j.Supervise(job.Supervision{Timeout: s.Timeout, Start: start}))
 	if failure == nil {
 		h.wait()
 		j.Close()

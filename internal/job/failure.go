@@ -40,16 +40,8 @@ func (j *Job) End(failure Failure) {
 // EndWith is End with the status that the finding's kind calls for.
 func (j *Job) EndWith(f *finding.Finding) { j.End(Failure{f.Kind.Status(), f}) }
 
-// Failure is why the job ended, or nil while it has not. Once it has ended or stopped, races come first.
+// Failure is why the job ended, or nil while it has not.
 func (j *Job) Failure() *Failure {
-	failure := j.firstFailure()
-	if j.header.races.Load() == 0 || failure == nil && !j.stopped.Load() {
-		return failure
-	}
-	return j.withRaces(failure)
-}
-
-func (j *Job) firstFailure() *Failure {
 	h := j.header
 	if h.ended.Load() == 0 {
 		return nil

@@ -61,8 +61,11 @@ func (j *Job) Notes() (notes []*finding.Finding) {
 	return notes
 }
 
-// withRaces puts the races before whatever else has failed, which may well be their doing.
-func (j *Job) withRaces(failure *Failure) *Failure {
+// Verdict is a launcher's last word on a job. Races come before any other failure, which may be their doing.
+func (j *Job) Verdict(failure *Failure) *Failure {
+	if j.header.races.Load() == 0 {
+		return failure
+	}
 	all := slices.DeleteFunc(j.Notes(), func(f *finding.Finding) bool { return f.Kind != finding.Race })
 	if failure != nil && failure.Finding != nil {
 		all = append(all, failure.Finding)

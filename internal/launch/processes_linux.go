@@ -80,7 +80,9 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 	}
 	r.failure = cmp.Or(r.failure, r.recordedFailure())
 	r.cleanUp()
-	return cmp.Or(r.lateStatus, r.failure)
+	verdict := cmp.Or(r.lateStatus, r.failure)
+	r.guarded(func() { verdict = j.Verdict(verdict) })
+	return verdict
 }
 
 func (r *run) open() (err error) {
