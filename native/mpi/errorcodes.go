@@ -19,6 +19,8 @@ type userCode struct {
 
 var (
 	userCodes = map[int]*userCode{}
+	// No code below firstVacancy is free.
+	firstVacancy = abi.MPI_ERR_LASTCODE + 1
 	// lastDetails holds, by class, what the latest error that was returned had to say.
 	lastDetails = map[int]string{}
 )
@@ -96,12 +98,16 @@ func mpiErrorClass(_ *call, code int) (int, error) {
 }
 
 func addCode(added *userCode) int {
-	code := abi.MPI_ERR_LASTCODE + 1
-	for userCodes[code] != nil {
-		code++
+	for userCodes[firstVacancy] != nil {
+		firstVacancy++
 	}
-	userCodes[code] = added
-	return code
+	userCodes[firstVacancy] = added
+	return firstVacancy
+}
+
+func removeCode(code int) {
+	delete(userCodes, code)
+	firstVacancy = min(firstVacancy, code)
 }
 
 // lastUsedCode is the value of MPI_LASTUSEDCODE.
@@ -160,7 +166,7 @@ func mpiRemoveErrorCode(_ *call, code int) error {
 	case !isPredefinedCode(added.class):
 		userCodes[added.class].codes--
 	}
-	delete(userCodes, code)
+	removeCode(code)
 	return nil
 }
 
@@ -171,6 +177,6 @@ func mpiRemoveErrorClass(_ *call, class int) error {
 	case added.text != "" || added.codes > 0:
 		return fault.New(fault.Other, "error class %d still has a string or codes", class)
 	}
-	delete(userCodes, class)
+	removeCode(class)
 	return nil
 }
