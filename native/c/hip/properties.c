@@ -3,8 +3,12 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { KILOHERTZ = 1000000 /* the clocks count nanoseconds */, UNCAPPED_PROCESSORS = 8 };
+
+/* A store to this register flushes a cache that only hardware has. */
+static unsigned flush_register;
 
 EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal) {
     if (!properties) return simrun_hip_set_error(hipErrorInvalidValue);
@@ -44,6 +48,8 @@ EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordina
         .unifiedAddressing = 1,
         .managedMemory = 1,
         .concurrentManagedAccess = 1,
+        .hdpMemFlushCntl = &flush_register,
+        .hdpRegFlushCntl = &flush_register,
     };
     return hipSuccess;
 }
@@ -55,7 +61,11 @@ EXPORT hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribu
     hipDeviceProp_t properties;
     hipError_t error = hipGetDeviceProperties(value ? &properties : NULL, ordinal);
     if (error != hipSuccess) return error;
-    switch (attribute) { SIMRUN_HIP_ATTRIBUTES(ATTRIBUTE) }
+    switch (attribute) {
+    case hipDeviceAttributeHdpMemFlushCntl:
+    case hipDeviceAttributeHdpRegFlushCntl: memcpy(value, &properties.hdpMemFlushCntl, sizeof(unsigned *)); return hipSuccess;
+    SIMRUN_HIP_ATTRIBUTES(ATTRIBUTE)
+    }
     return simrun_hip_set_error(hipErrorInvalidValue);
 }
 

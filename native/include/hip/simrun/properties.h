@@ -14,6 +14,7 @@ typedef struct hipDeviceProp_t {
     int pciBusID, pciDeviceID, pciDomainID, computeMode, integrated, isMultiGpuBoard, ECCEnabled;
     int canMapHostMemory, concurrentKernels, deviceOverlap, asyncEngineCount, cooperativeLaunch;
     int unifiedAddressing, managedMemory, concurrentManagedAccess, pageableMemoryAccess, isLargeBar;
+    unsigned *hdpMemFlushCntl, *hdpRegFlushCntl;
 } hipDeviceProp_t;
 
 /* Each attribute, and the property that it repeats. */
@@ -57,7 +58,11 @@ typedef struct hipDeviceProp_t {
     X(IsLargeBar, isLargeBar)
 
 #define SIMRUN_HIP_ENUMERATOR(name, property) hipDeviceAttribute##name,
-typedef enum hipDeviceAttribute_t { SIMRUN_HIP_ATTRIBUTES(SIMRUN_HIP_ENUMERATOR) } hipDeviceAttribute_t;
+typedef enum hipDeviceAttribute_t {
+    hipDeviceAttributeHdpMemFlushCntl, /* these two are pointers */
+    hipDeviceAttributeHdpRegFlushCntl,
+    SIMRUN_HIP_ATTRIBUTES(SIMRUN_HIP_ENUMERATOR)
+} hipDeviceAttribute_t;
 #undef SIMRUN_HIP_ENUMERATOR
 
 #endif

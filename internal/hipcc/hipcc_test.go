@@ -1,0 +1,77 @@
+package hipcc
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func squeezed(text string) string { return strings.Join(strings.Fields(text), "") }
+
+func TestLaunchTakesTheWholeCalleeAndNoMore(t *testing.T) {
+	for _, c := range [][2]string{
+		{"", "k"}, {"if (x) ", "::ns::k"}, {"else ", "::k<(1 > 2), v<int>>"}, {"return ", "(*table[i])"}, {"if (x) ", "(k)"},
+		{"a ? b : ", "T<int>::template k<3>"}, {"case 1: ", "object->kernels[2]"}, {"while (a < b) ", "pick(1).k"},
+	} {
+		got := Rewrite("void f() { " + c[0] + c[1] + "<<<n >> 1, g<int>(2)>>>(a, b); }").Source
+		want := "void f() { " + c[0] + "(::simrun_hip::Launch(n >> 1, g<int>(2)), " + c[1] + "(a, b)); }"
+		if squeezed(got) != squeezed(want) {
+			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestPlainCxxIsLeftAlone(t *testing.T) {
+	const source = `# 1 "k<<<1,1>>>().cpp"
+friend S &operator<< <T>(S &, v<v<v<T>>>(x));
+auto a = "k<<<1,1>>>()\" __shared__ int x;", b = R"d(" __global__ )" )d";
+int n = 1'000 + '"' + '{';
+`
+	if got := Rewrite(source); got.Source != source || got.Spins {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestHooksOnlyWhereDeviceCodeMaySpin(t *testing.T) {
+	const kernel = "__global__ void k(S *s) { s->x = 1; }"
+	for source, want := range map[string]bool{
+		"__global__ void k(volatile int *p) {}":                          true,
+		"volatile __device__ int flag;":                                  true,
+		"struct S { volatile int x; };" + kernel:                         true,
+		"__device__ int f(int *p) { return __atomic_load_n(p, 0); }":     true,
+		"struct S { volatile int x; };":                                  false,
+		"int main() { volatile int sink; }" + kernel:                     false,
+		`__device__ void f() { asm volatile("" ::: "memory"); }`:         false,
+		"# 1 \"lib.h\" 1 3\nvolatile int x;\n# 2 \"a.hip\" 2\n" + kernel: false,
+	} {
+		if got := Rewrite(source).Spins; got != want {
+			t.Errorf("%s: got %v, want %v", source, got, want)
+		}
+	}
+}
+
+func TestAnyTextKeepsItsLines(t *testing.T) {
+	words := strings.Fields(`__global__ __device__ __shared__ extern static alignas <<< >>> < > ( ) { } [ ] ; , :: . k x if else
+		do while for __ballot asm " ' R" hipLaunchKernel void * namespace template`)
+	rapid.Check(t, func(t *rapid.T) {
+		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(append(words, "\n", "\n")), 0, 40).Draw(t, "words"), " ")
+		if got := Rewrite(source).Source; strings.Count(got, "\n") != strings.Count(source, "\n") {
+			t.Fatalf("%q became %q", source, got)
+		}
+	})
+}
+
+func TestArguments(t *testing.T) {
+	for given, want := range map[string]string{
+		"--offload-arch=gfx942 -mllvm -inline -c a.hip -o a.o":  "-c -x c++ a.hip -oa.o",
+		"a.cu b.o --offload-arch gfx90a -lhsa-runtime64 -lm":    "-x c++ a.cu -x none b.o -lm",
+		"-x hip a.cc -fgpu-rdc -Xarch_host -g /r/librocshmem.a": "-x c++ a.cc -g",
+		"-c a.c -o out.hip": "-c -x c a.c -oout.hip",
+	} {
+		if got := Arguments(strings.Fields(given)); !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("%s: got %q, want %q", given, got, want)
+		}
+	}
+}
