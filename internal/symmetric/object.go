@@ -212,3 +212,11 @@ func (t *Team) Pointer(address unsafe.Pointer, pe int) unsafe.Pointer {
 func offsetIn(o *object, address unsafe.Pointer) shm.Offset {
 	return shm.Offset(uintptr(address) - o.start)
 }
+
+// CheckRemote refuses memory that is not symmetric, and a PE that is not in the team.
+func (t *Team) CheckRemote(b datatype.Buffer, pe int) error {
+	if !t.has(pe) {
+		return t.noSuchPE("names", pe)
+	}
+	return t.pe.checkData(b, datatype.Buffer{})
+}

@@ -1,0 +1,3 @@
+package pe
+
+type gpuState struct{}
