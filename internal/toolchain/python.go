@@ -82,6 +82,12 @@ func (p *Program) setDefault(variable, value string) {
 	}
 }
 
+// isLinkedRank tells a program that uses some of simrun's libraries from one that may start anything,
+// and so gets them all.
+func (p *Program) isLinkedRank() bool {
+	return len(p.Libraries) > 0 && (!slices.Contains(p.Libraries, mpichLibrary.Name) || !slices.Contains(p.Libraries, mpiLibrary.Name))
+}
+
 func isPython(word string) bool {
 	matched, _ := regexp.MatchString(`^python[0-9.]*t?$`, filepath.Base(word))
 	return matched
@@ -89,8 +95,8 @@ func isPython(word string) bool {
 
 // mayStartPython recognises a script such as pytest, and a command that is handed to a shell or to env.
 func mayStartPython(p *Program) bool {
-	if len(p.Libraries) > 0 && !slices.Contains(p.Libraries, mpichLibrary.Name) {
-		return false // it is linked to simrun, and so a rank itself
+	if p.isLinkedRank() {
+		return false
 	}
 	words := append(strings.Fields(strings.Join(p.Args[1:], " ")), p.Path)
 	return slices.ContainsFunc(words, func(word string) bool {
