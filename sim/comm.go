@@ -120,6 +120,9 @@ func (c *Comm) Sub(keep ...bool) *Comm {
 
 // Topology returns the communicator's shape, or nil if it has none.
 func (c *Comm) Topology() topology.Topology {
+	if (*goface.Comm)(c).Readable() {
+		return c.engine().Topology
+	}
 	defer c.owner().QuickCall("Comm.Topology").Leave()
 	return c.engine().Topology
 }

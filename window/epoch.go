@@ -25,10 +25,22 @@ func combine(asserts []Assert) (all rma.Assert) {
 	return all
 }
 
+// turning is engine for a call that opens or closes an epoch of access.
+func (w *Window[T]) turning() *rma.Window {
+	clear(w.targets[:])
+	return w.engine()
+}
+
+// flushed reports whether a target can have nothing to flush.
+func (w *Window[T]) flushed(target int) bool {
+	d := w.direct(target)
+	return d != nil && d.passive && w.mayPoll()
+}
+
 // Fence completes all ranks' operations since the last Fence, and opens an epoch for more. It is collective.
 func (w *Window[T]) Fence(asserts ...Assert) {
 	defer w.rank.Call("Window.Fence").Leave()
-	w.rank.Check(w.engine().Fence(combine(asserts)))
+	w.rank.Check(w.turning().Fence(combine(asserts)))
 }
 
 func (h *handle) group(ranks []int) comm.Group {
@@ -52,13 +64,13 @@ func (w *Window[T]) Post(origins []int, asserts ...Assert) {
 // Start opens an epoch of access to the given ranks, each of which must Post to the caller.
 func (w *Window[T]) Start(targets []int, asserts ...Assert) {
 	defer w.rank.Call("Window.Start").Leave()
-	w.rank.Check(w.engine().Start(w.group(targets), combine(asserts)))
+	w.rank.Check(w.turning().Start(w.group(targets), combine(asserts)))
 }
 
 // Complete closes the epoch that Start opened.
 func (w *Window[T]) Complete() {
 	defer w.rank.Call("Window.Complete").Leave()
-	w.rank.Check(w.engine().Complete())
+	w.rank.Check(w.turning().Complete())
 }
 
 // Wait returns once every rank that was named to Post has called Complete.
@@ -78,35 +90,38 @@ func (w *Window[T]) Test() bool {
 // Lock opens an epoch of exclusive access to a rank's part. That rank need do nothing, and may be busy or asleep.
 func (w *Window[T]) Lock(target int, asserts ...Assert) {
 	defer w.rank.Call("Window.Lock").Leave()
-	w.rank.Check(w.engine().Lock(target, true, combine(asserts)))
+	w.rank.Check(w.turning().Lock(target, true, combine(asserts)))
 }
 
 // LockShared is a Lock that other ranks may share.
 func (w *Window[T]) LockShared(target int, asserts ...Assert) {
 	defer w.rank.Call("Window.LockShared").Leave()
-	w.rank.Check(w.engine().Lock(target, false, combine(asserts)))
+	w.rank.Check(w.turning().Lock(target, false, combine(asserts)))
 }
 
 // Unlock completes the operations on a rank, and closes the epoch that Lock or LockShared opened.
 func (w *Window[T]) Unlock(target int) {
 	defer w.rank.Call("Window.Unlock").Leave()
-	w.rank.Check(w.engine().Unlock(target))
+	w.rank.Check(w.turning().Unlock(target))
 }
 
 // LockAll is LockShared for every rank. It is not collective.
 func (w *Window[T]) LockAll(asserts ...Assert) {
 	defer w.rank.Call("Window.LockAll").Leave()
-	w.rank.Check(w.engine().LockAll(combine(asserts)))
+	w.rank.Check(w.turning().LockAll(combine(asserts)))
 }
 
 // UnlockAll completes all operations, and closes the epoch that LockAll opened.
 func (w *Window[T]) UnlockAll() {
 	defer w.rank.Call("Window.UnlockAll").Leave()
-	w.rank.Check(w.engine().UnlockAll())
+	w.rank.Check(w.turning().UnlockAll())
 }
 
 // Flush completes the operations on a locked rank, and keeps the lock.
 func (w *Window[T]) Flush(target int) {
+	if w.flushed(target) {
+		return
+	}
 	defer w.rank.QuickCall("Window.Flush").Leave()
 	w.rank.Check(w.engine().Flush(target, false))
 }
@@ -119,6 +134,9 @@ func (w *Window[T]) FlushAll() {
 
 // FlushLocal is a Flush that only gives the operations' slices back. What they write may not have arrived.
 func (w *Window[T]) FlushLocal(target int) {
+	if w.flushed(target) {
+		return
+	}
 	defer w.rank.QuickCall("Window.FlushLocal").Leave()
 	w.rank.Check(w.engine().Flush(target, true))
 }

@@ -23,6 +23,33 @@ var misuses = []struct {
 		win.Fence()
 		win.Get(make([]int, 2), 0, 1) // <- here
 	}},
+	{"beyond the end, after a good put", `are beyond window "halo"`, func(_ *sim.Comm, win ints) {
+		win.LockAll()
+		win.Put([]int{1}, 0, 1)
+		win.Put([]int{1}, 0, 2) // <- here
+	}},
+	{"after the epoch of a good put", "outside any epoch", func(_ *sim.Comm, win ints) {
+		win.Lock(0)
+		win.Put([]int{1}, 0, 0)
+		win.Unlock(0)
+		win.Put([]int{1}, 0, 0) // <- here
+	}},
+	{"flush between fences", "is not locked", func(_ *sim.Comm, win ints) {
+		win.Fence()
+		win.Put([]int{1}, 0, 0)
+		win.Flush(0) // <- here
+	}},
+	{"accumulate that only reads", "only for calls that fetch", func(_ *sim.Comm, win ints) {
+		win.LockAll()
+		win.FetchAndOp(0, 0, 0, sim.NoOp)
+		win.Accumulate([]int{1}, 0, 0, sim.NoOp) // <- here
+	}},
+	{"second use of a method value", "simrun: deadlock:", func(world *sim.Comm, win ints) {
+		lock := []func(int, ...window.Assert){win.Lock}[world.Size()-2]
+		lock(world.Rank())
+		world.Barrier()
+		lock(1 - world.Rank()) // <- here
+	}},
 	{"negative offset", "is -1", func(_ *sim.Comm, win ints) {
 		win.Fence()
 		win.FetchAndOp(1, 0, -1, sim.Sum) // <- here

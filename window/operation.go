@@ -1,6 +1,8 @@
 package window
 
 import (
+	"bytes"
+
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/goface"
 	"github.com/simrun-hpc/simrun/internal/reduce"
@@ -10,7 +12,7 @@ import (
 
 func (w *Window[T]) buffer(data []T) datatype.Buffer { return datatype.Slice(data, w.element) }
 
-func (w *Window[T]) op(op sim.Op) *reduce.Op { return goface.OpFor[T](w.rank, goface.Op(op)) }
+func (w *Window[T]) operation(op sim.Op) *reduce.Op { return goface.OpFor[T](w.rank, goface.Op(op)) }
 
 func (h *handle) at(target, offset, count int) rma.Target {
 	if h.flavor == FlavorDynamic {
@@ -21,45 +23,82 @@ func (h *handle) at(target, offset, count int) rma.Target {
 
 // Put copies data into the target's part, from offset on.
 func (w *Window[T]) Put(data []T, target, offset int) {
+	if d := w.direct(target); d.holds(offset, len(data)) {
+		copy(d.memory[offset:], data)
+		return
+	}
 	defer w.rank.QuickCall("Window.Put").Leave()
-	w.rank.Check(w.engine().Put(w.buffer(data), w.at(target, offset, len(data))))
+	w.issued(target, w.engine().Put(w.buffer(data), w.at(target, offset, len(data))))
 }
 
 // Get fills result from the target's part, from offset on.
 func (w *Window[T]) Get(result []T, target, offset int) {
+	if d := w.direct(target); d.holds(offset, len(result)) {
+		copy(result, d.memory[offset:])
+		return
+	}
 	defer w.rank.QuickCall("Window.Get").Leave()
-	w.rank.Check(w.engine().Get(w.buffer(result), w.at(target, offset, len(result))))
+	w.issued(target, w.engine().Get(w.buffer(result), w.at(target, offset, len(result))))
 }
 
 // Accumulate is a Put that combines each element with the one that is there, atomically.
 func (w *Window[T]) Accumulate(data []T, target, offset int, op sim.Op) {
+	if d := w.direct(target); d.holds(offset, len(data)) && w.knows(op) && w.fold != reduce.NoOp {
+		d.atomics.Lock()
+		w.fold.Fold(bytesOf(data), bytesOf(d.memory[offset:]), w.element)
+		d.atomics.Unlock()
+		return
+	}
 	defer w.rank.QuickCall("Window.Accumulate").Leave()
-	w.rank.Check(w.engine().Accumulate(w.buffer(data), w.at(target, offset, len(data)), w.op(op)))
+	fold := w.operation(op)
+	w.issued(target, w.engine().Accumulate(w.buffer(data), w.at(target, offset, len(data)), fold))
+	if len(data) > 0 { // or else the engine has not checked it
+		w.op, w.fold = op, fold
+	}
 }
 
 // GetAccumulate is an Accumulate that also fills result with the old elements. With [sim.NoOp], data is ignored.
 func (w *Window[T]) GetAccumulate(data, result []T, target, offset int, op sim.Op) {
 	defer w.rank.QuickCall("Window.GetAccumulate").Leave()
-	w.rank.Check(w.engine().GetAccumulate(w.buffer(data), w.buffer(result), w.at(target, offset, len(result)), w.op(op)))
+	w.rank.Check(w.engine().GetAccumulate(w.buffer(data), w.buffer(result), w.at(target, offset, len(result)), w.operation(op)))
 }
 
 // FetchAndOp combines value with one element atomically, and returns the old element. Unlike MPI's
 // call, it needs no flush before its result is used.
 func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
+	if d := w.direct(target); d.holds(offset, 1) && w.knows(op) && w.spare != nil && w.mayPoll() {
+		w.spare.value[0] = value
+		d.atomics.Lock()
+		old := d.memory[offset]
+		w.fold.Fold(bytesOf(w.spare.value[:]), bytesOf(d.memory[offset:]), w.element)
+		d.atomics.Unlock()
+		return old
+	}
 	defer w.rank.QuickCall("Window.FetchAndOp").Leave()
-	o := w.borrow()
+	o, fold := w.borrow(), w.operation(op)
 	o.value[0] = value
-	w.rank.Check(w.engine().GetAccumulate(w.buffer(o.value[:]), w.buffer(o.result[:]), w.at(target, offset, 1), w.op(op)))
+	w.issued(target, w.engine().GetAccumulate(w.buffer(o.value[:]), w.buffer(o.result[:]), w.at(target, offset, 1), fold))
+	w.op, w.fold = op, fold
 	return w.fetched(o, target)
 }
 
 // CompareAndSwap stores value in one element if that equals expected, atomically, and returns the old
 // element at once. The elements must be integers or booleans.
 func (w *Window[T]) CompareAndSwap(expected, value T, target, offset int) T {
+	if d := w.direct(target); d.holds(offset, 1) && w.swaps && w.mayPoll() {
+		d.atomics.Lock()
+		old := d.memory[offset]
+		if bytes.Equal(bytesOf([]T{old}), bytesOf([]T{expected})) {
+			d.memory[offset] = value
+		}
+		d.atomics.Unlock()
+		return old
+	}
 	defer w.rank.QuickCall("Window.CompareAndSwap").Leave()
 	o := w.borrow()
 	o.value[0], o.expected[0] = value, expected
-	w.rank.Check(w.engine().CompareAndSwap(w.buffer(o.value[:]), w.buffer(o.expected[:]), w.buffer(o.result[:]), w.at(target, offset, 1)))
+	w.issued(target, w.engine().CompareAndSwap(w.buffer(o.value[:]), w.buffer(o.expected[:]), w.buffer(o.result[:]), w.at(target, offset, 1)))
+	w.swaps = true
 	return w.fetched(o, target)
 }
 
@@ -96,13 +135,13 @@ func (w *Window[T]) Rget(result []T, target, offset int) *sim.Request {
 // Raccumulate is to Accumulate as Rput is to Put.
 func (w *Window[T]) Raccumulate(data []T, target, offset int, op sim.Op) *sim.Request {
 	defer w.rank.Call("Window.Raccumulate").Leave()
-	return w.request(target, w.engine().Accumulate(w.buffer(data), w.at(target, offset, len(data)), w.op(op)))
+	return w.request(target, w.engine().Accumulate(w.buffer(data), w.at(target, offset, len(data)), w.operation(op)))
 }
 
 // RgetAccumulate is to GetAccumulate as Rget is to Get.
 func (w *Window[T]) RgetAccumulate(data, result []T, target, offset int, op sim.Op) *sim.Request {
 	defer w.rank.Call("Window.RgetAccumulate").Leave()
-	return w.request(target, w.engine().GetAccumulate(w.buffer(data), w.buffer(result), w.at(target, offset, len(result)), w.op(op)))
+	return w.request(target, w.engine().GetAccumulate(w.buffer(data), w.buffer(result), w.at(target, offset, len(result)), w.operation(op)))
 }
 
 // request follows an operation, whose error it takes.

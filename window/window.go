@@ -34,6 +34,7 @@ import (
 // A Window is one rank's handle on a window with elements of type T.
 type Window[T any] struct {
 	handle
+	shortcuts[T]
 	local []T
 	spare *operands[T]
 }
@@ -167,7 +168,7 @@ func (w *Window[T]) Free() {
 	defer w.rank.Call("Window.Free").Leave()
 	w.rank.Check(w.engine().CheckFree())
 	w.rank.Check(w.attributes.Clear(w.rank))
-	w.rank.Check(w.engine().Free())
+	w.rank.Check(w.turning().Free())
 	w.window, w.local = nil, nil
 }
 

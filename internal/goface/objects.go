@@ -58,6 +58,9 @@ func (c *Comm) Engine() *comm.Comm {
 	return c.engine
 }
 
+// Readable reports whether Engine may be read outside a call.
+func (c *Comm) Readable() bool { return c.rank.Unwatched() && !c.freed }
+
 // Retire is Engine for the call that frees the communicator.
 func (c *Comm) Retire() *comm.Comm {
 	engine := c.Engine()

@@ -27,30 +27,32 @@ type Rank struct {
 	atEnd        []func()
 	locals       map[any]*any
 	alwaysLocate bool // the engine will ask for the line of every call
+	unwatched    bool // it will not, and the rank is running
 }
 
 // Call begins a call that a public function serves: defer r.Call("sim.Send").Leave().
 // It must be called by that very function, whose caller's line it records.
+//
+//go:noinline
 func (r *Rank) Call(name string) *Rank {
-	r.enter(name, usersCall())
+	r.enter(name, usersCall(callersReturn()))
 	return r
 }
 
 // QuickCall is Call for a hot path. The line is looked for only when the engine asks, which is slow.
+//
+//go:noinline
 func (r *Rank) QuickCall(name string) *Rank {
 	var pc uintptr
 	if r.alwaysLocate {
-		pc = usersCall()
+		pc = usersCall(callersReturn())
 	}
 	r.enter(name, pc)
 	return r
 }
 
-func usersCall() uintptr {
-	var pc [1]uintptr
-	runtime.Callers(4, pc[:]) // past Callers, this, Call and the public function
-	return pc[0]
-}
+// Unwatched reports whether a call that needs nothing of the engine may go without Call and Leave.
+func (r *Rank) Unwatched() bool { return !r.Threaded() && r.unwatched }
 
 func (r *Rank) enter(name string, pc uintptr) {
 	if r.host.ended.Load() {
@@ -154,6 +156,8 @@ func (r *Rank) supervised(f func()) {
 // run is the life of a rank.
 func (r *Rank) run(body func(world *Comm)) {
 	r.Locate, r.Exit = locate, func(int) { runtime.Goexit() }
+	r.unwatched = !r.alwaysLocate
+	defer func() { r.unwatched = false }()
 	r.supervised(func() {
 		body(r.Wrap(r.Endpoint.World()))
 		r.finish()
@@ -161,7 +165,8 @@ func (r *Rank) run(body func(world *Comm)) {
 }
 
 func (r *Rank) finish() {
-	defer r.QuickCall("the end of its function").Leave()
+	r.enter("the end of its function", nowhere)
+	defer r.Leave()
 	r.WaitFor(func() bool { return r.goroutines == 0 }, awaitsGoroutine)
 	for _, f := range slices.Backward(r.atEnd) {
 		f()

@@ -11,6 +11,7 @@ import (
 const (
 	module    = "github.com/simrun-hpc/simrun/"
 	maxFrames = 10
+	nowhere   = 1 // the pc of a call that the user did not make
 )
 
 var ownPackages = []string{
@@ -42,6 +43,9 @@ func userFrames() []runtime.Frame {
 
 // locate is job.Rank's Locate.
 func locate(pc uintptr) string {
+	if pc == nowhere {
+		return ""
+	}
 	if pc != 0 {
 		if frame, _ := runtime.CallersFrames([]uintptr{pc}).Next(); isUsers(frame) {
 			return place(frame)

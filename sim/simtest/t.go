@@ -24,7 +24,8 @@ type T struct {
 	tb
 	session         *session
 	rank            *goface.Rank
-	name            string
+	number          int
+	spawned         string // the name of a rank outside the first world
 	failed, skipped atomic.Bool
 	helpers         sync.Map // of function names
 
@@ -36,7 +37,10 @@ type T struct {
 
 func runRank(s *session, world *sim.Comm, body func(*T, *sim.Comm)) {
 	r := (*goface.Comm)(world).Rank()
-	t := &T{tb: s.parent, session: s, rank: r, name: r.Job.Name(r.ID)}
+	t := &T{tb: s.parent, session: s, rank: r, number: world.Rank()}
+	if r.World.Parent() != 0 {
+		t.spawned = r.Job.Name(r.ID)
+	}
 	defer t.cleanUp()
 	defer r.Recover() // before the cleanups, which may wait for other ranks
 	body(t, world)
@@ -92,7 +96,14 @@ func (t *T) line(text string) string {
 		frame, more = frames.Next()
 	}
 	text = strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ")
-	return fmt.Sprintf("%s:%d: %s: %s\n", filepath.Base(frame.File), frame.Line, t.name, text)
+	return fmt.Sprintf("%s:%d: %s: %s\n", filepath.Base(frame.File), frame.Line, t.name(), text)
+}
+
+func (t *T) name() string {
+	if t.spawned != "" {
+		return t.spawned
+	}
+	return fmt.Sprint("rank ", t.number)
 }
 
 func (t *T) report(e event) {
