@@ -116,3 +116,19 @@ func TestMisuseNamesItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRaceCheckerSeesTwoPuts(t *testing.T) {
+	t.Parallel()
+	for mode, options := range modes {
+		t.Run(mode, func(t *testing.T) {
+			err := simtest.Try(t, 2, func(_ *simtest.T, world *sim.Comm) {
+				win := window.Allocate[int](world, 2)
+				win.Fence()
+				win.Put([]int{1}, 0, 1-world.Rank())
+				win.Put([]int{1}, 0, world.Rank()) // <- here
+				win.Fence()
+			}, append(options, sim.Race())...)
+			testkit.RequireReport(t, err, "simrun: race:")
+		})
+	}
+}

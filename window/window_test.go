@@ -27,10 +27,11 @@ func inBothModes(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Com
 	}
 }
 
-// everywhere adds hostile schedules to both modes.
+// everywhere adds hostile schedules and the race checker to both modes.
 func everywhere(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Comm)) {
 	inBothModes(t, ranks, body)
 	t.Run("explored", func(t *testing.T) { simtest.Run(t, ranks, body, simtest.Explore(20)) })
+	t.Run("checked for races", func(t *testing.T) { simtest.Run(t, ranks, body, sim.Race()) })
 }
 
 func expect[T comparable](t testing.TB, what string, got []T, want ...T) {

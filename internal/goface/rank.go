@@ -184,8 +184,8 @@ type host struct {
 
 func (h *host) newRank(endpoint *comm.Endpoint) *Rank {
 	endpoint.World().Name = "the world"
-	config := &endpoint.Rank.Job.Config
-	return &Rank{Rank: endpoint.Rank, Endpoint: endpoint, host: h, alwaysLocate: config.Race || config.Settings["trace"] != ""}
+	r := endpoint.Rank
+	return &Rank{Rank: r, Endpoint: endpoint, host: h, alwaysLocate: r.Job.Config.Race || r.Observer != nil}
 }
 
 // wait returns when the last goroutine has gone.

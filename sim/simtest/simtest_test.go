@@ -94,12 +94,13 @@ func TestProcessesFindTheirOwnJob(t *testing.T) {
 }
 
 func TestAJobThatRanksNeverReachFails(t *testing.T) {
-	t.Run(fmt.Sprint(os.Getpid()), func(t *testing.T) {
-		err := simtest.Try(t, 1, func(*simtest.T, *sim.Comm) {}, simtest.Processes())
-		if err == nil || !strings.Contains(err.Error(), "did not reach this job") {
-			t.Errorf("got %v", err)
-		}
-	})
+	if os.Getenv("SIMRUN_RANK") != "" {
+		return
+	}
+	err := simtest.Try(t, 1, func(*simtest.T, *sim.Comm) {}, simtest.Processes())
+	if err == nil || !strings.Contains(err.Error(), "did not reach this job") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestARankThatExitsFails(t *testing.T) {
