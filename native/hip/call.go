@@ -95,13 +95,16 @@ func (c *call) run(function int, args *bridge.Args) uint64 {
 	return c.rocshmemFunction(function, args)
 }
 
-// fail ends the job. It does not return.
-func (c *call) fail(err error) {
+// located adds the block and the thread to an error in a kernel.
+func (c *call) located(err error) error {
 	if t := c.thread; t != nil {
-		err = t.runner.kernel.Finding(device.Place{Block: t.block, Thread: t.number, Call: c.Call}, err)
+		return t.runner.kernel.Finding(device.Place{Block: t.block, Thread: t.number, Call: c.Call}, err)
 	}
-	rank.Fail(err)
+	return err
 }
+
+// fail ends the job. It does not return.
+func (c *call) fail(err error) { rank.Fail(c.located(err)) }
 
 func (c *call) check(err error) {
 	if err != nil {

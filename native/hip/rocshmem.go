@@ -4,9 +4,7 @@ import (
 	"os"
 	"strconv"
 	"time"
-	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/device"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/symmetric"
 	"github.com/simrun-hpc/simrun/native/bridge"
@@ -80,6 +78,10 @@ func (c *call) start(communicator uint64, provided *int32) uint64 {
 	p, err := symmetric.Start(members, min(limit, int(gpu.FreeBytes())))
 	c.check(err)
 	teams[worldTeam], contexts[defaultContext] = team{p.World, p.World.Duplicate()}, p.Default
+	c.openHeap(p)
+	if !everRan {
+		rank.AddAdvancer(&symmetricHeap)
+	}
 	self, everRan = p, true
 	bridge.Begin()
 	if provided != nil {
@@ -142,31 +144,6 @@ func (c *call) knowsOnlyTheJob() bool {
 	}
 	c.startMPI()
 	return true
-}
-
-func (c *call) allocateSymmetric(bytes int) uint64 {
-	base, err := c.pe().Alloc(bytes, symmetricAlignment)
-	c.check(err)
-	if base != nil {
-		gpu.Track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
-	}
-	return uint64(uintptr(base))
-}
-
-// symmetricAlignment is what rocSHMEM's allocator gives.
-const symmetricAlignment = 128
-
-func (c *call) freeSymmetric(base unsafe.Pointer) uint64 {
-	p := c.pe()
-	if _, found := startingAt(base, device.Symmetric); found {
-		gpu.Forget(base)
-	}
-	c.check(p.Free(base))
-	return 0
-}
-
-func (c *call) directPointer(address unsafe.Pointer, pe int) uint64 {
-	return uint64(uintptr(c.pe().World.Pointer(address, pe)))
 }
 
 func (c *call) findTeam(h handle) team {

@@ -71,10 +71,12 @@ func (c *call) localMode(local unsafe.Pointer, mode symmetric.Mode) symmetric.Mo
 }
 
 func (c *call) put(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, pe int, mode symmetric.Mode) uint64 {
+	c.approach(ctx, dest.Base, dest.Size(), pe)
 	return c.effect(ctx.Put(dest, like(dest, source), pe, c.localMode(source, mode)))
 }
 
 func (c *call) get(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, pe int, mode symmetric.Mode) uint64 {
+	c.approach(ctx, source, dest.Size(), pe)
 	c.effect(ctx.Get(dest, like(dest, source), pe, c.localMode(dest.Base, mode)))
 	if bytes := dest.Size(); c.thread != nil && mode == symmetric.Blocking && bytes > 0 && bytes <= 8 {
 		c.read(ctx, source, pe, bytes, device.Peek(dest.Base, bytes))
@@ -82,7 +84,13 @@ func (c *call) get(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.P
 	return 0
 }
 
+func (c *call) putValue(ctx *symmetric.Context, dest unsafe.Pointer, t *datatype.Type, value uint64, pe int) uint64 {
+	c.approach(ctx, dest, t.Size(), pe)
+	return c.effect(ctx.PutValue(dest, t, value, pe))
+}
+
 func (c *call) getValue(ctx *symmetric.Context, source unsafe.Pointer, t *datatype.Type, pe int) uint64 {
+	c.approach(ctx, source, t.Size(), pe)
 	value, err := ctx.GetValue(source, t, pe)
 	c.check(err)
 	return c.read(ctx, source, pe, t.Size(), value)
@@ -97,6 +105,7 @@ func (c *call) signal(address unsafe.Pointer, value uint64, operation int) symme
 }
 
 func (c *call) putSignal(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, signal symmetric.Signal, pe int, mode symmetric.Mode) uint64 {
+	c.approach(ctx, dest.Base, dest.Size(), pe)
 	return c.effect(ctx.PutSignal(dest, like(dest, source), signal, pe, c.localMode(source, mode)))
 }
 
@@ -115,7 +124,13 @@ func compareSwap(target unsafe.Pointer, t *datatype.Type, pe int, expected, valu
 	return symmetric.Atomic{Target: target, Type: t, PE: pe, Compare: expected, Value: value}
 }
 
+func (c *call) update(ctx *symmetric.Context, a symmetric.Atomic) uint64 {
+	c.approach(ctx, a.Target, a.Type.Size(), a.PE)
+	return c.effect(ctx.Update(a))
+}
+
 func (c *call) fetch(ctx *symmetric.Context, a symmetric.Atomic) uint64 {
+	c.approach(ctx, a.Target, a.Type.Size(), a.PE)
 	old, err := ctx.Fetch(a)
 	c.check(err)
 	return c.read(ctx, a.Target, a.PE, a.Type.Size(), old)

@@ -202,7 +202,7 @@ func (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
-		return c.effect(ctx.PutValue(dest, t, value, pe))
+		return c.putValue(ctx, dest, t, value, pe)
 	case 1036: // [ctx_]$_g
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
@@ -247,7 +247,7 @@ func (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
-		return c.effect(ctx.Update(atomic(dest, t, pe, reduce.Replace, value)))
+		return c.update(ctx, atomic(dest, t, pe, reduce.Replace, value))
 	case 1042: // [ctx_]$_atomic_swap
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
@@ -274,7 +274,7 @@ func (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		pe := int(int32(a[5]))
-		return c.effect(ctx.Update(atomic(dest, t, pe, reduce.Sum, 1)))
+		return c.update(ctx, atomic(dest, t, pe, reduce.Sum, 1))
 	case 1046: // [ctx_]$_atomic_fetch_add
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
@@ -288,7 +288,7 @@ func (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
-		return c.effect(ctx.Update(atomic(dest, t, pe, reduce.Sum, value)))
+		return c.update(ctx, atomic(dest, t, pe, reduce.Sum, value))
 	case 1048: // [ctx_]$_atomic_fetch_{and|or|xor}
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
@@ -304,7 +304,7 @@ func (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
-		return c.effect(ctx.Update(atomic(dest, t, pe, op, value)))
+		return c.update(ctx, atomic(dest, t, pe, op, value))
 	case 1050: // $_test
 		t := elements[a[2]]
 		ivars := pointer(a[4])

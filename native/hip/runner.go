@@ -92,6 +92,7 @@ func dimOf(size [3]uint32) device.Dim {
 }
 
 func (c *call) submit(cLaunch, table unsafe.Pointer) status {
+	symmetricHeap.Advance()
 	r := &runner{launch: *(*launch)(cLaunch), c: *(*cRuntime)(table)}
 	l := &r.launch
 	shape := device.Shape{Grid: dimOf(l.grid), Block: dimOf(l.block), SharedBytes: l.sharedBytes, Cooperative: l.cooperative != 0}

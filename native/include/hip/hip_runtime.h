@@ -11,9 +11,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #if defined(__cplusplus) && defined(__HIPCC__)
-#include <algorithm>
+#include <algorithm> /* programs count on what ROCm's header brings in */
+#include <climits>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <limits>
+#include <string>
 #include <type_traits>
 
 #include <hip/simrun/atomics.h>

@@ -6,13 +6,13 @@
 
 #include <type_traits>
 
-template <class T, unsigned N> struct HIP_vector_type;
+template <class T, unsigned Length> struct HIP_vector_type;
 
 template <class T> struct HIP_vector_type<T, 1> {
     using value_type = T;
     T x;
     HIP_vector_type() = default;
-    template <class X, class = decltype(T(X()))> constexpr HIP_vector_type(X x) : x(x) {}
+    template <class FromX, class = decltype(T(FromX()))> constexpr HIP_vector_type(FromX x) : x(x) {}
     T &operator[](unsigned) { return x; }
     const T &operator[](unsigned) const { return x; }
 };
@@ -22,7 +22,7 @@ template <class T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
     T x, y;
     HIP_vector_type() = default;
     constexpr explicit HIP_vector_type(T all) : x(all), y(all) {}
-    template <class X, class Y> constexpr HIP_vector_type(X x, Y y) : x(x), y(y) {}
+    template <class FromX, class FromY> constexpr HIP_vector_type(FromX x, FromY y) : x(x), y(y) {}
     T &operator[](unsigned i) { return i == 0 ? x : y; }
     const T &operator[](unsigned i) const { return i == 0 ? x : y; }
 };
@@ -32,7 +32,7 @@ template <class T> struct HIP_vector_type<T, 3> {
     T x, y, z;
     HIP_vector_type() = default;
     constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all) {}
-    template <class X, class Y, class Z> constexpr HIP_vector_type(X x, Y y, Z z) : x(x), y(y), z(z) {}
+    template <class FromX, class FromY, class FromZ> constexpr HIP_vector_type(FromX x, FromY y, FromZ z) : x(x), y(y), z(z) {}
     T &operator[](unsigned i) { return i == 0 ? x : i == 1 ? y : z; }
     const T &operator[](unsigned i) const { return i == 0 ? x : i == 1 ? y : z; }
 };
@@ -42,34 +42,34 @@ template <class T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
     T x, y, z, w;
     HIP_vector_type() = default;
     constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
-    template <class X, class Y, class Z, class W>
-    constexpr HIP_vector_type(X x, Y y, Z z, W w) : x(x), y(y), z(z), w(w) {}
+    template <class FromX, class FromY, class FromZ, class FromW>
+    constexpr HIP_vector_type(FromX x, FromY y, FromZ z, FromW w) : x(x), y(y), z(z), w(w) {}
     T &operator[](unsigned i) { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
     const T &operator[](unsigned i) const { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
 };
 
-#define SIMRUN_VECTOR HIP_vector_type<T, N>
-#define SIMRUN_SCALAR typename HIP_vector_type<T, N>::value_type
+#define SIMRUN_VECTOR HIP_vector_type<T, Length>
+#define SIMRUN_SCALAR typename HIP_vector_type<T, Length>::value_type
 #define SIMRUN_BINARY(op) \
-    template <class T, unsigned N> SIMRUN_VECTOR &operator op##=(SIMRUN_VECTOR &a, const SIMRUN_VECTOR &b) { \
-        for (unsigned i = 0; i < N; i++) a[i] op## = b[i]; \
+    template <class T, unsigned Length> SIMRUN_VECTOR &operator op##=(SIMRUN_VECTOR &a, const SIMRUN_VECTOR &b) { \
+        for (unsigned i = 0; i < Length; i++) a[i] op## = b[i]; \
         return a; \
     } \
-    template <class T, unsigned N> SIMRUN_VECTOR &operator op##=(SIMRUN_VECTOR &a, SIMRUN_SCALAR b) { \
+    template <class T, unsigned Length> SIMRUN_VECTOR &operator op##=(SIMRUN_VECTOR &a, SIMRUN_SCALAR b) { \
         return a op## = SIMRUN_VECTOR(b); \
     } \
-    template <class T, unsigned N> SIMRUN_VECTOR operator op(SIMRUN_VECTOR a, const SIMRUN_VECTOR &b) { \
-        return ::operator op##=<T, N>(a, b); \
+    template <class T, unsigned Length> SIMRUN_VECTOR operator op(SIMRUN_VECTOR a, const SIMRUN_VECTOR &b) { \
+        return ::operator op##=<T, Length>(a, b); \
     } \
-    template <class T, unsigned N> SIMRUN_VECTOR operator op(const SIMRUN_VECTOR &a, SIMRUN_SCALAR b) { \
-        return ::operator op<T, N>(a, SIMRUN_VECTOR(b)); \
+    template <class T, unsigned Length> SIMRUN_VECTOR operator op(const SIMRUN_VECTOR &a, SIMRUN_SCALAR b) { \
+        return ::operator op<T, Length>(a, SIMRUN_VECTOR(b)); \
     } \
-    template <class T, unsigned N> SIMRUN_VECTOR operator op(SIMRUN_SCALAR a, const SIMRUN_VECTOR &b) { \
-        return ::operator op<T, N>(SIMRUN_VECTOR(a), b); \
+    template <class T, unsigned Length> SIMRUN_VECTOR operator op(SIMRUN_SCALAR a, const SIMRUN_VECTOR &b) { \
+        return ::operator op<T, Length>(SIMRUN_VECTOR(a), b); \
     }
 #define SIMRUN_UNARY(op) \
-    template <class T, unsigned N> SIMRUN_VECTOR operator op(SIMRUN_VECTOR a) { \
-        for (unsigned i = 0; i < N; i++) a[i] = op a[i]; \
+    template <class T, unsigned Length> SIMRUN_VECTOR operator op(SIMRUN_VECTOR a) { \
+        for (unsigned i = 0; i < Length; i++) a[i] = op a[i]; \
         return a; \
     }
 
@@ -86,13 +86,13 @@ SIMRUN_BINARY(>>)
 SIMRUN_UNARY(-)
 SIMRUN_UNARY(~)
 
-template <class T, unsigned N> bool operator==(const SIMRUN_VECTOR &a, const SIMRUN_VECTOR &b) {
-    for (unsigned i = 0; i < N; i++)
+template <class T, unsigned Length> bool operator==(const SIMRUN_VECTOR &a, const SIMRUN_VECTOR &b) {
+    for (unsigned i = 0; i < Length; i++)
         if (a[i] != b[i]) return false;
     return true;
 }
 
-template <class T, unsigned N> bool operator!=(const SIMRUN_VECTOR &a, const SIMRUN_VECTOR &b) { return !(a == b); }
+template <class T, unsigned Length> bool operator!=(const SIMRUN_VECTOR &a, const SIMRUN_VECTOR &b) { return !(a == b); }
 
 #define SIMRUN_VECTORS(name, T) \
     using name##1 = HIP_vector_type<T, 1>; \

@@ -81,10 +81,10 @@ struct Region {
     ~Region() { simrun_hip_leave_region(); }
 };
 
-template <class... Parameters, size_t... I>
-void call_with(void (*kernel)(Parameters...), void **args, std::index_sequence<I...>) {
+template <class... Parameters, size_t... Indices>
+void call_with(void (*kernel)(Parameters...), void **args, std::index_sequence<Indices...>) {
     (void)args;
-    kernel(*static_cast<typename std::remove_reference<Parameters>::type *>(args[I])...);
+    kernel(*static_cast<typename std::remove_reference<Parameters>::type *>(args[Indices])...);
 }
 
 template <class... Parameters>
