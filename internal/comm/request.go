@@ -53,6 +53,8 @@ type Request struct {
 	stamp    int64
 	pin      *job.Pin
 	mismatch *fault.Error
+	guarded  bool // a send's buffer must still have this checksum when it is finished
+	sum      uint64
 
 	checked    *checked // under the race checker
 	attendance *attendance
@@ -175,7 +177,7 @@ func (q *Request) side() finding.Side { return q.ep.Rank.Job.Side(q.ep.Rank.ID, 
 // Peek gives the outcome of a request that is Done, and leaves it to be finished. Its buffer is the
 // program's again.
 func (q *Request) Peek() (Status, error) {
-	q.buffer = datatype.Buffer{}
+	q.buffer, q.guarded = datatype.Buffer{}, false
 	if q.checked != nil {
 		q.checkReturn()
 	}
@@ -187,6 +189,9 @@ func (q *Request) Finish() (Status, error) {
 	q.ep.unlist(q)
 	if q.checked != nil {
 		q.checkReturn()
+	}
+	if q.guarded && q.buffer.Checksum() != q.sum {
+		q.ep.Rank.BufferChanged(q.site)
 	}
 	if mismatch := q.mismatch; mismatch != nil {
 		q.mismatch = nil

@@ -43,6 +43,9 @@ func (c *Comm) Isend(buffer datatype.Buffer, dest, tag int, mode Mode) (*Request
 	c.ep.checkOverlap(buffer, kindSend)
 	q := c.ep.NewRequest()
 	c.send(q, laneUser, buffer, dest, tag, mode)
+	if q.guarded = c.ep.Rank.Job.GuardsBuffers() && mode != Buffered; q.guarded {
+		q.sum = q.buffer.Checksum()
+	}
 	return q, nil
 }
 

@@ -145,3 +145,15 @@ func (j *Job) FirstTime(text string) bool {
 	}
 	return false
 }
+
+// GuardsBuffers reports whether calls check that a buffer which they own stays as it is. That is left
+// to the race checker where there is one.
+func (j *Job) GuardsBuffers() bool { return j.Config.Seeded && !j.Config.Race }
+
+// BufferChanged reports that the buffer of an earlier call was written while that call owned it.
+func (r *Rank) BufferChanged(owner Site) {
+	r.Survivable("changed-buffer", func() error {
+		return fault.New(fault.Buffer, "a buffer was changed before its operation was complete").With(r.Job.Side(r.ID, owner, "owns it")).
+			Advise("Complete the operation first, or use another buffer. -race names the store.")
+	})
+}

@@ -1,9 +1,7 @@
 package race
 
 import (
-	"hash/maphash"
 	"slices"
-	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -22,17 +20,6 @@ type lentBuffer struct {
 // maxLent bounds the buffers that are watched at once.
 const maxLent = 1024
 
-var sumSeed = maphash.MakeSeed()
-
-func checksum(b datatype.Buffer) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(sumSeed)
-	for offset, length := range b.Runs() {
-		_, _ = hash.Write(unsafe.Slice((*byte)(unsafe.Add(b.Base, offset)), length))
-	}
-	return hash.Sum64()
-}
-
 // Lend hands a buffer to the current call until Complete. If check is false, it is compared only with
 // what comes later.
 func (s *Stream) Lend(b datatype.Buffer, write, check bool, target job.ID) {
@@ -44,7 +31,7 @@ func (s *Stream) Lend(b datatype.Buffer, write, check bool, target job.ID) {
 	from := source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: target, manner: local | mannerOf(write)}
 	loan := lentBuffer{source: from, hull: span{addresses[0].start, addresses[len(addresses)-1].end}, fenced: s.fencedNow()}
 	if c.Filter == nil && !write {
-		loan.buffer, loan.sum = b, checksum(b)
+		loan.buffer, loan.sum = b, b.Checksum()
 	}
 	if last := len(c.lent) - 1; last < 0 || c.lent[last] != loan {
 		if len(c.lent) == maxLent {
@@ -69,7 +56,7 @@ func (s *Stream) takeBack(due func(*lentBuffer) bool, verify bool) {
 			return false
 		}
 		c.filter(loan.hull, -1)
-		if verify && loan.buffer.Count > 0 && !c.actor().clock.knows(loan.fenced) && checksum(loan.buffer) != loan.sum {
+		if verify && loan.buffer.Count > 0 && !c.actor().clock.knows(loan.fenced) && loan.buffer.Checksum() != loan.sum {
 			c.reportChange(loan)
 		}
 		return true

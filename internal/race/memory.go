@@ -6,6 +6,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/shm"
 )
 
 // Histories know memory by position: its offset if it lies in the segment, since that may be mapped at
@@ -37,6 +38,11 @@ func (c *Checker) Watch(base unsafe.Pointer, size int, place job.Place, name Nam
 		c.largest = max(c.largest, uint64(size))
 		c.filter(r.span, +1)
 	}
+}
+
+// WatchStack is Watch for part of a stack that the rank's threads share.
+func (c *Checker) WatchStack(frames Range) {
+	c.Watch(shm.Address(uintptr(frames.Start)), int(frames.End-frames.Start), job.Place{Address: uintptr(frames.Start)}, nil)
 }
 
 // Unwatch undoes a Watch.
@@ -99,7 +105,7 @@ func (c *Checker) divide(addresses []span) (exposed, private []span) {
 // describeOwn words a position in this rank's memory.
 func (c *Checker) describeOwn(position uint64) (name string, base uint64) {
 	for _, r := range c.regions {
-		if position-r.position < r.end-r.start {
+		if position-r.position < r.end-r.start && r.name != nil {
 			name, start := r.name(int(position - r.position))
 			return name, r.position + uint64(start)
 		}

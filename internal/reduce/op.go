@@ -44,7 +44,7 @@ const (
 	integers           = cIntegers | 1<<datatype.Integer
 	reals              = integers | 1<<datatype.Float | 1<<datatype.Extended
 	numbers            = reals | 1<<datatype.Complex | 1<<datatype.ExtendedComplex
-	truths             = cIntegers | 1<<datatype.Logical
+	truths             = integers | 1<<datatype.Logical // MPICH takes every integer
 	bitStrings         = integers | 1<<datatype.Bits
 	pairs      kindSet = 1 << datatype.Pair
 	anything           = ^kindSet(0)

@@ -83,7 +83,8 @@ func (w *Window) CompareAndSwap(origin, compare, result datatype.Buffer, to Targ
 // Request follows an operation that has succeeded, to make it a request-based one.
 func (w *Window) Request(target int) (*comm.Request, error) {
 	if !w.passive() {
-		w.rank.Survivable("epoch", func() error { return syncError("a request-based operation on %s is outside a passive target epoch", w) })
+		// The standard forbids it, but every library takes it and its meaning is plain.
+		w.rank.Warn("epoch", func() error { return syncError("a request-based operation on %s is outside a passive target epoch", w) })
 	}
 	q := w.comm.Endpoint().Completed(comm.EmptyStatus, nil)
 	if target == comm.ProcNull {

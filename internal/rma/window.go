@@ -293,7 +293,7 @@ func (w *Window) SharedQuery(rank int) (base unsafe.Pointer, size, unit int, err
 		return nil, 0, 0, err
 	}
 	p, j := &w.parts[rank], w.rank.Job
-	if rank != w.comm.Rank() && (p.place.Offset == 0 || j.Node(p.place.Owner) != j.Node(w.rank.ID)) {
+	if p.size == 0 || rank != w.comm.Rank() && (p.place.Offset == 0 || j.Node(p.place.Owner) != j.Node(w.rank.ID)) {
 		return nil, 0, p.unit, nil
 	}
 	base, _ = w.rank.Reach(p.place)

@@ -34,3 +34,13 @@ func (p *PE) observe(address unsafe.Pointer, size int) {
 		p.checker.Observe(p.place(o, p.Me()), int(offsetIn(o, address)), size)
 	}
 }
+
+// overlookContexts has a barrier count as a quiet on every context, for the race checker alone. The
+// standard promises that for the default context only, but programs that are held to be correct rely on it.
+func (p *PE) overlookContexts() {
+	if p.checker != nil {
+		for _, c := range p.contexts {
+			c.queue.Overlook()
+		}
+	}
+}

@@ -18,6 +18,7 @@ func (t *Team) Barrier() error {
 	if err := t.pe.Default.Quiet(); err != nil {
 		return err
 	}
+	t.pe.overlookContexts()
 	return t.Sync()
 }
 

@@ -73,6 +73,10 @@ type heldOp struct {
 	Op
 	fences         int // how many came before it
 	number, leader int
+	// guarded is a buffer that the program must leave alone, with its checksum.
+	guarded datatype.Buffer
+	sum     uint64
+	site    job.Site
 }
 
 // maxHeld bounds what a seeded run holds back, and so its memory.
@@ -111,6 +115,11 @@ func (q *Queue) Issue(op *Op) error {
 	}
 	if op.Blocking {
 		h.detach()
+	} else if q.rank.Job.GuardsBuffers() {
+		if h.guarded = op.Origin; op.Kind == Get {
+			h.guarded = op.Result
+		}
+		h.sum, h.site = h.guarded.Checksum(), q.rank.Site()
 	}
 	if len(q.held) > maxHeld {
 		return q.land(q.held[0])
@@ -137,6 +146,13 @@ func (q *Queue) Lead(issue func() error) error {
 		q.leader = q.issued
 	}
 	return err
+}
+
+func (q *Queue) verify(h *heldOp) {
+	if h.guarded.Count > 0 && h.guarded.Checksum() != h.sum {
+		q.rank.BufferChanged(h.site)
+	}
+	h.guarded = datatype.Buffer{}
 }
 
 // detach frees the origin buffer of an operation that only writes.
@@ -166,6 +182,7 @@ func (q *Queue) CompleteLocal(target job.ID) error {
 func (q *Queue) freeBuffers(target job.ID) error {
 	for _, h := range q.held {
 		if h.aimsAt(target) && !h.fetches() {
+			q.verify(h)
 			h.detach()
 		}
 	}
@@ -216,6 +233,7 @@ func (q *Queue) land(h *heldOp) error {
 			continue
 		}
 		q.held = slices.Delete(q.held, index, index+1)
+		q.verify(h)
 		return q.apply(&h.Op)
 	}
 }

@@ -21,6 +21,7 @@ const (
 	eventRelease
 	eventAcquire
 	eventThreadEnd
+	eventWatch
 )
 
 type raceEvent struct {
@@ -79,6 +80,8 @@ func (f *raceFeed) read() {
 			f.checker.AcquireKey(e.subject)
 		case eventThreadEnd:
 			f.checker.EndThread()
+		case eventWatch:
+			f.checker.WatchStack(e.Range)
 		default:
 			for used < len(events) && events[used].kind <= eventStore && events[used].thread == e.thread {
 				used++

@@ -103,6 +103,12 @@ void drain(void) {
     if (listening()) simrun_race.drain();
 }
 
+void watch(uintptr_t start, uintptr_t end) {
+    if (!listening()) return;
+    append(current(), (struct event){.kind = WATCH, .start = start, .end = end});
+    drain();
+}
+
 static __attribute__((noinline)) void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot) {
     if (!listening()) return;
     struct thread *t = current();

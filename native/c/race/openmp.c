@@ -3,7 +3,9 @@
 #include "race.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_NESTING = 64 };
 
@@ -12,7 +14,7 @@ static bool tasks_depend;
 
 static THREAD_LOCAL unsigned depth, nesting;
 /* For each body that the thread is in: its depth, and how many barriers it has passed. */
-static THREAD_LOCAL struct { unsigned depth, barriers; } bodies[MAX_NESTING + 1];
+static THREAD_LOCAL struct { unsigned depth, barriers; bool in_sections; } bodies[MAX_NESTING + 1];
 
 static int find_runtime(struct dl_phdr_info *module, size_t size, void *unused) {
     (void)size, (void)unused;
@@ -28,7 +30,7 @@ EXPORT void __tsan_func_entry(uintptr_t caller) {
     depth++;
     if (caller - runtime_start < runtime_size && nesting < MAX_NESTING) {
         nesting++;
-        bodies[nesting].depth = depth, bodies[nesting].barriers = 0;
+        bodies[nesting].depth = depth, bodies[nesting].barriers = 0, bodies[nesting].in_sections = false;
         acquire(KEY_FORKED);
         if (tasks_depend) acquire(KEY_FINISHED);
     }
@@ -54,9 +56,28 @@ typedef uintptr_t word;
         return result; \
     }
 
+/* A region's threads share the variables in the frames above it, and may pass them to the library. */
+static void share_stack(void) {
+    static THREAD_LOCAL uintptr_t shared_from;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (!simrun_race.drain || (shared_from && shared_from <= here)) return;
+    if (!shared_from) {
+        pthread_attr_t attributes;
+        void *lowest;
+        size_t size;
+        if (getpid() != gettid() || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+        shared_from = (uintptr_t)lowest + size;
+    }
+    watch(here, shared_from);
+    shared_from = here;
+}
+
 static void fork_bodies(void) {
     if (!runtime_size) dl_iterate_phdr(find_runtime, NULL);
     several_threads = true;
+    if (!nesting) share_stack();
     release(KEY_FORKED);
 }
 
@@ -99,6 +120,23 @@ BARRIER(GOMP_loop_end)
 BARRIER(GOMP_loop_end_cancel)
 BARRIER(GOMP_sections_end)
 BARRIER(GOMP_sections_end_cancel)
+
+/* Sections that one thread runs in turn look ordered, so none takes a second until all have had their chance. */
+static unsigned section_takers;
+
+static void await_takers(void) {
+    enum { PATIENCE = 200, PAUSE_MICROSECONDS = 100 };
+    unsigned team = ((int (*)(void))next_symbol("omp_get_num_threads"))();
+    for (int i = 0; i < PATIENCE && __atomic_load_n(&section_takers, __ATOMIC_RELAXED) % team; i++) usleep(PAUSE_MICROSECONDS);
+}
+
+#define SECTIONS(name) \
+    WRAP(name, bool first = !bodies[nesting].in_sections; if (!first) await_takers(), \
+         __atomic_fetch_add(&section_takers, first, __ATOMIC_RELAXED); bodies[nesting].in_sections = (unsigned)result != 0)
+
+SECTIONS(GOMP_sections_start)
+SECTIONS(GOMP_sections2_start)
+SECTIONS(GOMP_sections_next)
 
 #define EXCLUDES(start, end, key) WRAP(start, , acquire(key)) WRAP(end, release(key), )
 

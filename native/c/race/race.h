@@ -16,7 +16,7 @@
 
 /* These, struct event and struct link are mirrored in native/bridge/race.go. */
 enum { GRANULE_BITS = 10, FILTER_SIZE = 1 << 20 };
-enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END };
+enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END, WATCH };
 
 struct event {
     uint32_t kind, thread;
@@ -43,6 +43,7 @@ void log_range(const volatile void *address, size_t size, enum kind kind, uintpt
 void release(uintptr_t key);
 void acquire(uintptr_t key);
 void drain(void);
+void watch(uintptr_t start, uintptr_t end);
 void *next_symbol(const char *name);
 
 static inline bool watched(uintptr_t address) { return simrun_race.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
