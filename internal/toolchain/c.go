@@ -27,7 +27,7 @@ func buildCFamily(c *Compilation) error {
 	var objects []string
 	for _, source := range c.Sources {
 		compiler, language := cCompiler, "c"
-		if isCxx(source) {
+		if c.isCxx(source) {
 			compiler, language, linker = cxxCompiler, "c++", cxxCompiler
 		}
 		object, err := c.Compile(compiler, source, "-x", language)
@@ -39,13 +39,17 @@ func buildCFamily(c *Compilation) error {
 	return c.Link(linker, objects...)
 }
 
-// isCxx takes prog.C for C++, as gcc does, but PROG.C for C from a system that knows no lower case.
-func isCxx(source string) bool {
-	name := filepath.Base(source)
-	if filepath.Ext(name) == ".C" {
-		return name != strings.ToUpper(name)
+// isCxx takes prog.C for C++, as gcc does, unless it is valid only as C: the name may come from a
+// system that knows no lower case.
+func (c *Compilation) isCxx(source string) bool {
+	if filepath.Ext(source) != ".C" {
+		return extension(source) != ".c"
 	}
-	return extension(name) != ".c"
+	valid := func(compiler *Tool, language string) bool {
+		flags, err := c.SourceFlags(compiler)
+		return err == nil && compiler.Command(append(flags.Compile, "-fsyntax-only", "-x", language, source)...).Run() == nil
+	}
+	return valid(cxxCompiler, "c++") || !valid(cCompiler, "c")
 }
 
 // SourceFlags are the flags with which a compiler of the gcc family builds a program for "simrun FILE".
@@ -130,7 +134,6 @@ func (c *Compilation) Link(linker *Tool, objects ...string) error {
 	if err != nil {
 		return err
 	}
-	c.Program.Use(linked...)
 	flags, err := c.SourceFlags(linker)
 	if err != nil {
 		return err
@@ -142,7 +145,7 @@ func (c *Compilation) Link(linker *Tool, objects ...string) error {
 	for _, object := range c.objects {
 		_ = os.Remove(object)
 	}
-	return nil
+	return inspectLinks(&c.Program, c.Program.Path)
 }
 
 func (c *Compilation) included(header string) bool {

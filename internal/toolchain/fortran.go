@@ -93,7 +93,7 @@ func buildFortran(c *Compilation) error {
 		case isFortran(source):
 			c.Depend(includedFiles(source, folders)...)
 			object, err = c.compileFortran(source, compileFlags)
-		case isCxx(source):
+		case c.isCxx(source):
 			own.Link = append(own.Link, "-lstdc++")
 			object, err = c.Compile(cxxCompiler, source, "-x", "c++")
 		default:

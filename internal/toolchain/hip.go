@@ -69,7 +69,7 @@ func buildHIP(c *Compilation) error {
 	var objects []string
 	for _, source := range c.Sources {
 		compiler, flags := cCompiler, []string{"-x", "c"}
-		if isCxx(source) {
+		if c.isCxx(source) {
 			compiler, flags = cxxCompiler, slices.Concat(hipFlags, rewritingFlags(), []string{"-x", "c++"})
 		}
 		object, err := c.Compile(compiler, source, flags...)

@@ -72,9 +72,7 @@ func (k *Kit) Prepare(command, env []string) (*Program, error) {
 		if err := k.Need(append(used, engine)...); err != nil {
 			return nil, err
 		}
-		if os.Getenv("GOMAXPROCS") == "" { // a rank's Go runtime then starts in half the time
-			p.Env = append([]string{"GOMAXPROCS=1"}, p.Env...)
-		}
+		p.setDefault("GOMAXPROCS", "1") // a rank's Go runtime then starts in half the time
 	}
 	p.PrependPath("LD_LIBRARY_PATH", k.Folders("lib")...)
 	for _, soname := range p.Preload {
