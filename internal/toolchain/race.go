@@ -43,6 +43,7 @@ func raceFlags(k *Kit) (Flags, error) {
 			"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-fno-lto",
 			"-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
 		},
-		Link: []string{"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", k.File("lib/" + raceLibrary.Sonames[0])},
+		// The library hides libgomp's entry points, which would make that look unneeded.
+		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset", k.File("lib/" + raceLibrary.Sonames[0])},
 	}, nil
 }
