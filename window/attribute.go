@@ -36,21 +36,13 @@ func (h *handle) live() *attr.Set {
 	return &h.attributes
 }
 
-// cell finds where the attribute is kept, if that needs no call.
-func (k *Key[V]) cell(h *handle) *V {
-	if !h.rank.Unwatched() {
-		return nil
-	}
-	cell, _ := h.attributes.Get(k.key)
-	typed, _ := cell.(*V)
-	return typed
-}
-
 // Get returns the attribute of a window, and whether it has one.
 func (k *Key[V]) Get(w Any) (value V, found bool) {
 	h := w.untyped()
-	if cell := k.cell(h); cell != nil {
-		return *cell, true
+	if h.rank.Unwatched() {
+		if cell, found := h.attributes.Get(k.key); found {
+			return *cell.(*V), true
+		}
 	}
 	defer h.rank.QuickCall("Key.Get").Leave()
 	if cell, found := h.live().Get(k.key); found {
@@ -62,9 +54,11 @@ func (k *Key[V]) Get(w Any) (value V, found bool) {
 // Set gives a window the attribute.
 func (k *Key[V]) Set(w Any, value V) {
 	h := w.untyped()
-	if cell := k.cell(h); cell != nil && !k.deletes {
-		*cell = value // without a callback, nothing can tell that the old value was not deleted first
-		return
+	if h.rank.Unwatched() && !k.deletes {
+		if cell, found := h.attributes.Get(k.key); found {
+			*cell.(*V) = value // without a callback, nothing can tell that the old value was not deleted first
+			return
+		}
 	}
 	defer h.rank.QuickCall("Key.Set").Leave()
 	h.rank.Check(h.live().Set(h.rank, k.key, new(value)))

@@ -15,7 +15,6 @@ type shortcuts[T any] struct {
 	op      sim.Op
 	fold    *reduce.Op // the engine's form of op; nil until there is one
 	swaps   bool       // T suits CompareAndSwap
-	polls   uint
 }
 
 type directTarget[T any] struct {
@@ -25,8 +24,7 @@ type directTarget[T any] struct {
 	passive bool
 }
 
-// pollsPerVisit is how often a call that programs spin on goes through the engine, which gives way to other ranks.
-const pollsPerVisit = 16
+const pollsPerPause = 16
 
 func (s *shortcuts[T]) entry(target int) *directTarget[T] {
 	return &s.targets[uint(target)%uint(len(s.targets))]
@@ -47,9 +45,16 @@ func (d *directTarget[T]) holds(offset, count int) bool {
 	return d != nil && offset >= 0 && count <= len(d.memory)-offset
 }
 
-func (s *shortcuts[T]) mayPoll() bool {
-	s.polls++
-	return s.polls%pollsPerVisit != 0
+// polled follows the shortcut of a call that a program may repeat until another rank acts.
+func (h *handle) polled(call string) {
+	if h.polls++; h.polls%pollsPerPause == 0 {
+		h.pause(call)
+	}
+}
+
+func (h *handle) pause(call string) {
+	defer h.rank.QuickCall(call).Leave()
+	h.rank.GiveWay()
 }
 
 func (s *shortcuts[T]) knows(op sim.Op) bool { return s.fold != nil && op == s.op }

@@ -31,12 +31,6 @@ func (w *Window[T]) turning() *rma.Window {
 	return w.engine()
 }
 
-// flushed reports whether a target can have nothing to flush.
-func (w *Window[T]) flushed(target int) bool {
-	d := w.direct(target)
-	return d != nil && d.passive && w.mayPoll()
-}
-
 // Fence completes all ranks' operations since the last Fence, and opens an epoch for more. It is collective.
 func (w *Window[T]) Fence(asserts ...Assert) {
 	defer w.rank.Call("Window.Fence").Leave()
@@ -119,7 +113,8 @@ func (w *Window[T]) UnlockAll() {
 
 // Flush completes the operations on a locked rank, and keeps the lock.
 func (w *Window[T]) Flush(target int) {
-	if w.flushed(target) {
+	if d := w.direct(target); d != nil && d.passive {
+		w.polled("Window.Flush")
 		return
 	}
 	defer w.rank.QuickCall("Window.Flush").Leave()
@@ -134,7 +129,8 @@ func (w *Window[T]) FlushAll() {
 
 // FlushLocal is a Flush that only gives the operations' slices back. What they write may not have arrived.
 func (w *Window[T]) FlushLocal(target int) {
-	if w.flushed(target) {
+	if d := w.direct(target); d != nil && d.passive {
+		w.polled("Window.FlushLocal")
 		return
 	}
 	defer w.rank.QuickCall("Window.FlushLocal").Leave()

@@ -132,3 +132,23 @@ func TestTheRaceCheckerSeesTwoPuts(t *testing.T) {
 		})
 	}
 }
+
+func TestARankThatSpinsOnAnAtomicStopsWithItsJob(t *testing.T) {
+	t.Parallel()
+	stopped := make(chan struct{})
+	err := simtest.Try(t, 2, func(_ *simtest.T, world *sim.Comm) {
+		win := window.Allocate[int](world, 1)
+		win.LockAll()
+		if world.Rank() == 0 {
+			for win.FetchAndOp(0, 0, 0, sim.NoOp) < 1000 {
+			}
+			world.Abort(1) // <- here
+		}
+		defer close(stopped)
+		for {
+			win.FetchAndOp(1, 0, 0, sim.Sum)
+		}
+	})
+	testkit.RequireReport(t, err, "aborted")
+	<-stopped
+}

@@ -66,12 +66,13 @@ func (w *Window[T]) GetAccumulate(data, result []T, target, offset int, op sim.O
 // FetchAndOp combines value with one element atomically, and returns the old element. Unlike MPI's
 // call, it needs no flush before its result is used.
 func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
-	if d := w.direct(target); d.holds(offset, 1) && w.knows(op) && w.spare != nil && w.mayPoll() {
+	if d := w.direct(target); d.holds(offset, 1) && w.knows(op) && w.spare != nil {
 		w.spare.value[0] = value
 		d.atomics.Lock()
 		old := d.memory[offset]
 		w.fold.Fold(bytesOf(w.spare.value[:]), bytesOf(d.memory[offset:]), w.element)
 		d.atomics.Unlock()
+		w.polled("Window.FetchAndOp")
 		return old
 	}
 	defer w.rank.QuickCall("Window.FetchAndOp").Leave()
@@ -85,13 +86,14 @@ func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
 // CompareAndSwap stores value in one element if that equals expected, atomically, and returns the old
 // element at once. The elements must be integers or booleans.
 func (w *Window[T]) CompareAndSwap(expected, value T, target, offset int) T {
-	if d := w.direct(target); d.holds(offset, 1) && w.swaps && w.mayPoll() {
+	if d := w.direct(target); d.holds(offset, 1) && w.swaps {
 		d.atomics.Lock()
 		old := d.memory[offset]
 		if bytes.Equal(bytesOf([]T{old}), bytesOf([]T{expected})) {
 			d.memory[offset] = value
 		}
 		d.atomics.Unlock()
+		w.polled("Window.CompareAndSwap")
 		return old
 	}
 	defer w.rank.QuickCall("Window.CompareAndSwap").Leave()

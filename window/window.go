@@ -46,6 +46,7 @@ type handle struct {
 	flavor     Flavor
 	element    *datatype.Type
 	attributes attr.Set
+	polls      uint
 }
 
 func (h *handle) engine() *rma.Window {

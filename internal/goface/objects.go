@@ -105,13 +105,15 @@ func TypeOf[T any](r *Rank) *datatype.Type {
 func Buffer[T any](r *Rank, data []T) datatype.Buffer { return datatype.Slice(data, TypeOf[T](r)) }
 
 // An Op is a reduction operation.
-type Op struct {
+type Op struct{ definition *operation } // one word, so that comparing two is quick
+
+type operation struct {
 	engine  *reduce.Op
 	element reflect.Type // that a user's function takes
 }
 
 // PredefinedOp wraps one of the engine's operations.
-func PredefinedOp(engine *reduce.Op) Op { return Op{engine: engine} }
+func PredefinedOp(engine *reduce.Op) Op { return Op{&operation{engine: engine}} }
 
 // UserOp makes an operation of a function, which need not commute.
 func UserOp[T any](combine func(a, b T) T) Op {
@@ -121,22 +123,18 @@ func UserOp[T any](combine func(a, b T) T) Op {
 			right[i] = combine(left[i], right[i])
 		}
 	}
-	return Op{reduce.User(fold, false), reflect.TypeFor[T]()}
+	return Op{&operation{reduce.User(fold, false), reflect.TypeFor[T]()}}
 }
 
 // OpFor is the engine's operation. It ends the job if op cannot be given elements of type T.
 func OpFor[T any](r *Rank, op Op) *reduce.Op {
-	if op.engine == nil || op.element != nil && op.element != reflect.TypeFor[T]() {
-		r.Fail(op.refuse(reflect.TypeFor[T]()))
+	o, element := op.definition, reflect.TypeFor[T]()
+	if o == nil {
+		r.Fail(fault.New(fault.Op, "the operation is the zero Op"))
+	} else if o.element != nil && o.element != element {
+		r.Fail(fault.New(fault.Op, "the operation combines values of type %v, but the data has type %v", o.element, element))
 	}
-	return op.engine
-}
-
-func (op Op) refuse(element reflect.Type) error {
-	if op.engine == nil {
-		return fault.New(fault.Op, "the operation is the zero Op")
-	}
-	return fault.New(fault.Op, "the operation combines values of type %v, but the data has type %v", op.element, element)
+	return o.engine
 }
 
 // A Request is an operation in flight, which remembers its outcome.
