@@ -27,6 +27,11 @@ func forGoType(part, whole reflect.Type) (*Type, error) {
 	if t, ok := goComposites.Load(part); ok {
 		return t.(*Type), nil
 	}
+	return describeComposite(part, whole)
+}
+
+// describeComposite stands apart because it allocates even on entry, and every Go message looks its type up.
+func describeComposite(part, whole reflect.Type) (*Type, error) {
 	var b builder
 	switch part.Kind() {
 	case reflect.Array:
