@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -102,10 +103,20 @@ func (k *Kit) locate(command []string) (*Program, error) {
 	}
 	path, err := findExecutable(name)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(missingInterpreter(name), err)
 	}
 	p := &Program{Path: path, Args: slices.Clone(command)}
 	return p, k.inspect(p)
+}
+
+// missingInterpreter says what to install, if the name is that of one that simrun knows.
+func missingInterpreter(name string) error {
+	for _, tool := range []*Tool{javaCommand, pythonCommand} {
+		if slices.Contains(tool.Names, name) {
+			return fmt.Errorf("cannot run %q: it is not on the path\n  Install %s", name, tool.Install)
+		}
+	}
+	return nil
 }
 
 // findExecutable looks on the path and then, as mpiexec does, in the working folder.

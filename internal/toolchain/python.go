@@ -21,7 +21,7 @@ const (
 
 var pythonCommand = NewTool(Tool{
 	What: "Python", Names: []string{"python3", "python"}, Variable: "SIMRUN_PYTHON",
-	Install: "it with mpi4py (conda install -c conda-forge mpi4py mpich)",
+	Install: "Python with mpi4py (conda install -c conda-forge mpi4py mpich)",
 })
 
 // redirectLibrary makes the dynamic linker give mpi4py simrun's MPI.
