@@ -26,6 +26,7 @@ type exploration struct {
 type trial struct {
 	failure        *job.Failure
 	stdout, stderr *os.File
+	recorded       recorded
 	done           chan struct{}
 }
 
@@ -45,6 +46,9 @@ func explore(p plan, runs int, run runner) *job.Failure {
 			t.discard()
 			next = index
 			continue
+		}
+		if p.recorded != nil {
+			*p.recorded, t.recorded = t.recorded, recorded{}
 		}
 		t.show(p.spec.Stdout, p.spec.Stderr)
 		return t.failure
@@ -89,6 +93,9 @@ func (e *exploration) start(index int) *trial {
 	t, p := &trial{done: make(chan struct{})}, e.plan
 	p.config.Seed += uint64(index)
 	p.spec.Cancel, p.spec.Foreground = e.cancel, false
+	if p.recorded != nil {
+		p.recorded = &t.recorded
+	}
 	go func() {
 		defer close(t.done)
 		var errs [3]error
@@ -122,7 +129,10 @@ func (t *trial) show(stdout, stderr io.Writer) {
 	t.discard()
 }
 
-func (t *trial) discard() { _, _ = t.stdout.Close(), t.stderr.Close() }
+func (t *trial) discard() {
+	_, _ = t.stdout.Close(), t.stderr.Close()
+	t.recorded.Close()
+}
 
 // progress rewrites the last line of a terminal.
 func progress(text string) {

@@ -22,6 +22,8 @@ type plan struct {
 	spec   launch.Spec
 	// afterwards sees a job of processes once they have all ended, before its memory is freed.
 	afterwards []func(*job.Job, *job.Failure)
+	// recorded takes the run's recording. It is nil unless a file is asked for.
+	recorded *recorded
 }
 
 // A runner carries out a plan, and returns the job's failure or nil.

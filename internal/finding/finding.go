@@ -47,6 +47,10 @@ type Finding struct {
 	Sides    []Side
 	Advice   []string
 	Earlier  []*Finding // races that the job went on past
+
+	// What a page can draw.
+	Waits []Wait `json:",omitempty"`
+	Clash *Clash `json:",omitempty"`
 }
 
 // Error words the finding, without a final newline.
@@ -61,7 +65,7 @@ func (f *Finding) Error() string {
 		if side.Where == "" {
 			_, _ = fmt.Fprintf(table, "  %s\t%s\n", side.Who, side.What)
 		} else {
-			_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", side.Who, side.What, shortPath(side.Where))
+			_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", side.Who, side.What, ShortPath(side.Where))
 		}
 	}
 	_ = table.Flush() // a strings.Builder cannot fail

@@ -41,8 +41,8 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// shortPath makes a place below the working directory relative to it.
-func shortPath(where string) string {
+// ShortPath makes a place below the working directory relative to it.
+func ShortPath(where string) string {
 	dir, _ := os.Getwd()
 	if relative, err := filepath.Rel(dir, where); err == nil && filepath.IsLocal(relative) {
 		return relative

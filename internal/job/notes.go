@@ -29,6 +29,9 @@ func (j *Job) Note(f *finding.Finding) {
 	if f.Kind != finding.Race {
 		_, _ = fmt.Fprintln(j.Stderr, f.Error())
 	}
+	if Noted != nil {
+		Noted(j, f)
+	}
 	text, err := j.storeJSON(f)
 	at, allocErr := j.Segment.Alloc(shm.SizeOf[note](1))
 	if err != nil || allocErr != nil {

@@ -22,6 +22,7 @@ type position struct {
 	peer         ID
 	inCycle      bool
 	hasNoWaiters bool
+	side         int
 }
 
 func (j *Job) positions() []position {
@@ -63,10 +64,28 @@ func (j *Job) deadlock() *finding.Finding {
 			waiting[p.id] = true
 		}
 	}
-	return &finding.Finding{
-		Kind: finding.Deadlock, Check: string(finding.Deadlock),
-		Headline: deadlockHeadline(cyclic, len(waiting)-cyclic), Sides: j.group(positions),
+	return j.describePositions(finding.Deadlock, deadlockHeadline(cyclic, len(waiting)-cyclic), positions)
+}
+
+func (j *Job) describePositions(kind finding.Kind, headline string, positions []position) *finding.Finding {
+	sides := j.group(positions)
+	return &finding.Finding{Kind: kind, Check: string(kind), Headline: headline, Sides: sides, Waits: waitsBetween(positions)}
+}
+
+// waitsBetween lists which sides wait for which, once group has given each position its side.
+func waitsBetween(positions []position) []finding.Wait {
+	sideOf := map[ID]int{}
+	for _, p := range slices.Backward(positions) {
+		sideOf[p.id] = p.side
 	}
+	var waits []finding.Wait
+	for _, p := range positions {
+		to, known := sideOf[p.peer]
+		if w := (finding.Wait{From: p.side, To: to, OnCycle: p.inCycle}); known && !slices.Contains(waits, w) {
+			waits = append(waits, w)
+		}
+	}
+	return waits
 }
 
 func deadlockHeadline(cyclic, others int) string {
@@ -130,7 +149,8 @@ func (j *Job) group(positions []position) []finding.Side {
 	slices.SortStableFunc(positions, func(a, b position) int { return cmp.Compare(a.order(), b.order()) })
 	var waits []wait
 	ranks, details, described := map[wait][]int{}, map[line]int{}, map[Site][2]string{}
-	for _, p := range positions {
+	sideOf := map[wait]int{}
+	for i, p := range positions {
 		if _, known := described[p.site]; !known {
 			call, place := j.Describe(p.site)
 			described[p.site] = [2]string{call, place}
@@ -142,8 +162,9 @@ func (j *Job) group(positions []position) []finding.Side {
 		}
 		if ranks[w] == nil {
 			details[w.line]++
-			waits = append(waits, w)
+			sideOf[w], waits = min(len(waits), maxSides), append(waits, w)
 		}
+		positions[i].side = sideOf[w]
 		ranks[w] = append(ranks[w], int(r.rank))
 	}
 	var sides []finding.Side

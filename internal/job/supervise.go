@@ -130,7 +130,7 @@ func (j *Job) Whereabouts(kind finding.Kind, headline string) *finding.Finding {
 			break
 		}
 	}
-	return &finding.Finding{Kind: kind, Check: string(kind), Headline: headline, Sides: j.group(j.positions())}
+	return j.describePositions(kind, headline, j.positions())
 }
 
 func (j *Job) awaitsAnswers() bool {

@@ -109,11 +109,12 @@ func startProgram(config job.Config, spec Spec) (*exec.Cmd, *os.File, error) {
 		return nil, nil, err
 	}
 	defer func() { _ = theirs.Close() }()
-	command := spec.Commands[0]
+	command, files := spec.Commands[0], make([]*os.File, FirstFile-answerFD)
+	files[0] = theirs
 	cmd := &exec.Cmd{
 		Path: command.Path, Args: command.Args, Dir: command.Dir,
 		Env:    append(environment(command.Env, job.Variable), requestVariable+"="+string(request)),
-		Stdout: spec.Stdout, Stderr: spec.Stderr, ExtraFiles: []*os.File{theirs},
+		Stdout: spec.Stdout, Stderr: spec.Stderr, ExtraFiles: append(files, spec.Files...),
 		SysProcAttr: tiedToLauncher(), WaitDelay: exitGrace,
 	}
 	if spec.Stdin != nil {

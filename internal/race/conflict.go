@@ -57,6 +57,7 @@ type collision struct {
 	source
 	pending bool
 	bytes   span
+	near    []span // what it has touched around those bytes
 }
 
 // enter compares an access with its memory's history, and then remembers it if asked to.
@@ -71,7 +72,7 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 		c.each(h, func(r *record) bool {
 			if !a.clock.knows(r.done) && !a.clock.knows(r.fenced) && conflicts(&r.source, &a.source, a.unordered) {
 				if bytes, found := meet(a.spans, c.spansOf(r)); found {
-					collisions = append(collisions, collision{r.source, r.done.tick == 0, bytes})
+					collisions = append(collisions, collision{r.source, r.done.tick == 0, bytes, around(c.spansOf(r), bytes)})
 				}
 			}
 			return true
@@ -100,6 +101,7 @@ func (c *Checker) report(a *access, old collision) {
 				j.Side(old.rank, old.site, old.verb()+bytes), j.Side(a.rank, a.site, a.verb()+bytes),
 			},
 			Advice: advice(old, &a.source),
+			Clash:  clash(name+" on "+j.Name(a.owner), base, old.bytes, old.near, around(a.spans, old.bytes)),
 		}
 	})
 }
