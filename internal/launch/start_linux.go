@@ -125,7 +125,7 @@ func explainStart(err error, command *Command) error {
 	case errors.Is(err, syscall.ENOENT) && missing == nil:
 		return errors.New("its interpreter is missing (check the #! line, which must not end in a carriage return)")
 	case errors.Is(err, syscall.ENOEXEC):
-		return errors.New("it is neither a program for this machine nor a script that starts with #!")
+		return errors.New("it is neither a program for this machine nor a script with a #! line")
 	}
 	return explain(err)
 }

@@ -47,7 +47,7 @@ type Kit struct {
 	id       string
 	release  string // the prefix around the binary, or empty
 	cache    string
-	ready    map[*Library]bool
+	ready    sync.Map // of the libraries known to be in place
 
 	announced sync.Once
 }
@@ -58,7 +58,7 @@ func Open(messages io.Writer) (*Kit, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &Kit{messages: messages, binary: binary, ready: map[*Library]bool{}}
+	k := &Kit{messages: messages, binary: binary}
 	if k.id, err = buildID(binary); err != nil {
 		return nil, err
 	}

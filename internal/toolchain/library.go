@@ -51,21 +51,25 @@ func librariesWhere(keep func(*Library) bool) []*Library {
 
 // Need provides libraries, and those that they need, in the kit's folders.
 func (k *Kit) Need(wanted ...*Library) error {
-	for _, l := range wanted {
-		if k.ready[l] {
-			continue
-		}
+	missing := slices.DeleteFunc(slices.Clone(wanted), k.provided)
+	return inParallel(len(missing), func(i int) error {
+		l := missing[i]
 		if err := k.Need(l.Needs...); err != nil {
 			return err
 		}
-		if !k.shipped(l) && !k.gathered(l) {
-			if err := k.locked(k.id+"-"+l.Name, func() error { return k.gather(l) }); err != nil {
-				return err
-			}
-		}
-		k.ready[l] = true
+		return k.locked(k.id+"-"+l.Name, func() error { return k.gather(l) })
+	})
+}
+
+func (k *Kit) provided(l *Library) bool {
+	if _, known := k.ready.Load(l); known {
+		return true
 	}
-	return nil
+	if !k.shipped(l) && !k.gathered(l) || slices.ContainsFunc(l.Needs, func(needed *Library) bool { return !k.provided(needed) }) {
+		return false
+	}
+	k.ready.Store(l, true)
+	return true
 }
 
 func (l *Library) recordIn(prefix string) string {
