@@ -27,7 +27,7 @@ func wantOK(t *testing.T, args ...string) {
 func TestTheWholePackage(t *testing.T) {
 	start(t)
 	wantOK(t, "-pes", "4", "testdata/Tour.java")
-	wantOK(t, "-pes", "4", "-race", "-seed", "1", "testdata/Tour.java")
+	testkit.MustRun(t, "-timeout", "120s", "-pes", "4", "-race", "-seed", "1", "testdata/Tour.java")
 }
 
 func TestFaultsAndCollectionUnderLoad(t *testing.T) {

@@ -41,7 +41,7 @@ if (rank == 0) puts(size == 2 ? "ok" : "alone");`
 func want(t *testing.T, result testkit.Result, status int, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		if result.Status != status || strings.Count(result.Stderr, text) == 0 {
+		if result.Status != status || !strings.Contains(result.Stderr, text) {
 			t.Fatalf("want status %d and %q, got %v", status, text, result)
 		}
 	}
@@ -58,7 +58,7 @@ func TestEveryKindOfValueIsTranslated(t *testing.T) {
 	t.Parallel()
 	program := buildForMPICH(t, "gcc", "testdata/translations.c")
 	wantOK(t, testkit.Run(t, "-pes", "3", program, filepath.Join(t.TempDir(), "file")))
-	wantOK(t, testkit.Run(t, "-pes", "2", "-race", "-seed", "1", program, filepath.Join(t.TempDir(), "file")))
+	testkit.MustRun(t, "-pes", "2", "-race", "-seed", "1", program, filepath.Join(t.TempDir(), "file"))
 }
 
 func TestConstantsAreMPICHs(t *testing.T) {

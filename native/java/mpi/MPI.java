@@ -41,8 +41,6 @@ public final class MPI extends Constants {
     private static byte[] attached;
     private static ByteBuffer attachedMemory;
 
-    private MPI() {}
-
     public static String[] Init(String[] args) throws MPIException {
         Calls.Init();
         return args;

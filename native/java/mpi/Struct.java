@@ -117,8 +117,8 @@ public abstract class Struct extends StructFields {
             return MPI.slice(buffer, offset);
         }
 
-        protected final ByteBuffer getBuffer(Datatype type, int field) throws MPIException {
-            return getBuffer(type, field, 0);
+        protected final ByteBuffer getBuffer(Datatype type, int field) {
+            return MPI.slice(buffer, offset + field);
         }
 
         protected final ByteBuffer getBuffer(Datatype type, int field, int index) throws MPIException {

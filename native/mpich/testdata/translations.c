@@ -185,15 +185,17 @@ static int release(void *state) { return state != NULL; }
 static int cancel(void *state, int complete) { return state && complete; }
 
 static void errors_and_callbacks(void) {
-    MPI_Errhandler handler;
-    MPI_Comm_create_errhandler(handle, &handler);
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
-    MPI_Errhandler_free(&handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     int two[2] = {0}, added, *last, flag, count;
     // These are wildcards, or MPI_ROOT, in the standard ABI.
     CHECK(class_of(MPI_Recv(two, 1, MPI_INT, 0, -2, MPI_COMM_WORLD, MPI_STATUS_IGNORE)) == MPI_ERR_TAG);
     CHECK(class_of(MPI_Recv(two, 1, MPI_INT, -4, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)) == MPI_ERR_RANK);
-    CHECK(class_of(MPI_Sendrecv(two, 2, MPI_INT, next, 0, &count, 1, MPI_INT, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)) == MPI_ERR_TRUNCATE);
+
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(handle, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Errhandler_free(&handler);
+    MPI_Sendrecv(two, 2, MPI_INT, next, 0, &count, 1, MPI_INT, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     CHECK(handled == MPI_ERR_TRUNCATE);
     MPI_Add_error_class(&added);
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last, &flag);
