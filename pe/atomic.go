@@ -66,9 +66,6 @@ func FetchUpdate[T Word](on Issuer, target *T, op sim.Op, value T, pe int) T {
 func FetchUpdateNB[T Word](on Issuer, old, target *T, op sim.Op, value T, pe int) {
 	c := on.enter("pe.FetchUpdateNB")
 	defer on.leave()
-	if old == nil {
-		on.check(fault.New(fault.Buffer, "the place for the old value is nil"))
-	}
 	on.check(c.FetchInto(unsafe.Pointer(old), describeAtomic(on, target, predefined[T](on, op), value, pe)))
 }
 

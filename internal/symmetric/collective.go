@@ -25,10 +25,10 @@ func (t *Team) Barrier() error {
 // checkData checks the two sides of a collective. One that is empty may be anywhere.
 func (p *PE) checkData(dest, source datatype.Buffer) (err error) {
 	if dest.Count != 0 {
-		_, err = p.check(dest, asDestination)
+		_, err = p.check(dest, asResult)
 	}
 	if source.Count != 0 && err == nil {
-		_, err = p.check(source, asSource)
+		_, err = p.check(source, asContribution)
 	}
 	return err
 }

@@ -126,6 +126,9 @@ func (c *Context) Put(dest, source datatype.Buffer, pe int, mode Mode) error {
 	if err := c.aim(&op, dest, pe, asDestination); err != nil || op.Count == 0 {
 		return err
 	}
+	if source.Base == nil {
+		return c.pe.null("source")
+	}
 	if raceDetector {
 		shm.Release(c.pe.Reach(dest.Base, c.Team.worldNumber(pe))) // the put may set a flag
 	}
@@ -137,6 +140,9 @@ func (c *Context) Get(dest, source datatype.Buffer, pe int, mode Mode) error {
 	op := transfer.Op{Kind: transfer.Get, Result: dest, Blocking: bool(mode)}
 	if err := c.aim(&op, source, pe, asSource); err != nil || op.Count == 0 {
 		return err
+	}
+	if dest.Base == nil {
+		return c.pe.null("destination")
 	}
 	c.pe.Rank.GiveWay()
 	return c.queue.Issue(&op)
@@ -211,6 +217,9 @@ func (c *Context) Fetch(a Atomic) (uint64, error) {
 
 // FetchInto issues an atomic operation whose old value is at result after the next Quiet.
 func (c *Context) FetchInto(result unsafe.Pointer, a Atomic) error {
+	if result == nil {
+		return c.pe.null("place for the old value")
+	}
 	c.pe.Rank.GiveWay()
 	op, words := transfer.Op{Result: datatype.Buffer{Base: result, Count: 1, Type: a.Type}}, &c.words
 	if c.pe.Rank.Job.Strict() {

@@ -106,31 +106,34 @@ func (p *PE) objectAt(address uintptr) *object {
 
 // An access says how an operation uses a symmetric argument.
 type access struct {
-	role   string
-	writes bool
+	role               string
+	writes, collective bool
 }
 
 var (
-	asDestination = access{"destination", true}
-	asSource      = access{"source", false}
-	asTarget      = access{"target", true}
-	asSignal      = access{"signal", true}
-	asLock        = access{"lock", true}
-	asVariable    = access{"variable", false}
-	asWorkArray   = access{"pSync array", true}
+	asDestination = access{role: "destination", writes: true}
+	asSource      = access{role: "source"}
+	asTarget      = access{role: "target", writes: true}
+	asSignal      = access{role: "signal", writes: true}
+	asLock        = access{role: "lock", writes: true}
+	asVariable    = access{role: "variable"}
+	asWorkArray   = access{role: "pSync array", writes: true}
+
+	asResult       = access{role: "destination", writes: true, collective: true}
+	asContribution = access{role: "source", collective: true}
 )
 
-// check gives the object that holds all of a buffer, which must not be empty.
+// check gives the object that holds all of a buffer, which must not be empty. A collective may get none.
 func (p *PE) check(b datatype.Buffer, use access) (*object, error) {
 	address := uintptr(b.Base)
 	o := p.objectAt(address)
 	switch {
+	case b.Count < 0 || !b.Type.Fits(b.Count):
+		return nil, p.misuse(fault.Count, "passes a count of %d, which no memory can hold", b.Count)
 	case o == nil:
 		return nil, p.notSymmetric(address, use)
 	case use.writes && o.at == 0:
 		return nil, p.misuse(fault.Buffer, "passes a %s that is constant", use.role)
-	case b.Count < 0 || !b.Type.Fits(b.Count):
-		return nil, p.misuse(fault.Count, "passes a count of %d, which no memory can hold", b.Count)
 	}
 	offset := int(address - o.start)
 	if lo, hi := b.Span(); lo < -offset || hi > o.size-offset {
@@ -150,6 +153,9 @@ func (p *PE) outside(o *object, use access, lo, hi int) error {
 }
 
 func (p *PE) notSymmetric(address uintptr, use access) error {
+	if address == 0 {
+		return p.null(use.role)
+	}
 	if f := p.heap.freedAt(address); f != nil {
 		return p.misuse(fault.Buffer, "passes a %s that was already freed", use.role).
 			With(p.side(f.site, "allocated it")).With(p.side(f.freed, "freed it"))
@@ -163,7 +169,22 @@ func (p *PE) notSymmetric(address uintptr, use access) error {
 	if p.globals != nil {
 		advice = "Only the symmetric heap and the executable's global and static variables are symmetric: not the stack, and not malloc's memory."
 	}
-	return p.misuse(fault.Buffer, "passes a %s that is not symmetric, at %#x", use.role, address).Advise(advice)
+	err := p.misuse(fault.Buffer, "passes a %s that is not symmetric, at %#x", use.role, address).Advise(advice)
+	switch {
+	case !use.collective:
+		return err
+	case !p.Rank.Job.Allowed(privateBuffer):
+		return err.Advise(advice + " To go on past this in a collective, pass -allow " + privateBuffer + ".")
+	}
+	p.Rank.Warn(privateBuffer, func() error { return err })
+	return nil
+}
+
+// privateBuffer names the check that a collective's memory is symmetric. The engine can do without.
+const privateBuffer = "private-buffer"
+
+func (p *PE) null(role string) error {
+	return p.misuse(fault.Buffer, "passes a null pointer as the %s", role)
 }
 
 func (p *PE) side(site job.Site, detail string) finding.Side {
@@ -218,5 +239,9 @@ func (t *Team) CheckRemote(b datatype.Buffer, pe int) error {
 	if !t.has(pe) {
 		return t.noSuchPE("names", pe)
 	}
-	return t.pe.checkData(b, datatype.Buffer{})
+	if b.Count == 0 {
+		return nil
+	}
+	_, err := t.pe.check(b, asTarget)
+	return err
 }

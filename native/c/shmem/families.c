@@ -2,157 +2,157 @@
 #include "hot.h"
 
 HIDDEN uint64_t simrun_shmem_family_0(const struct function *function, const void *caller) {
-    return simrun_shmem_go(DO_INITIALIZE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_INITIALIZE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_1(const struct function *function, const void *caller, int requested, const void *provided) {
-    return simrun_shmem_go(DO_INITIALIZE, caller, &(struct call){.function = function, .requested = (int64_t)requested, .provided = provided, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_INITIALIZE, caller, &(struct call){.function = function, .requested = (int64_t)requested, .provided = provided, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_2(const struct function *function, const void *caller, const void *provided) {
-    return simrun_shmem_go(DO_QUERY_THREAD, caller, &(struct call){.function = function, .provided = provided, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_QUERY_THREAD, caller, &(struct call){.function = function, .provided = provided, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_3(const struct function *function, const void *caller) {
-    return simrun_shmem_go(DO_FINALIZE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_FINALIZE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_4(const struct function *function, const void *caller, int exit_status) {
-    return simrun_shmem_go(DO_GLOBAL_EXIT, caller, &(struct call){.function = function, .exit_status = (int64_t)exit_status, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_GLOBAL_EXIT, caller, &(struct call){.function = function, .exit_status = (int64_t)exit_status, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_5(const struct function *function, const void *caller) {
     uint64_t result = 0;
-    if (hot_my_pe(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD}, caller, &result)) return result;
-    return simrun_shmem_go(DO_MY_PE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    if (hot_my_pe(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT}, caller, &result)) return result;
+    return simrun_shmem_go(DO_MY_PE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_6(const struct function *function, const void *caller) {
     uint64_t result = 0;
-    if (hot_count_pes(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD}, caller, &result)) return result;
-    return simrun_shmem_go(DO_COUNT_PES, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    if (hot_count_pes(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT}, caller, &result)) return result;
+    return simrun_shmem_go(DO_COUNT_PES, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_7(const struct function *function, const void *caller, int pe) {
-    return simrun_shmem_go(DO_PE_ACCESSIBLE, caller, &(struct call){.function = function, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_PE_ACCESSIBLE, caller, &(struct call){.function = function, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_8(const struct function *function, const void *caller, const void *source, int pe) {
-    return simrun_shmem_go(DO_ADDRESS_ACCESSIBLE, caller, &(struct call){.function = function, .source = source, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_ADDRESS_ACCESSIBLE, caller, &(struct call){.function = function, .source = source, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_9(const struct function *function, const void *caller, const void *source, int pe) {
-    return simrun_shmem_go(DO_POINTER, caller, &(struct call){.function = function, .source = source, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_POINTER, caller, &(struct call){.function = function, .source = source, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_10(const struct function *function, const void *caller, shmem_team_t team, const void *source, int pe) {
-    return simrun_shmem_go(DO_POINTER, caller, &(struct call){.function = function, .team = (int64_t)team, .source = source, .pe = (int64_t)pe});
+    return simrun_shmem_go(DO_POINTER, caller, &(struct call){.function = function, .team = (int64_t)team, .source = source, .pe = (int64_t)pe, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_11(const struct function *function, const void *caller, const void *major, const void *minor) {
-    return simrun_shmem_go(DO_VERSION, caller, &(struct call){.function = function, .major = major, .minor = minor, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_VERSION, caller, &(struct call){.function = function, .major = major, .minor = minor, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_12(const struct function *function, const void *caller, const void *name) {
-    return simrun_shmem_go(DO_VENDOR, caller, &(struct call){.function = function, .name = name, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_VENDOR, caller, &(struct call){.function = function, .name = name, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_13(const struct function *function, const void *caller, int level) {
-    return simrun_shmem_go(DO_PROFILE_CONTROL, caller, &(struct call){.function = function, .level = (int64_t)level, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_PROFILE_CONTROL, caller, &(struct call){.function = function, .level = (int64_t)level, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_14(const struct function *function, const void *caller, int npes) {
     uint64_t result = 0;
-    if (hot_start_pes(&(struct call){.function = function, .npes = (int64_t)npes, .team = (int64_t)SHMEM_TEAM_WORLD}, caller, &result)) return result;
-    return simrun_shmem_go(DO_START_PES, caller, &(struct call){.function = function, .npes = (int64_t)npes, .team = (int64_t)SHMEM_TEAM_WORLD});
+    if (hot_start_pes(&(struct call){.function = function, .npes = (int64_t)npes, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT}, caller, &result)) return result;
+    return simrun_shmem_go(DO_START_PES, caller, &(struct call){.function = function, .npes = (int64_t)npes, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_15(const struct function *function, const void *caller) {
     uint64_t result = 0;
-    if (hot_my_pe(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD}, caller, &result)) return result;
-    return simrun_shmem_go(DO_MY_PE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    if (hot_my_pe(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT}, caller, &result)) return result;
+    return simrun_shmem_go(DO_MY_PE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_16(const struct function *function, const void *caller) {
     uint64_t result = 0;
-    if (hot_count_pes(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD}, caller, &result)) return result;
-    return simrun_shmem_go(DO_COUNT_PES, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    if (hot_count_pes(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT}, caller, &result)) return result;
+    return simrun_shmem_go(DO_COUNT_PES, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_17(const struct function *function, const void *caller, size_t size) {
-    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1});
+    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_18(const struct function *function, const void *caller, size_t nelems, size_t size) {
-    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .nelems = (int64_t)nelems, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .nelems = (int64_t)nelems, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_19(const struct function *function, const void *caller, size_t alignment, size_t size) {
-    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .alignment = (int64_t)alignment, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1});
+    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .alignment = (int64_t)alignment, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_20(const struct function *function, const void *caller, size_t size, long hints) {
-    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .size = (int64_t)size, .hints = (int64_t)hints, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1});
+    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .size = (int64_t)size, .hints = (int64_t)hints, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_21(const struct function *function, const void *caller, const void *ptr, size_t size) {
-    return simrun_shmem_go(DO_REALLOCATE, caller, &(struct call){.function = function, .ptr = ptr, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_REALLOCATE, caller, &(struct call){.function = function, .ptr = ptr, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_22(const struct function *function, const void *caller, const void *ptr) {
-    return simrun_shmem_go(DO_RELEASE, caller, &(struct call){.function = function, .ptr = ptr, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_RELEASE, caller, &(struct call){.function = function, .ptr = ptr, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_23(const struct function *function, const void *caller, size_t size) {
-    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1});
+    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_24(const struct function *function, const void *caller, size_t alignment, size_t size) {
-    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .alignment = (int64_t)alignment, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1});
+    return simrun_shmem_go(DO_ALLOCATE, caller, &(struct call){.function = function, .alignment = (int64_t)alignment, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_25(const struct function *function, const void *caller, const void *ptr, size_t size) {
-    return simrun_shmem_go(DO_REALLOCATE, caller, &(struct call){.function = function, .ptr = ptr, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_REALLOCATE, caller, &(struct call){.function = function, .ptr = ptr, .size = (int64_t)size, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_26(const struct function *function, const void *caller, const void *ptr) {
-    return simrun_shmem_go(DO_RELEASE, caller, &(struct call){.function = function, .ptr = ptr, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_RELEASE, caller, &(struct call){.function = function, .ptr = ptr, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_27(const struct function *function, const void *caller, shmem_team_t team) {
-    return simrun_shmem_go(DO_TEAM_PE, caller, &(struct call){.function = function, .team = (int64_t)team});
+    return simrun_shmem_go(DO_TEAM_PE, caller, &(struct call){.function = function, .team = (int64_t)team, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_28(const struct function *function, const void *caller, shmem_team_t team) {
-    return simrun_shmem_go(DO_TEAM_SIZE, caller, &(struct call){.function = function, .team = (int64_t)team});
+    return simrun_shmem_go(DO_TEAM_SIZE, caller, &(struct call){.function = function, .team = (int64_t)team, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_29(const struct function *function, const void *caller, shmem_team_t team, long config_mask, const void *config) {
-    return simrun_shmem_go(DO_TEAM_CONFIG, caller, &(struct call){.function = function, .team = (int64_t)team, .config_mask = (int64_t)config_mask, .config = config});
+    return simrun_shmem_go(DO_TEAM_CONFIG, caller, &(struct call){.function = function, .team = (int64_t)team, .config_mask = (int64_t)config_mask, .config = config, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_30(const struct function *function, const void *caller, shmem_team_t team, int pe, shmem_team_t dest_team) {
-    return simrun_shmem_go(DO_TRANSLATE, caller, &(struct call){.function = function, .team = (int64_t)team, .pe = (int64_t)pe, .dest_team = (int64_t)dest_team});
+    return simrun_shmem_go(DO_TRANSLATE, caller, &(struct call){.function = function, .team = (int64_t)team, .pe = (int64_t)pe, .dest_team = (int64_t)dest_team, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_31(const struct function *function, const void *caller, shmem_team_t team, int start, int stride, int size, const void *config, long config_mask, const void *new_team) {
-    return simrun_shmem_go(DO_SPLIT_STRIDED, caller, &(struct call){.function = function, .team = (int64_t)team, .start = (int64_t)start, .stride = (int64_t)stride, .size = (int64_t)size, .config = config, .config_mask = (int64_t)config_mask, .new_team = new_team});
+    return simrun_shmem_go(DO_SPLIT_STRIDED, caller, &(struct call){.function = function, .team = (int64_t)team, .start = (int64_t)start, .stride = (int64_t)stride, .size = (int64_t)size, .config = config, .config_mask = (int64_t)config_mask, .new_team = new_team, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_32(const struct function *function, const void *caller, shmem_team_t team, int size, const void *config, long config_mask, const void *new_team, const void *yaxis_config, long yaxis_mask, const void *yaxis_team) {
-    return simrun_shmem_go(DO_SPLIT_2D, caller, &(struct call){.function = function, .team = (int64_t)team, .size = (int64_t)size, .config = config, .config_mask = (int64_t)config_mask, .new_team = new_team, .yaxis_config = yaxis_config, .yaxis_mask = (int64_t)yaxis_mask, .yaxis_team = yaxis_team});
+    return simrun_shmem_go(DO_SPLIT_2D, caller, &(struct call){.function = function, .team = (int64_t)team, .size = (int64_t)size, .config = config, .config_mask = (int64_t)config_mask, .new_team = new_team, .yaxis_config = yaxis_config, .yaxis_mask = (int64_t)yaxis_mask, .yaxis_team = yaxis_team, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_33(const struct function *function, const void *caller, shmem_team_t team) {
-    return simrun_shmem_go(DO_DESTROY_TEAM, caller, &(struct call){.function = function, .team = (int64_t)team});
+    return simrun_shmem_go(DO_DESTROY_TEAM, caller, &(struct call){.function = function, .team = (int64_t)team, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_34(const struct function *function, const void *caller, long hints, const void *new_ctx) {
-    return simrun_shmem_go(DO_CREATE_CONTEXT, caller, &(struct call){.function = function, .hints = (int64_t)hints, .new_ctx = new_ctx, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_CREATE_CONTEXT, caller, &(struct call){.function = function, .hints = (int64_t)hints, .new_ctx = new_ctx, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_35(const struct function *function, const void *caller, shmem_team_t team, long hints, const void *new_ctx) {
-    return simrun_shmem_go(DO_CREATE_CONTEXT, caller, &(struct call){.function = function, .team = (int64_t)team, .hints = (int64_t)hints, .new_ctx = new_ctx});
+    return simrun_shmem_go(DO_CREATE_CONTEXT, caller, &(struct call){.function = function, .team = (int64_t)team, .hints = (int64_t)hints, .new_ctx = new_ctx, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_36(const struct function *function, const void *caller, shmem_ctx_t ctx) {
@@ -341,56 +341,56 @@ HIDDEN uint64_t simrun_shmem_family_67(const struct function *function, const vo
 
 HIDDEN uint64_t simrun_shmem_family_68(const struct function *function, const void *caller, const void *dest, int pe, const void *fetch) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_NO_OP}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_NO_OP});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_NO_OP}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_NO_OP});
 }
 
 HIDDEN uint64_t simrun_shmem_family_69(const struct function *function, const void *caller, const void *dest, const void *value, int pe) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_REPLACE}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_REPLACE});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_REPLACE}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_REPLACE});
 }
 
 HIDDEN uint64_t simrun_shmem_family_70(const struct function *function, const void *caller, const void *dest, const void *value, int pe, const void *fetch) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_REPLACE}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_REPLACE});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_REPLACE}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_REPLACE});
 }
 
 HIDDEN uint64_t simrun_shmem_family_71(const struct function *function, const void *caller, const void *dest, const void *cond, const void *value, int pe, const void *fetch) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .cond = cond, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .cond = cond, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .cond = cond, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .cond = cond, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_72(const struct function *function, const void *caller, const void *dest, int pe) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM});
 }
 
 HIDDEN uint64_t simrun_shmem_family_73(const struct function *function, const void *caller, const void *dest, int pe, const void *fetch) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM});
 }
 
 HIDDEN uint64_t simrun_shmem_family_74(const struct function *function, const void *caller, const void *dest, const void *value, int pe) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM});
 }
 
 HIDDEN uint64_t simrun_shmem_family_75(const struct function *function, const void *caller, const void *dest, const void *value, int pe, const void *fetch) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM});
 }
 
 HIDDEN uint64_t simrun_shmem_family_76(const struct function *function, const void *caller, const void *dest, const void *value, int pe, const void *fetch) {
     uint64_t result = 0;
-    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_REPLACE}, caller, &result)) return result;
-    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_REPLACE});
+    if (hot_atomic(&(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_REPLACE}, caller, &result)) return result;
+    return simrun_shmem_go(DO_ATOMIC, caller, &(struct call){.function = function, .dest = dest, .value = value, .pe = (int64_t)pe, .fetch = fetch, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_REPLACE});
 }
 
 HIDDEN uint64_t simrun_shmem_family_77(const struct function *function, const void *caller, const void *dest, const void *source, size_t nelems, const void *sig_addr, uint64_t signal, int sig_op, int pe, shmem_ctx_t ctx) {
@@ -402,79 +402,79 @@ HIDDEN uint64_t simrun_shmem_family_78(const struct function *function, const vo
 }
 
 HIDDEN uint64_t simrun_shmem_family_79(const struct function *function, const void *caller, const void *sig_addr) {
-    return simrun_shmem_go(DO_FETCH_SIGNAL, caller, &(struct call){.function = function, .sig_addr = sig_addr, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_FETCH_SIGNAL, caller, &(struct call){.function = function, .sig_addr = sig_addr, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_80(const struct function *function, const void *caller, const void *sig_addr, int cmp, uint64_t signal) {
-    return simrun_shmem_go(DO_AWAIT_SIGNAL, caller, &(struct call){.function = function, .sig_addr = sig_addr, .cmp = (int64_t)cmp, .signal = (int64_t)signal, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_AWAIT_SIGNAL, caller, &(struct call){.function = function, .sig_addr = sig_addr, .cmp = (int64_t)cmp, .signal = (int64_t)signal, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_81(const struct function *function, const void *caller, const void *ivars, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_82(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_83(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_84(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *indices, const void *status, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_85(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *cmp_values) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_86(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *cmp_values) {
-    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_87(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *indices, const void *status, int cmp, const void *cmp_values) {
-    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_88(const struct function *function, const void *caller, const void *ivars, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1, .nonblocking = 1});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1, .nonblocking = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_89(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nonblocking = 1});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nonblocking = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_90(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nonblocking = 1});
+    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nonblocking = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_91(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *indices, const void *status, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nonblocking = 1});
+    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nonblocking = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_92(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *cmp_values) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .nonblocking = 1});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nonblocking = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_93(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *status, int cmp, const void *cmp_values) {
-    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .nonblocking = 1});
+    return simrun_shmem_go(DO_WATCH_ANY, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nonblocking = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_94(const struct function *function, const void *caller, const void *ivars, size_t nelems, const void *indices, const void *status, int cmp, const void *cmp_values) {
-    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .nonblocking = 1});
+    return simrun_shmem_go(DO_WATCH_SOME, caller, &(struct call){.function = function, .ivars = ivars, .nelems = (int64_t)nelems, .indices = indices, .status = status, .cmp = (int64_t)cmp, .cmp_values = cmp_values, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nonblocking = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_95(const struct function *function, const void *caller, const void *ivars, int cmp, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .cmp = (int64_t)cmp, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_96(const struct function *function, const void *caller, const void *ivars, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1, .cmp = SHMEM_CMP_NE});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1, .cmp = SHMEM_CMP_NE});
 }
 
 HIDDEN uint64_t simrun_shmem_family_97(const struct function *function, const void *caller, const void *ivars, const void *value) {
-    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .nelems = 1, .cmp = SHMEM_CMP_NE});
+    return simrun_shmem_go(DO_WATCH_ALL, caller, &(struct call){.function = function, .ivars = ivars, .value = value, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .nelems = 1, .cmp = SHMEM_CMP_NE});
 }
 
 HIDDEN uint64_t simrun_shmem_family_98(const struct function *function, const void *caller, shmem_ctx_t ctx) {
@@ -490,133 +490,133 @@ HIDDEN uint64_t simrun_shmem_family_99(const struct function *function, const vo
 }
 
 HIDDEN uint64_t simrun_shmem_family_100(const struct function *function, const void *caller, const void *lock) {
-    return simrun_shmem_go(DO_SET_LOCK, caller, &(struct call){.function = function, .lock = lock, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_SET_LOCK, caller, &(struct call){.function = function, .lock = lock, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_101(const struct function *function, const void *caller, const void *lock) {
-    return simrun_shmem_go(DO_TEST_LOCK, caller, &(struct call){.function = function, .lock = lock, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_TEST_LOCK, caller, &(struct call){.function = function, .lock = lock, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_102(const struct function *function, const void *caller, const void *lock) {
-    return simrun_shmem_go(DO_CLEAR_LOCK, caller, &(struct call){.function = function, .lock = lock, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_CLEAR_LOCK, caller, &(struct call){.function = function, .lock = lock, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_103(const struct function *function, const void *caller) {
     uint64_t result = 0;
-    if (hot_barrier(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD}, caller, &result)) return result;
-    return simrun_shmem_go(DO_BARRIER, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    if (hot_barrier(&(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT}, caller, &result)) return result;
+    return simrun_shmem_go(DO_BARRIER, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_104(const struct function *function, const void *caller) {
-    return simrun_shmem_go(DO_SYNCHRONIZE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD});
+    return simrun_shmem_go(DO_SYNCHRONIZE, caller, &(struct call){.function = function, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_105(const struct function *function, const void *caller, shmem_team_t team) {
-    return simrun_shmem_go(DO_SYNCHRONIZE, caller, &(struct call){.function = function, .team = (int64_t)team});
+    return simrun_shmem_go(DO_SYNCHRONIZE, caller, &(struct call){.function = function, .team = (int64_t)team, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_106(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems, int pe_root) {
-    return simrun_shmem_go(DO_BROADCAST, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_root = (int64_t)pe_root});
+    return simrun_shmem_go(DO_BROADCAST, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_root = (int64_t)pe_root, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_107(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems});
+    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_108(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .equal = 1});
+    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .equal = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_109(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .dst = 1, .sst = 1});
+    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .dst = 1, .sst = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_110(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems) {
-    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .dst = (int64_t)dst, .sst = (int64_t)sst, .nelems = (int64_t)nelems});
+    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .dst = (int64_t)dst, .sst = (int64_t)sst, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT});
 }
 
 HIDDEN uint64_t simrun_shmem_family_111(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .op = OP_BAND});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_BAND});
 }
 
 HIDDEN uint64_t simrun_shmem_family_112(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .op = OP_BOR});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_BOR});
 }
 
 HIDDEN uint64_t simrun_shmem_family_113(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .op = OP_BXOR});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_BXOR});
 }
 
 HIDDEN uint64_t simrun_shmem_family_114(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .op = OP_MAX});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_MAX});
 }
 
 HIDDEN uint64_t simrun_shmem_family_115(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .op = OP_MIN});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_MIN});
 }
 
 HIDDEN uint64_t simrun_shmem_family_116(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .op = OP_SUM});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM});
 }
 
 HIDDEN uint64_t simrun_shmem_family_117(const struct function *function, const void *caller, shmem_team_t team, const void *dest, const void *source, size_t nelems) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .op = OP_PROD});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .team = (int64_t)team, .dest = dest, .source = source, .nelems = (int64_t)nelems, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_PROD});
 }
 
 HIDDEN uint64_t simrun_shmem_family_118(const struct function *function, const void *caller, int pe_start, int log_pe_stride, int pe_size, const void *psync) {
     uint64_t result = 0;
-    if (hot_barrier(&(struct call){.function = function, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .active_set = 1}, caller, &result)) return result;
-    return simrun_shmem_go(DO_BARRIER, caller, &(struct call){.function = function, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .active_set = 1});
+    if (hot_barrier(&(struct call){.function = function, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .active_set = 1}, caller, &result)) return result;
+    return simrun_shmem_go(DO_BARRIER, caller, &(struct call){.function = function, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_119(const struct function *function, const void *caller, int pe_start, int log_pe_stride, int pe_size, const void *psync) {
-    return simrun_shmem_go(DO_SYNCHRONIZE, caller, &(struct call){.function = function, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .active_set = 1});
+    return simrun_shmem_go(DO_SYNCHRONIZE, caller, &(struct call){.function = function, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_120(const struct function *function, const void *caller, const void *dest, const void *source, size_t nelems, int pe_root, int pe_start, int log_pe_stride, int pe_size, const void *psync) {
-    return simrun_shmem_go(DO_BROADCAST, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_root = (int64_t)pe_root, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .active_set = 1});
+    return simrun_shmem_go(DO_BROADCAST, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_root = (int64_t)pe_root, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_121(const struct function *function, const void *caller, const void *dest, const void *source, size_t nelems, int pe_start, int log_pe_stride, int pe_size, const void *psync) {
-    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .active_set = 1});
+    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_122(const struct function *function, const void *caller, const void *dest, const void *source, size_t nelems, int pe_start, int log_pe_stride, int pe_size, const void *psync) {
-    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .equal = 1, .active_set = 1});
+    return simrun_shmem_go(DO_COLLECT, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .equal = 1, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_123(const struct function *function, const void *caller, const void *dest, const void *source, size_t nelems, int pe_start, int log_pe_stride, int pe_size, const void *psync) {
-    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .dst = 1, .sst = 1, .active_set = 1});
+    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .dst = 1, .sst = 1, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_124(const struct function *function, const void *caller, const void *dest, const void *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe_start, int log_pe_stride, int pe_size, const void *psync) {
-    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .dest = dest, .source = source, .dst = (int64_t)dst, .sst = (int64_t)sst, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .active_set = 1});
+    return simrun_shmem_go(DO_ALL_TO_ALL, caller, &(struct call){.function = function, .dest = dest, .source = source, .dst = (int64_t)dst, .sst = (int64_t)sst, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_125(const struct function *function, const void *caller, const void *dest, const void *source, int nelems, int pe_start, int log_pe_stride, int pe_size, const void *pwrk, const void *psync) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_BAND, .active_set = 1});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_BAND, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_126(const struct function *function, const void *caller, const void *dest, const void *source, int nelems, int pe_start, int log_pe_stride, int pe_size, const void *pwrk, const void *psync) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_BOR, .active_set = 1});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_BOR, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_127(const struct function *function, const void *caller, const void *dest, const void *source, int nelems, int pe_start, int log_pe_stride, int pe_size, const void *pwrk, const void *psync) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_BXOR, .active_set = 1});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_BXOR, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_128(const struct function *function, const void *caller, const void *dest, const void *source, int nelems, int pe_start, int log_pe_stride, int pe_size, const void *pwrk, const void *psync) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_MAX, .active_set = 1});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_MAX, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_129(const struct function *function, const void *caller, const void *dest, const void *source, int nelems, int pe_start, int log_pe_stride, int pe_size, const void *pwrk, const void *psync) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_MIN, .active_set = 1});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_MIN, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_130(const struct function *function, const void *caller, const void *dest, const void *source, int nelems, int pe_start, int log_pe_stride, int pe_size, const void *pwrk, const void *psync) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_SUM, .active_set = 1});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_SUM, .active_set = 1});
 }
 
 HIDDEN uint64_t simrun_shmem_family_131(const struct function *function, const void *caller, const void *dest, const void *source, int nelems, int pe_start, int log_pe_stride, int pe_size, const void *pwrk, const void *psync) {
-    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .op = OP_PROD, .active_set = 1});
+    return simrun_shmem_go(DO_COMBINE, caller, &(struct call){.function = function, .dest = dest, .source = source, .nelems = (int64_t)nelems, .pe_start = (int64_t)pe_start, .log_pe_stride = (int64_t)log_pe_stride, .pe_size = (int64_t)pe_size, .pwrk = pwrk, .psync = psync, .team = (int64_t)SHMEM_TEAM_WORLD, .ctx = (int64_t)SHMEM_CTX_DEFAULT, .op = OP_PROD, .active_set = 1});
 }

@@ -66,6 +66,9 @@ func (f *family) crossingText(name string) (prototype, call string) {
 	if !slices.ContainsFunc(f.parameters, func(p parameter) bool { return p.name == "team" }) {
 		values = append(values, ".team = (int64_t)SHMEM_TEAM_WORLD")
 	}
+	if !slices.Contains(f.crossing(), contextParameter) {
+		values = append(values, ".ctx = (int64_t)SHMEM_CTX_DEFAULT")
+	}
 	for _, s := range f.fixed {
 		values = append(values, fmt.Sprintf(".%s = %s", s.name, s.value))
 	}
