@@ -92,10 +92,11 @@ func (s *spinWatch) provenEndless(k *Kernel) bool {
 		return false
 	case state != s.state && s.sweeps <= maxPeriod:
 		return false
+	case len(s.reads) == 0: // nothing would end the wait
 	case state == s.state && s.returns == 0:
 		s.returns, s.sweeps, s.memory = 1, 0, k.device.digest()
 		return false
-	case state == s.state && len(s.reads) > 0 && s.memory == k.device.digest():
+	case state == s.state && s.memory == k.device.digest():
 		return true
 	}
 	*s = spinWatch{idle: s.idle, nextLook: 4 * s.idle}

@@ -164,6 +164,16 @@ func (s *Stream) Record(call Call) Event {
 	return Event{s.End(), &at}
 }
 
+// Synchronize waits until the event is done.
+func (e Event) Synchronize() {
+	if e.Recorded() {
+		e.stream.device.await([]Mark{e.Mark})
+	}
+}
+
+// Query reports whether the event is done.
+func (e Event) Query() bool { return !e.Recorded() || e.stream.device.rank.Poll(e.Done) }
+
 // Recorded is false for the zero Event.
 func (e Event) Recorded() bool { return e.at != nil }
 

@@ -156,13 +156,13 @@ func (c *call) recordEvent(h, stream handle) status {
 
 func (c *call) synchronizeEvent(h handle) status {
 	return onEvent(h, func(e *event) status {
-		rank.Wait(e.Mark)
+		e.Synchronize()
 		return success
 	})
 }
 
 func (c *call) queryEvent(h handle) status {
-	return onEvent(h, func(e *event) status { return readiness(rank.Poll(e.Done)) })
+	return onEvent(h, func(e *event) status { return readiness(e.Query()) })
 }
 
 func (c *call) elapsed(milliseconds *float32, first, second handle) status {
