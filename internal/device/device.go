@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/race"
 )
 
 // The limits of every device.
@@ -54,8 +55,11 @@ type Device struct {
 	Null *Stream
 
 	rank        *job.Rank
+	checker     *race.Checker
+	streams     int
 	spawn       func(func())
 	busy        []*Stream
+	everBusy    []*Stream // only under -race
 	resident    int
 	allocations []Allocation // by address
 	used        int64
@@ -63,7 +67,7 @@ type Device struct {
 
 // New gives a rank its device. spawn starts a goroutine that acts for the rank, and counts it as an actor.
 func New(r *job.Rank, spawn func(func())) (*Device, error) {
-	d := &Device{rank: r, spawn: spawn}
+	d := &Device{rank: r, checker: race.Of(r), spawn: spawn}
 	var err error
 	if d.WaveSize, d.ResidentBlocks, err = ParseSettings(r.Job.Config.Settings); err != nil {
 		return nil, err

@@ -21,7 +21,9 @@ func (k *Kernel) where(pc uintptr) string {
 	return source.Resolve(k.device.rank.Locate(pc))
 }
 
-func (k *Kernel) pe() string { return fmt.Sprintf("PE %d", k.device.rank.Job.WorldRank(k.device.rank.ID)) }
+func (k *Kernel) pe() string {
+	return fmt.Sprintf("PE %d", k.device.rank.Job.WorldRank(k.device.rank.ID))
+}
 
 func (k *Kernel) side(p Place) finding.Side {
 	return finding.Side{

@@ -26,6 +26,7 @@ type Kernel struct {
 	Shape
 
 	device   *Device
+	stream   *Stream
 	launch   Call
 	program  Program
 	started  int
@@ -64,7 +65,7 @@ func (s *Stream) Launch(launch Call, name string, shape Shape, program Program) 
 	if err := s.device.Check(shape); err != nil {
 		return err
 	}
-	k := &Kernel{Name: name, Shape: shape, device: s.device, launch: launch, program: program}
+	k := &Kernel{Name: name, Shape: shape, device: s.device, stream: s, launch: launch, program: program}
 	s.Enqueue(k.call(launch.PC), k.run)
 	return nil
 }
@@ -194,12 +195,21 @@ func (k *Kernel) describe() job.Reason {
 // The condition is done once the call has returned.
 func (k *Kernel) Delegate(call Call, run func()) job.Condition {
 	r, done := k.device.rank, false
+	k.stream.publish()
 	k.device.spawn(func() {
 		r.Enter(call.Name, call.PC)
 		defer r.Leave()
+		k.stream.learn()
 		run()
+		k.stream.publish()
 		done = true
 		r.Changed()
 	})
-	return job.Until{Holds: func() bool { return done }, Reason: func() job.Reason { return job.Reason{} }}
+	over := func() bool {
+		if done {
+			k.stream.learn()
+		}
+		return done
+	}
+	return job.Until{Holds: over, Reason: func() job.Reason { return job.Reason{} }}
 }

@@ -6,6 +6,8 @@ import (
 	"hash/maphash"
 	"slices"
 	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // A Kind says where memory lies, and who may touch it.
@@ -28,6 +30,7 @@ type Allocation struct {
 	Base  unsafe.Pointer
 	Bytes int
 	Kind  Kind
+	Site  job.Site // Track sets it
 }
 
 // Room is the number of bytes from p to the allocation's end.
@@ -52,6 +55,7 @@ func (d *Device) search(p unsafe.Pointer) (int, bool) {
 
 // Track makes an allocation known.
 func (d *Device) Track(a Allocation) {
+	a.Site = d.rank.Site()
 	i, _ := d.search(a.Base)
 	d.allocations = slices.Insert(d.allocations, i, a)
 	if a.Kind.OnDevice() {
@@ -74,11 +78,17 @@ func (d *Device) Forget(base unsafe.Pointer) bool {
 
 // Find gives the allocation that holds p.
 func (d *Device) Find(p unsafe.Pointer) (Allocation, bool) {
+	a, found := d.Before(p)
+	return a, found && a.Room(p) > 0
+}
+
+// Before gives the last allocation that starts at p or below.
+func (d *Device) Before(p unsafe.Pointer) (Allocation, bool) {
 	i, found := d.search(p)
 	if !found {
 		i--
 	}
-	if i < 0 || d.allocations[i].Room(p) <= 0 {
+	if i < 0 {
 		return Allocation{}, false
 	}
 	return d.allocations[i], true

@@ -16,6 +16,7 @@ type Stream struct {
 	Blocking bool // ordered with the null stream
 
 	device       *Device
+	number       int    // 0 for the null stream
 	queue        []work // the first is under way
 	issued, done int
 	held         chan struct{} // closed to start early
@@ -40,7 +41,10 @@ func (m Mark) Done() bool { return m.stream == nil || m.stream.done >= m.count }
 func (m Mark) Describe() job.Reason { return job.Reason{Detail: "for " + m.stream.queue[0].call.Name} }
 
 // NewStream makes a stream. It needs no freeing, and finishes its work even if it is dropped.
-func (d *Device) NewStream(blocking bool) *Stream { return &Stream{device: d, Blocking: blocking} }
+func (d *Device) NewStream(blocking bool) *Stream {
+	d.streams++
+	return &Stream{device: d, number: d.streams - 1, Blocking: blocking}
+}
 
 // End is the mark after all work so far.
 func (s *Stream) End() Mark { return Mark{s, s.issued} }
@@ -49,7 +53,7 @@ func (s *Stream) End() Mark { return Mark{s, s.issued} }
 func (s *Stream) implied() []Mark {
 	var marks []Mark
 	null := s.device.Null
-	for _, other := range s.device.busy {
+	for _, other := range s.device.unsettled() {
 		if other != s && other.Blocking && s.Blocking && (s == null || other == null) {
 			marks = append(marks, other.End())
 		}
@@ -58,12 +62,20 @@ func (s *Stream) implied() []Mark {
 }
 
 // Idle reports whether new work would start at once.
-func (s *Stream) Idle() bool { return len(s.queue) == 0 && len(s.implied()) == 0 }
+func (s *Stream) Idle() bool { return len(s.queue) == 0 && allDone(s.implied()) }
+
+func allDone(marks []Mark) bool {
+	return !slices.ContainsFunc(marks, func(m Mark) bool { return !m.Done() })
+}
 
 // Enqueue adds work, which runs between the rank's Enter and Leave once the marks are reached.
 func (s *Stream) Enqueue(call Call, run func(), after ...Mark) {
 	s.queue = append(s.queue, work{call, append(s.implied(), after...), run})
 	s.issued++
+	s.publish()
+	if d := s.device; d.checker != nil && s.issued == 1 {
+		d.everBusy = append(d.everBusy, s)
+	}
 	if len(s.queue) == 1 {
 		held := make(chan struct{})
 		s.held = held
@@ -88,10 +100,11 @@ func (s *Stream) runFirst() bool {
 	defer r.Leave()
 	w := s.queue[0]
 	r.Rename(w.call.Name, w.call.PC)
-	for _, mark := range w.after {
-		r.Wait(mark)
-	}
+	s.learn()
+	d.await(w.after)
+	r.OnStream(s.number)
 	w.run()
+	s.publish()
 	s.queue[0] = work{}
 	s.queue = s.queue[1:]
 	s.done++
@@ -113,17 +126,23 @@ func (d *Device) Advance() {
 }
 
 // Synchronize waits for the stream's work, and the null stream for that of all blocking streams.
-func (s *Stream) Synchronize() {
-	marks := []Mark{s.End()}
+func (s *Stream) Synchronize() { s.device.await(s.ends()) }
+
+func (s *Stream) ends() []Mark {
 	if s == s.device.Null {
-		marks = append(marks, s.implied()...)
+		return append(s.implied(), s.End())
 	}
-	s.device.await(marks)
+	return []Mark{s.End()}
 }
 
 // Query reports whether Synchronize would return at once.
 func (s *Stream) Query() bool {
-	return s.device.rank.Poll(func() bool { return len(s.queue) == 0 && (s != s.device.Null || s.Idle()) })
+	marks := s.ends()
+	done := s.device.rank.Poll(func() bool { return allDone(marks) })
+	if done {
+		s.device.await(marks)
+	}
+	return done
 }
 
 // Do runs work in the stream's order, but on the calling thread, which waits for its turn.
@@ -135,7 +154,7 @@ func (s *Stream) Do(run func()) {
 // Synchronize waits for all streams.
 func (d *Device) Synchronize() {
 	var marks []Mark
-	for _, s := range d.busy {
+	for _, s := range d.unsettled() {
 		marks = append(marks, s.End())
 	}
 	d.await(marks)
@@ -143,8 +162,9 @@ func (d *Device) Synchronize() {
 
 func (d *Device) await(marks []Mark) {
 	for _, mark := range marks {
-		if !mark.Done() {
+		if !mark.Reached() {
 			d.rank.Wait(mark)
+			mark.stream.learn()
 		}
 	}
 }
@@ -158,7 +178,7 @@ type Event struct {
 // Record gives the event that follows the stream's work so far.
 func (s *Stream) Record(call Call) Event {
 	at := time.Now()
-	if !s.Idle() {
+	if !s.Idle() || s.device.checker != nil {
 		s.Enqueue(call, func() { at = time.Now() })
 	}
 	return Event{s.End(), &at}
@@ -172,7 +192,7 @@ func (e Event) Synchronize() {
 }
 
 // Query reports whether the event is done.
-func (e Event) Query() bool { return !e.Recorded() || e.stream.device.rank.Poll(e.Done) }
+func (e Event) Query() bool { return !e.Recorded() || e.stream.device.rank.Poll(e.Reached) }
 
 // Recorded is false for the zero Event.
 func (e Event) Recorded() bool { return e.at != nil }
@@ -182,7 +202,7 @@ func (e Event) Since(start Event) time.Duration { return e.at.Sub(*start.at) }
 
 // Await holds the stream's later work until an event is done.
 func (s *Stream) Await(call Call, e Event) {
-	if !e.Done() {
+	if !e.Reached() {
 		s.Enqueue(call, func() {}, e.Mark)
 	}
 }

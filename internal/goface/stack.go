@@ -69,3 +69,14 @@ func Panicking() bool {
 		return runtime.FuncForPC(pc-1).Name() == "runtime.gopanic"
 	})
 }
+
+// UserPC is the innermost call of the user's code, for a report that another goroutine may make.
+func UserPC() uintptr {
+	var pcs [8]uintptr
+	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
+		if frame, _ := runtime.CallersFrames([]uintptr{pc}).Next(); isUsers(frame) {
+			return pc
+		}
+	}
+	return 0
+}

@@ -171,8 +171,10 @@ func (r *Rank) Poll(done func() bool) bool {
 
 // GiveWay is for a call that succeeds at once, but that a program may repeat until another rank acts.
 func (r *Rank) GiveWay() {
-	r.Advance()
-	r.giveWay(16)
+	if !r.Unyielding {
+		r.Advance()
+		r.giveWay(16)
+	}
 }
 
 // giveWay yields at one call in every period, and much less often while cores are free.

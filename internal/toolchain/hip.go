@@ -87,7 +87,10 @@ func runHIPCompiler(_ *Kit, flags Flags, args []string) error {
 
 // spinFlags put a call before each access to memory, and tell volatile ones apart. They go to the compiler
 // proper only, so the calls reach simrun's hooks and no sanitizer is linked.
-var spinFlags = []string{"-fsanitize=thread", "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan"}
+var (
+	volatileFlags = []string{"--param=tsan-distinguish-volatile=1", "-Wno-tsan"}
+	spinFlags     = append([]string{"-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0"}, volatileFlags...)
+)
 
 // HIPStep becomes one step of g++. Before the step that compiles, it rewrites the preprocessed file.
 func HIPStep(command []string) error {
@@ -102,9 +105,12 @@ func HIPStep(command []string) error {
 		sanitizesAddresses := func(flag string) bool {
 			return strings.HasPrefix(flag, "-fsanitize=") && strings.Contains(flag, "address")
 		}
-		if spins && slices.ContainsFunc(command, sanitizesAddresses) {
+		switch {
+		case slices.Contains(command, "-fsanitize=thread"): // as under -race
+			command = append(command, volatileFlags...)
+		case spins && slices.ContainsFunc(command, sanitizesAddresses):
 			fmt.Fprintln(os.Stderr, "simrun: warning: under -fsanitize=address, a kernel that spins on volatile memory never gives way")
-		} else if spins {
+		case spins:
 			command = append(command, spinFlags...)
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	eventAcquire
 	eventThreadEnd
 	eventWatch
+	eventFlag
 )
 
 type raceEvent struct {
@@ -44,6 +45,12 @@ type raceFeed struct {
 }
 
 var feed *raceFeed
+
+// Device, if set, also sees the accesses that the hooks collect, and the reads of flags that HIP adds.
+var Device interface {
+	Accessed(pc uintptr, name string, at race.Range)
+	Flagged(pc uintptr, at race.Range)
+}
 
 // Instrument connects the race checker to the hooks' struct link, which is nil in a program without
 // them. drain is a C function that calls DrainRaces.
@@ -82,6 +89,11 @@ func (f *raceFeed) read() {
 			f.checker.EndThread()
 		case eventWatch:
 			f.checker.WatchStack(e.Range)
+		case eventFlag:
+			f.checker.AcquireKey(e.Start)
+			if Device != nil {
+				Device.Flagged(uintptr(e.subject), e.Range)
+			}
 		default:
 			for used < len(events) && events[used].kind <= eventStore && events[used].thread == e.thread {
 				used++
@@ -102,6 +114,9 @@ func (f *raceFeed) accesses(events []raceEvent) {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.Start, b.Start))
 	})
 	for i, e := range events {
+		if Device != nil {
+			Device.Accessed(uintptr(e.subject), [...]string{eventLoad: "load", eventStore: "store"}[e.kind], e.Range)
+		}
 		f.ranges = append(f.ranges, e.Range)
 		if i+1 == len(events) || events[i+1].subject != e.subject || events[i+1].kind != e.kind {
 			f.checker.Plain(uintptr(e.subject), e.kind == eventStore, f.ranges)

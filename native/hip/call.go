@@ -61,6 +61,7 @@ func start() {
 	if gpu, err = device.New(rank, bridge.Go); err != nil {
 		rank.Fail(err)
 	}
+	startChecking()
 	// HIP has no finalize, so it never keeps the process from exiting.
 	bridge.Begin()
 	bridge.End()

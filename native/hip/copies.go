@@ -64,6 +64,8 @@ func checkCopy(dst, src rows, kind direction) status {
 }
 
 func copyRows(dst, src rows) {
+	touch(src, false)
+	touch(dst, true)
 	rank.Outside(func() {
 		for i := 0; i < dst.height && dst.width > 0; i++ {
 			copy(dst.row(i), src.row(i))
@@ -102,6 +104,7 @@ func (c *call) copyLater(stream handle, dst, src rows, kind direction) status {
 
 func fillRows(dst rows, value, valueBytes int) {
 	pattern := binary.LittleEndian.AppendUint32(nil, uint32(value))[:valueBytes]
+	touch(dst, true)
 	rank.Outside(func() {
 		for i := 0; i < dst.height && dst.width > 0; i++ {
 			row := dst.row(i)

@@ -18,14 +18,17 @@ func TestCorrectPrograms(t *testing.T) {
 
 func TestRocSHMEMUnderHostileSchedules(t *testing.T) {
 	testkit.Need(t, "g++")
-	if result := testkit.Run(t, "-pes", "4", "-explore", "6", "testdata/cases/rocshmem.cpp"); !result.OK() {
+	if result := testkit.Run(t, "-pes", "4", "-race", "-explore", "6", "testdata/cases/rocshmem.cpp"); !result.OK() {
 		t.Error(result)
 	}
 }
 
-func TestExample(t *testing.T) {
+func TestExamples(t *testing.T) {
 	testkit.Need(t, "g++")
 	t.Parallel()
+	if result := testkit.Run(t, "-pes", "3", filepath.Join(testkit.Root(t), "examples", "gpu")); !result.OK() {
+		t.Error(result)
+	}
 	result := testkit.MustRun(t, "-pes", "3", filepath.Join(testkit.Root(t), "examples", "gpu-hip", "stencil.hip"))
 	if !strings.Contains(result.Stdout, "3 PEs agree with the serial result") {
 		t.Error(result)
@@ -99,12 +102,29 @@ func TestMistakesWithRocSHMEM(t *testing.T) {
 		"before-init":   {"before rocSHMEM is initialised"},
 		"not-symmetric": {"not symmetric", "PE 1 block (1,0,0) thread (2,0,0)"},
 		"bad-source":    {"at 0x1000", "PE 1 block (1,0,0) thread (2,0,0)"},
+		"overrun":       {"reaches 396 bytes past an allocation of 4 bytes"},
 		"part":          {"only 16 of the 64 threads of a block reach rocshmem_putmem_wg"},
 		"on-host":       {"only a kernel may call it"},
 		"wait":          {"simrun: deadlock", "kernel await", "== 7"},
 		"poll":          {"simrun: deadlock", "kernel poll"},
 		"barrier":       {"simrun: deadlock", "rocshmem_finalize"},
 	})
+}
+
+func TestRaces(t *testing.T) {
+	const race = "simrun: race: two ranks read and write the same bytes"
+	expectFindings(t, "testdata/races.cpp", []string{"-pes", "2", "-race"}, map[string][]string{
+		"past":           {"kernel fill reaches 4 bytes past an allocation of 400 bytes"},
+		"past-symmetric": {"kernel fill reaches 4 bytes past an allocation of 8 bytes"},
+		"host":           {"the host touches device memory"},
+		"unfenced":       {race},
+		"unsynchronized": {race},
+	})
+	for _, flag := range []string{"volatile", "atomic"} {
+		if result := testkit.Run(t, "-pes", "2", "-race", "-explore", "4", "testdata/races.cpp", flag); !result.OK() {
+			t.Errorf("a flag that is read by %s: %v", flag, result)
+		}
+	}
 }
 
 func TestWhatIsNoFinding(t *testing.T) {

@@ -41,7 +41,7 @@ func (c *call) allocate(result *unsafe.Pointer, bytes int, kind device.Kind) sta
 	if mapped++; mapped <= maxGuarded {
 		_ = unix.Mprotect(unsafe.Slice((*byte)(base), length)[int(length)-os.Getpagesize():], unix.PROT_NONE) // only an aid
 	}
-	gpu.Track(device.Allocation{Base: base, Bytes: bytes, Kind: kind})
+	track(device.Allocation{Base: base, Bytes: bytes, Kind: kind})
 	*result = base
 	return success
 }
@@ -68,7 +68,7 @@ func (c *call) allocateRows(result *unsafe.Pointer, pitch *int, width, height in
 }
 
 func release(a device.Allocation) {
-	if gpu.Forget(a.Base) && a.Kind != device.Registered {
+	if forget(a) && a.Kind != device.Registered {
 		mapped--
 		_ = unix.MunmapPtr(a.Base, mappedBytes(a.Bytes)) // fails only for a range that was never mapped
 	}
@@ -118,7 +118,7 @@ func (c *call) register(base unsafe.Pointer, bytes int) status {
 	if _, known := gpu.Find(base); known {
 		return alreadyRegistered
 	}
-	gpu.Track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Registered})
+	track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Registered})
 	return success
 }
 

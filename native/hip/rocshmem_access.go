@@ -20,7 +20,9 @@ func buffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffer {
 }
 
 // like is a buffer of the same size elsewhere.
-func like(b datatype.Buffer, base unsafe.Pointer) datatype.Buffer { return buffer(base, b.Count, b.Type) }
+func like(b datatype.Buffer, base unsafe.Pointer) datatype.Buffer {
+	return buffer(base, b.Count, b.Type)
+}
 
 func (c *call) reply(with command) {
 	if c.thread != nil {

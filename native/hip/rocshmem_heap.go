@@ -14,21 +14,25 @@ import (
 // rocSHMEM programs commit two mistakes with the heap that hardware forgives. A plain run forgives them too,
 // and -race, -seed and -explore do not.
 //
-// They use an 8-byte atomic on an allocation of 4 bytes. So allocations are padded to whole words.
+// They reach a little past an allocation, into the padding that rocSHMEM's allocator leaves. So allocations
+// are padded here too, and reaching into that is a warning.
 //
 // They clear an allocation and let other PEs write to it with no barrier in between, which works where all
 // PEs have a core and a store is far quicker than a put. So an operation on another PE waits, for a bounded
 // time, until that PE has made its next call after the allocation.
 
 const (
-	symmetricAlignment = 128 // as in rocSHMEM
-	wordBytes          = 8
-	headStart          = 100 * time.Millisecond
+	granule   = 128 // as in rocSHMEM
+	headStart = 100 * time.Millisecond
 )
+
+const paddingCheck = "padding"
+
+func padding(bytes int) int { return -bytes & (granule - 1) }
 
 // A heap is the symmetric heap as rocSHMEM shows it.
 type heap struct {
-	padded int // allocations that have padding
+	pads bool
 
 	allocations int64
 	movedOn     *shm.Word // symmetric: the allocations after which the PE has made another call
@@ -39,9 +43,9 @@ type heap struct {
 var symmetricHeap heap
 
 func (c *call) openHeap(p *symmetric.PE) {
-	word, err := p.Alloc(wordBytes, 0)
+	word, err := p.Alloc(shm.SizeOf[shm.Word](1), 0)
 	c.check(err)
-	symmetricHeap = heap{movedOn: (*shm.Word)(word)}
+	symmetricHeap = heap{pads: !rank.Job.Strict() || rank.Job.Allowed(paddingCheck), movedOn: (*shm.Word)(word)}
 }
 
 // Advance notes that this PE has moved on from its last allocation.
@@ -54,19 +58,16 @@ func (h *heap) Advance() {
 
 func (c *call) allocateSymmetric(bytes int) uint64 {
 	h, padded := &symmetricHeap, bytes
-	if bytes > 0 {
-		padded = max(bytes, (bytes+wordBytes-1)/wordBytes*wordBytes)
+	if h.pads && bytes > 0 {
+		padded = max(bytes, bytes+padding(bytes)) // which may overflow
 	}
-	base, err := c.pe().Alloc(padded, symmetricAlignment)
+	base, err := c.pe().Alloc(padded, granule)
 	c.check(err)
 	if base == nil {
 		return 0
 	}
-	gpu.Track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
-	if padded != bytes {
-		h.padded++
-	}
-	if !rank.Job.Strict() && h.movedOn != nil {
+	track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
+	if !rank.Job.Strict() {
 		h.allocations++
 		h.allocator, h.waitUntil = threadID(), time.Now().Add(headStart)
 	}
@@ -76,10 +77,7 @@ func (c *call) allocateSymmetric(bytes int) uint64 {
 func (c *call) freeSymmetric(base unsafe.Pointer) uint64 {
 	p := c.pe()
 	if a, found := startingAt(base, device.Symmetric); found {
-		gpu.Forget(base)
-		if a.Bytes%wordBytes != 0 {
-			symmetricHeap.padded--
-		}
+		forget(a)
 	}
 	c.check(p.Free(base))
 	return 0
@@ -88,7 +86,7 @@ func (c *call) freeSymmetric(base unsafe.Pointer) uint64 {
 // approach comes before each operation on the bytes at an address of a PE. The engine refuses what is wrong.
 func (c *call) approach(ctx *symmetric.Context, address unsafe.Pointer, bytes, pe int) {
 	h := &symmetricHeap
-	if h.padded > 0 {
+	if h.pads {
 		c.checkPadding(address, bytes)
 	}
 	if h.waitUntil.IsZero() {
@@ -106,16 +104,20 @@ func (c *call) approach(ctx *symmetric.Context, address unsafe.Pointer, bytes, p
 }
 
 func (c *call) checkPadding(address unsafe.Pointer, bytes int) {
-	a, found := gpu.Find(unsafe.Add(address, -int(uintptr(address)%wordBytes)))
-	if !found || a.Kind != device.Symmetric {
+	a, found := gpu.Find(unsafe.Add(address, -int(uintptr(address)%granule)))
+	over := bytes - a.Room(address)
+	if !found || a.Kind != device.Symmetric || over <= 0 {
 		return
 	}
-	if over := bytes - a.Room(address); over > 0 && over <= -a.Bytes&(wordBytes-1) {
-		rank.Survivable("padding", func() error {
-			return c.located(fault.New(fault.RMARange, "PE %d reaches %s past an allocation of %s",
-				self.Me(), finding.Count(over, "byte"), finding.Count(a.Bytes, "byte")).Advise("Allocate enough for the type that the call names."))
-		})
+	overrun := func() error {
+		return c.located(fault.New(fault.RMARange, "PE %d reaches %s past an allocation of %s",
+			self.Me(), finding.Count(over, "byte"), finding.Count(a.Bytes, "byte")).
+			With(rank.Job.Side(rank.ID, a.Site, "allocated it")).Advise("An operation must stay inside one symmetric object."))
 	}
+	if over > padding(a.Bytes) {
+		rank.Fail(overrun())
+	}
+	rank.Warn(paddingCheck, overrun)
 }
 
 func (c *call) directPointer(address unsafe.Pointer, pe int) uint64 {

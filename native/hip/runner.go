@@ -3,7 +3,6 @@ package hip
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"syscall"
 	"unsafe"
 
@@ -20,6 +19,7 @@ const (
 	eventPolling
 	eventCall
 	eventWatch
+	eventDrain
 	eventDiverged
 	eventSignal
 	eventOverflow
@@ -109,10 +109,9 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 	})
 }
 
-// Begin ties the launch to one thread, since fibers hold addresses of its thread-local variables.
+// Begin counts on a stream to stay on one thread, since fibers hold addresses of its thread-local variables.
 func (r *runner) Begin(k *device.Kernel) {
-	runtime.LockOSThread()
-	r.kernel = k
+	r.kernel, kernelOn[rank.Thread] = k, k
 	if r.exchange = at[exchange](uint64(bridge.Call(r.c.open, uintptr(unsafe.Pointer(&r.launch))))); r.exchange == nil {
 		r.outOfMemory()
 	}
@@ -121,7 +120,7 @@ func (r *runner) Begin(k *device.Kernel) {
 // End runs the destructors of the kernel's arguments, which may make calls.
 func (r *runner) End() {
 	rank.Outside(func() { bridge.Call(r.c.close, uintptr(unsafe.Pointer(r.exchange))) })
-	runtime.UnlockOSThread()
+	delete(kernelOn, rank.Thread)
 }
 
 func (r *runner) outOfMemory() {
@@ -163,6 +162,8 @@ func (r *runner) Run(b *device.Block) (ended bool) {
 			next = r.serve(b)
 		case eventWatch:
 			r.kernel.Read(pointer(x.address), int(x.detail), x.value)
+			fallthrough
+		case eventDrain: // which coming back to the rank has done
 			next = commandReturn
 		default:
 			r.report(event, b)
@@ -177,7 +178,9 @@ func (r *runner) serve(b *device.Block) command {
 	c := call{device.Call{Name: nameAt(args[0]), PC: x.pc}, &t}
 	defer c.reportBadPointer()
 	rank.Rename(c.Name, c.PC)
+	rank.Unyielding = true // the thread gives way to its block, and the kernel to other ranks
 	x.value = c.run(int(x.function), args)
+	rank.Unyielding = false
 	return t.reply
 }
 

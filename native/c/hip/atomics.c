@@ -8,12 +8,14 @@
 static inline void finish(const void *address, const void *old, const void *new, size_t bytes, const void *pc) {
     uint64_t value = 0;
     memcpy(&value, old, bytes);
+    announce_read(address, bytes, pc);
     if (memcmp(old, new, bytes) == 0) polled(address, bytes, value, pc);
     else had_effect(pc);
 }
 
 #define UPDATE(T, expression) \
     T old, new; \
+    announce_write(address); \
     __atomic_load(address, &old, ORDER); \
     do new = (T)(expression); \
     while (memcmp(&old, &new, sizeof old) != 0 && !__atomic_compare_exchange(address, &old, &new, true, ORDER, ORDER)); \

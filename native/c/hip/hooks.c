@@ -4,11 +4,12 @@
 
 #define ORDER __ATOMIC_SEQ_CST
 
-static void before_write(const volatile void *address, const void *pc) {
+static void before_write(const volatile void *address, size_t bytes, const void *pc) {
     struct runner *r = running;
-    if (!r) return;
-    if (!is_private(r, address)) r->effects++;
-    step_aside(r, &r->block->polling, pc);
+    if (r && !is_private(r, address)) r->effects++;
+    if (r) step_aside(r, &r->block->polling, pc);
+    announce_write(address);
+    announce_read(address, bytes, pc); /* which has its place checked */
 }
 
 EXPORT void __tsan_init(void) {}
@@ -22,7 +23,7 @@ EXPORT void __tsan_atomic_signal_fence(void) {}
     EXPORT void __tsan_read##bytes(void) {} \
     EXPORT void __tsan_write##bytes(void) {} \
     EXPORT void __tsan_volatile_read##bytes(void *address) { poll_before_read(address, bytes < 8 ? bytes : 8, CALLER); } \
-    EXPORT void __tsan_volatile_write##bytes(void *address) { before_write(address, CALLER); }
+    EXPORT void __tsan_volatile_write##bytes(void *address) { before_write(address, bytes, CALLER); }
 
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)

@@ -30,20 +30,19 @@ void polled(const volatile void *address, size_t bytes, uint64_t value, const vo
 
 void poll_before_read(const volatile void *address, size_t bytes, const void *pc) {
     struct runner *r = running;
-    if (!r) return;
-    yield(r, pc);
-    if (!r->exchange.watching) return;
-    uint64_t value = 0;
-    memcpy(&value, (const void *)address, bytes);
-    watch(r, address, bytes, value, pc);
+    if (r) yield(r, pc);
+    if (r && r->exchange.watching) {
+        uint64_t value = 0;
+        memcpy(&value, (const void *)address, bytes);
+        watch(r, address, bytes, value, pc);
+    }
+    announce_read(address, bytes, pc);
 }
 
 void had_effect(const void *pc) {
     struct runner *r = running;
     if (r && ++r->effects % EFFECTS_PER_YIELD == 0) yield(r, pc);
 }
-
-EXPORT void simrun_hip_poll(const volatile void *address, size_t bytes) { poll_before_read(address, bytes, CALLER); }
 
 EXPORT void simrun_hip_sleep(void) {
     if (running) yield(running, CALLER);

@@ -27,6 +27,7 @@ enum event {
     EVENT_POLLING,  /* threads keep reading memory; value is the fingerprint, when watching */
     EVENT_CALL,     /* function, with args at address */
     EVENT_WATCH,    /* the thread polled `detail` bytes at address, and saw value */
+    EVENT_DRAIN,    /* the race checker's queue is long */
     EVENT_DIVERGED, /* value threads reached the barrier whose name is at address; other_thread did not */
     EVENT_SIGNAL,   /* detail is the signal */
     EVENT_OVERFLOW,
@@ -163,6 +164,10 @@ INTERNAL void close_runner(struct runner *r);
 INTERNAL void polled(const volatile void *address, size_t bytes, uint64_t value, const void *pc);
 INTERNAL void poll_before_read(const volatile void *address, size_t bytes, const void *pc);
 INTERNAL void had_effect(const void *pc);
+
+/* race.c */
+INTERNAL void announce_write(const volatile void *address);
+INTERNAL void announce_read(const volatile void *address, size_t bytes, const void *pc);
 
 /* fault.c */
 INTERNAL void catch_faults(void);

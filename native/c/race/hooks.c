@@ -51,6 +51,9 @@ static void after(const volatile void *address, int order) {
     if (order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE) acquire((uintptr_t)address);
 }
 
+#define GIVE_WAY(address) \
+    if (simrun_hip_before_atomic) simrun_hip_before_atomic(address, sizeof *address, (const void *)CALLER)
+
 static const char fences;
 
 EXPORT void __tsan_atomic_signal_fence(void) {}
@@ -63,6 +66,7 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
 
 #define UPDATE_HOOK(type, bits, name, builtin) \
     EXPORT type __tsan_atomic##bits##_##name(type *address, type value, int order) { \
+        GIVE_WAY(address); \
         before(address, order); \
         type old = builtin(address, value, STRONGEST); \
         after(address, order); \
@@ -71,6 +75,7 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
 
 #define SWAP_HOOK(type, bits, name) \
     EXPORT bool __tsan_atomic##bits##_##name(type *address, type *expected, type value, int order) { \
+        GIVE_WAY(address); \
         before(address, order); \
         bool swapped = __atomic_compare_exchange_n(address, expected, value, false, STRONGEST, STRONGEST); \
         after(address, order); \
@@ -79,11 +84,13 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
 
 #define ATOMIC_HOOKS(type, bits) \
     EXPORT type __tsan_atomic##bits##_load(type *address, int order) { \
+        GIVE_WAY(address); \
         type value = __atomic_load_n(address, STRONGEST); \
         after(address, order); \
         return value; \
     } \
     EXPORT void __tsan_atomic##bits##_store(type *address, type value, int order) { \
+        GIVE_WAY(address); \
         before(address, order); \
         __atomic_store_n(address, value, STRONGEST); \
     } \

@@ -14,6 +14,7 @@ struct thread {
     uint32_t number, count;
     uint64_t is_open; /* a bit for each of open */
     struct event open[OPEN_RANGES]; /* by pc: the range that an instruction is still extending */
+    struct event flag; /* a read that may not have happened yet, unless its end is 0 */
     struct event log[LOG_SIZE];
 };
 
@@ -66,7 +67,13 @@ static void append(struct thread *t, struct event event) {
     if (t->count == LOG_SIZE) enqueue_log(t);
 }
 
+static void close_flag(struct thread *t) {
+    if (t->flag.end) append(t, t->flag);
+    t->flag.end = 0;
+}
+
 static void close_ranges(struct thread *t) {
+    close_flag(t);
     for (; t->is_open; t->is_open &= t->is_open - 1) append(t, t->open[__builtin_ctzll(t->is_open)]);
 }
 
@@ -100,7 +107,16 @@ void acquire(uintptr_t key) {
 }
 
 void drain(void) {
-    if (listening()) simrun_race.drain();
+    /* Go cannot be called on the stack of a kernel's thread. */
+    if (listening() && !(simrun_hip_drain && simrun_hip_drain())) simrun_race.drain();
+}
+
+void log_flag(uintptr_t address, size_t size, uintptr_t pc) {
+    if (!listening()) return;
+    if (queue_is_long) drain();
+    struct thread *t = current();
+    close_ranges(t);
+    t->flag = (struct event){.kind = FLAG, .subject = pc, .start = address, .end = address + size};
 }
 
 void watch(uintptr_t start, uintptr_t end) {
@@ -112,6 +128,7 @@ void watch(uintptr_t start, uintptr_t end) {
 static __attribute__((noinline)) void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot) {
     if (!listening()) return;
     struct thread *t = current();
+    close_flag(t);
     if (t->is_open >> slot & 1) append(t, t->open[slot]);
     t->open[slot] = (struct event){.kind = kind, .subject = pc, .start = address, .end = address + size};
     t->is_open |= 1ull << slot;

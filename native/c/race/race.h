@@ -16,7 +16,7 @@
 
 /* These, struct event and struct link are mirrored in native/bridge/race.go. */
 enum { GRANULE_BITS = 10, FILTER_SIZE = 1 << 20 };
-enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END, WATCH };
+enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END, WATCH, FLAG };
 
 struct event {
     uint32_t kind, thread;
@@ -40,11 +40,16 @@ extern bool several_threads, queue_is_long;
 
 void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc);
 void log_range(const volatile void *address, size_t size, enum kind kind, uintptr_t pc);
+void log_flag(uintptr_t address, size_t size, uintptr_t pc);
 void release(uintptr_t key);
 void acquire(uintptr_t key);
 void drain(void);
 void watch(uintptr_t start, uintptr_t end);
 void *next_symbol(const char *name);
+
+/* The HIP runtime's, if the program has it. Both do nothing outside a kernel. */
+void simrun_hip_before_atomic(const volatile void *address, size_t size, const void *pc) __attribute__((weak));
+bool simrun_hip_drain(void) __attribute__((weak));
 
 static inline bool watched(uintptr_t address) { return simrun_race.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
 

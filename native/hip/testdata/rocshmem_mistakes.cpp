@@ -39,6 +39,7 @@ int main(int, char **argv) {
     int *word = static_cast<int *>(rocshmem_malloc(sizeof(int))), me = rocshmem_my_pe();
     if (mistake == "not-symmetric") put<<<2, 4>>>(managed<int>(1), word);
     if (mistake == "bad-source") put<<<2, 4>>>(word, (int *)4096);
+    if (mistake == "overrun") rocshmem_int_put(word, managed<int>(100), 100, 0); // <- overrun
     if (mistake == "part") part_of_a_block<<<1, 64>>>(word);
     if (mistake == "wait") await<<<2, 64>>>(word);
     if (mistake == "poll") poll<<<2, 2>>>(word);

@@ -76,9 +76,6 @@ enum simrun_hip_scope { SIMRUN_HIP_HOST, SIMRUN_HIP_THREAD, SIMRUN_HIP_WAVE, SIM
  * every thread once its whole block has come. args[0] is its name. */
 uint64_t simrun_hip_call(unsigned function, enum simrun_hip_scope scope, const void *pc, const uint64_t *args);
 
-/* Lets other threads run before this one reads the memory, which it may be spinning on. */
-void simrun_hip_poll(const volatile void *address, size_t bytes);
-
 __attribute__((noreturn)) void simrun_hip_assert_fail(const char *condition, const char *file, unsigned line,
                                                       const char *function);
 

@@ -2,25 +2,33 @@
 #ifndef SIMRUN_HIP_OVERLOADS_H
 #define SIMRUN_HIP_OVERLOADS_H
 
-template <class T> hipError_t hipMalloc(T **ptr, size_t bytes) { return hipMalloc((void **)ptr, bytes); }
+template <class T> [[gnu::noinline]] hipError_t hipMalloc(T **ptr, size_t bytes) {
+    simrun_hip_called_from(__builtin_return_address(0));
+    return hipMalloc((void **)ptr, bytes);
+}
 
-template <class T> hipError_t hipMallocAsync(T **ptr, size_t bytes, hipStream_t stream) {
+template <class T> [[gnu::noinline]] hipError_t hipMallocAsync(T **ptr, size_t bytes, hipStream_t stream) {
+    simrun_hip_called_from(__builtin_return_address(0));
     return hipMallocAsync((void **)ptr, bytes, stream);
 }
 
-template <class T> hipError_t hipMallocPitch(T **ptr, size_t *pitch, size_t width, size_t height) {
+template <class T> [[gnu::noinline]] hipError_t hipMallocPitch(T **ptr, size_t *pitch, size_t width, size_t height) {
+    simrun_hip_called_from(__builtin_return_address(0));
     return hipMallocPitch((void **)ptr, pitch, width, height);
 }
 
-template <class T> hipError_t hipMallocManaged(T **ptr, size_t bytes, unsigned flags = hipMemAttachGlobal) {
+template <class T> [[gnu::noinline]] hipError_t hipMallocManaged(T **ptr, size_t bytes, unsigned flags = hipMemAttachGlobal) {
+    simrun_hip_called_from(__builtin_return_address(0));
     return hipMallocManaged((void **)ptr, bytes, flags);
 }
 
-template <class T> hipError_t hipHostMalloc(T **ptr, size_t bytes, unsigned flags = hipHostMallocDefault) {
+template <class T> [[gnu::noinline]] hipError_t hipHostMalloc(T **ptr, size_t bytes, unsigned flags = hipHostMallocDefault) {
+    simrun_hip_called_from(__builtin_return_address(0));
     return hipHostMalloc((void **)ptr, bytes, flags);
 }
 
-template <class T> hipError_t hipHostAlloc(T **ptr, size_t bytes, unsigned flags = hipHostMallocDefault) {
+template <class T> [[gnu::noinline]] hipError_t hipHostAlloc(T **ptr, size_t bytes, unsigned flags = hipHostMallocDefault) {
+    simrun_hip_called_from(__builtin_return_address(0));
     return hipHostAlloc((void **)ptr, bytes, flags);
 }
 

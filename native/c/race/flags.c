@@ -1,0 +1,15 @@
+/* What the HIP runtime tells the checker. Kernels synchronize through volatile memory and atomics of their
+ * own, so each such access orders threads, and counts as a wait for whatever put its value there. */
+#include "race.h"
+
+EXPORT void simrun_race_before_flag_write(const volatile void *address) {
+    several_threads = true;
+    release((uintptr_t)address);
+}
+
+EXPORT void simrun_race_flag_read(const volatile void *address, size_t size, const void *pc) {
+    several_threads = true;
+    log_flag((uintptr_t)address, size, (uintptr_t)pc);
+}
+
+EXPORT void simrun_race_drain(void) { drain(); }
