@@ -1,0 +1,70 @@
+package race_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/simrun-hpc/simrun/internal/testkit"
+)
+
+func check(t *testing.T, args ...string) testkit.Result {
+	t.Helper()
+	return testkit.Run(t, append([]string{"-pes", "3", "-timeout", "60s", "-race"}, args...)...)
+}
+
+func requireRaces(t *testing.T, result testkit.Result, count int) {
+	t.Helper()
+	if result.Status != 66 || strings.Count(result.Stderr, "simrun: race:") != count {
+		t.Fatalf("want status 66 and %d races\n%v", count, result)
+	}
+}
+
+func TestRacesAndTheirCures(t *testing.T) {
+	for _, file := range []string{"testdata/mpi.c", "testdata/shmem.c"} {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			testkit.Scenarios(t, file, func(t *testing.T, name string, require func(testkit.Result)) {
+				for _, schedule := range [][]string{nil, {"-seed", "2"}} {
+					result := check(t, append(schedule, file, name)...)
+					requireRaces(t, result, 1)
+					require(result)
+				}
+				for _, schedule := range [][]string{nil, {"-explore", "6"}} {
+					if result := check(t, append(schedule, file, name, "fixed")...); result.Status != 0 || strings.Contains(result.Stderr, "race") {
+						t.Errorf("a false alarm\n%v", result)
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestFortranStoresAreSeen(t *testing.T) {
+	testkit.Need(t, "gfortran")
+	testkit.RunCases(t, "testdata/origin.f90")
+}
+
+func TestProgramWithoutHooks(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "plain")
+	testkit.MustRun(t, "cc", "-fopenmp", "-o", program, "testdata/mpi.c")
+
+	between := check(t, program, "two_puts")
+	requireRaces(t, between, 1)
+	if strings.Count(between.Stderr, "not plain loads and stores") != 1 {
+		t.Errorf("want one line on what is not checked\n%v", between)
+	}
+	if result := check(t, program, "load_in_epoch"); result.Status != 0 {
+		t.Errorf("a load cannot be seen\n%v", result)
+	}
+	changed := check(t, program, "send_buffer_reused")
+	if requireRaces(t, changed, 1); !strings.Contains(changed.Stderr, "was changed before its operation was complete") {
+		t.Errorf("want a changed buffer\n%v", changed)
+	}
+}
+
+func TestAllowedRaceIsAWarning(t *testing.T) {
+	result := check(t, "-allow", "race", "testdata/mpi.c", "two_puts")
+	if result.Status != 0 || strings.Count(result.Stderr, "simrun: warning: two ranks write the same bytes") != 1 {
+		t.Errorf("want status 0 and one warning\n%v", result)
+	}
+}
