@@ -47,7 +47,7 @@ func init() {
 // choosePython runs a script through mpi4py's own starter, which ends the job on an uncaught exception.
 func choosePython(c *Compilation) error {
 	cmd := c.Command(pythonCommand, c.Sources[0])
-	if mentions(c.Sources[0], "mpi4py") {
+	if importsMPI4Py(head(c.Sources[0])) {
 		cmd = pythonCommand.Command("-m", "mpi4py", c.Sources[0])
 	}
 	path, err := filepath.Abs(cmd.Path)
@@ -124,48 +124,60 @@ func head(path string) []byte {
 	return text
 }
 
-func mentions(script, module string) bool {
-	matched, _ := regexp.Match(`(?m)^(from|import) +`+module+`\b`, head(script))
-	return matched
+// importsMPI4Py leaves out an import that may be optional, or that the program finds its own way to.
+func importsMPI4Py(program []byte) bool {
+	matched, _ := regexp.Match(`(?m)^(from|import) +mpi4py\b`, program)
+	return matched && !bytes.Contains(program, []byte("sys.path"))
 }
 
+// asksForMPI4Py tells whether the interpreter's arguments are sure to import mpi4py from its usual path.
 func asksForMPI4Py(args []string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		return arg == "mpi4py" || strings.HasPrefix(arg, "mpi4py.") || strings.Contains(arg, " mpi4py") || mentions(arg, "mpi4py")
-	})
+	for i, arg := range args {
+		switch {
+		case i > 0 && args[i-1] == "-m":
+			return strings.HasPrefix(arg, "mpi4py")
+		case i > 0 && args[i-1] == "-c":
+			return importsMPI4Py([]byte(arg))
+		case extension(arg) == ".py":
+			return importsMPI4Py(head(arg))
+		}
+	}
+	return false
 }
 
-// findMPI4Py prints the folder of the package, or nothing. It imports little, since it delays every run.
+// findMPI4Py prints the package's first file, or nothing. It imports little, since it delays every run.
 const findMPI4Py = `
-import sys
+import os, sys
+sys.path += [os.path.dirname(arg) for arg in sys.argv[1:] if arg.endswith(".py")]
 for finder in sys.meta_path:
     spec = hasattr(finder, "find_spec") and finder.find_spec("mpi4py", None)
-    if spec and spec.submodule_search_locations:
-        print(list(spec.submodule_search_locations)[0], end="")
+    if spec and spec.origin:  # any folder of that name has a spec, but no origin
+        print(spec.origin, end="")
         break
 `
 
 // checkMPI4Py says once what would otherwise be a traceback from every rank, or a job for each.
 func checkMPI4Py(p *Program) error {
-	cmd := exec.Command(p.Path, "-c", findMPI4Py)
+	cmd := exec.Command(p.Path, append([]string{"-c", findMPI4Py}, p.Args[1:]...)...)
 	cmd.Env = append(os.Environ(), p.Env...)
-	folder, err := cmd.Output()
+	origin, err := cmd.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(failed.Stderr))
 	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot run %s: %w", p.Path, err)
-	case len(folder) == 0:
+	case len(origin) == 0:
 		return fmt.Errorf("this needs mpi4py, and %s has none\n  %s", p.Path, installMPI4Py)
 	}
 	var foreign error
-	files, _ := os.ReadDir(string(folder))
+	folder := filepath.Dir(string(origin))
+	files, _ := os.ReadDir(folder)
 	for _, file := range files {
 		if !strings.HasPrefix(file.Name(), "MPI.") || extension(file.Name()) != ".so" {
 			continue
 		}
-		if inspectLinks(&Program{}, filepath.Join(string(folder), file.Name())) == nil {
+		if inspectLinks(&Program{}, filepath.Join(folder, file.Name())) == nil {
 			return nil
 		}
 		foreign = fmt.Errorf("the mpi4py in %s is built for an MPI library that simrun does not replace\n  %s", folder, installMPI4Py)

@@ -81,6 +81,10 @@ func TestMissingOrForeignMPI4PyGivesOneMessage(t *testing.T) {
 	if err := os.Mkdir(folder, 0o755); err != nil {
 		t.Fatal(err)
 	}
+	wantOnce("this needs mpi4py")
+	if err := os.WriteFile(filepath.Join(folder, "__init__.py"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
 	compile(t, "gcc", "-shared", "-Wl,-soname,libmpi.so.40", "-o", empty+".so", empty)
 	compile(t, "gcc", "-shared", "-o", filepath.Join(folder, "MPI.so"), "-Wl,--no-as-needed", empty+".so")
 	wantOnce("an MPI library that simrun does not replace")
