@@ -16,6 +16,7 @@ import (
 // TestRelease uses an archive as a user who is not root, and has no Go and at first no cache.
 func TestRelease(t *testing.T) {
 	t.Parallel()
+	testkit.Need(t, "gfortran")
 	dir := filepath.Join(shared, "release é")
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		t.Fatal(err)
@@ -44,6 +45,7 @@ func TestRelease(t *testing.T) {
 	try("HOME=/no/home simrun halo.c", 2, "set SIMRUN_CACHE")
 	try("simrun -pes 4 halo.c", 0, "ok\n")
 	try(`eval "$(simrun env)"; mpicc halo.c -o home/halo -lm; home/halo; mpiexec -n 4 home/halo`, 0, "ok\n")
+	try(`printf 'use mpi\ncall MPI_Init(i)\nprint *, "from Fortran"\ncall MPI_Finalize(i)\nend\n' >home/f.f90; simrun -pes 2 home/f.f90`, 0, "from Fortran")
 	try("ulimit -u 200; exec simrun -pes 100 ./rank hello", 2, "the limit is 200 (ulimit -u)")
 
 	if err := os.WriteFile(filepath.Join(dir, "simrun/lib/simrun/build"), []byte("another"), 0o644); err != nil {

@@ -110,6 +110,13 @@ func (k *Kit) gather(l *Library) error {
 		for _, output := range outputs {
 			k.note(&gathered, outputFile, output.Name, k.prefix())
 		}
+		if k.release != "" { // a face looks for the engine beside itself
+			link := func(path string) error { return os.Symlink(filepath.Join(k.release, engineFile), path) }
+			if err := k.locked(k.id, func() error { return replace(filepath.Join(k.prefix(), engineFile), link) }); err != nil {
+				return err
+			}
+			k.note(&gathered, outputFile, engineFile, k.prefix())
+		}
 		for _, tool := range l.Tools {
 			k.note(&gathered, toolInUse, tool.Variable, "")
 		}

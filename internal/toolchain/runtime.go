@@ -16,6 +16,7 @@ import (
 const (
 	modulePath    = "github.com/simrun-hpc/simrun"
 	enginePackage = "native/libsimrun"
+	engineFile    = "lib/libsimrun.so"
 )
 
 // headers is every face's headers, as users include them.
@@ -46,7 +47,7 @@ func buildEngine(b *Build) error {
 	if err != nil {
 		return err
 	}
-	library := filepath.Join(b.Out, "lib", "libsimrun.so")
+	library := filepath.Join(b.Out, engineFile)
 	cmd := goCommand.Command("build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-o", library, "./"+enginePackage)
 	// The user's settings are for the user's programs. An empty GOFLAGS would fall back to go env.
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH=")
