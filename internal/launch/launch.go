@@ -29,7 +29,7 @@ const (
 	// exitGrace lets ranks that see the job end leave by themselves, flushing their files.
 	exitGrace = 250 * time.Millisecond
 	// signalGrace lets a program's own handler for SIGINT or SIGTERM run.
-	signalGrace = 750 * time.Millisecond
+	signalGrace = 1500 * time.Millisecond
 	// timeoutGrace is how long past its timeout a job may take to report where its ranks are.
 	timeoutGrace = 2 * time.Second
 )
