@@ -30,7 +30,7 @@ func init() {
 }
 
 // raceFlags give -fsanitize=thread to the compiler proper only, so that gcc does not link libtsan.
-// The memory functions must stay calls, and link-time optimization would drop the hooks.
+// The specs also keep the memory functions calls, outside Fortran. Link-time optimization would drop the hooks.
 func raceFlags(k *Kit) (Flags, error) {
 	if !k.Race {
 		return Flags{}, nil
@@ -39,10 +39,7 @@ func raceFlags(k *Kit) (Flags, error) {
 		return Flags{}, err
 	}
 	return Flags{
-		Compile: []string{
-			"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-fno-lto",
-			"-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
-		},
+		Compile: []string{"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-fno-lto"},
 		// The library hides libgomp's entry points, which would make that look unneeded.
 		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset", k.File("lib/" + raceLibrary.Sonames[0])},
 	}, nil
