@@ -126,7 +126,7 @@ func (c *Context) Put(dest, source datatype.Buffer, pe int, mode Mode) error {
 	if err := c.aim(&op, dest, pe, asDestination); err != nil || op.Count == 0 {
 		return err
 	}
-	if source.Base == nil {
+	if isNull(source.Base) {
 		return c.pe.null("source")
 	}
 	if raceDetector {
@@ -141,7 +141,7 @@ func (c *Context) Get(dest, source datatype.Buffer, pe int, mode Mode) error {
 	if err := c.aim(&op, source, pe, asSource); err != nil || op.Count == 0 {
 		return err
 	}
-	if dest.Base == nil {
+	if isNull(dest.Base) {
 		return c.pe.null("destination")
 	}
 	c.pe.Rank.GiveWay()
@@ -217,7 +217,7 @@ func (c *Context) Fetch(a Atomic) (uint64, error) {
 
 // FetchInto issues an atomic operation whose old value is at result after the next Quiet.
 func (c *Context) FetchInto(result unsafe.Pointer, a Atomic) error {
-	if result == nil {
+	if isNull(result) {
 		return c.pe.null("place for the old value")
 	}
 	c.pe.Rank.GiveWay()

@@ -183,6 +183,9 @@ func (p *PE) notSymmetric(address uintptr, use access) error {
 // privateBuffer names the check that a collective's memory is symmetric. The engine can do without.
 const privateBuffer = "private-buffer"
 
+// isNull is also true of an element or a field of a null pointer.
+func isNull(address unsafe.Pointer) bool { return uintptr(address) < 4096 }
+
 func (p *PE) null(role string) error {
 	return p.misuse(fault.Buffer, "passes a null pointer as the %s", role)
 }

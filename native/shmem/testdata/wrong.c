@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
     MISTAKE shmem_broadcast(SHMEM_TEAM_WORLD, block, array, 1, 2); // broadcasts from PE 2
     MISTAKE shmem_long_atomic_add((long *)((char *)block + 4), 1, 0); // passes a misaligned target
     MISTAKE shmem_put(block, (long *)NULL, 1, 0); // passes a null pointer as the source
-    MISTAKE shmem_get(NULL_PAGE, block, 1, 0); // memory that cannot be used
+    MISTAKE shmem_get(NULL_PAGE, block, 1, 0); // passes a null pointer as the destination
     MISTAKE shmem_malloc(8 + me); // PE 0 and PE 1 ask the symmetric heap for different blocks
     MISTAKE shmem_free(me ? block : other); // PE 0 and PE 1 give back different symmetric allocations
     MISTAKE me ? (void)shmem_malloc(8) : shmem_barrier_all(); // enter different collectives
