@@ -160,7 +160,7 @@ func (q *Request) Engine() *comm.Request { return q.engine }
 // Wait waits for the request, finishes it unless that has been done, and gives its outcome.
 func (q *Request) Wait() (status comm.Status, elementSize int) {
 	if engine := q.engine; engine != nil && !engine.Done() {
-		q.rank.Rank.Wait(engine)
+		q.rank.Wait(engine)
 	}
 	if engine := q.engine; engine != nil { // another goroutine may have finished it meanwhile
 		var err error

@@ -79,6 +79,7 @@ func (s *session) launch(settings *goface.Settings, here anchor) *job.Failure {
 		return goface.CannotStart(err)
 	}
 	defer j.Close()
+	j.Stderr = s
 	failure := launch.Processes(j, launch.Spec{
 		Commands: []launch.Command{command}, Timeout: settings.Timeout, Stdout: os.Stdout, Stderr: rankErrors{s},
 	})
