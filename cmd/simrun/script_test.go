@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 var buildRank sync.Once
 
 // rankProgram is testdata/rank.c, built.
-func rankProgram(t *testing.T) string {
+func rankProgram(t testing.TB) string {
 	path := filepath.Join(shared, "rank")
 	buildRank.Do(func() {
 		testkit.MustRun(t, "cc", "-Wall", "-Wextra", "-Werror", "-o", path, "testdata/rank.c")

@@ -88,7 +88,9 @@ func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
 	if !links {
 		return Flags{Compile: flags.Compile}, nil
 	}
-	libraryFlags, err := k.LinkFlags(librariesWhere(func(l *Library) bool { return len(l.Link) > 0 })...)
+	// CMake shows the first library as the MPI that it has found.
+	others := librariesWhere(func(l *Library) bool { return len(l.Link) > 0 && l != mpiLibrary })
+	libraryFlags, err := k.LinkFlags(append([]*Library{mpiLibrary}, others...)...)
 	return flags.Plus(Flags{Link: libraryFlags}), err
 }
 
