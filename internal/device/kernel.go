@@ -119,7 +119,7 @@ const (
 	crowdedPause   = 20 * time.Millisecond
 )
 
-const blocksPerLook = 64 // between looks at whether the job has ended
+const blocksPerLook = 256 // between looks at whether the job has ended
 
 func (k *Kernel) hasRoom() bool {
 	d := k.device
@@ -132,12 +132,16 @@ func (k *Kernel) admit() bool {
 		return false
 	}
 	before, goal := k.started, max(1, 2*len(k.resident))
+	var b *Block // the last one, if it has ended
 	for k.hasRoom() && len(k.resident) < goal {
-		b := &Block{Index: k.Grid.At(k.started)}
+		if b == nil {
+			b = new(Block)
+		}
+		*b = Block{Index: k.Grid.At(k.started)}
 		k.started++
 		k.device.resident++
 		if !k.runBlock(b) {
-			k.resident = append(k.resident, b)
+			k.resident, b = append(k.resident, b), nil
 		}
 		if k.started%blocksPerLook == 0 {
 			k.device.rank.GiveWay()

@@ -35,6 +35,8 @@ func Arguments(args []string) []string {
 			i++
 		case arg == "-Xarch_host", isReplacedLibrary(arg):
 		case slices.ContainsFunc(gpuFlags, func(flag string) bool { return strings.HasPrefix(arg, flag) }):
+		case arg == "-std=c++11" || arg == "-std=gnu++11": // the headers need the next one
+			out = append(out, strings.Replace(arg, "11", "14", 1))
 		case setsLanguage:
 			explicitLanguage = language != "none"
 			out = append(out, "-x", strings.Replace(language, "hip", "c++", 1))

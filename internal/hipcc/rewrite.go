@@ -39,6 +39,10 @@ func Rewrite(source string) Result {
 			f.erase(i, i)
 		case "__host__":
 			f.erase(i, i)
+		case "__noinline__": // which cannot be a macro, since the C++ library uses it within attributes
+			if before := f.at(i - 1); before != "(" && before != "," && before != "::" && before != "[" {
+				f.replace(i, "__attribute__((noinline))")
+			}
 		case "__shared__":
 			f.rewriteShared(i, scopes.inFunction())
 		case "<":

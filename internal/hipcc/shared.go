@@ -20,6 +20,7 @@ func (f file) rewriteShared(mark int, inFunction bool) {
 		}
 	}
 	f.erase(mark, mark)
+	f.boundWaveSize(mark, end)
 	storage := mark // alignas has to come first
 	for f.at(storage+1) == "alignas" {
 		storage = f.next(storage+2) - 1
@@ -44,6 +45,17 @@ func (f file) rewriteShared(mark int, inFunction bool) {
 	}
 	if len(names) > 0 {
 		f[end].after += " { static thread_local uint64_t simrun_hip_stamp; ::simrun_hip::share(simrun_hip_stamp, " + strings.Join(names, ", ") + "); }"
+	}
+}
+
+// boundWaveSize makes an array that is sized by warpSize, which is no constant here, large enough for either wave.
+func (f file) boundWaveSize(first, end int) {
+	for i := first; i < end; i++ {
+		if f[i].text == "warpSize" && f.at(i-1) == "/" {
+			f.replace(i, "32")
+		} else if f[i].text == "warpSize" {
+			f.replace(i, "64")
+		}
 	}
 }
 

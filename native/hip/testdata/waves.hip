@@ -3,7 +3,7 @@
 
 #include "check.h"
 
-__device__ int wave_sum(int value) {
+__device__ __noinline__ int wave_sum(int value) {
     for (int distance = warpSize / 2; distance > 0; distance /= 2) value += __shfl_xor(value, distance);
     return value;
 }
@@ -13,6 +13,10 @@ __global__ void uniform(int size) {
     unsigned long long everyone = ~0ull >> (64 - size);
     assert(warpSize == size && int(__lane_id()) == lane);
     assert(wave_sum(lane) == size * (size - 1) / 2);
+    __shared__ int by_wave[256 / warpSize][warpSize];
+    by_wave[id / warpSize][lane] = id;
+    __syncwarp();
+    assert(by_wave[id / warpSize][size - 1] == id - lane + size - 1);
     assert(__shfl(id, 3) == id - lane + 3);
     assert(__shfl(id, 1, 8) == id / 8 * 8 + 1);
     assert(__shfl_up(double(id), 2) == (lane < 2 ? id : id - 2));
