@@ -16,6 +16,7 @@ type module struct {
 	data      *dwarf.Data // nil without debug information
 	spans     []span      // by address
 	functions []elf.Symbol
+	variables variables
 }
 
 // A span is a run of instructions from one source line.

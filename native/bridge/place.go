@@ -3,6 +3,7 @@ package bridge
 import (
 	"fmt"
 	"os"
+	"sync"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/shm"
@@ -16,16 +17,26 @@ func locate(pc uintptr) string {
 	if pc == 0 {
 		return askForPlace()
 	}
-	var bias uintptr
-	name := Call(moduleFinder, pc, uintptr(unsafe.Pointer(&bias)))
-	if name == 0 {
+	path, offset := Module(pc)
+	if path == "" {
 		return ""
 	}
-	path := String(shm.Address(name))
-	if path == "" {
-		path, _ = os.Executable() // without it, the place is just an offset
+	return fmt.Sprintf("%s+%#x", path, offset)
+}
+
+var executable = sync.OnceValues(os.Executable)
+
+// Module finds the executable or library that holds an address. The path is empty if none does.
+func Module(address uintptr) (path string, offset uintptr) {
+	var bias uintptr
+	name := Call(moduleFinder, address, uintptr(unsafe.Pointer(&bias)))
+	if name == 0 {
+		return "", 0
 	}
-	return fmt.Sprintf("%s+%#x", path, pc-bias)
+	if path = String(shm.Address(name)); path == "" {
+		path, _ = executable()
+	}
+	return path, address - bias
 }
 
 func askForPlace() string {

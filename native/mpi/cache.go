@@ -12,12 +12,13 @@ import (
 // in c/mpi/cache.h. What an entry points to is kept alive by its owner, who withdraws the entry first.
 // A nil cache takes nothing.
 type answerCache struct {
-	epoch      uint64
-	_          uint64 // C's own
-	types      [256]cachedType
-	comms      [256]cachedComm
-	targets    [1024]cachedTarget
-	attributes [1 << 15]cachedAttribute
+	epoch       uint64
+	wantsFrames uint64
+	_           uint64 // C's own
+	types       [256]cachedType
+	comms       [256]cachedComm
+	targets     [1024]cachedTarget
+	attributes  [1 << 15]cachedAttribute
 }
 
 type cachedType struct {
@@ -55,7 +56,8 @@ var usedRuns [len(cache.attributes) / attributeRun]bool
 
 const attributeRun = 128
 
-func acceptCache(start, size uint64) {
+func acceptCache(start, size, frames uint64) {
+	framesOfCall = uintptr(frames)
 	if uintptr(size) == unsafe.Sizeof(answerCache{}) {
 		offered = (*answerCache)(shm.Address(uintptr(start)))
 	}

@@ -25,6 +25,7 @@ type function struct {
 type call struct {
 	name    string
 	caller  uintptr
+	stack   address     // near the top of the user's stack
 	large   bool        // this is the _c form
 	owner   *errorOwner // whose handler gets an error; nil for the default
 	entered bool        // it holds the rank
@@ -58,7 +59,7 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 	var f *function
 	switch number {
 	case offerCache:
-		acceptCache(args[0], args[1])
+		acceptCache(args[0], args[1], args[2])
 		return 0
 	case missingFunction:
 		f = &function{name: readString(address(args[0]), "name")}
@@ -114,6 +115,7 @@ func (c *call) enter() {
 }
 
 func (c *call) complete(f *function, args *arguments) uint64 {
+	c.stack = addressOf(args)
 	var err error
 	switch {
 	case f.run == nil && strings.HasPrefix(f.name, "MPI_T_"):

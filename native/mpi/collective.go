@@ -113,6 +113,10 @@ func exchange[S, R side](cm *communicator, kind comm.Kind, root int, send S, rec
 			op.Recv = recv.blocks(role.Receives)
 		}
 	}
+	if checksVariables() && kind < comm.NeighborAllgather { // a missing neighbour's block need not exist
+		checkBlocks(op.Send, role.Sends)
+		checkBlocks(op.Recv, role.Receives)
+	}
 	return op, nil
 }
 

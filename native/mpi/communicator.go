@@ -161,6 +161,10 @@ func mpiCommSplit(_ *call, cm *communicator, colour, key int) (*communicator, er
 }
 
 // A pretend node is the only piece of hardware that simrun knows.
+const nodeResource = "simrun://node"
+
+func mpiGetHwResourceInfo(*call) (*info.Info, error) { return infoOf(nodeResource, "true"), nil }
+
 func mpiCommSplitType(_ *call, cm *communicator, splitType, key int, given *info.Info) (*communicator, error) {
 	resource, _ := given.Get("mpi_hw_resource_type")
 	set, _ := given.Get("mpi_pset_name")
@@ -175,7 +179,7 @@ func mpiCommSplitType(_ *call, cm *communicator, splitType, key int, given *info
 		if splitType == abi.MPI_COMM_TYPE_RESOURCE_GUIDED && (set == worldSet || set == selfSet) {
 			return cm.childOrError(cm.Split(int(processSet(set)[0]), key))
 		}
-		byNode = resource == "mpi_shared_memory"
+		byNode = resource == "mpi_shared_memory" || resource == nodeResource
 	default:
 		return nil, fault.New(fault.Arg, "%d is not a split type", splitType)
 	}

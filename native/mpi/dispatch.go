@@ -295,9 +295,7 @@ func callCommGetErrhandler(c *call, a *arguments) error {
 }
 
 func callCommSetErrhandler(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
-	c.owner = &owner.errorOwner
-	return mpiCommSetErrhandler(c, owner, errhandlers.get(handle(a[1])))
+	return mpiCommSetErrhandler(c, handle(a[0]), handle(a[1]))
 }
 
 func callErrhandlerFree(c *call, a *arguments) error {
@@ -1216,6 +1214,16 @@ func callDistGraphNeighborsCount(c *call, a *arguments) error {
 	return nil
 }
 
+func callGetHwResourceInfo(c *call, a *arguments) error {
+	out0 := infos.output(a[0], "hw_info")
+	r0, err := mpiGetHwResourceInfo(c)
+	if err != nil {
+		return err
+	}
+	*out0 = newInfoHandle(r0)
+	return nil
+}
+
 func callGraphCreate(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
@@ -1334,7 +1342,7 @@ func callPack(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	out5 := ints{address(a[5]), "position", c.large}.required()
-	r5, err := mpiPack(c, buffer(address(a[0]), int(a[1]), handle(a[2])), address(a[3]), int(a[4]), ints{address(a[5]), "position", c.large}.get(), owner)
+	r5, err := mpiPack(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), 0), address(a[3]), int(a[4]), ints{address(a[5]), "position", c.large}.get(), owner)
 	if err != nil {
 		return err
 	}
@@ -1344,7 +1352,7 @@ func callPack(c *call, a *arguments) error {
 
 func callPackExternal(c *call, a *arguments) error {
 	out6 := ints{address(a[6]), "position", true}.required()
-	r6, err := mpiPackExternal(c, readString(address(a[0]), "datarep"), buffer(address(a[1]), int(a[2]), handle(a[3])), address(a[4]), int(a[5]), ints{address(a[6]), "position", true}.get())
+	r6, err := mpiPackExternal(c, readString(address(a[0]), "datarep"), sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), address(a[4]), int(a[5]), ints{address(a[6]), "position", true}.get())
 	if err != nil {
 		return err
 	}
@@ -1672,7 +1680,7 @@ func callUnpack(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "position", c.large}.required()
-	r2, err := mpiUnpack(c, address(a[0]), int(a[1]), ints{address(a[2]), "position", c.large}.get(), buffer(address(a[3]), int(a[4]), handle(a[5])), owner)
+	r2, err := mpiUnpack(c, address(a[0]), int(a[1]), ints{address(a[2]), "position", c.large}.get(), sized(buffer(address(a[3]), int(a[4]), handle(a[5])), 0), owner)
 	if err != nil {
 		return err
 	}
@@ -1682,7 +1690,7 @@ func callUnpack(c *call, a *arguments) error {
 
 func callUnpackExternal(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "position", true}.required()
-	r3, err := mpiUnpackExternal(c, readString(address(a[0]), "datarep"), address(a[1]), int(a[2]), ints{address(a[3]), "position", true}.get(), buffer(address(a[4]), int(a[5]), handle(a[6])))
+	r3, err := mpiUnpackExternal(c, readString(address(a[0]), "datarep"), address(a[1]), int(a[2]), ints{address(a[3]), "position", true}.get(), sized(buffer(address(a[4]), int(a[5]), handle(a[6])), 0))
 	if err != nil {
 		return err
 	}
@@ -1723,14 +1731,14 @@ func callOpFree(c *call, a *arguments) error {
 func callBsend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiBsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	return mpiBsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callBsendInit(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiBsendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiBsendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -1810,7 +1818,7 @@ func callIbsend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiIbsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiIbsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -1858,7 +1866,7 @@ func callIrecv(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiIrecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiIrecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -1870,7 +1878,7 @@ func callIrsend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiIrsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiIrsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -1882,7 +1890,7 @@ func callIsend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiIsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiIsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -1894,7 +1902,7 @@ func callIsendrecv(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[10]))
 	c.owner = &owner.errorOwner
 	out11 := requests.output(a[11], "request")
-	r11, err := mpiIsendrecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8]), int(a[9]), owner)
+	r11, err := mpiIsendrecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), sized(buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8])), int(a[8]), int(a[9]), owner)
 	if err != nil {
 		return err
 	}
@@ -1906,7 +1914,7 @@ func callIsendrecvReplace(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	out8 := requests.output(a[8], "request")
-	r8, err := mpiIsendrecvReplace(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner)
+	r8, err := mpiIsendrecvReplace(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner)
 	if err != nil {
 		return err
 	}
@@ -1918,7 +1926,7 @@ func callIssend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiIssend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiIssend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -1997,14 +2005,14 @@ func callPsendInit(c *call, a *arguments) error {
 func callRecv(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiRecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner, optionalStatus(a[6]))
+	return mpiRecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner, optionalStatus(a[6]))
 }
 
 func callRecvInit(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiRecvInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiRecvInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -2015,14 +2023,14 @@ func callRecvInit(c *call, a *arguments) error {
 func callRsend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiRsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	return mpiRsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callRsendInit(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiRsendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiRsendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -2033,14 +2041,14 @@ func callRsendInit(c *call, a *arguments) error {
 func callSend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiSend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	return mpiSend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callSendInit(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiSendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiSendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -2051,13 +2059,13 @@ func callSendInit(c *call, a *arguments) error {
 func callSendrecv(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[10]))
 	c.owner = &owner.errorOwner
-	return mpiSendrecv(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8]), int(a[9]), owner, optionalStatus(a[11]))
+	return mpiSendrecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), sized(buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8])), int(a[8]), int(a[9]), owner, optionalStatus(a[11]))
 }
 
 func callSendrecvReplace(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	return mpiSendrecvReplace(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner, optionalStatus(a[8]))
+	return mpiSendrecvReplace(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner, optionalStatus(a[8]))
 }
 
 func callSessionAttachBuffer(c *call, a *arguments) error {
@@ -2101,14 +2109,14 @@ func callSessionIflushBuffer(c *call, a *arguments) error {
 func callSsend(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiSsend(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	return mpiSsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callSsendInit(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	out6 := requests.output(a[6], "request")
-	r6, err := mpiSsendInit(c, buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3]), int(a[4]), owner)
+	r6, err := mpiSsendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
@@ -2989,7 +2997,7 @@ func callScattervInit(c *call, a *arguments) error {
 func callAccumulate(c *call, a *arguments) error {
 	owner := windows.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	return mpiAccumulate(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
+	return mpiAccumulate(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
 }
 
 func callAllocMem(c *call, a *arguments) error {
@@ -3021,26 +3029,26 @@ func callFreeMem(c *call, a *arguments) error {
 func callGet(c *call, a *arguments) error {
 	owner := windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	return mpiGet(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	return mpiGet(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 }
 
 func callGetAccumulate(c *call, a *arguments) error {
 	owner := windows.get(handle(a[11]))
 	c.owner = &owner.errorOwner
-	return mpiGetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, buffer(address(a[3]), int(a[4]), handle(a[5])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
+	return mpiGetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, sized(buffer(address(a[3]), int(a[4]), handle(a[5])), int(a[6])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
 }
 
 func callPut(c *call, a *arguments) error {
 	owner := windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	return mpiPut(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	return mpiPut(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 }
 
 func callRaccumulate(c *call, a *arguments) error {
 	owner := windows.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	out9 := requests.output(a[9], "request")
-	r9, err := mpiRaccumulate(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
+	r9, err := mpiRaccumulate(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
 	if err != nil {
 		return err
 	}
@@ -3052,7 +3060,7 @@ func callRget(c *call, a *arguments) error {
 	owner := windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	out8 := requests.output(a[8], "request")
-	r8, err := mpiRget(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	r8, err := mpiRget(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 	if err != nil {
 		return err
 	}
@@ -3064,7 +3072,7 @@ func callRgetAccumulate(c *call, a *arguments) error {
 	owner := windows.get(handle(a[11]))
 	c.owner = &owner.errorOwner
 	out12 := requests.output(a[12], "request")
-	r12, err := mpiRgetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, buffer(address(a[3]), int(a[4]), handle(a[5])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
+	r12, err := mpiRgetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, sized(buffer(address(a[3]), int(a[4]), handle(a[5])), int(a[6])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
 	if err != nil {
 		return err
 	}
@@ -3076,7 +3084,7 @@ func callRput(c *call, a *arguments) error {
 	owner := windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	out8 := requests.output(a[8], "request")
-	r8, err := mpiRput(c, buffer(address(a[0]), int(a[1]), handle(a[2])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	r8, err := mpiRput(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 	if err != nil {
 		return err
 	}
@@ -3567,7 +3575,7 @@ func callFileIread(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIread(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	r4, err := mpiFileIread(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
@@ -3580,7 +3588,7 @@ func callFileIreadAll(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIreadAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	r4, err := mpiFileIreadAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
@@ -3593,7 +3601,7 @@ func callFileIreadAt(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIreadAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	r5, err := mpiFileIreadAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
@@ -3606,7 +3614,7 @@ func callFileIreadAtAll(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIreadAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	r5, err := mpiFileIreadAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
@@ -3619,7 +3627,7 @@ func callFileIreadShared(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIreadShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	r4, err := mpiFileIreadShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
@@ -3632,7 +3640,7 @@ func callFileIwrite(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIwrite(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	r4, err := mpiFileIwrite(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
@@ -3645,7 +3653,7 @@ func callFileIwriteAll(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIwriteAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	r4, err := mpiFileIwriteAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
@@ -3658,7 +3666,7 @@ func callFileIwriteAt(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIwriteAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	r5, err := mpiFileIwriteAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
@@ -3671,7 +3679,7 @@ func callFileIwriteAtAll(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIwriteAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	r5, err := mpiFileIwriteAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
@@ -3684,7 +3692,7 @@ func callFileIwriteShared(c *call, a *arguments) error {
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIwriteShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	r4, err := mpiFileIwriteShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
@@ -3714,21 +3722,21 @@ func callFileRead(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileRead(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileRead(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadAll(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileReadAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadAllBegin(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAllBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	return mpiFileReadAllBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileReadAllEnd(c *call, a *arguments) error {
@@ -3742,21 +3750,21 @@ func callFileReadAt(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+	return mpiFileReadAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileReadAtAll(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+	return mpiFileReadAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileReadAtAllBegin(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAtAllBegin(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	return mpiFileReadAtAllBegin(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 }
 
 func callFileReadAtAllEnd(c *call, a *arguments) error {
@@ -3770,14 +3778,14 @@ func callFileReadOrdered(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadOrdered(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileReadOrdered(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadOrderedBegin(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadOrderedBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	return mpiFileReadOrderedBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileReadOrderedEnd(c *call, a *arguments) error {
@@ -3791,7 +3799,7 @@ func callFileReadShared(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileReadShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileSeek(c *call, a *arguments) error {
@@ -3847,21 +3855,21 @@ func callFileWrite(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWrite(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileWrite(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteAll(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAll(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileWriteAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteAllBegin(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAllBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	return mpiFileWriteAllBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileWriteAllEnd(c *call, a *arguments) error {
@@ -3875,21 +3883,21 @@ func callFileWriteAt(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAt(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+	return mpiFileWriteAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileWriteAtAll(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAtAll(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])), optionalStatus(a[5]))
+	return mpiFileWriteAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileWriteAtAllBegin(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAtAllBegin(c, owner, int(a[1]), buffer(address(a[2]), int(a[3]), handle(a[4])))
+	return mpiFileWriteAtAllBegin(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 }
 
 func callFileWriteAtAllEnd(c *call, a *arguments) error {
@@ -3903,14 +3911,14 @@ func callFileWriteOrdered(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteOrdered(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileWriteOrdered(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteOrderedBegin(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteOrderedBegin(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])))
+	return mpiFileWriteOrderedBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileWriteOrderedEnd(c *call, a *arguments) error {
@@ -3924,7 +3932,7 @@ func callFileWriteShared(c *call, a *arguments) error {
 	c.owner = &fileErrors
 	owner := files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteShared(c, owner, buffer(address(a[1]), int(a[2]), handle(a[3])), optionalStatus(a[4]))
+	return mpiFileWriteShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 var functions = [...]function{
@@ -4062,7 +4070,7 @@ var functions = [...]function{
 	262:  {"MPI_Dist_graph_create_adjacent", false, false, callDistGraphCreateAdjacent},
 	264:  {"MPI_Dist_graph_neighbors", false, false, callDistGraphNeighbors},
 	266:  {"MPI_Dist_graph_neighbors_count", false, false, callDistGraphNeighborsCount},
-	268:  {"MPI_Get_hw_resource_info", false, false, nil},
+	268:  {"MPI_Get_hw_resource_info", false, false, callGetHwResourceInfo},
 	270:  {"MPI_Graph_create", false, false, callGraphCreate},
 	272:  {"MPI_Graph_get", false, false, callGraphGet},
 	274:  {"MPI_Graph_map", false, false, callGraphMap},

@@ -150,8 +150,14 @@ func mpiSessionCreateErrhandler(_ *call, function address) (*errhandler, error) 
 	return createErrhandler(function, fault.Session)
 }
 
-func mpiCommSetErrhandler(_ *call, comm *communicator, h *errhandler) error {
-	comm.errhandler = h.fit(fault.Comm)
+// mpi4py sets the handler before MPI_Comm_idup has completed, which other libraries allow.
+func mpiCommSetErrhandler(c *call, h, handler handle) error {
+	cm := communicators.find(h)
+	if cm == nil {
+		cm = communicators.get(h) // refuses
+	}
+	c.owner = &cm.errorOwner
+	cm.errhandler = errhandlers.get(handler).fit(fault.Comm)
 	return nil
 }
 

@@ -40,6 +40,9 @@ func (c *call) open(level int) {
 	} else if !anyThread {
 		startCache()
 	}
+	if offered != nil && rank.Job.Strict() && !rank.Job.Allowed("buffer-size") {
+		offered.wantsFrames = 1
+	}
 	endpoint = bridge.Endpoint()
 	bridge.Begin()
 	openings.Add(1)

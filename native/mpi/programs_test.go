@@ -87,3 +87,5 @@ int main(void) {
 		t.Error(result)
 	}
 }
+
+func TestChecksOfStrictRuns(t *testing.T) { testkit.RunCases(t, "testdata/strict", "-seed", "1") }

@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"maps"
+	"slices"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/info"
@@ -15,6 +17,7 @@ type window struct {
 	errorOwner
 	*rma.Window
 	attributes attr.Set
+	exposures  map[address]exposure // by start
 
 	// predefined holds the attributes from MPI_WIN_BASE on. All but that point to the fields below.
 	predefined          [5]address
@@ -44,7 +47,11 @@ func (a address) memory(size int) unsafe.Pointer {
 }
 
 func mpiWinCreate(_ *call, base address, size, unit int, given *info.Info, cm *communicator) (*window, error) {
-	return newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
+	w, err := newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
+	if err == nil {
+		w.expose(base, size)
+	}
+	return w, err
 }
 
 func mpiWinCreateDynamic(_ *call, given *info.Info, cm *communicator) (*window, error) {
@@ -66,8 +73,12 @@ func mpiWinAllocateShared(_ *call, size, unit int, given *info.Info, cm *communi
 	return withBase(newWindow(rma.AllocateShared(cm.Comm, size, unit, given)))
 }
 
-func mpiWinFree(_ *call, w *window) (*window, error) {
+func mpiWinFree(c *call, w *window) (*window, error) {
 	check(w.CheckFree())
+	for _, start := range slices.Sorted(maps.Keys(w.exposures)) {
+		w.exposures[start].checkAlive(c, w)
+	}
+	clear(w.exposures) // a delete callback may free the memory
 	check(w.attributes.Clear(w.handle))
 	check(w.Free())
 	for i := range w.predefined {
@@ -78,10 +89,19 @@ func mpiWinFree(_ *call, w *window) (*window, error) {
 }
 
 func mpiWinAttach(_ *call, w *window, base address, size int) error {
-	return w.Attach(base.memory(size), size)
+	check(w.Attach(base.memory(size), size))
+	w.expose(base, size)
+	return nil
 }
 
-func mpiWinDetach(_ *call, w *window, base address) error { return w.Detach(base.memory(0)) }
+func mpiWinDetach(c *call, w *window, base address) error {
+	check(w.Detach(base.memory(0)))
+	if e, exposed := w.exposures[base]; exposed {
+		e.checkAlive(c, w)
+		delete(w.exposures, base)
+	}
+	return nil
+}
 
 func mpiWinSharedQuery(_ *call, w *window, target int) (size, unit int, start address, err error) {
 	base, size, unit, err := w.SharedQuery(target)
@@ -119,13 +139,18 @@ func mpiWinGetAttr(_ *call, w *window, key int, out address) (bool, error) {
 }
 
 // allocations holds what MPI_Alloc_mem has handed out.
-var allocations = map[address]rma.Block{}
+var allocations = map[address]allocation{}
+
+type allocation struct {
+	rma.Block
+	size int
+}
 
 func mpiAllocMem(_ *call, size int, given *info.Info) (address, error) {
 	block, err := rma.AllocBlock(rank, size, given)
 	start := address(uintptr(block.Base))
 	if err == nil {
-		allocations[start] = block
+		allocations[start] = allocation{block, size}
 	}
 	return start, err
 }
@@ -135,6 +160,7 @@ func mpiFreeMem(_ *call, start address) error {
 	if !known && start != 0 {
 		return fault.New(fault.Base, "the memory at %#x is not from MPI_Alloc_mem, or was already freed", uintptr(start))
 	}
+	checkNotExposed(start, block.size)
 	delete(allocations, start)
 	block.Free(rank)
 	return nil

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "call.h"
+#include "frames.h"
 
 enum { CACHED_COMMS = 256, CACHED_ATTRIBUTES = 1 << 15, CACHED_TARGETS = 1024, PREDEFINED_TYPES = 256 };
 
@@ -41,6 +42,7 @@ struct cached_type {
 
 struct cache {
     uint64_t epoch; // targets of any other are void
+    uint64_t wants_frames;
     uint32_t flushes;
     uint32_t unfenced; // a target was written since the last flush
     struct cached_type types[PREDEFINED_TYPES];
@@ -59,9 +61,15 @@ static inline uint32_t cache_index(uint64_t handle, int detail, uint32_t entries
     return ((uint32_t)(handle ^ handle >> 24) * 131 + (uint32_t)detail) & (entries - 1);
 }
 
+// simrun_mpi_call for a function with buffers. One that another face calls has no C variables to check.
+static inline int call_with_buffers(int function, const void *return_address, const void *first, const void *second, uint64_t *args) {
+    if (!cache.wants_frames || simrun_caller) return simrun_mpi_call(function, simrun_take_caller(return_address), args);
+    return simrun_mpi_outcome(simrun_mpi_enter_with_frames(function, return_address, args, first, second), args);
+}
+
 // Hands the cache to Go, which then goes on to start MPI.
 static inline bool offer_cache(void) {
-    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)&cache, sizeof cache});
+    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)&cache, sizeof cache, (uint64_t)simrun_mpi_frames});
     return false;
 }
 

@@ -11,15 +11,18 @@
 
 // Function numbers beside the table's.
 #define SIMRUN_MISSING_FUNCTION (-1) // says that the function that the first word names is not implemented
-#define SIMRUN_OFFER_CACHE (-2)      // the words are the address and size of a struct cache
+#define SIMRUN_OFFER_CACHE (-2)      // the words are the address and size of a struct cache, and simrun_mpi_frames
 
-// args has a word for each parameter of the function's _c form, and at least two.
-static inline int simrun_mpi_call(int function, const void *caller, uint64_t *args) {
-    uint64_t result = simrun_enter(SIMRUN_MPI, function, caller, args);
+static inline int simrun_mpi_outcome(uint64_t result, uint64_t *args) {
     int code = (int)(uint32_t)result;
     // Go has returned by now, so the handler is free to throw or longjmp.
     if (result & SIMRUN_CALL_HANDLER) ((void (*)(uint64_t *, int *, ...))args[0])(&args[1], &code);
     return result & SIMRUN_THEN_SUCCEED ? 0 : code;
+}
+
+// args has a word for each parameter of the function's _c form, and at least two.
+static inline int simrun_mpi_call(int function, const void *caller, uint64_t *args) {
+    return simrun_mpi_outcome(simrun_enter(SIMRUN_MPI, function, caller, args), args);
 }
 
 #endif

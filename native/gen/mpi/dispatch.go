@@ -129,7 +129,7 @@ func (a *adapter) input(i int, goType string) (expression string, used int) {
 	case goType == "address" && (p.Kind.IsPointer() || p.Length != "" || kind == "argc") && !isAddressResult(p):
 		return fmt.Sprintf("address(a[%d])", i), 1
 	case kind == "buffer" && goType == "datatype.Buffer":
-		return fmt.Sprintf("buffer(address(a[%d]), int(a[%d]), handle(a[%d]))", i, i+1, i+2), 3
+		return fmt.Sprintf("sized(buffer(address(a[%d]), int(a[%d]), handle(a[%d])), %s)", i, i+1, i+2, a.peerAfter(i)), 3
 	case kind == "buffer" && goType == "userBuffer":
 		return fmt.Sprintf("userBuffer{address(a[%d]), int(a[%d]), handle(a[%d])}", i, i+1, i+2), 3
 	case kind == "rank" && goType == "rma.Target":
@@ -155,6 +155,14 @@ func (a *adapter) input(i int, goType string) (expression string, used int) {
 		return "", 0
 	}
 	return expression, 1
+}
+
+// peerAfter is the rank that buffer i is exchanged with, or 0 if the function names none.
+func (a *adapter) peerAfter(i int) string {
+	if next := slices.IndexFunc(a.f.Params[i:], func(p api.Param) bool { return p.Kind.Name == "rank" }); next >= 0 {
+		return fmt.Sprintf("int(a[%d])", i+next)
+	}
+	return "0"
 }
 
 func integers(i int, p api.Param) string {

@@ -43,7 +43,7 @@ func isConversion(f *api.Function) bool {
 
 func face(table *api.Table, inC cPaths) *text {
 	var file text
-	file.line("// %s\n#include \"call.h\"", notice)
+	file.line("// %s\n#include \"cache.h\"", notice)
 	for _, name := range inC.headers {
 		file.line("#include %q", name)
 	}
@@ -62,8 +62,11 @@ func face(table *api.Table, inC cPaths) *text {
 
 func faceBody(file *text, f *api.Function, form int, inC cPaths) {
 	large := form == 1
-	var names, words []string
+	var names, words, buffers []string
 	for _, p := range f.Params {
+		if p.Kind.Name == "buffer" && !f.Anytime {
+			buffers = append(buffers, p.Name)
+		}
 		switch {
 		case p.Kind.Name == "varargs":
 		case p.LargeOnly && !large:
@@ -85,6 +88,11 @@ func faceBody(file *text, f *api.Function, form int, inC cPaths) {
 		return
 	case inC.functions["hot_"+name]:
 		file.line("    if (hot_%s(%s)) return MPI_SUCCESS;", name, arguments)
+	}
+	if len(buffers) > 0 {
+		file.line("    return call_with_buffers(%d, __builtin_return_address(0), %s, (uint64_t[]){%s});",
+			f.Number+form, strings.Join(append(buffers, "NULL")[:2], ", "), strings.Join(words, ", "))
+		return
 	}
 	file.line("    return simrun_mpi_call(%d, SIMRUN_CALLER, (uint64_t[]){%s});", f.Number+form, strings.Join(words, ", "))
 }

@@ -29,6 +29,7 @@ int main(void) {
     MPI_Comm_dup(WORLD, &copy);
     MPI_Comm_set_attr(copy, key, text);
     MPI_Comm_idup(copy, &later, &request);
+    MPI_Comm_set_errhandler(later, MPI_ERRORS_ABORT);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Comm_get_attr(later, key, &value, &flag);
     CHECK(flag && value == text + 2);

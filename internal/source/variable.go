@@ -1,0 +1,172 @@
+package source
+
+import (
+	"debug/dwarf"
+	"debug/elf"
+	"encoding/binary"
+	"slices"
+)
+
+// A Variable is a named stretch of memory. Start counts from a module's load bias or from the top of a frame.
+type Variable struct {
+	Name        string
+	Start, Size int64
+}
+
+func (v Variable) holds(at int64) bool { return v.Start <= at && at < v.Start+v.Size }
+
+// widest finds, among the variables that hold an address, the one that reaches furthest.
+func widest(variables []Variable, at int64) (found Variable, ok bool) {
+	for _, v := range variables {
+		if v.holds(at) && (!ok || v.Start+v.Size > found.Start+found.Size) {
+			found, ok = v, true
+		}
+	}
+	return found, ok
+}
+
+// OverrunStatic finds the variable of a module in which size bytes at an offset begin, if they do not end in it.
+func OverrunStatic(path string, at, size int64) (Variable, bool) {
+	m := cachedModule(path)
+	if m == nil {
+		return Variable{}, false
+	}
+	v, ok := widest(m.statics(path), at)
+	return v, ok && at+size > v.Start+v.Size
+}
+
+// OverrunLocal is OverrunStatic for the frame of the function that holds a return address. at counts
+// from the frame's top, and so is negative.
+//
+// A compiler lets objects share a slot, and some of them have no name. Those of one slot begin together,
+// so an overrun is certain only once it reaches another slot or the return address.
+func OverrunLocal(path string, returnAddress uint64, at, size int64) (Variable, bool) {
+	const returnAddressSize = 8
+	m := cachedModule(path)
+	if m == nil {
+		return Variable{}, false
+	}
+	locals, end := m.locals(returnAddress-1), at+size
+	v, ok := widest(locals, at)
+	return v, ok && (end > -returnAddressSize ||
+		slices.ContainsFunc(locals, func(next Variable) bool { return v.Start+v.Size <= next.Start && next.Start < end }))
+}
+
+// variables is what has been read of a module's.
+type variables struct {
+	static []Variable
+	read   bool
+	local  map[uint64][]Variable // by instruction
+}
+
+func (m *module) statics(path string) []Variable {
+	modules.Lock()
+	defer modules.Unlock()
+	if !m.variables.read {
+		m.variables.static, m.variables.read = readStatics(path), true
+	}
+	return m.variables.static
+}
+
+func readStatics(path string) (list []Variable) {
+	file, err := elf.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	symbols, _ := file.Symbols() // a stripped module has none
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_OBJECT {
+			list = append(list, Variable{s.Name, int64(s.Value), int64(s.Size)})
+		}
+	}
+	return list
+}
+
+func (m *module) locals(instruction uint64) []Variable {
+	modules.Lock()
+	defer modules.Unlock()
+	list, known := m.variables.local[instruction]
+	if !known && m.data != nil {
+		if m.variables.local == nil {
+			m.variables.local = map[uint64][]Variable{}
+		}
+		list = m.readLocals(instruction)
+		m.variables.local[instruction] = list
+	}
+	return list
+}
+
+// DWARF's operations.
+const (
+	opFrameOffset = 0x91 // DW_OP_fbreg
+	opFrameTop    = 0x9c // DW_OP_call_frame_cfa
+)
+
+func (m *module) readLocals(instruction uint64) []Variable {
+	entries := m.data.Reader()
+	if _, err := entries.SeekPC(instruction); err != nil {
+		return nil
+	}
+	for {
+		entry, err := entries.Next()
+		if entry == nil || err != nil || entry.Tag == dwarf.TagCompileUnit {
+			return nil
+		}
+		base, _ := entry.Val(dwarf.AttrFrameBase).([]byte)
+		if entry.Tag != dwarf.TagSubprogram || !entry.Children || !slices.Equal(base, []byte{opFrameTop}) {
+			continue
+		}
+		ranges, _ := m.data.Ranges(entry)
+		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= instruction && instruction < r[1] }) {
+			return m.readScope(entries)
+		}
+	}
+}
+
+// readScope reads the variables of a scope, and of the blocks and inlined calls in it, that stay in one slot.
+func (m *module) readScope(entries *dwarf.Reader) (list []Variable) {
+	for {
+		entry, err := entries.Next()
+		if entry == nil || err != nil || entry.Tag == 0 {
+			return list
+		}
+		if entry.Children && (entry.Tag == dwarf.TagLexDwarfBlock || entry.Tag == dwarf.TagInlinedSubroutine) {
+			list = append(list, m.readScope(entries)...)
+			continue
+		}
+		entries.SkipChildren()
+		if v, ok := m.localOf(entry); ok {
+			list = append(list, v)
+		}
+	}
+}
+
+func (m *module) localOf(entry *dwarf.Entry) (Variable, bool) {
+	location, _ := entry.Val(dwarf.AttrLocation).([]byte)
+	if len(location) < 2 || location[0] != opFrameOffset {
+		return Variable{}, false
+	}
+	start, length := signedLEB128(location[1:])
+	if origin, inlined := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset); inlined {
+		entries := m.data.Reader()
+		entries.Seek(origin)
+		if entry, _ = entries.Next(); entry == nil {
+			return Variable{}, false
+		}
+	}
+	name, _ := entry.Val(dwarf.AttrName).(string)
+	typeAt, _ := entry.Val(dwarf.AttrType).(dwarf.Offset)
+	t, err := m.data.Type(typeAt)
+	if err != nil || 1+length != len(location) || start >= 0 || t.Size() <= 0 {
+		return Variable{}, false
+	}
+	return Variable{name, start, t.Size()}, true
+}
+
+// signedLEB128 differs from binary.Varint, which folds the sign into the lowest bit.
+func signedLEB128(data []byte) (value int64, length int) {
+	raw, length := binary.Uvarint(data)
+	unused := max(64-7*length, 0)
+	return int64(raw<<unused) >> unused, length
+}
