@@ -7,16 +7,24 @@ import (
 	"slices"
 )
 
-// A Variable is a named stretch of memory. Start counts from a module's load bias or from the top of a frame.
-type Variable struct {
+// An Overrun is the variable that a buffer begins in, and the bytes by which it passes that variable's end.
+type Overrun struct {
+	Name   string
+	Excess int64
+}
+
+// A variable is a named stretch of memory. Start counts from a module's load bias or from the top of a frame.
+type variable struct {
 	Name        string
 	Start, Size int64
 }
 
-func (v Variable) holds(at int64) bool { return v.Start <= at && at < v.Start+v.Size }
+func (v variable) holds(at int64) bool { return v.Start <= at && at < v.Start+v.Size }
+
+func (v variable) overrunTo(end int64) Overrun { return Overrun{v.Name, end - v.Start - v.Size} }
 
 // widest finds, among the variables that hold an address, the one that reaches furthest.
-func widest(variables []Variable, at int64) (found Variable, ok bool) {
+func widest(variables []variable, at int64) (found variable, ok bool) {
 	for _, v := range variables {
 		if v.holds(at) && (!ok || v.Start+v.Size > found.Start+found.Size) {
 			found, ok = v, true
@@ -26,13 +34,13 @@ func widest(variables []Variable, at int64) (found Variable, ok bool) {
 }
 
 // OverrunStatic finds the variable of a module in which size bytes at an offset begin, if they do not end in it.
-func OverrunStatic(path string, at, size int64) (Variable, bool) {
+func OverrunStatic(path string, at, size int64) (Overrun, bool) {
 	m := cachedModule(path)
 	if m == nil {
-		return Variable{}, false
+		return Overrun{}, false
 	}
 	v, ok := widest(m.statics(path), at)
-	return v, ok && at+size > v.Start+v.Size
+	return v.overrunTo(at + size), ok && at+size > v.Start+v.Size
 }
 
 // OverrunLocal is OverrunStatic for the frame of the function that holds a return address. at counts
@@ -40,26 +48,26 @@ func OverrunStatic(path string, at, size int64) (Variable, bool) {
 //
 // A compiler lets objects share a slot, and some of them have no name. Those of one slot begin together,
 // so an overrun is certain only once it reaches another slot or the return address.
-func OverrunLocal(path string, returnAddress uint64, at, size int64) (Variable, bool) {
+func OverrunLocal(path string, returnAddress uint64, at, size int64) (Overrun, bool) {
 	const returnAddressSize = 8
 	m := cachedModule(path)
 	if m == nil {
-		return Variable{}, false
+		return Overrun{}, false
 	}
 	locals, end := m.locals(returnAddress-1), at+size
 	v, ok := widest(locals, at)
-	return v, ok && (end > -returnAddressSize ||
-		slices.ContainsFunc(locals, func(next Variable) bool { return v.Start+v.Size <= next.Start && next.Start < end }))
+	return v.overrunTo(at + size), ok && (end > -returnAddressSize ||
+		slices.ContainsFunc(locals, func(next variable) bool { return v.Start+v.Size <= next.Start && next.Start < end }))
 }
 
 // variables is what has been read of a module's.
 type variables struct {
-	static []Variable
+	static []variable
 	read   bool
-	local  map[uint64][]Variable // by instruction
+	local  map[uint64][]variable // by instruction
 }
 
-func (m *module) statics(path string) []Variable {
+func (m *module) statics(path string) []variable {
 	modules.Lock()
 	defer modules.Unlock()
 	if !m.variables.read {
@@ -68,7 +76,7 @@ func (m *module) statics(path string) []Variable {
 	return m.variables.static
 }
 
-func readStatics(path string) (list []Variable) {
+func readStatics(path string) (list []variable) {
 	file, err := elf.Open(path)
 	if err != nil {
 		return nil
@@ -77,19 +85,19 @@ func readStatics(path string) (list []Variable) {
 	symbols, _ := file.Symbols() // a stripped module has none
 	for _, s := range symbols {
 		if elf.ST_TYPE(s.Info) == elf.STT_OBJECT {
-			list = append(list, Variable{s.Name, int64(s.Value), int64(s.Size)})
+			list = append(list, variable{s.Name, int64(s.Value), int64(s.Size)})
 		}
 	}
 	return list
 }
 
-func (m *module) locals(instruction uint64) []Variable {
+func (m *module) locals(instruction uint64) []variable {
 	modules.Lock()
 	defer modules.Unlock()
 	list, known := m.variables.local[instruction]
 	if !known && m.data != nil {
 		if m.variables.local == nil {
-			m.variables.local = map[uint64][]Variable{}
+			m.variables.local = map[uint64][]variable{}
 		}
 		list = m.readLocals(instruction)
 		m.variables.local[instruction] = list
@@ -103,7 +111,7 @@ const (
 	opFrameTop    = 0x9c // DW_OP_call_frame_cfa
 )
 
-func (m *module) readLocals(instruction uint64) []Variable {
+func (m *module) readLocals(instruction uint64) []variable {
 	entries := m.data.Reader()
 	if _, err := entries.SeekPC(instruction); err != nil {
 		return nil
@@ -125,7 +133,7 @@ func (m *module) readLocals(instruction uint64) []Variable {
 }
 
 // readScope reads the variables of a scope, and of the blocks and inlined calls in it, that stay in one slot.
-func (m *module) readScope(entries *dwarf.Reader) (list []Variable) {
+func (m *module) readScope(entries *dwarf.Reader) (list []variable) {
 	for {
 		entry, err := entries.Next()
 		if entry == nil || err != nil || entry.Tag == 0 {
@@ -142,26 +150,26 @@ func (m *module) readScope(entries *dwarf.Reader) (list []Variable) {
 	}
 }
 
-func (m *module) localOf(entry *dwarf.Entry) (Variable, bool) {
+func (m *module) localOf(entry *dwarf.Entry) (variable, bool) {
 	location, _ := entry.Val(dwarf.AttrLocation).([]byte)
 	if len(location) < 2 || location[0] != opFrameOffset {
-		return Variable{}, false
+		return variable{}, false
 	}
 	start, length := signedLEB128(location[1:])
 	if origin, inlined := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset); inlined {
 		entries := m.data.Reader()
 		entries.Seek(origin)
 		if entry, _ = entries.Next(); entry == nil {
-			return Variable{}, false
+			return variable{}, false
 		}
 	}
 	name, _ := entry.Val(dwarf.AttrName).(string)
 	typeAt, _ := entry.Val(dwarf.AttrType).(dwarf.Offset)
 	t, err := m.data.Type(typeAt)
 	if err != nil || 1+length != len(location) || start >= 0 || t.Size() <= 0 {
-		return Variable{}, false
+		return variable{}, false
 	}
-	return Variable{name, start, t.Size()}, true
+	return variable{name, start, t.Size()}, true
 }
 
 // signedLEB128 differs from binary.Varint, which folds the sign into the lowest bit.

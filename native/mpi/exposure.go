@@ -31,13 +31,26 @@ func (w *window) expose(start address, size int) {
 		w.exposures = map[address]exposure{}
 	}
 	w.exposures[start] = e
+	if w.freed == start {
+		w.freed = 0
+	}
 }
 
-func (e exposure) report(w *window, what string) {
-	rank.Survivable("window-memory", func() error {
+const exposureCheck = "window-memory"
+
+// problem words what has become of the memory.
+func (e exposure) problem(w *window, what string) func() error {
+	return func() error {
 		return fault.New(fault.Buffer, "the memory of %s %s", w, what).With(rank.Job.Side(rank.ID, e.site, "")).
 			Advise("Memory must stay allocated until its window is freed, or it is detached.")
-	})
+	}
+}
+
+// checkNotFreed is for a call that lets other ranks at the window's memory.
+func (w *window) checkNotFreed() {
+	if e, exposed := w.exposures[w.freed]; exposed {
+		rank.Survivable(exposureCheck, e.problem(w, "was freed, but the window is still used"))
+	}
 }
 
 // checkAlive is for the call that ends an exposure.
@@ -46,13 +59,14 @@ func (e exposure) checkAlive(c *call, w *window) {
 	const nearby = 64 << 10
 	page := uintptr(e.start) &^ uintptr(os.Getpagesize()-1)
 	if _, _, errno := syscall.RawSyscall(syscall.SYS_MSYNC, page, uintptr(e.start)-page+uintptr(e.size), syscall.MS_ASYNC); errno == syscall.ENOMEM {
-		e.report(w, "was freed or unmapped")
+		rank.Warn(exposureCheck, e.problem(w, "was freed or unmapped"))
 	} else if e.thread != 0 && e.thread == syscall.Gettid() && e.start < c.stack && c.stack < e.start+address(e.size)+nearby {
-		e.report(w, "is a variable of a function that has returned")
+		rank.Survivable(exposureCheck, e.problem(w, "is a variable of a function that has returned"))
 	}
 }
 
-// checkNotExposed is for memory that is about to be freed.
+// checkNotExposed is for memory that is about to be freed. Many programs do that just before they free
+// the window, and come to no harm.
 func checkNotExposed(start address, size int) {
 	for w := range windows.all {
 		var inside []address
@@ -61,8 +75,14 @@ func checkNotExposed(start address, size int) {
 				inside = append(inside, exposed)
 			}
 		}
-		if inside != nil {
-			w.exposures[slices.Min(inside)].report(w, "is freed")
+		if inside == nil {
+			continue
+		}
+		w.freed = slices.Min(inside)
+		if e := w.exposures[w.freed]; w.CheckFree() != nil {
+			rank.Survivable(exposureCheck, e.problem(w, "is freed while an epoch is open"))
+		} else {
+			rank.Warn(exposureCheck, e.problem(w, "is freed before the window"))
 		}
 	}
 }

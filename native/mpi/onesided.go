@@ -74,10 +74,12 @@ func mpiRgetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rm
 
 func mpiWinFence(_ *call, assert int, w *window) error {
 	cache.forgetTargets()
+	w.checkNotFreed()
 	return w.Fence(rma.Assert(assert))
 }
 
 func mpiWinPost(_ *call, origins *group, assert int, w *window) error {
+	w.checkNotFreed()
 	return w.Post(origins.Group, rma.Assert(assert))
 }
 

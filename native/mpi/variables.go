@@ -35,7 +35,7 @@ func frameOf(start address) (holder frame, ok bool) {
 	return holder, true
 }
 
-func overrunVariable(start address, size int) (source.Variable, bool) {
+func overrunVariable(start address, size int) (source.Overrun, bool) {
 	f, ok := frameOf(start)
 	within := start
 	if f.top != 0 {
@@ -43,7 +43,7 @@ func overrunVariable(start address, size int) (source.Variable, bool) {
 	}
 	switch path, offset := bridge.Module(uintptr(within)); {
 	case !ok || path == "":
-		return source.Variable{}, false
+		return source.Overrun{}, false
 	case f.top != 0:
 		return source.OverrunLocal(path, uint64(offset), int64(start-f.top), int64(size))
 	default:
@@ -57,7 +57,7 @@ func checkVariable(start address, size int) {
 	}
 	if v, overrun := overrunVariable(start, size); overrun {
 		rank.Survivable("buffer-size", func() error {
-			return fault.New(fault.Buffer, "a buffer of %s runs past the end of %q, which has %d", finding.Count(size, "byte"), v.Name, v.Size).
+			return fault.New(fault.Buffer, "a buffer of %s runs %d past the end of %q", finding.Count(size, "byte"), v.Excess, v.Name).
 				Advise("The count times the datatype's size must fit the variable, even if less data arrives.")
 		})
 	}

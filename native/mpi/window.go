@@ -18,6 +18,7 @@ type window struct {
 	*rma.Window
 	attributes attr.Set
 	exposures  map[address]exposure // by start
+	freed      address              // the start of one whose memory was freed
 
 	// predefined holds the attributes from MPI_WIN_BASE on. All but that point to the fields below.
 	predefined          [5]address

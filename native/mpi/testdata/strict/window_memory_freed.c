@@ -1,6 +1,6 @@
 // Memory is freed after its window, not before.
 // pes: 2
-// stderr: is freed
+// stderr: still used
 // expect: misuse
 #include "../check.h"
 
@@ -10,7 +10,8 @@ int main(void) {
     MPI_Win win;
     MPI_Alloc_mem(64, MPI_INFO_NULL, &memory);
     MPI_Win_create(memory + 8, 8, 1, MPI_INFO_NULL, WORLD, &win);
-    MPI_Free_mem(memory); // <- here
+    MPI_Free_mem(memory);
+    MPI_Win_fence(0, win); // <- here
     MPI_Win_free(&win);
     return finish();
 }
