@@ -108,7 +108,8 @@ func route(from, to box, mutual bool) string {
 		y1, y2 = from.Y+boxHeight/4, from.Y+3*boxHeight/4
 		bend1, bend2 = x1+inward*loopReach, x1+inward*loopReach
 	case from.Y != to.Y:
-		y2 = to.Y + boxHeight/2 + math.Copysign(22, from.Y-to.Y) // clear of the arrows that go straight across
+		lean := math.Copysign(22, to.Y-from.Y) // clear of the arrows that go straight across
+		y1, y2 = from.Y+boxHeight/2+lean, to.Y+boxHeight/2-lean
 	}
 	return fmt.Sprintf("M%g %gC%g %g %g %g %g %g", x1, y1, bend1, y1, bend2, y2, x2, y2)
 }

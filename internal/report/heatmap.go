@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	mapSize  = 320 // of the square of cells
-	maxTicks = 8
-	shades   = 6
+	mapSize    = 320 // of the square of cells
+	maxTicks   = 8
+	maxBusiest = 3
+	shades     = 6
 )
 
 // A heatMap shows the bytes that one route has carried, with a row for each source.
@@ -61,6 +62,7 @@ func newHeatMap(run *trace.Run, traffic map[[2]int]trace.Amount) heatMap {
 		m.Total.Add(amount)
 		m.Least, m.Most, groups = min(m.Least, amount.Bytes), max(m.Most, amount.Bytes), max(groups, pair[0]+1, pair[1]+1)
 	}
+	m.Least = min(m.Least, m.Most/8) // or a small difference would look like a large one
 	m.CellSize = mapSize / float64(groups)
 	for _, pair := range slices.SortedFunc(maps.Keys(traffic), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) }) {
 		m.Cells = append(m.Cells, cell{
@@ -72,14 +74,14 @@ func newHeatMap(run *trace.Run, traffic map[[2]int]trace.Amount) heatMap {
 		m.Ticks = append(m.Ticks, tick{(float64(group) + 0.5) * m.CellSize, group * run.GroupWidth})
 	}
 	m.Busiest = slices.SortedStableFunc(slices.Values(m.Cells), func(a, b cell) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	m.Busiest = m.Busiest[:min(len(m.Busiest), 8)]
+	m.Busiest = m.Busiest[:min(len(m.Busiest), maxBusiest)]
 	return m
 }
 
 // shade is logarithmic, since a halo's traffic and a gather's differ by orders of magnitude.
 func (m *heatMap) shade(bytes int64) int {
 	if m.Least == m.Most {
-		return shades - 2
+		return 0
 	}
 	log := func(n int64) float64 { return math.Log1p(float64(n)) }
 	return int(math.Round((shades - 1) * (log(bytes) - log(m.Least)) / (log(m.Most) - log(m.Least))))

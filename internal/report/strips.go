@@ -8,12 +8,9 @@ import (
 
 // strips draws a race: a stretch of memory, with the bytes of one access above it and of the other below.
 type strips struct {
-	Sides       [2]strip
-	Memory      string
-	Shared      bar
-	SharedText  string
-	First, Last int64
-	Measured    bool // the bytes are known
+	Sides   [2]strip
+	Shared  bar
+	Caption string
 }
 
 type strip struct {
@@ -22,21 +19,24 @@ type strip struct {
 }
 
 // A bar is a stretch of a strip, in percent.
-type bar struct{ X, Width float64 }
+type bar struct {
+	X, Middle, Width float64
+	Label            string // empty where it would not fit
+}
 
 func newStrips(f *finding.Finding) *strips {
 	if len(f.Sides) != 2 || f.Clash == nil && f.Kind != finding.Race {
 		return nil
 	}
 	c := f.Clash
-	if c == nil {
-		whole := finding.Range{End: 1}
-		c = &finding.Clash{Memory: "the buffer", Shared: whole, Touched: [2][]finding.Range{{whole}, {whole}}}
+	if c == nil { // which bytes of a buffer were changed is not known
+		whole := bar{X: 25, Middle: 50, Width: 50}
+		return &strips{Sides: [2]strip{{f.Sides[0], []bar{whole}}, {f.Sides[1], []bar{whole}}}, Shared: bar{25, 50, 50, "the buffer"}}
 	}
 	view := viewOf(c)
 	s := &strips{
-		Memory: c.Memory, Shared: barOf(c.Shared, view), First: view.Start, Last: view.End - 1, Measured: f.Clash != nil,
-		SharedText: fmt.Sprintf("both touch bytes %d..%d", c.Shared.Start, c.Shared.End-1),
+		Shared:  barOf(c.Shared, view),
+		Caption: fmt.Sprintf("The middle strip is %s. The two meet at its bytes %s.", c.Memory, rangeText(c.Shared)),
 	}
 	for side, ranges := range c.Touched {
 		s.Sides[side].Side = f.Sides[side]
@@ -48,6 +48,8 @@ func newStrips(f *finding.Finding) *strips {
 	}
 	return s
 }
+
+func rangeText(r finding.Range) string { return fmt.Sprintf("%d..%d", r.Start, r.End-1) }
 
 // viewOf holds both accesses with a margin, unless the shared bytes would then be too thin to see.
 func viewOf(c *finding.Clash) finding.Range {
@@ -66,5 +68,9 @@ func viewOf(c *finding.Clash) finding.Range {
 func barOf(r, view finding.Range) bar {
 	scale := 100 / float64(view.End-view.Start)
 	start, end := max(r.Start, view.Start), min(r.End, view.End)
-	return bar{float64(start-view.Start) * scale, float64(end-start) * scale}
+	b := bar{X: float64(start-view.Start) * scale, Width: float64(end-start) * scale}
+	if b.Middle = b.X + b.Width/2; b.Width > float64(len(rangeText(r))+1) { // a character is under 1% wide
+		b.Label = rangeText(r)
+	}
+	return b
 }
