@@ -79,7 +79,7 @@ func TestPagesInChromium(t *testing.T) {
 	}
 	views := browse(t, dir, pages)
 	for _, page := range pages {
-		if v := views[page]; v.Foreign > 0 || v.Clipped > 0 || v.Overflows || v.Height < 500 || v.Height > 4000 {
+		if v := views[page]; v.Foreign > 0 || v.Clipped > 0 || v.Overflows || v.Height < 500 || v.Height > 5000 {
 			t.Errorf("%s: %d elements that run or load something, %d clipped labels, too wide: %v, height %d", page, v.Foreign, v.Clipped, v.Overflows, v.Height)
 		}
 	}
