@@ -67,6 +67,8 @@ func changeOf(p api.Param, params []api.Param, large, differs bool) string {
 	kind := ".kind = &" + p.Kind.Name + "_kind"
 	direction := [...]string{api.In: "IN", api.Out: "OUT", api.InOut: "IN | OUT"}[p.Direction]
 	switch name := p.Kind.Name; {
+	case name == "buffer" && p.Name == "location": // MPI_Get_address gives back what it gets
+		return ""
 	case name == "buffer":
 		return "BUFFER, IN"
 	case name == "detached":

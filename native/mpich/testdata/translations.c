@@ -110,7 +110,9 @@ static void datatypes(void) {
     CHECK(combiner == MPI_COMBINER_DARRAY && inner == MPI_DOUBLE_INT && memcmp(integers, wanted, sizeof wanted) == 0);
     MPI_Type_free(&type);
 
-    MPI_Aint extent;
+    MPI_Aint address, extent;
+    MPI_Get_address(MPI_IN_PLACE, &address);
+    CHECK(address == (MPI_Aint)MPI_IN_PLACE);
     MPI_Type_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 8}, (MPI_Datatype[]){MPI_CHAR, MPI_DOUBLE}, &type);
     MPI_Type_extent(type, &extent);
     MPI_Type_free(&type);
