@@ -150,7 +150,7 @@ func (c *Comm) Role(kind Kind, root int) (Role, error) {
 func (c *Comm) Do(call Collective) error {
 	x, err := c.prepare(&call)
 	if err == nil {
-		_, err = x.begin(c, true).Wait()
+		err = c.ep.await(x.begin(c, true))
 	}
 	return err
 }
@@ -182,12 +182,12 @@ type exchange struct {
 	root int // an index of the members, or noRoot
 }
 
-func (c *Comm) prepare(call *Collective) (*exchange, error) {
+func (c *Comm) prepare(call *Collective) (exchange, error) {
 	role, err := c.Role(call.Kind, call.Root)
 	if err != nil {
-		return nil, err
+		return exchange{}, err
 	}
-	x := &exchange{*call, role, noRoot}
+	x := exchange{*call, role, noRoot}
 	switch {
 	case !x.Kind.has(fromRoot|toRoot) || x.Root == ProcNull:
 	case x.Root == Root:
@@ -240,7 +240,8 @@ func (x *exchange) checkAliasing(c *Comm) {
 }
 
 func (x *exchange) begin(c *Comm, blocking bool) *Request {
-	a := c.attend(x)
+	a := c.attend()
+	a.exchange, a.agenda = *x, &a.exchange
 	if x.role.Sends != NoPart {
 		x.deposit(a)
 	}

@@ -20,12 +20,14 @@ type Endpoint struct {
 	world, self, parent *Comm
 
 	matcher
-	awaiting map[shm.Offset]*Request // sends that wait for their receive, by envelope
-	meetings []*Request              // collectives in flight
-	open     requestList             // what the program has yet to wait for
-	spare    *Request
-	stamps   uint64
-	ports    int
+	awaiting        map[shm.Offset]*Request // sends that wait for their receive, by envelope
+	meetings        []*Request              // collectives in flight
+	open            requestList             // what the program has yet to wait for
+	spareAttendance *attendance
+	spareEnvelopes  []shm.Offset
+	spare           *Request
+	stamps          uint64
+	ports           int
 }
 
 // NewEndpoint connects a rank that has just joined its job.

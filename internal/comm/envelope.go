@@ -32,13 +32,35 @@ type envelope struct {
 	ready       bool // sent in ready mode
 }
 
-func (e *envelope) blockSize() int { return envelopeSize(e.size, e.inPlace) }
+// A rank keeps a few small envelopes that it has received for its own sends, which spares both the allocator.
+const (
+	smallEnvelope     = 256
+	maxSpareEnvelopes = 8
+)
 
 func envelopeSize(payload int, inPlace bool) int {
 	if inPlace {
-		return shm.SizeOf[envelope](1)
+		payload = 0
 	}
-	return shm.SizeOf[envelope](1) + payload
+	return max(shm.SizeOf[envelope](1)+payload, smallEnvelope)
+}
+
+func (ep *Endpoint) newEnvelope(size int) shm.Offset {
+	last := len(ep.spareEnvelopes) - 1
+	if size > smallEnvelope || last < 0 {
+		return ep.Rank.AllocRaw(size)
+	}
+	at := ep.spareEnvelopes[last]
+	ep.spareEnvelopes = ep.spareEnvelopes[:last]
+	return at
+}
+
+func (ep *Endpoint) recycle(at shm.Offset, e *envelope) {
+	if size := envelopeSize(e.size, e.inPlace); size > smallEnvelope || len(ep.spareEnvelopes) == maxSpareEnvelopes {
+		ep.segment.Free(at, size)
+	} else {
+		ep.spareEnvelopes = append(ep.spareEnvelopes, at)
+	}
 }
 
 func (e *envelope) payload() []byte {
@@ -80,7 +102,7 @@ func (ep *Endpoint) drainInbox() {
 				ep.checker.Free(&e.clock)
 			}
 			ep.settle(ep.awaiting[at], EmptyStatus)
-			ep.segment.Free(at, e.blockSize())
+			ep.recycle(at, e)
 		} else {
 			ep.arrive(at, e)
 		}
@@ -117,7 +139,7 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 		e.receipt = true
 		ep.push(e.source.Owner, at, e)
 	} else {
-		ep.segment.Free(at, e.blockSize())
+		ep.recycle(at, e)
 	}
 	q.Complete(status, err)
 }

@@ -60,7 +60,8 @@ func (c *Comm) follow(name string, leader int, lead func() (shm.Offset, error)) 
 			outcome = append(outcome, encodeError(err)...)
 		}
 	}
-	a := c.attend(&Meeting{Read: func(g Gathering) error {
+	a := c.attend()
+	a.agenda = &Meeting{Read: func(g Gathering) error {
 		outcome := g.Data(leader)
 		if len(outcome) > 8 {
 			return decodeError(outcome[8:])
@@ -69,7 +70,7 @@ func (c *Comm) follow(name string, leader int, lead func() (shm.Offset, error)) 
 			made = c.ep.adoptOwn(at)
 		}
 		return nil
-	}})
+	}}
 	copy(a.reserve(len(outcome)), outcome)
 	_, err = a.arrive(purpose{name: nameHash(name, true), root: int32(leader)}).Wait()
 	return made, err

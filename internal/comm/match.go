@@ -44,6 +44,7 @@ func (k matchKey) link() int {
 type matcher struct {
 	unexpected map[matchKey]struct{ first, last *Message }
 	posted     map[matchKey]struct{ first, last *Request }
+	lone       *Request // the only posted receive, which is the usual case and stays out of the map
 	sequence   uint64
 }
 
@@ -59,7 +60,7 @@ func (ep *Endpoint) arrive(at shm.Offset, e *envelope) {
 	case q == nil:
 		ep.keep(&Message{ep: ep, at: at, envelope: e})
 	case e.claim.Swap(0) == 0:
-		ep.segment.Free(at, e.blockSize())
+		ep.recycle(at, e)
 	default:
 		ep.withdraw(q)
 		ep.deliver(q, at, e)
@@ -68,6 +69,9 @@ func (ep *Endpoint) arrive(at shm.Offset, e *envelope) {
 
 func (m *matcher) firstPosted(key matchKey, tag int) *Request {
 	q := m.posted[key].first
+	if m.lone != nil && m.lone.key == key {
+		q = m.lone
+	}
 	for q != nil && !tagMatches(q.tag, tag) {
 		q = q.behind
 	}
@@ -75,11 +79,23 @@ func (m *matcher) firstPosted(key matchKey, tag int) *Request {
 }
 
 func (m *matcher) post(q *Request) {
+	m.sequence++
+	q.order = m.sequence
+	switch {
+	case m.lone != nil:
+		m.enqueue(m.lone)
+		m.lone = nil
+	case len(m.posted) == 0:
+		m.lone = q
+		return
+	}
+	m.enqueue(q)
+}
+
+func (m *matcher) enqueue(q *Request) {
 	if m.posted == nil {
 		m.posted = map[matchKey]struct{ first, last *Request }{}
 	}
-	m.sequence++
-	q.order = m.sequence
 	queue := m.posted[q.key]
 	if queue.last == nil {
 		queue.first = q
@@ -92,6 +108,10 @@ func (m *matcher) post(q *Request) {
 
 // withdraw reports whether the receive was still posted.
 func (m *matcher) withdraw(q *Request) bool {
+	if m.lone == q {
+		m.lone = nil
+		return true
+	}
 	queue := m.posted[q.key]
 	var ahead *Request
 	link := &queue.first
@@ -195,7 +215,7 @@ func (ep *Endpoint) take(key matchKey, tag int) *Message {
 		}
 		ep.drop(m)
 		if m.envelope.claim.Swap(0) == 0 {
-			ep.segment.Free(m.at, m.envelope.blockSize())
+			ep.recycle(m.at, m.envelope)
 			continue
 		}
 		if m.envelope.ready {

@@ -33,16 +33,14 @@ func (m *Meeting) read(a *attendance) error {
 }
 
 // Meet holds a meeting of all members, those of both groups if there are two.
-func (c *Comm) Meet(m Meeting) error {
-	_, err := c.meet(&m, true).Wait()
-	return err
-}
+func (c *Comm) Meet(m Meeting) error { return c.ep.await(c.meet(&m, true)) }
 
 // StartMeeting is Meet without the wait.
 func (c *Comm) StartMeeting(m Meeting) *Request { return c.ep.list(c.meet(&m, false)) }
 
 func (c *Comm) meet(m *Meeting, blocking bool) *Request {
-	a := c.attend(m)
+	a := c.attend()
+	a.meeting, a.agenda = *m, &a.meeting
 	copy(a.reserve(len(m.Data)), m.Data)
 	if m.NoWait {
 		a.until, a.mute, a.deaf = c.index, true, true

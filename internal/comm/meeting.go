@@ -68,12 +68,14 @@ type agenda interface {
 
 // An attendance is one member's part in one meeting.
 type attendance struct {
-	comm    *Comm
-	at      shm.Offset
-	record  *meetingRecord
-	slots   []slot
-	agenda  agenda
-	request Request
+	comm     *Comm
+	at       shm.Offset
+	record   *meetingRecord
+	slots    []slot
+	agenda   agenda
+	request  Request
+	meeting  Meeting // room for the agenda, of one kind or the other
+	exchange exchange
 	// until is the member whose arrival lets this one leave, or everybody.
 	until int
 	// Data flows neither from a mute member nor to a deaf one, so neither does order.
@@ -83,7 +85,7 @@ type attendance struct {
 const everybody = -1
 
 // attend finds the member's next meeting, and makes it if the member is the first.
-func (c *Comm) attend(agenda agenda) *attendance {
+func (c *Comm) attend() *attendance {
 	ep, link := c.ep, &c.record.firstMeeting
 	if c.lastMeeting != 0 {
 		link = &shm.At[meetingRecord](ep.segment, c.lastMeeting).next
@@ -97,12 +99,23 @@ func (c *Comm) attend(agenda agenda) *attendance {
 	c.passMeeting()
 	c.lastMeeting = at
 	c.users++
-	a := &attendance{
-		comm: c, at: at, record: shm.At[meetingRecord](ep.segment, at), agenda: agenda, until: everybody,
-		slots: shm.Slice[slot](ep.segment, at+shm.Offset(meetingSize(0)), len(c.members)),
+	a := ep.spareAttendance
+	if ep.spareAttendance = nil; a == nil {
+		a = new(attendance)
 	}
+	a.comm, a.at, a.record, a.until = c, at, shm.At[meetingRecord](ep.segment, at), everybody
+	a.slots = shm.Slice[slot](ep.segment, at+shm.Offset(meetingSize(0)), len(c.members))
 	a.request.ep, a.request.kind, a.request.site, a.request.attendance = ep, kindCollective, ep.Rank.Site(), a
 	return a
+}
+
+// await waits for a blocking collective, whose state the next one can then use.
+func (ep *Endpoint) await(q *Request) error {
+	_, err := q.Wait()
+	a := q.attendance
+	*a = attendance{}
+	ep.spareAttendance = a
+	return err
 }
 
 func (c *Comm) passMeeting() {

@@ -49,7 +49,7 @@ func overhear[T any](ep *Endpoint, about int) []T {
 		ep.checker.Acquire(&m.envelope.clock)
 		ep.checker.Free(&m.envelope.clock)
 	}
-	ep.segment.Free(m.at, m.envelope.blockSize())
+	ep.recycle(m.at, m.envelope)
 	return values
 }
 

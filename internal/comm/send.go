@@ -93,7 +93,7 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	wanted := mode == Synchronous || mode != Buffered && (size > EagerLimit || r.Choose(job.ChooseUnbuffered, 2) == 1)
 	bytes, contiguous := buffer.Contiguous()
 	inPlace := wanted && contiguous && size > EagerLimit
-	at := r.AllocRaw(envelopeSize(size, inPlace))
+	at := ep.newEnvelope(envelopeSize(size, inPlace))
 	e := shm.At[envelope](ep.segment, at)
 	*e = envelope{
 		key: key, tag: tag, size: size, signature: buffer.Signature(), site: q.site, source: job.Place{Owner: r.ID},

@@ -99,20 +99,9 @@ func (w *Window) Fence(assert Assert) error {
 	if assert&NoSucceed != 0 {
 		w.access = noAccess
 	}
-	common := assert & (NoPrecede | NoSucceed)
-	err = w.comm.Meet(comm.Meeting{Name: "fence", Data: comm.Raw(&common), Read: w.compareFences})
+	w.meet("fence", assert&(NoPrecede|NoSucceed))
 	if w.access == mayFence {
 		w.observeEpoch("fence", noTarget, true)
-	}
-	return err
-}
-
-func (w *Window) compareFences(g comm.Gathering) error {
-	if *comm.Brought[Assert](g, 0) != *comm.Brought[Assert](g, g.Own()) {
-		w.rank.Survivable("assertion", func() error {
-			return syncError("ranks disagree on MPI_MODE_NOPRECEDE or MPI_MODE_NOSUCCEED in one fence").
-				With(g.Side(0, "")).Advise("If one rank passes either, all must.")
-		})
 	}
 	return nil
 }

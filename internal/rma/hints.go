@@ -7,6 +7,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 const (
@@ -107,9 +108,16 @@ func (w *Window) Hints() *info.Info {
 	return w.hints.published.Clone()
 }
 
-// SetHints is collective, though no rank waits for another.
+// SetHints is collective. In a plain run the ranks do not meet for it, but count their calls, and
+// compare the counts when they next meet.
 func (w *Window) SetHints(given *info.Info) {
 	w.hints.apply(given)
 	w.observe()
-	_ = w.comm.Meet(comm.Meeting{Name: "set window hints", NoWait: true}) // only a Read can fail
+	if !w.rank.Job.Strict() {
+		w.agreement.hintCalls++
+		w.agreement.lastHintCall = w.rank.Site()
+		return
+	}
+	// Only a Read can fail.
+	_ = w.comm.Meet(comm.Meeting{Name: "set window hints", NoWait: w.rank.Choose(job.ChooseUnbuffered, 2) == 0})
 }

@@ -72,6 +72,7 @@ type Window struct {
 	emptyRegions []uintptr
 
 	epochs
+	meetings
 }
 
 // Create makes a window over the caller's own memory.
@@ -228,7 +229,7 @@ func (w *Window) Free() error {
 		return err
 	}
 	w.closeFence()
-	_ = w.comm.Meet(comm.Meeting{Name: "free window"}) // only a Read can fail
+	w.meet("free window", 0)
 	if w.checker != nil {
 		w.checker.Unwatch(w.base, w.own().size)
 		w.freeClocks()

@@ -48,6 +48,10 @@ static void misuse_of_counts(void) {
     MPI_Allreduce(data, sum, rank == 2 && !fixed ? 1 : 2, MPI_INT, MPI_SUM, WORLD); // <- misuse_of_counts
 }
 
+static void misuse_of_hints(void) {
+    if (rank == 1 || fixed) MPI_Win_set_info(win, MPI_INFO_ENV); // <- misuse_of_hints
+}
+
 static void misuse_of_a_lock(void) {
     MPI_Win_lock(MPI_LOCK_SHARED, fixed ? 1 : 0, 0, win);
     MPI_Get(&in, 1, MPI_INT, 1, 0, 1, MPI_INT, win); // <- misuse_of_a_lock
@@ -179,6 +183,7 @@ int main(int argc, char **argv) {
     SCENARIO(misuse_of_roots);
     SCENARIO(misuse_of_operations);
     SCENARIO(misuse_of_counts);
+    SCENARIO(misuse_of_hints);
     SCENARIO(misuse_of_a_lock);
     SCENARIO(misuse_of_a_range);
     SCENARIO(survived_type_mismatch);
