@@ -2277,35 +2277,113 @@ __extension__ void shmem_atomic_fetch_xor_nbi(shmem_ctx_t ctx, unsigned long *fe
 __extension__ void shmem_atomic_fetch_xor_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ctx_ulonglong_atomic_fetch_xor_nbi");
 __extension__ void shmem_atomic_fetch_xor_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int32_t value, int pe) __asm__("shmem_ctx_int32_atomic_fetch_xor_nbi");
 __extension__ void shmem_atomic_fetch_xor_nbi(shmem_ctx_t ctx, int64_t *fetch, int64_t *dest, int64_t value, int pe) __asm__("shmem_ctx_int64_atomic_fetch_xor_nbi");
-__extension__ float shmem_fetch(const float *dest, int pe) __asm__("shmem_float_fetch");
-__extension__ double shmem_fetch(const double *dest, int pe) __asm__("shmem_double_fetch");
-__extension__ int shmem_fetch(const int *dest, int pe) __asm__("shmem_int_fetch");
-__extension__ long shmem_fetch(const long *dest, int pe) __asm__("shmem_long_fetch");
-__extension__ long long shmem_fetch(const long long *dest, int pe) __asm__("shmem_longlong_fetch");
-__extension__ void shmem_set(float *dest, float value, int pe) __asm__("shmem_float_set");
-__extension__ void shmem_set(double *dest, double value, int pe) __asm__("shmem_double_set");
-__extension__ void shmem_set(int *dest, int value, int pe) __asm__("shmem_int_set");
-__extension__ void shmem_set(long *dest, long value, int pe) __asm__("shmem_long_set");
-__extension__ void shmem_set(long long *dest, long long value, int pe) __asm__("shmem_longlong_set");
-__extension__ float shmem_swap(float *dest, float value, int pe) __asm__("shmem_float_swap");
-__extension__ double shmem_swap(double *dest, double value, int pe) __asm__("shmem_double_swap");
-__extension__ int shmem_swap(int *dest, int value, int pe) __asm__("shmem_int_swap");
-__extension__ long long shmem_swap(long long *dest, long long value, int pe) __asm__("shmem_longlong_swap");
-__extension__ int shmem_cswap(int *dest, int cond, int value, int pe) __asm__("shmem_int_cswap");
-__extension__ long shmem_cswap(long *dest, long cond, long value, int pe) __asm__("shmem_long_cswap");
-__extension__ long long shmem_cswap(long long *dest, long long cond, long long value, int pe) __asm__("shmem_longlong_cswap");
-__extension__ void shmem_inc(int *dest, int pe) __asm__("shmem_int_inc");
-__extension__ void shmem_inc(long *dest, int pe) __asm__("shmem_long_inc");
-__extension__ void shmem_inc(long long *dest, int pe) __asm__("shmem_longlong_inc");
-__extension__ int shmem_finc(int *dest, int pe) __asm__("shmem_int_finc");
-__extension__ long shmem_finc(long *dest, int pe) __asm__("shmem_long_finc");
-__extension__ long long shmem_finc(long long *dest, int pe) __asm__("shmem_longlong_finc");
-__extension__ void shmem_add(int *dest, int value, int pe) __asm__("shmem_int_add");
-__extension__ void shmem_add(long *dest, long value, int pe) __asm__("shmem_long_add");
-__extension__ void shmem_add(long long *dest, long long value, int pe) __asm__("shmem_longlong_add");
-__extension__ int shmem_fadd(int *dest, int value, int pe) __asm__("shmem_int_fadd");
-__extension__ long shmem_fadd(long *dest, long value, int pe) __asm__("shmem_long_fadd");
-__extension__ long long shmem_fadd(long long *dest, long long value, int pe) __asm__("shmem_longlong_fadd");
+__extension__ float shmem_fetch(const float *dest, int pe) __asm__("shmem_float_atomic_fetch");
+__extension__ double shmem_fetch(const double *dest, int pe) __asm__("shmem_double_atomic_fetch");
+__extension__ int shmem_fetch(const int *dest, int pe) __asm__("shmem_int_atomic_fetch");
+__extension__ long shmem_fetch(const long *dest, int pe) __asm__("shmem_long_atomic_fetch");
+__extension__ long long shmem_fetch(const long long *dest, int pe) __asm__("shmem_longlong_atomic_fetch");
+__extension__ unsigned int shmem_fetch(const unsigned int *dest, int pe) __asm__("shmem_uint_atomic_fetch");
+__extension__ unsigned long shmem_fetch(const unsigned long *dest, int pe) __asm__("shmem_ulong_atomic_fetch");
+__extension__ unsigned long long shmem_fetch(const unsigned long long *dest, int pe) __asm__("shmem_ulonglong_atomic_fetch");
+__extension__ float shmem_fetch(shmem_ctx_t ctx, const float *dest, int pe) __asm__("shmem_ctx_float_atomic_fetch");
+__extension__ double shmem_fetch(shmem_ctx_t ctx, const double *dest, int pe) __asm__("shmem_ctx_double_atomic_fetch");
+__extension__ int shmem_fetch(shmem_ctx_t ctx, const int *dest, int pe) __asm__("shmem_ctx_int_atomic_fetch");
+__extension__ long shmem_fetch(shmem_ctx_t ctx, const long *dest, int pe) __asm__("shmem_ctx_long_atomic_fetch");
+__extension__ long long shmem_fetch(shmem_ctx_t ctx, const long long *dest, int pe) __asm__("shmem_ctx_longlong_atomic_fetch");
+__extension__ unsigned int shmem_fetch(shmem_ctx_t ctx, const unsigned int *dest, int pe) __asm__("shmem_ctx_uint_atomic_fetch");
+__extension__ unsigned long shmem_fetch(shmem_ctx_t ctx, const unsigned long *dest, int pe) __asm__("shmem_ctx_ulong_atomic_fetch");
+__extension__ unsigned long long shmem_fetch(shmem_ctx_t ctx, const unsigned long long *dest, int pe) __asm__("shmem_ctx_ulonglong_atomic_fetch");
+__extension__ void shmem_set(float *dest, float value, int pe) __asm__("shmem_float_atomic_set");
+__extension__ void shmem_set(double *dest, double value, int pe) __asm__("shmem_double_atomic_set");
+__extension__ void shmem_set(int *dest, int value, int pe) __asm__("shmem_int_atomic_set");
+__extension__ void shmem_set(long *dest, long value, int pe) __asm__("shmem_long_atomic_set");
+__extension__ void shmem_set(long long *dest, long long value, int pe) __asm__("shmem_longlong_atomic_set");
+__extension__ void shmem_set(unsigned int *dest, unsigned int value, int pe) __asm__("shmem_uint_atomic_set");
+__extension__ void shmem_set(unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ulong_atomic_set");
+__extension__ void shmem_set(unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ulonglong_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, float *dest, float value, int pe) __asm__("shmem_ctx_float_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, double *dest, double value, int pe) __asm__("shmem_ctx_double_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, int *dest, int value, int pe) __asm__("shmem_ctx_int_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, long *dest, long value, int pe) __asm__("shmem_ctx_long_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, long long *dest, long long value, int pe) __asm__("shmem_ctx_longlong_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe) __asm__("shmem_ctx_uint_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ctx_ulong_atomic_set");
+__extension__ void shmem_set(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ctx_ulonglong_atomic_set");
+__extension__ float shmem_swap(float *dest, float value, int pe) __asm__("shmem_float_atomic_swap");
+__extension__ double shmem_swap(double *dest, double value, int pe) __asm__("shmem_double_atomic_swap");
+__extension__ int shmem_swap(int *dest, int value, int pe) __asm__("shmem_int_atomic_swap");
+__extension__ long long shmem_swap(long long *dest, long long value, int pe) __asm__("shmem_longlong_atomic_swap");
+__extension__ unsigned int shmem_swap(unsigned int *dest, unsigned int value, int pe) __asm__("shmem_uint_atomic_swap");
+__extension__ unsigned long shmem_swap(unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ulong_atomic_swap");
+__extension__ unsigned long long shmem_swap(unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ulonglong_atomic_swap");
+__extension__ float shmem_swap(shmem_ctx_t ctx, float *dest, float value, int pe) __asm__("shmem_ctx_float_atomic_swap");
+__extension__ double shmem_swap(shmem_ctx_t ctx, double *dest, double value, int pe) __asm__("shmem_ctx_double_atomic_swap");
+__extension__ int shmem_swap(shmem_ctx_t ctx, int *dest, int value, int pe) __asm__("shmem_ctx_int_atomic_swap");
+__extension__ long shmem_swap(shmem_ctx_t ctx, long *dest, long value, int pe) __asm__("shmem_ctx_long_atomic_swap");
+__extension__ long long shmem_swap(shmem_ctx_t ctx, long long *dest, long long value, int pe) __asm__("shmem_ctx_longlong_atomic_swap");
+__extension__ unsigned int shmem_swap(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe) __asm__("shmem_ctx_uint_atomic_swap");
+__extension__ unsigned long shmem_swap(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ctx_ulong_atomic_swap");
+__extension__ unsigned long long shmem_swap(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ctx_ulonglong_atomic_swap");
+__extension__ int shmem_cswap(int *dest, int cond, int value, int pe) __asm__("shmem_int_atomic_compare_swap");
+__extension__ long shmem_cswap(long *dest, long cond, long value, int pe) __asm__("shmem_long_atomic_compare_swap");
+__extension__ long long shmem_cswap(long long *dest, long long cond, long long value, int pe) __asm__("shmem_longlong_atomic_compare_swap");
+__extension__ unsigned int shmem_cswap(unsigned int *dest, unsigned int cond, unsigned int value, int pe) __asm__("shmem_uint_atomic_compare_swap");
+__extension__ unsigned long shmem_cswap(unsigned long *dest, unsigned long cond, unsigned long value, int pe) __asm__("shmem_ulong_atomic_compare_swap");
+__extension__ unsigned long long shmem_cswap(unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe) __asm__("shmem_ulonglong_atomic_compare_swap");
+__extension__ int shmem_cswap(shmem_ctx_t ctx, int *dest, int cond, int value, int pe) __asm__("shmem_ctx_int_atomic_compare_swap");
+__extension__ long shmem_cswap(shmem_ctx_t ctx, long *dest, long cond, long value, int pe) __asm__("shmem_ctx_long_atomic_compare_swap");
+__extension__ long long shmem_cswap(shmem_ctx_t ctx, long long *dest, long long cond, long long value, int pe) __asm__("shmem_ctx_longlong_atomic_compare_swap");
+__extension__ unsigned int shmem_cswap(shmem_ctx_t ctx, unsigned int *dest, unsigned int cond, unsigned int value, int pe) __asm__("shmem_ctx_uint_atomic_compare_swap");
+__extension__ unsigned long shmem_cswap(shmem_ctx_t ctx, unsigned long *dest, unsigned long cond, unsigned long value, int pe) __asm__("shmem_ctx_ulong_atomic_compare_swap");
+__extension__ unsigned long long shmem_cswap(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe) __asm__("shmem_ctx_ulonglong_atomic_compare_swap");
+__extension__ void shmem_inc(int *dest, int pe) __asm__("shmem_int_atomic_inc");
+__extension__ void shmem_inc(long *dest, int pe) __asm__("shmem_long_atomic_inc");
+__extension__ void shmem_inc(long long *dest, int pe) __asm__("shmem_longlong_atomic_inc");
+__extension__ void shmem_inc(unsigned int *dest, int pe) __asm__("shmem_uint_atomic_inc");
+__extension__ void shmem_inc(unsigned long *dest, int pe) __asm__("shmem_ulong_atomic_inc");
+__extension__ void shmem_inc(unsigned long long *dest, int pe) __asm__("shmem_ulonglong_atomic_inc");
+__extension__ void shmem_inc(shmem_ctx_t ctx, int *dest, int pe) __asm__("shmem_ctx_int_atomic_inc");
+__extension__ void shmem_inc(shmem_ctx_t ctx, long *dest, int pe) __asm__("shmem_ctx_long_atomic_inc");
+__extension__ void shmem_inc(shmem_ctx_t ctx, long long *dest, int pe) __asm__("shmem_ctx_longlong_atomic_inc");
+__extension__ void shmem_inc(shmem_ctx_t ctx, unsigned int *dest, int pe) __asm__("shmem_ctx_uint_atomic_inc");
+__extension__ void shmem_inc(shmem_ctx_t ctx, unsigned long *dest, int pe) __asm__("shmem_ctx_ulong_atomic_inc");
+__extension__ void shmem_inc(shmem_ctx_t ctx, unsigned long long *dest, int pe) __asm__("shmem_ctx_ulonglong_atomic_inc");
+__extension__ int shmem_finc(int *dest, int pe) __asm__("shmem_int_atomic_fetch_inc");
+__extension__ long shmem_finc(long *dest, int pe) __asm__("shmem_long_atomic_fetch_inc");
+__extension__ long long shmem_finc(long long *dest, int pe) __asm__("shmem_longlong_atomic_fetch_inc");
+__extension__ unsigned int shmem_finc(unsigned int *dest, int pe) __asm__("shmem_uint_atomic_fetch_inc");
+__extension__ unsigned long shmem_finc(unsigned long *dest, int pe) __asm__("shmem_ulong_atomic_fetch_inc");
+__extension__ unsigned long long shmem_finc(unsigned long long *dest, int pe) __asm__("shmem_ulonglong_atomic_fetch_inc");
+__extension__ int shmem_finc(shmem_ctx_t ctx, int *dest, int pe) __asm__("shmem_ctx_int_atomic_fetch_inc");
+__extension__ long shmem_finc(shmem_ctx_t ctx, long *dest, int pe) __asm__("shmem_ctx_long_atomic_fetch_inc");
+__extension__ long long shmem_finc(shmem_ctx_t ctx, long long *dest, int pe) __asm__("shmem_ctx_longlong_atomic_fetch_inc");
+__extension__ unsigned int shmem_finc(shmem_ctx_t ctx, unsigned int *dest, int pe) __asm__("shmem_ctx_uint_atomic_fetch_inc");
+__extension__ unsigned long shmem_finc(shmem_ctx_t ctx, unsigned long *dest, int pe) __asm__("shmem_ctx_ulong_atomic_fetch_inc");
+__extension__ unsigned long long shmem_finc(shmem_ctx_t ctx, unsigned long long *dest, int pe) __asm__("shmem_ctx_ulonglong_atomic_fetch_inc");
+__extension__ void shmem_add(int *dest, int value, int pe) __asm__("shmem_int_atomic_add");
+__extension__ void shmem_add(long *dest, long value, int pe) __asm__("shmem_long_atomic_add");
+__extension__ void shmem_add(long long *dest, long long value, int pe) __asm__("shmem_longlong_atomic_add");
+__extension__ void shmem_add(unsigned int *dest, unsigned int value, int pe) __asm__("shmem_uint_atomic_add");
+__extension__ void shmem_add(unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ulong_atomic_add");
+__extension__ void shmem_add(unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ulonglong_atomic_add");
+__extension__ void shmem_add(shmem_ctx_t ctx, int *dest, int value, int pe) __asm__("shmem_ctx_int_atomic_add");
+__extension__ void shmem_add(shmem_ctx_t ctx, long *dest, long value, int pe) __asm__("shmem_ctx_long_atomic_add");
+__extension__ void shmem_add(shmem_ctx_t ctx, long long *dest, long long value, int pe) __asm__("shmem_ctx_longlong_atomic_add");
+__extension__ void shmem_add(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe) __asm__("shmem_ctx_uint_atomic_add");
+__extension__ void shmem_add(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ctx_ulong_atomic_add");
+__extension__ void shmem_add(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ctx_ulonglong_atomic_add");
+__extension__ int shmem_fadd(int *dest, int value, int pe) __asm__("shmem_int_atomic_fetch_add");
+__extension__ long shmem_fadd(long *dest, long value, int pe) __asm__("shmem_long_atomic_fetch_add");
+__extension__ long long shmem_fadd(long long *dest, long long value, int pe) __asm__("shmem_longlong_atomic_fetch_add");
+__extension__ unsigned int shmem_fadd(unsigned int *dest, unsigned int value, int pe) __asm__("shmem_uint_atomic_fetch_add");
+__extension__ unsigned long shmem_fadd(unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ulong_atomic_fetch_add");
+__extension__ unsigned long long shmem_fadd(unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ulonglong_atomic_fetch_add");
+__extension__ int shmem_fadd(shmem_ctx_t ctx, int *dest, int value, int pe) __asm__("shmem_ctx_int_atomic_fetch_add");
+__extension__ long shmem_fadd(shmem_ctx_t ctx, long *dest, long value, int pe) __asm__("shmem_ctx_long_atomic_fetch_add");
+__extension__ long long shmem_fadd(shmem_ctx_t ctx, long long *dest, long long value, int pe) __asm__("shmem_ctx_longlong_atomic_fetch_add");
+__extension__ unsigned int shmem_fadd(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe) __asm__("shmem_ctx_uint_atomic_fetch_add");
+__extension__ unsigned long shmem_fadd(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe) __asm__("shmem_ctx_ulong_atomic_fetch_add");
+__extension__ unsigned long long shmem_fadd(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe) __asm__("shmem_ctx_ulonglong_atomic_fetch_add");
 __extension__ void shmem_put_signal(float *dest, const float *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe) __asm__("shmem_float_put_signal");
 __extension__ void shmem_put_signal(double *dest, const double *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe) __asm__("shmem_double_put_signal");
 __extension__ void shmem_put_signal(long double *dest, const long double *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe) __asm__("shmem_longdouble_put_signal");
@@ -3257,50 +3335,144 @@ void simrun_shmem_unsupported_type(void);
     int64_t *: shmem_int64_atomic_fetch_xor_nbi, volatile int64_t *: shmem_int64_atomic_fetch_xor_nbi)(__VA_ARGS__)
 
 #define shmem_fetch(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    float *: shmem_float_fetch, volatile float *: shmem_float_fetch, const float *: shmem_float_fetch, \
-    double *: shmem_double_fetch, volatile double *: shmem_double_fetch, const double *: shmem_double_fetch, \
-    int *: shmem_int_fetch, volatile int *: shmem_int_fetch, const int *: shmem_int_fetch, \
-    long *: shmem_long_fetch, volatile long *: shmem_long_fetch, const long *: shmem_long_fetch, \
-    long long *: shmem_longlong_fetch, volatile long long *: shmem_longlong_fetch, const long long *: shmem_longlong_fetch)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        float *: shmem_ctx_float_atomic_fetch, volatile float *: shmem_ctx_float_atomic_fetch, const float *: shmem_ctx_float_atomic_fetch, \
+        double *: shmem_ctx_double_atomic_fetch, volatile double *: shmem_ctx_double_atomic_fetch, const double *: shmem_ctx_double_atomic_fetch, \
+        int *: shmem_ctx_int_atomic_fetch, volatile int *: shmem_ctx_int_atomic_fetch, const int *: shmem_ctx_int_atomic_fetch, \
+        long *: shmem_ctx_long_atomic_fetch, volatile long *: shmem_ctx_long_atomic_fetch, const long *: shmem_ctx_long_atomic_fetch, \
+        long long *: shmem_ctx_longlong_atomic_fetch, volatile long long *: shmem_ctx_longlong_atomic_fetch, const long long *: shmem_ctx_longlong_atomic_fetch, \
+        unsigned int *: shmem_ctx_uint_atomic_fetch, volatile unsigned int *: shmem_ctx_uint_atomic_fetch, const unsigned int *: shmem_ctx_uint_atomic_fetch, \
+        unsigned long *: shmem_ctx_ulong_atomic_fetch, volatile unsigned long *: shmem_ctx_ulong_atomic_fetch, const unsigned long *: shmem_ctx_ulong_atomic_fetch, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_fetch, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_fetch, const unsigned long long *: shmem_ctx_ulonglong_atomic_fetch, \
+        default: simrun_shmem_unsupported_type), \
+    float *: shmem_float_atomic_fetch, volatile float *: shmem_float_atomic_fetch, const float *: shmem_float_atomic_fetch, \
+    double *: shmem_double_atomic_fetch, volatile double *: shmem_double_atomic_fetch, const double *: shmem_double_atomic_fetch, \
+    int *: shmem_int_atomic_fetch, volatile int *: shmem_int_atomic_fetch, const int *: shmem_int_atomic_fetch, \
+    long *: shmem_long_atomic_fetch, volatile long *: shmem_long_atomic_fetch, const long *: shmem_long_atomic_fetch, \
+    long long *: shmem_longlong_atomic_fetch, volatile long long *: shmem_longlong_atomic_fetch, const long long *: shmem_longlong_atomic_fetch, \
+    unsigned int *: shmem_uint_atomic_fetch, volatile unsigned int *: shmem_uint_atomic_fetch, const unsigned int *: shmem_uint_atomic_fetch, \
+    unsigned long *: shmem_ulong_atomic_fetch, volatile unsigned long *: shmem_ulong_atomic_fetch, const unsigned long *: shmem_ulong_atomic_fetch, \
+    unsigned long long *: shmem_ulonglong_atomic_fetch, volatile unsigned long long *: shmem_ulonglong_atomic_fetch, const unsigned long long *: shmem_ulonglong_atomic_fetch)(__VA_ARGS__)
 
 #define shmem_set(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    float *: shmem_float_set, volatile float *: shmem_float_set, \
-    double *: shmem_double_set, volatile double *: shmem_double_set, \
-    int *: shmem_int_set, volatile int *: shmem_int_set, \
-    long *: shmem_long_set, volatile long *: shmem_long_set, \
-    long long *: shmem_longlong_set, volatile long long *: shmem_longlong_set)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        float *: shmem_ctx_float_atomic_set, volatile float *: shmem_ctx_float_atomic_set, \
+        double *: shmem_ctx_double_atomic_set, volatile double *: shmem_ctx_double_atomic_set, \
+        int *: shmem_ctx_int_atomic_set, volatile int *: shmem_ctx_int_atomic_set, \
+        long *: shmem_ctx_long_atomic_set, volatile long *: shmem_ctx_long_atomic_set, \
+        long long *: shmem_ctx_longlong_atomic_set, volatile long long *: shmem_ctx_longlong_atomic_set, \
+        unsigned int *: shmem_ctx_uint_atomic_set, volatile unsigned int *: shmem_ctx_uint_atomic_set, \
+        unsigned long *: shmem_ctx_ulong_atomic_set, volatile unsigned long *: shmem_ctx_ulong_atomic_set, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_set, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_set, \
+        default: simrun_shmem_unsupported_type), \
+    float *: shmem_float_atomic_set, volatile float *: shmem_float_atomic_set, \
+    double *: shmem_double_atomic_set, volatile double *: shmem_double_atomic_set, \
+    int *: shmem_int_atomic_set, volatile int *: shmem_int_atomic_set, \
+    long *: shmem_long_atomic_set, volatile long *: shmem_long_atomic_set, \
+    long long *: shmem_longlong_atomic_set, volatile long long *: shmem_longlong_atomic_set, \
+    unsigned int *: shmem_uint_atomic_set, volatile unsigned int *: shmem_uint_atomic_set, \
+    unsigned long *: shmem_ulong_atomic_set, volatile unsigned long *: shmem_ulong_atomic_set, \
+    unsigned long long *: shmem_ulonglong_atomic_set, volatile unsigned long long *: shmem_ulonglong_atomic_set)(__VA_ARGS__)
 
 #define shmem_swap(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    float *: shmem_float_swap, volatile float *: shmem_float_swap, \
-    double *: shmem_double_swap, volatile double *: shmem_double_swap, \
-    int *: shmem_int_swap, volatile int *: shmem_int_swap, \
-    long *: shmem_long_swap, volatile long *: shmem_long_swap, \
-    long long *: shmem_longlong_swap, volatile long long *: shmem_longlong_swap)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        float *: shmem_ctx_float_atomic_swap, volatile float *: shmem_ctx_float_atomic_swap, \
+        double *: shmem_ctx_double_atomic_swap, volatile double *: shmem_ctx_double_atomic_swap, \
+        int *: shmem_ctx_int_atomic_swap, volatile int *: shmem_ctx_int_atomic_swap, \
+        long *: shmem_ctx_long_atomic_swap, volatile long *: shmem_ctx_long_atomic_swap, \
+        long long *: shmem_ctx_longlong_atomic_swap, volatile long long *: shmem_ctx_longlong_atomic_swap, \
+        unsigned int *: shmem_ctx_uint_atomic_swap, volatile unsigned int *: shmem_ctx_uint_atomic_swap, \
+        unsigned long *: shmem_ctx_ulong_atomic_swap, volatile unsigned long *: shmem_ctx_ulong_atomic_swap, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_swap, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_swap, \
+        default: simrun_shmem_unsupported_type), \
+    float *: shmem_float_atomic_swap, volatile float *: shmem_float_atomic_swap, \
+    double *: shmem_double_atomic_swap, volatile double *: shmem_double_atomic_swap, \
+    int *: shmem_int_atomic_swap, volatile int *: shmem_int_atomic_swap, \
+    long *: shmem_long_atomic_swap, volatile long *: shmem_long_atomic_swap, \
+    long long *: shmem_longlong_atomic_swap, volatile long long *: shmem_longlong_atomic_swap, \
+    unsigned int *: shmem_uint_atomic_swap, volatile unsigned int *: shmem_uint_atomic_swap, \
+    unsigned long *: shmem_ulong_atomic_swap, volatile unsigned long *: shmem_ulong_atomic_swap, \
+    unsigned long long *: shmem_ulonglong_atomic_swap, volatile unsigned long long *: shmem_ulonglong_atomic_swap)(__VA_ARGS__)
 
 #define shmem_cswap(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    int *: shmem_int_cswap, volatile int *: shmem_int_cswap, \
-    long *: shmem_long_cswap, volatile long *: shmem_long_cswap, \
-    long long *: shmem_longlong_cswap, volatile long long *: shmem_longlong_cswap)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        int *: shmem_ctx_int_atomic_compare_swap, volatile int *: shmem_ctx_int_atomic_compare_swap, \
+        long *: shmem_ctx_long_atomic_compare_swap, volatile long *: shmem_ctx_long_atomic_compare_swap, \
+        long long *: shmem_ctx_longlong_atomic_compare_swap, volatile long long *: shmem_ctx_longlong_atomic_compare_swap, \
+        unsigned int *: shmem_ctx_uint_atomic_compare_swap, volatile unsigned int *: shmem_ctx_uint_atomic_compare_swap, \
+        unsigned long *: shmem_ctx_ulong_atomic_compare_swap, volatile unsigned long *: shmem_ctx_ulong_atomic_compare_swap, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_compare_swap, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_compare_swap, \
+        default: simrun_shmem_unsupported_type), \
+    int *: shmem_int_atomic_compare_swap, volatile int *: shmem_int_atomic_compare_swap, \
+    long *: shmem_long_atomic_compare_swap, volatile long *: shmem_long_atomic_compare_swap, \
+    long long *: shmem_longlong_atomic_compare_swap, volatile long long *: shmem_longlong_atomic_compare_swap, \
+    unsigned int *: shmem_uint_atomic_compare_swap, volatile unsigned int *: shmem_uint_atomic_compare_swap, \
+    unsigned long *: shmem_ulong_atomic_compare_swap, volatile unsigned long *: shmem_ulong_atomic_compare_swap, \
+    unsigned long long *: shmem_ulonglong_atomic_compare_swap, volatile unsigned long long *: shmem_ulonglong_atomic_compare_swap)(__VA_ARGS__)
 
 #define shmem_inc(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    int *: shmem_int_inc, volatile int *: shmem_int_inc, \
-    long *: shmem_long_inc, volatile long *: shmem_long_inc, \
-    long long *: shmem_longlong_inc, volatile long long *: shmem_longlong_inc)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        int *: shmem_ctx_int_atomic_inc, volatile int *: shmem_ctx_int_atomic_inc, \
+        long *: shmem_ctx_long_atomic_inc, volatile long *: shmem_ctx_long_atomic_inc, \
+        long long *: shmem_ctx_longlong_atomic_inc, volatile long long *: shmem_ctx_longlong_atomic_inc, \
+        unsigned int *: shmem_ctx_uint_atomic_inc, volatile unsigned int *: shmem_ctx_uint_atomic_inc, \
+        unsigned long *: shmem_ctx_ulong_atomic_inc, volatile unsigned long *: shmem_ctx_ulong_atomic_inc, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_inc, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_inc, \
+        default: simrun_shmem_unsupported_type), \
+    int *: shmem_int_atomic_inc, volatile int *: shmem_int_atomic_inc, \
+    long *: shmem_long_atomic_inc, volatile long *: shmem_long_atomic_inc, \
+    long long *: shmem_longlong_atomic_inc, volatile long long *: shmem_longlong_atomic_inc, \
+    unsigned int *: shmem_uint_atomic_inc, volatile unsigned int *: shmem_uint_atomic_inc, \
+    unsigned long *: shmem_ulong_atomic_inc, volatile unsigned long *: shmem_ulong_atomic_inc, \
+    unsigned long long *: shmem_ulonglong_atomic_inc, volatile unsigned long long *: shmem_ulonglong_atomic_inc)(__VA_ARGS__)
 
 #define shmem_finc(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    int *: shmem_int_finc, volatile int *: shmem_int_finc, \
-    long *: shmem_long_finc, volatile long *: shmem_long_finc, \
-    long long *: shmem_longlong_finc, volatile long long *: shmem_longlong_finc)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        int *: shmem_ctx_int_atomic_fetch_inc, volatile int *: shmem_ctx_int_atomic_fetch_inc, \
+        long *: shmem_ctx_long_atomic_fetch_inc, volatile long *: shmem_ctx_long_atomic_fetch_inc, \
+        long long *: shmem_ctx_longlong_atomic_fetch_inc, volatile long long *: shmem_ctx_longlong_atomic_fetch_inc, \
+        unsigned int *: shmem_ctx_uint_atomic_fetch_inc, volatile unsigned int *: shmem_ctx_uint_atomic_fetch_inc, \
+        unsigned long *: shmem_ctx_ulong_atomic_fetch_inc, volatile unsigned long *: shmem_ctx_ulong_atomic_fetch_inc, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_fetch_inc, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_fetch_inc, \
+        default: simrun_shmem_unsupported_type), \
+    int *: shmem_int_atomic_fetch_inc, volatile int *: shmem_int_atomic_fetch_inc, \
+    long *: shmem_long_atomic_fetch_inc, volatile long *: shmem_long_atomic_fetch_inc, \
+    long long *: shmem_longlong_atomic_fetch_inc, volatile long long *: shmem_longlong_atomic_fetch_inc, \
+    unsigned int *: shmem_uint_atomic_fetch_inc, volatile unsigned int *: shmem_uint_atomic_fetch_inc, \
+    unsigned long *: shmem_ulong_atomic_fetch_inc, volatile unsigned long *: shmem_ulong_atomic_fetch_inc, \
+    unsigned long long *: shmem_ulonglong_atomic_fetch_inc, volatile unsigned long long *: shmem_ulonglong_atomic_fetch_inc)(__VA_ARGS__)
 
 #define shmem_add(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    int *: shmem_int_add, volatile int *: shmem_int_add, \
-    long *: shmem_long_add, volatile long *: shmem_long_add, \
-    long long *: shmem_longlong_add, volatile long long *: shmem_longlong_add)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        int *: shmem_ctx_int_atomic_add, volatile int *: shmem_ctx_int_atomic_add, \
+        long *: shmem_ctx_long_atomic_add, volatile long *: shmem_ctx_long_atomic_add, \
+        long long *: shmem_ctx_longlong_atomic_add, volatile long long *: shmem_ctx_longlong_atomic_add, \
+        unsigned int *: shmem_ctx_uint_atomic_add, volatile unsigned int *: shmem_ctx_uint_atomic_add, \
+        unsigned long *: shmem_ctx_ulong_atomic_add, volatile unsigned long *: shmem_ctx_ulong_atomic_add, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_add, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_add, \
+        default: simrun_shmem_unsupported_type), \
+    int *: shmem_int_atomic_add, volatile int *: shmem_int_atomic_add, \
+    long *: shmem_long_atomic_add, volatile long *: shmem_long_atomic_add, \
+    long long *: shmem_longlong_atomic_add, volatile long long *: shmem_longlong_atomic_add, \
+    unsigned int *: shmem_uint_atomic_add, volatile unsigned int *: shmem_uint_atomic_add, \
+    unsigned long *: shmem_ulong_atomic_add, volatile unsigned long *: shmem_ulong_atomic_add, \
+    unsigned long long *: shmem_ulonglong_atomic_add, volatile unsigned long long *: shmem_ulonglong_atomic_add)(__VA_ARGS__)
 
 #define shmem_fadd(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
-    int *: shmem_int_fadd, volatile int *: shmem_int_fadd, \
-    long *: shmem_long_fadd, volatile long *: shmem_long_fadd, \
-    long long *: shmem_longlong_fadd, volatile long long *: shmem_longlong_fadd)(__VA_ARGS__)
+    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \
+        int *: shmem_ctx_int_atomic_fetch_add, volatile int *: shmem_ctx_int_atomic_fetch_add, \
+        long *: shmem_ctx_long_atomic_fetch_add, volatile long *: shmem_ctx_long_atomic_fetch_add, \
+        long long *: shmem_ctx_longlong_atomic_fetch_add, volatile long long *: shmem_ctx_longlong_atomic_fetch_add, \
+        unsigned int *: shmem_ctx_uint_atomic_fetch_add, volatile unsigned int *: shmem_ctx_uint_atomic_fetch_add, \
+        unsigned long *: shmem_ctx_ulong_atomic_fetch_add, volatile unsigned long *: shmem_ctx_ulong_atomic_fetch_add, \
+        unsigned long long *: shmem_ctx_ulonglong_atomic_fetch_add, volatile unsigned long long *: shmem_ctx_ulonglong_atomic_fetch_add, \
+        default: simrun_shmem_unsupported_type), \
+    int *: shmem_int_atomic_fetch_add, volatile int *: shmem_int_atomic_fetch_add, \
+    long *: shmem_long_atomic_fetch_add, volatile long *: shmem_long_atomic_fetch_add, \
+    long long *: shmem_longlong_atomic_fetch_add, volatile long long *: shmem_longlong_atomic_fetch_add, \
+    unsigned int *: shmem_uint_atomic_fetch_add, volatile unsigned int *: shmem_uint_atomic_fetch_add, \
+    unsigned long *: shmem_ulong_atomic_fetch_add, volatile unsigned long *: shmem_ulong_atomic_fetch_add, \
+    unsigned long long *: shmem_ulonglong_atomic_fetch_add, volatile unsigned long long *: shmem_ulonglong_atomic_fetch_add)(__VA_ARGS__)
 
 #define shmem_put_signal(...) _Generic(SIMRUN_FIRST(__VA_ARGS__), \
     shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \

@@ -51,7 +51,7 @@ func (f *family) forms() (names []string) {
 	if f.types != nil || f.bits == nil {
 		add(f.pattern)
 	}
-	if f.generic {
+	if f.generic != nil {
 		add(f.genericName())
 	}
 	if f.bits != nil {

@@ -13,9 +13,9 @@ var headerTemplate string
 func header(t *table) *text {
 	var overloads, generics, out text
 	for _, f := range t.families {
-		if f.generic {
-			writeOverloads(&overloads, t, f)
-			writeGeneric(&generics, f)
+		if f.generic != nil {
+			writeOverloads(&overloads, t, f.generic, f.genericName())
+			writeGeneric(&generics, f.generic, f.genericName())
 		}
 	}
 	out.line("/* %s */", notice)
@@ -54,21 +54,21 @@ func prototypes(t *table, prefix string) string {
 	return out.String()
 }
 
-func writeOverloads(out *text, t *table, f *family) {
+func writeOverloads(out *text, t *table, f *family, name string) {
 	for _, withContext := range f.contextForms() {
 		for _, e := range f.distinctTypes() {
 			// A few generic names are functions for one type, too.
-			if slices.ContainsFunc(t.families, func(o *family) bool { return o.pattern == f.genericName() && o.set == e.name }) {
+			if !withContext && slices.ContainsFunc(t.families, func(o *family) bool { return o.pattern == name && o.set == e.name }) {
 				continue
 			}
 			fn := f.typed(e, withContext)
-			out.line("__extension__ %s __asm__(%q);", fn.prototype(f.genericName()), fn.name)
+			out.line("__extension__ %s __asm__(%q);", fn.prototype(name), fn.name)
 		}
 	}
 }
 
 // writeGeneric selects by the first pointer to TYPE, which follows the team or the context if there is one.
-func writeGeneric(out *text, f *family) {
+func writeGeneric(out *text, f *family, name string) {
 	selector, position := f.parameters[0], "SIMRUN_FIRST"
 	if selector.name == "team" {
 		selector, position = f.parameters[1], "SIMRUN_SECOND"
@@ -88,7 +88,7 @@ func writeGeneric(out *text, f *family) {
 		}
 		return strings.Join(lines, ", \\\n")
 	}
-	out.line("\n#define %s(...) _Generic(%s(__VA_ARGS__), \\", f.genericName(), position)
+	out.line("\n#define %s(...) _Generic(%s(__VA_ARGS__), \\", name, position)
 	if f.context {
 		out.line("    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \\\n%s, \\", choices(true, "        "))
 		out.line("        default: simrun_shmem_unsupported_type), \\")

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -40,10 +41,11 @@ type family struct {
 	operation  string
 	fixed      []setting
 
-	set                                      string
-	types                                    []element
-	bits                                     []string
-	mem, generic, context, deprecated, later bool
+	set                             string
+	types                           []element
+	bits                            []string
+	generic                         *family // what its generic name selects from, if it has one
+	mem, context, deprecated, later bool
 }
 
 // A function is one C name.
@@ -113,9 +115,17 @@ func (t *table) addFamily(section, line string) (err error) {
 		}
 		f.variadic = text == "..."
 	}
-	flags := map[string]*bool{"mem": &f.mem, "generic": &f.generic, "context": &f.context, "deprecated": &f.deprecated, "later": &f.later}
+	flags := map[string]*bool{"mem": &f.mem, "context": &f.context, "deprecated": &f.deprecated, "later": &f.later}
 	for _, option := range strings.Fields(row[4]) {
 		switch name, value, hasValue := strings.Cut(option, "="); {
+		case name == "generic" && hasValue:
+			index := slices.IndexFunc(t.families, func(newer *family) bool { return newer.genericName() == value })
+			if index < 0 {
+				return fmt.Errorf("no earlier row has the generic name %s", value)
+			}
+			f.generic = t.families[index]
+		case name == "generic":
+			f.generic = f
 		case flags[name] != nil:
 			*flags[name] = true
 		case name == "types":

@@ -34,7 +34,7 @@ static void atomics(shmem_ctx_t ctx) {
     shmem_quiet();
     CHECK(shmem_cswap(&count, -1, 7, right) == -1 && old == 0xf0);
     shmem_barrier_all();
-    CHECK(shmem_fetch(&real, left) == -2.5f && count == 7 && bits == 0x80000000000000f0);
+    CHECK(shmem_fetch(&real, left) == -2.5f && count == 7 && shmem_fetch(&bits, me) == 0x80000000000000f0);
 }
 
 static void signals_and_waits(void) {
