@@ -34,6 +34,7 @@ __global__ void diffuse(double *cells, Inbox *inbox) {
         }
         __syncthreads();
         if (i == 0) {
+            rocshmem_fence(); // or the next step's signal could overtake this step's value
             rocshmem_ulong_wait_until(&inbox->left_steps, ROCSHMEM_CMP_GE, step);
             rocshmem_ulong_wait_until(&inbox->right_steps, ROCSHMEM_CMP_GE, step);
             row[0] = inbox->from_left[slot];

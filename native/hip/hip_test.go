@@ -29,7 +29,7 @@ func TestExamples(t *testing.T) {
 	if result := testkit.Run(t, "-pes", "3", filepath.Join(testkit.Root(t), "examples", "gpu")); !result.OK() {
 		t.Error(result)
 	}
-	result := testkit.MustRun(t, "-pes", "3", filepath.Join(testkit.Root(t), "examples", "gpu-hip", "stencil.hip"))
+	result := testkit.MustRun(t, "-pes", "3", "-explore", "2", filepath.Join(testkit.Root(t), "examples", "gpu-hip", "stencil.hip"))
 	if !strings.Contains(result.Stdout, "3 PEs agree with the serial result") {
 		t.Error(result)
 	}

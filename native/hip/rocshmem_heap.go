@@ -1,6 +1,7 @@
 package hip
 
 import (
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -23,7 +24,7 @@ import (
 
 const (
 	granule   = 128 // as in rocSHMEM
-	headStart = 100 * time.Millisecond
+	headStart = 250 * time.Millisecond
 )
 
 const paddingCheck = "padding"
@@ -50,7 +51,7 @@ func (c *call) openHeap(p *symmetric.PE) {
 
 // Advance notes that this PE has moved on from its last allocation.
 func (h *heap) Advance() {
-	if h.allocator != 0 && h.allocator == threadID() {
+	if h.allocator != 0 && h.allocator == syscall.Gettid() {
 		h.allocator = 0
 		h.movedOn.Store(h.allocations)
 	}
@@ -69,7 +70,7 @@ func (c *call) allocateSymmetric(bytes int) uint64 {
 	track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
 	if !rank.Job.Strict() {
 		h.allocations++
-		h.allocator, h.waitUntil = threadID(), time.Now().Add(headStart)
+		h.allocator, h.waitUntil = syscall.Gettid(), time.Now().Add(headStart)
 	}
 	return uint64(uintptr(base))
 }

@@ -1,6 +1,7 @@
 package hip
 
 import (
+	"syscall"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/device"
@@ -33,7 +34,7 @@ func findStream(h handle) (*device.Stream, status) {
 	case nullStream, legacyStream:
 		return gpu.Null, success
 	case perThreadStream:
-		id := threadID()
+		id := syscall.Gettid() // a goroutine stays on its thread for the length of a call from C
 		if threadStreams[id] == nil {
 			threadStreams[id] = gpu.NewStream(true)
 		}
