@@ -171,6 +171,9 @@ func adaptJava(k *Kit, p *Program) error {
 		return err
 	}
 	p.Use(javaLibrary)
+	// The compiler behind "java Prog.java" does not search the boot path.
+	p.setDefault("CLASSPATH", ".")
+	p.PrependPath("CLASSPATH", k.File(javaArchive))
 	// The boot path also serves -jar, and comes before any other mpi.jar. A rank that is killed would
 	// leave its performance data in /tmp.
 	p.Args = slices.Insert(p.Args, at+1, "-Xbootclasspath/a:"+k.File(javaArchive), "-XX:-UsePerfData")

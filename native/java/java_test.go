@@ -58,10 +58,12 @@ func TestFindingsGiveTheJavaLine(t *testing.T) {
 	}
 }
 
-func TestExampleFromAJar(t *testing.T) {
+func TestExampleAsSourceAndAsJar(t *testing.T) {
 	start(t)
 	classes, jar := t.TempDir(), filepath.Join(t.TempDir(), "counter.jar")
-	testkit.MustRun(t, "javac", "-cp", classes, "-d", classes, filepath.Join(testkit.Root(t), "examples", "counter", "Counter.java"))
+	example := filepath.Join(testkit.Root(t), "examples", "counter", "Counter.java")
+	wantOK(t, "java", example)
+	testkit.MustRun(t, "javac", "-cp", classes, "-d", classes, example)
 	if result := testkit.Wait(t, exec.Command("jar", "cfe", jar, "Counter", "-C", classes, ".")); result.Status != 0 {
 		t.Fatal(result)
 	}
@@ -93,4 +95,9 @@ func TestMissingJDKGivesOneMessage(t *testing.T) {
 			t.Errorf("%q: %v", args, result)
 		}
 	}
+}
+
+func TestSpawn(t *testing.T) {
+	start(t)
+	wantOK(t, "-pes", "2", "testdata/Spawn.java")
 }

@@ -223,6 +223,7 @@ static long datatype_to_standard(long value) {
     case 0x4c00022f: return 713;
     case 0x4c000238: return 584;
     case 0x4c00023c: return 585;
+    case 0x4c000246: return 714;
     case 0x4c000248: return 712;
     case 0x4c000405: return 521;
     case 0x4c000406: return 525;

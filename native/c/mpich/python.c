@@ -45,14 +45,13 @@ static int find_segment(struct dl_phdr_info *module, size_t size, void *result) 
     return 0;
 }
 
-// Other native code may hold locks of its own, and has source lines of its own.
-static bool is_in_mpi4py(const void *address) {
+static struct segment segment_of(const void *address) {
     static __thread struct segment last;
     if ((uintptr_t)address - last.start >= last.size) {
         last = (struct segment){.start = (uintptr_t)address};
         dl_iterate_phdr(find_segment, &last);
     }
-    return last.is_mpi4py;
+    return last;
 }
 
 // The modules of mpi4py, and those that import it.
@@ -92,9 +91,13 @@ static const char *innermost_place(void) {
 }
 
 const char *python_place(const void *return_address) {
-    if (!PyFrame_GetBack || !is_in_mpi4py(return_address)) return NULL;
-    if (!Py_IsInitialized()) return "(as Python exits)";
-    if (!PyGILState_GetThisThreadState()) return NULL;
+    if (!PyFrame_GetBack) return NULL;
+    struct segment caller = segment_of(return_address);
+    // An exit handler that ends with its call returns straight to the interpreter.
+    bool is_interpreter = (uintptr_t)Py_IsInitialized - caller.start < caller.size;
+    if (!Py_IsInitialized()) return caller.is_mpi4py || is_interpreter ? "(as Python exits)" : NULL;
+    // Other native code may hold locks of its own, and has source lines of its own.
+    if (!caller.is_mpi4py || !PyGILState_GetThisThreadState()) return NULL;
     int state = PyGILState_Ensure();
     object *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);

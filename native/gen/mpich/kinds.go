@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,10 +17,15 @@ type kind struct {
 
 func (k *kind) isFlags() bool { return k.Name == "amode" || k.Name == "assert" }
 
+// standIns are the standard's constants that serve for MPICH's extensions. On the way back, the later
+// line of the table wins.
+var standIns = map[string]string{"MPIX_C_FLOAT16": "MPI_REAL2"}
+
 func pairConstants(standard, mpich []api.Constant) (map[string]*kind, error) {
 	kinds := map[string]*kind{}
 	for _, theirs := range mpich {
-		at := slices.IndexFunc(standard, func(c api.Constant) bool { return c.Name == theirs.Name && c.Kind == theirs.Kind })
+		name := cmp.Or(standIns[theirs.Name], theirs.Name)
+		at := slices.IndexFunc(standard, func(c api.Constant) bool { return c.Name == name && c.Kind == theirs.Kind })
 		if at < 0 {
 			return nil, fmt.Errorf("the standard ABI has no %s %s", theirs.Kind.Name, theirs.Name)
 		}

@@ -74,6 +74,10 @@ static void collectives(void) {
     MPI_Op_free(&op);
     CHECK(total == size && op == MPI_OP_NULL);
 
+    short half = 0x3c00, twice = half; // 1 in half precision, which mpi4py passes for NumPy's float16
+    MPI_Reduce_local(&half, &twice, 1, MPIX_C_FLOAT16, MPI_SUM);
+    CHECK(twice == 0x4000);
+
     int values[size], counts[size], offsets[size];
     MPI_Datatype types[size];
     for (int i = 0; i < size; i++) values[i] = rank, counts[i] = 1, offsets[i] = i * (int)sizeof(int), types[i] = MPI_INT;
