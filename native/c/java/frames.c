@@ -52,7 +52,7 @@ static const char *place_of(jvmtiFrameInfo frame) {
     return place;
 }
 
-static const char *locate(void) {
+static const char *walk_stack(void) {
     enum { ALWAYS_OURS = 3, AT_ONCE = 3 }; // Native.call, Frame.call and a generated method
     jvmtiFrameInfo frames[AT_ONCE];
     jint count = AT_ONCE;
@@ -63,6 +63,10 @@ static const char *locate(void) {
         }
     return NULL;
 }
+
+__thread const char *place_of_call;
+
+static const char *locate(void) { return place_of_call ? place_of_call : (place_of_call = walk_stack()); }
 
 void watch_frames(JavaVM *machine) {
     if ((*machine)->GetEnv(machine, (void **)&tool, JVMTI_VERSION_1_2) != JNI_OK) return;

@@ -43,9 +43,9 @@ METHOD(jlong, find, jstring name) {
 METHOD(jint, call, jlong function, jlong arguments) {
     typedef int any_function(jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong);
     const jlong *a = (const jlong *)arguments;
-    simrun_caller = SIMRUN_ASK_LOCATOR;
+    simrun_caller = SIMRUN_ASK_LOCATOR, place_of_call = NULL;
     int code = ((any_function *)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
-    simrun_caller = NULL;
+    simrun_caller = NULL, place_of_call = NULL;
     return code;
 }
 

@@ -72,7 +72,7 @@ func findCalls(table *api.Table) (api.JavaClass, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(used)) {
 		if table.Function(name) == nil {
-			return class, fmt.Errorf("Calls.%s is no function of MPI", name)
+			return class, fmt.Errorf("no function of MPI fits Calls.%s", name)
 		}
 		class.Methods = append(class.Methods, api.JavaMethod{Name: name, Function: table.Function(name), Static: true})
 	}
