@@ -87,7 +87,7 @@ func described(p plan, parts []*part, outputs []*output, run runner) *job.Failur
 	defer p.recorded.Close()
 	outcome := &report.Outcome{
 		Command: toolchain.ShellLine(append([]string{"simrun"}, os.Args[1:]...)...),
-		Program: p.config.Program, Ranks: p.config.Size, Run: p.recorded.Read(failure != nil),
+		Program: p.config.Program, Ranks: p.config.Size, Race: p.config.Race, Run: p.recorded.Read(failure != nil),
 	}
 	if failure != nil {
 		outcome.Status, outcome.Failure = failure.Status, failure.Finding
@@ -119,9 +119,11 @@ func create(outputs []*output, parts []*part) (err error) {
 		}
 	}
 	for _, o := range outputs {
-		_ = o.file.Truncate(0) // a pipe or a terminal cannot be, and need not
+		if info, _ := o.file.Stat(); info != nil && info.Size() > 0 { // which that of a pipe or a terminal is not
+			err = cmp.Or(err, o.file.Truncate(0))
+		}
 	}
-	return nil
+	return err
 }
 
 func sameFile(a, b string) bool {

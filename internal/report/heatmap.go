@@ -12,7 +12,7 @@ import (
 const (
 	mapSize    = 320 // of the square of cells
 	maxTicks   = 8
-	maxBusiest = 3
+	maxBusiest = 5
 	shades     = 6
 )
 

@@ -13,6 +13,7 @@ type Outcome struct {
 	Command string
 	Program string
 	Ranks   int
+	Race    bool // races were looked for
 	Status  int
 	Failure *finding.Finding // what ended the job, or nil
 	Run     *trace.Run

@@ -84,7 +84,7 @@ func TestPagesInChromium(t *testing.T) {
 		}
 	}
 	for page, texts := range map[string][]string{
-		"clean":    {"no findings", name, "accumulate_ordering\trar", "MPI_Bcast(edge, 4, MPI_DOUBLE, 0, MPI_COMM_WORLD);", "984 B in 18 transfers"},
+		"clean":    {"no findings", "not checked for races", name, "accumulate_ordering\trar", "MPI_Bcast(edge, 4, MPI_DOUBLE, 0, MPI_COMM_WORLD);", "984 B in 18 transfers"},
 		"race":     {"1 race", "0..63", "48..111", "meet at its bytes 48..63"},
 		"deadlock": {"3 ranks wait for each other", `</code></title><script>document.title = "ran"</script><img src=x> {{.}} café`},
 		"large":    {"1024 ranks wait for each other", "stands for 16 ranks", "80.0 KiB in 2,048 transfers"},

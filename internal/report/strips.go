@@ -66,10 +66,11 @@ func viewOf(c *finding.Clash) finding.Range {
 }
 
 func barOf(r, view finding.Range) bar {
+	const characterWidth = 0.85
 	scale := 100 / float64(view.End-view.Start)
 	start, end := max(r.Start, view.Start), min(r.End, view.End)
 	b := bar{X: float64(start-view.Start) * scale, Width: float64(end-start) * scale}
-	if b.Middle = b.X + b.Width/2; b.Width > float64(len(rangeText(r))+1) { // a character is under 1% wide
+	if b.Middle = b.X + b.Width/2; b.Width > characterWidth*float64(len(rangeText(r))) {
 		b.Label = rangeText(r)
 	}
 	return b

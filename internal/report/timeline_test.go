@@ -290,6 +290,7 @@ func TestFilesThatCannotBeWritten(t *testing.T) {
 		{[]string{"-trace", kept, "-report", filepath.Join(other, "page"), cProgram}, 2, "-report: open"},
 		{[]string{"-trace", other, "-findings", other, cProgram}, 2, "name the same file"},
 		{[]string{"-report", kept, kept}, 2, "would overwrite"},
+		{[]string{"-trace", "/dev/full", cProgram, "flood"}, 1, "no space left"},
 		{[]string{"-findings", "/dev/full", cProgram, "clean"}, 1, "no space left"},
 	} {
 		if got := testkit.Run(t, c.args...); got.Status != c.status || !strings.Contains(got.Stderr, c.stderr) {

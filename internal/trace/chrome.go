@@ -11,6 +11,7 @@ import (
 // encoded once, since package json would take longer than the run did.
 type encoder struct {
 	out    *bufio.Writer
+	finish func() error
 	origin int64
 	line   []byte
 }
@@ -18,8 +19,21 @@ type encoder struct {
 // A track is the members that place an event: "pid" and "tid".
 type track string
 
+// newEncoder writes from a goroutine of its own, since writing takes as long as encoding.
 func newEncoder(w io.Writer, origin int64) *encoder {
-	return &encoder{out: bufio.NewWriterSize(w, 256<<10), origin: origin}
+	const blockSize = 256 << 10
+	from, to := io.Pipe()
+	written := make(chan error)
+	go func() {
+		_, err := io.CopyBuffer(struct{ io.Writer }{w}, from, make([]byte, blockSize)) // a bare file would choose smaller blocks
+		_ = from.Close()
+		written <- err
+	}()
+	out := bufio.NewWriterSize(to, blockSize)
+	return &encoder{out: out, origin: origin, finish: func() error {
+		_, _ = out.Flush(), to.Close() // these fail only after the writing has
+		return <-written
+	}}
 }
 
 func quote(value any) string {
@@ -55,7 +69,7 @@ func (e *encoder) slice(head string, on track, began, ended int64) *encoder {
 	return e.begin(head, on, began).micros(`,"dur":`, ended-began)
 }
 
-// end finishes an event. Flush reports a failed write.
+// end finishes an event. A failed write is reported by finish.
 func (e *encoder) end() { _, _ = e.out.Write(append(e.line, '}')) }
 
 // rare writes any value as an event.

@@ -89,7 +89,7 @@ func (run *Run) WriteTimeline(w io.Writer, command string, findings []*finding.F
 			raw(`,"s":"g","args":{"text":` + quote(f.Error()) + "}").end()
 	}
 	_, _ = t.out.WriteString("\n]}\n")
-	return t.out.Flush()
+	return t.finish()
 }
 
 func (t *timeline) declare(r *rank) {
