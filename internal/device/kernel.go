@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
@@ -26,7 +27,6 @@ type Kernel struct {
 	Shape
 
 	device   *Device
-	stream   *Stream
 	launch   Call
 	program  Program
 	started  int
@@ -65,7 +65,7 @@ func (s *Stream) Launch(launch Call, name string, shape Shape, program Program) 
 	if err := s.device.Check(shape); err != nil {
 		return err
 	}
-	k := &Kernel{Name: name, Shape: shape, device: s.device, stream: s, launch: launch, program: program}
+	k := &Kernel{Name: name, Shape: shape, device: s.device, launch: launch, program: program}
 	s.Enqueue(k.call(launch.PC), k.run)
 	return nil
 }
@@ -181,6 +181,7 @@ func (b *Block) firstWait() wait {
 }
 
 func (k *Kernel) describe() job.Reason {
+	k.spin.lookAgain(k.device)
 	var reason job.Reason
 	if len(k.resident) > 0 {
 		b := k.resident[0]
@@ -198,20 +199,21 @@ func (k *Kernel) describe() job.Reason {
 // Delegate runs a call that blocks on a goroutine of its own, so that other blocks go on meanwhile.
 // The condition is done once the call has returned.
 func (k *Kernel) Delegate(call Call, run func()) job.Condition {
-	r, done := k.device.rank, false
-	k.stream.publish()
-	k.device.spawn(func() {
+	d, r, done := k.device, k.device.rank, false
+	order := key(uintptr(unsafe.Pointer(k)))
+	d.publish(order)
+	d.spawn(func() {
 		r.Enter(call.Name, call.PC)
 		defer r.Leave()
-		k.stream.learn()
+		d.learn(order)
 		run()
-		k.stream.publish()
+		d.publish(order)
 		done = true
 		r.Changed()
 	})
 	over := func() bool {
 		if done {
-			k.stream.learn()
+			d.learn(order)
 		}
 		return done
 	}

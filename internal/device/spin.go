@@ -23,6 +23,7 @@ type spinWatch struct {
 	sweeps         int // since watching began, or the state last came back
 	returns        int
 	state, memory  uint64
+	asleep, stale  bool
 	reads          map[unsafe.Pointer]read
 }
 
@@ -61,13 +62,21 @@ func Peek(address unsafe.Pointer, bytes int) (value uint64) {
 	return value
 }
 
+// lookAgain comes before a verdict. A loop may also read memory that is not watched, so any change wakes it.
+func (s *spinWatch) lookAgain(d *Device) {
+	if s.asleep && s.memory != d.digest() {
+		s.stale = true
+		d.rank.Changed()
+	}
+}
+
 func (s *spinWatch) changed() bool {
 	for address, r := range s.reads {
 		if Peek(address, r.bytes) != r.value {
 			return true
 		}
 	}
-	return false
+	return s.stale
 }
 
 // provenEndless is called after each sweep in which nothing moved.
@@ -97,6 +106,7 @@ func (s *spinWatch) provenEndless(k *Kernel) bool {
 		s.returns, s.sweeps, s.memory = 1, 0, k.device.digest()
 		return false
 	case state == s.state && s.memory == k.device.digest():
+		s.asleep = true
 		return true
 	}
 	*s = spinWatch{idle: s.idle, nextLook: 4 * s.idle}

@@ -72,7 +72,7 @@ func allDone(marks []Mark) bool {
 func (s *Stream) Enqueue(call Call, run func(), after ...Mark) {
 	s.queue = append(s.queue, work{call, append(s.implied(), after...), run})
 	s.issued++
-	s.publish()
+	s.device.publish(s.End().queuedKey())
 	if d := s.device; d.checker != nil && s.issued == 1 {
 		d.everBusy = append(d.everBusy, s)
 	}
@@ -100,11 +100,13 @@ func (s *Stream) runFirst() bool {
 	defer r.Leave()
 	w := s.queue[0]
 	r.Rename(w.call.Name, w.call.PC)
-	s.learn()
+	previous, own := Mark{s, s.done}, Mark{s, s.done + 1}
+	d.learn(previous.doneKey())
+	d.learn(own.queuedKey())
 	d.await(w.after)
 	r.OnStream(s.number)
 	w.run()
-	s.publish()
+	d.publish(own.doneKey())
 	s.queue[0] = work{}
 	s.queue = s.queue[1:]
 	s.done++
@@ -164,7 +166,7 @@ func (d *Device) await(marks []Mark) {
 	for _, mark := range marks {
 		if !mark.Reached() {
 			d.rank.Wait(mark)
-			mark.stream.learn()
+			d.learn(mark.doneKey())
 		}
 	}
 }

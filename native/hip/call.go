@@ -55,7 +55,7 @@ const processors = 4
 func start() {
 	rank = bridge.Rank()
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), processors))
-	rank.Enter("HIP", 0)
+	rank.Enter("", 0)
 	rank.AllowAnyThread()
 	var err error
 	if gpu, err = device.New(rank, bridge.Go); err != nil {

@@ -35,7 +35,7 @@ EXPORT void simrun_hip_called_from(const void *pc) { simrun_caller = pc; }
 
 static void learn_wave_size(void) {
     struct limits limits;
-    simrun_enter(SIMRUN_HIP, LIMITS_FUNCTION, NULL, (uint64_t[]){(uint64_t) "HIP", (uint64_t)&limits});
+    simrun_enter(SIMRUN_HIP, LIMITS_FUNCTION, NULL, (uint64_t[]){(uint64_t) "", (uint64_t)&limits});
     simrun_hip_wave_size = (int)limits.wave_size;
 }
 

@@ -51,7 +51,11 @@ EXPORT void simrun_hip_sleep(void) {
 /* Giving way also lets the other lanes catch up, which code written for lockstep counts on. */
 EXPORT void simrun_hip_fence(void) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    if (running) yield(running, CALLER);
+    struct runner *r = running;
+    if (!r) return;
+    /* A thread that has polled nothing may be reading plain memory, which cannot be watched. */
+    if (r->exchange.watching && !current_lane(r)->watched) r->effects++;
+    yield(r, CALLER);
 }
 
 EXPORT long long simrun_hip_clock(void) {

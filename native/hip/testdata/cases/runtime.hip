@@ -46,6 +46,31 @@ __global__ void bounded_spins(int *never, int *counter) {
     while (!atomicAdd(never, 0) && ++*counter < 300000) {}
 }
 
+// Some of what these loops read is plain memory, which the host changes only after they have gone to sleep.
+__global__ void partly_plain(int *never, int *plain) {
+    while (!atomicAdd(never, 0) && !*plain) {}
+}
+
+__global__ void plain_and_atomic(int *plain, int *passed_on) {
+    if (blockIdx.x == 0) {
+        while (!*plain) __threadfence_system();
+        atomicExch(passed_on, 1);
+    }
+    while (!atomicAdd(passed_on, 0)) {}
+}
+
+static void plain_flags() {
+    int *words = managed<int>(4);
+    partly_plain<<<1, 1>>>(&words[0], &words[1]);
+    usleep(200000);
+    words[1] = 1;
+    OK(hipDeviceSynchronize());
+    plain_and_atomic<<<2, 1>>>(&words[2], &words[3]);
+    usleep(200000);
+    words[2] = 1;
+    while (hipStreamQuery(0) == hipErrorNotReady) {}
+}
+
 static void errors() {
     int *memory = managed<int>(1), count;
     auto launched = [&](dim3 grid, dim3 block, size_t shared) {
@@ -126,6 +151,7 @@ int main(int argc, char **argv) {
     errors();
     streams_and_events();
     copies();
+    plain_flags();
 
     int *words = managed<int>(6);
     grid_barrier<<<37, 64, 64 * sizeof(int)>>>(&words[0], &words[1]);
