@@ -19,6 +19,7 @@ type Stream struct {
 	id      uint64
 	targets []job.ID // with something to complete, sorted
 	lends   bool
+	settled Clock // of the last thread to fence or complete the stream
 }
 
 // NewStream starts a stream.
@@ -103,6 +104,7 @@ func (s *Stream) fencedNow() epoch {
 // Fence orders the stream's writes before what it issues later. It completes nothing.
 func (s *Stream) Fence() {
 	c := s.checker
+	defer s.settle()
 	now := c.actor().fenced()
 	fence := func(r *record) bool {
 		if r.fenced.tick != 0 || r.manner&fetches != 0 || r.manner&(local|writes) == local|writes {
@@ -128,6 +130,7 @@ func (s *Stream) Fence() {
 // those that are over once the origin's buffers are free.
 func (s *Stream) Complete(target job.ID, originOnly bool) {
 	c := s.checker
+	defer s.settle()
 	now := c.actor().now()
 	due := func(r *source) bool { return target == 0 || r.target == target }
 	complete := func(r *record) bool {
@@ -150,6 +153,15 @@ func (s *Stream) Complete(target job.ID, originOnly bool) {
 		s.update(c.rank.ID, complete)
 		s.lends = target != 0
 		s.takeBack(func(loan *lentBuffer) bool { return due(&loan.source) }, true)
+	}
+}
+
+// settle orders the threads that share a stream, since one may have fenced or completed the accesses of the next.
+func (s *Stream) settle() {
+	if c := s.checker; len(c.actors) > 1 {
+		c.Learn(s.settled)
+		s.settled = s.settled.joined(c.actor().clock)
+		c.actor().tick()
 	}
 }
 

@@ -79,8 +79,11 @@ type heldOp struct {
 	site    job.Site
 }
 
-// maxHeld bounds what a seeded run holds back, and so its memory.
-const maxHeld = 256
+// These bound what a seeded run holds back, and so its memory: operations, and the bytes of one that must be copied.
+const (
+	maxHeld     = 256
+	maxDetached = 256 << 10
+)
 
 // NewQueue makes an empty queue.
 func NewQueue(r *job.Rank) *Queue {
@@ -110,7 +113,7 @@ func (q *Queue) Issue(op *Op) error {
 		q.lingering = true
 		q.rank.Linger(q.landInTheEnd)
 	}
-	if q.rank.Choose(job.ChooseHold, 2) == 0 || op.Blocking && op.fetches() {
+	if q.rank.Choose(job.ChooseHold, 2) == 0 || op.Blocking && (op.fetches() || op.Origin.Size() > maxDetached) {
 		return q.land(h)
 	}
 	if op.Blocking {
