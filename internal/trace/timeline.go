@@ -149,7 +149,7 @@ func (r *rank) events() iter.Seq[*event] {
 	}
 }
 
-var waitHead = head("wait", "wait", "X")
+const waitHead = `"name":"wait","cat":"wait","ph":"X"`
 
 func (t *timeline) writeRank(r *rankTracks) {
 	epochs := epochs{timeline: t, rank: r, heads: map[epoch]string{}}
@@ -194,11 +194,11 @@ func (t *timeline) writeRank(r *rankTracks) {
 // An arrow is the heads of the two events that draw it.
 type arrow struct{ from, to string }
 
-func newArrow(name string) arrow {
-	return arrow{head(name, name, "s"), head(name, name, "f") + `,"bp":"e"`}
-}
-
-var messageArrow, transferArrow = newArrow("message"), newArrow("transfer")
+// These are spelled out, since whatever is computed here is computed at the start of every rank.
+var (
+	messageArrow  = arrow{`"name":"message","cat":"message","ph":"s"`, `"name":"message","cat":"message","ph":"f","bp":"e"`}
+	transferArrow = arrow{`"name":"transfer","cat":"transfer","ph":"s"`, `"name":"transfer","cat":"transfer","ph":"f","bp":"e"`}
+)
 
 func (t *timeline) draw(a arrow, from, to arrowEnd) *encoder {
 	t.arrows++
