@@ -43,7 +43,9 @@ const (
 func (f *File) Position() (int, error) { return f.position, f.requireSeekable() }
 
 // SharedPosition is where the shared pointer is.
-func (f *File) SharedPosition() (int, error) { return int(f.record.pointer.Load()), f.requireSeekable() }
+func (f *File) SharedPosition() (int, error) {
+	return int(f.record.pointer.Load()), f.requireSeekable()
+}
 
 // ByteOffset gives the place in the file of a position in the view.
 func (f *File) ByteOffset(position int) (int, error) {
