@@ -22,7 +22,7 @@ func rerunIsolated(ctx context.Context, work string) error {
 	cmd.Env = append(os.Environ(), isolatedVariable+"="+work)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Unshareflags: syscall.CLONE_NEWNS}
 	if os.Geteuid() != 0 {
 		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
@@ -34,7 +34,11 @@ func rerunIsolated(ctx context.Context, work string) error {
 	return cmd.Wait()
 }
 
-func raiseLoopback() error {
+// furnishNamespace raises lo, and mounts a /dev/shm that takes with it whatever a stopped peer leaves there.
+func furnishNamespace() error {
+	if err := unix.Mount("tmpfs", "/dev/shm", "tmpfs", 0, ""); err != nil {
+		return os.NewSyscallError("mounting /dev/shm", err)
+	}
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
 	if err != nil {
 		return err

@@ -72,7 +72,7 @@ func (o *options) run(ctx context.Context) error {
 	work := os.Getenv(isolatedVariable)
 	isolated := work != ""
 	if isolated {
-		err = raiseLoopback()
+		err = furnishNamespace()
 	} else if work, err = os.MkdirTemp("", "peers"); err == nil {
 		defer func() { _ = os.RemoveAll(work) }()
 	}

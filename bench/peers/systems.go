@@ -109,8 +109,9 @@ func openMPI(prefix string) *system {
 const (
 	platformFile = "cluster.xml"
 	// platform has a host for each rank. Its speeds set only the simulated time, which no workload reads.
+	// SimGrid insists on the address of the DTD, and does not fetch it.
 	platform = `<?xml version="1.0"?>
-<!DOCTYPE platform SYSTEM "simgrid.dtd">
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
   <cluster id="cluster" prefix="node" suffix="" radical="0-1023" speed="1Gf" bw="10GBps" lat="1us"/>
 </platform>
