@@ -99,7 +99,7 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 		}
 		if onMemory || r.multiple {
 			r.countThreads(w)
-			look = min(max(2*look, firstLook), lastLook)
+			look = min(max(2*look, firstLook), max(lastLook, time.Duration(j.header.ranks.Load())*firstLook))
 		}
 		if inTurn {
 			r.blockTurn(seen, onMemory)
