@@ -200,6 +200,9 @@ func (c *Comm) prepare(call *Collective) (exchange, error) {
 	} else {
 		x.checkAliasing(c)
 	}
+	if x.Recv.List != nil && !x.Kind.has(neighbors) && c.ep.Rank.Job.Strict() {
+		c.checkBlocksApart(x.Recv.List)
+	}
 	if err == nil && x.Kind.has(reduces) {
 		err = x.checkReduction()
 	}

@@ -93,7 +93,14 @@ func (q *Request) MarkReady(index int) error {
 		return fault.New(fault.Other, "partition %d was already marked ready", index)
 	}
 	p.ready[index] = true
+	checker, key := q.ep.checker, uint64(q.site)
+	if checker != nil {
+		checker.ReleaseKey(key) // to the thread that will send all the partitions
+	}
 	if p.missing--; p.missing == 0 {
+		if checker != nil {
+			checker.AcquireKey(key)
+		}
 		p.send()
 		q.ep.Rank.Changed()
 	}
@@ -105,5 +112,9 @@ func (q *Request) Arrived(index int) (bool, error) {
 	if _, err := q.partition(index, false); err != nil {
 		return false, err
 	}
-	return q.Test(), nil
+	if !q.Test() {
+		return false, nil
+	}
+	_, _ = q.Peek() // the buffer is the program's again; an error is for the wait to give
+	return true, nil
 }

@@ -81,6 +81,7 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 		return
 	}
 	c.ep.checkOverlap(buffer, kindReceive)
+	c.ep.CheckWritable(buffer)
 	q.kind, q.buffer, q.peer, q.peerID, q.tag = kindReceive, buffer, source, c.senderID(source), tag
 	q.key = keyOf(c.context+lane, source)
 	if c.ep.checker != nil {
@@ -151,6 +152,15 @@ func (m *Message) Irecv(buffer datatype.Buffer) *Request {
 	}
 	m.ep.deliver(q, m.at, m.envelope)
 	return q
+}
+
+// CheckWritable reports, in a strict job, a buffer that is to be written but names some byte twice.
+func (ep *Endpoint) CheckWritable(buffer datatype.Buffer) {
+	if ep.Rank.Job.Strict() && buffer.Size() > 0 && buffer.OverlapsItself() {
+		ep.Rank.Survivable("overlap", func() error {
+			return fault.New(fault.Type, "data is written through a datatype whose entries overlap")
+		})
+	}
 }
 
 // Only the latest requests are compared, so that starting many costs no more than linear time.

@@ -39,13 +39,16 @@ func (x *exchange) rootFolds(c *Comm) bool { return x.Kind == Reduce && c.IsInte
 
 // fold leaves in each member's slot the reduction of all from the first to it, in rank order. That is
 // a scan, and its last slot is the result of every other reduction. It stops at a member whose data is
-// of another size, and notes that member.
+// of another size, and notes that member, or else one whose type differs.
 func (x *exchange) fold(a *attendance, first, end int) {
 	work := func() {
 		for member := first + 1; member < end; member++ {
 			if a.slots[member].size != a.slots[first].size {
 				a.record.result = int64(member)
 				return
+			}
+			if !a.slots[member].signature.Matches(a.slots[first].signature) {
+				a.record.result = int64(member)
 			}
 		}
 		for member := first + 1; member < end && a.slots[first].size > 0 && x.elements() != nil; member++ {
@@ -67,7 +70,11 @@ func (x *exchange) readReduction(a *attendance) error {
 	}
 	total, before := x.shares(c)
 	expected := datatype.Buffer{Count: total, Type: dst.Type}
-	for _, other := range [...]int{c.peersAt, max(int(a.record.result), c.peersAt)} {
+	odd := int(a.record.result)
+	if odd < c.peersAt || odd > member {
+		odd = c.peersAt
+	}
+	for _, other := range [...]int{c.peersAt, odd} {
 		if size := a.slots[other].size; size != expected.Size() && (x.Kind != Exscan || c.rank > 0) {
 			return a.sizeMismatch(other, size, expected.Size())
 		}
@@ -81,7 +88,7 @@ func (x *exchange) readReduction(a *attendance) error {
 	case Exscan:
 		member = c.index - 1
 	}
-	for _, other := range [...]int{c.peersAt, member} {
+	for _, other := range [...]int{c.peersAt, member, odd} {
 		if sent := a.slots[other].signature; !sent.Matches(expected.Signature()) {
 			a.typeMismatch(other, sent, expected.Signature())
 		}

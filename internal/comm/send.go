@@ -65,10 +65,7 @@ func (c *Comm) checkSend(buffer datatype.Buffer, dest, tag int, mode Mode) error
 	if err := c.checkPeer(dest, fault.Rank, "destination"); err != nil || mode != Buffered {
 		return err
 	}
-	if c.Buffer.attached {
-		return c.Buffer.checkRoom(buffer.Size())
-	}
-	return c.ep.Buffer.checkRoom(buffer.Size())
+	return c.checkRoom(buffer.Size())
 }
 
 func checkTag(tag int) error {
@@ -85,6 +82,9 @@ func (c *Comm) send(q *Request, lane int64, buffer datatype.Buffer, dest, tag in
 	}
 	q.peer = dest
 	c.ep.send(q, c.peers[dest], keyOf(c.context+lane, c.rank), tag, buffer, mode)
+	if mode == Buffered {
+		c.takeRoom(q)
+	}
 }
 
 func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer datatype.Buffer, mode Mode) {
@@ -161,43 +161,4 @@ func (ep *Endpoint) waitBorrowed(q *Request) (Status, error) {
 	*q = Request{}
 	ep.spare = q
 	return status, err
-}
-
-// BsendOverhead is what a buffered message needs beyond its data.
-const BsendOverhead = 512
-
-// A SendBuffer is the room that a program has attached for buffered sends. Messages are really held in
-// the segment, so it is never written, and is free again as soon as a send returns.
-type SendBuffer struct {
-	address   uintptr
-	size      int
-	unlimited bool
-	attached  bool
-}
-
-// Attach provides the room.
-func (b *SendBuffer) Attach(address uintptr, size int, unlimited bool) error {
-	if b.attached {
-		return fault.New(fault.Buffer, "a send buffer is already attached")
-	}
-	*b = SendBuffer{address, size, unlimited, true}
-	return nil
-}
-
-// Detach gives back what was attached, or zeros.
-func (b *SendBuffer) Detach() (address uintptr, size int) {
-	address, size = b.address, b.size
-	*b = SendBuffer{}
-	return address, size
-}
-
-// Attached reports whether there is a buffer.
-func (b *SendBuffer) Attached() bool { return b.attached }
-
-func (b *SendBuffer) checkRoom(size int) error {
-	if !b.unlimited && (size > b.size || !b.attached) {
-		return fault.New(fault.Buffer, "a buffered send of %d bytes does not fit the %d that are attached", size, b.size).
-			Advise("Attach a buffer with room for each message and MPI_BSEND_OVERHEAD.")
-	}
-	return nil
 }

@@ -20,6 +20,7 @@ type Checker struct {
 	segment *shm.Segment
 	shared  *shared
 	threads
+	polling
 
 	regions []region // by address
 	largest uint64   // the size of a region

@@ -32,14 +32,24 @@ type access struct {
 
 // conflicts is the rule: whether two accesses may not overlap unless one is known to have ended.
 func conflicts(old, added *source, unordered Order) bool {
-	switch {
-	case (old.manner|added.manner)&writes == 0 || old.manner&added.manner&plain != 0:
+	switch either := old.manner | added.manner; {
+	case old.manner&frees != 0:
+		return added.isRemote()
+	case either&writes == 0 || old.manner&added.manner&plain != 0 || either&polls != 0 && either&signals != 0:
 		return false
 	case old.atomicity == atomicity{} || old.atomicity != added.atomicity:
+		return true
+	case mixesOperations(old, added):
 		return true
 	default:
 		return old.stream == added.stream && (old.manner|added.manner)&replaces != 0 && unordered&orderOf(old, added) != 0
 	}
+}
+
+func (s *source) isRemote() bool { return s.manner&(plain|local) == 0 }
+
+func mixesOperations(a, b *source) bool {
+	return a.rank != b.rank && a.operation != b.operation && a.operation != 0 && b.operation != 0
 }
 
 func orderOf(first, second *source) Order {
@@ -93,6 +103,10 @@ func (c *Checker) report(a *access, old collision) {
 	bytes := fmt.Sprintf("bytes %d..%d", old.bytes.start-base, old.bytes.end-1-base)
 	if base == 0 {
 		bytes = finding.Count(int(old.bytes.end-old.bytes.start), "byte")
+	}
+	if old.manner&frees != 0 || a.manner&frees != 0 && old.isRemote() {
+		c.reportFreed(name, old.source, a.source)
+		return
 	}
 	c.file(old.site, a.site, func() *finding.Finding {
 		return &finding.Finding{
@@ -152,6 +166,8 @@ func advice(old collision, added *source) []string {
 	switch bothAtomic := old.atomicity != (atomicity{}) && added.atomicity != (atomicity{}); {
 	case bothAtomic && old.atomicity != added.atomicity:
 		return []string{"Atomic operations exclude each other only if they have the same basic type and alignment.", "Use one type for these bytes."}
+	case bothAtomic && mixesOperations(&old.source, added):
+		return []string{"Concurrent accumulates are atomic only if they use the same operation, or MPI_NO_OP.", "Synchronize between the two operations."}
 	case bothAtomic:
 		return []string{"The window's hint accumulate_ordering lets the second overtake the first.", "Flush between them, or restore that order in the hint."}
 	case old.pending && old.manner&local != 0:

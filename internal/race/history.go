@@ -10,20 +10,21 @@ const (
 	minRecords     = 256
 	recordsPerRank = 4
 	maxSpans       = 8192
-	flagBuckets    = 61
+	flagBuckets    = 127
 )
 
 // A history is the accesses to one rank's memory, newest first.
 type history struct {
 	lock  shm.Mutex
 	first shm.Offset
-	// flags holds the clocks of those who wrote single words, by address; wide those of larger atomics.
-	flags [flagBuckets]Cell
-	wide  Cell
+	// flags holds the clocks of those who wrote single words, by address; wide those of larger atomics, and
+	// bulk those of larger puts.
+	flags      [flagBuckets]Cell
+	wide, bulk Cell
 }
 
 // A manner is how memory is accessed.
-type manner uint8
+type manner uint16
 
 const (
 	writes    manner = 1 << iota
@@ -32,6 +33,9 @@ const (
 	fetches          // done at the target once it is done at the origin
 	unexposed        // where no other rank can reach
 	replaces         // an atomic whose result depends on the order
+	signals          // an atomic, or a put of one word, which a rank may poll for
+	polls            // a load in a loop that waits for such a write
+	frees            // gives the memory back, so that no transfer may ever follow
 )
 
 // An atomicity is equal for atomic accesses that may overlap. It is zero for all others.
@@ -48,14 +52,15 @@ type source struct {
 	target    job.ID // of the transfer
 	manner    manner
 	atomicity atomicity
+	operation uint32 // as in Transfer
 }
 
 type record struct {
 	source
-	next         shm.Offset
-	done, fenced epoch
-	spans        shm.Offset
-	count, room  int
+	next                 shm.Offset
+	issued, done, fenced epoch
+	spans                shm.Offset
+	count, room          int
 }
 
 func (c *Checker) history(owner job.ID) *history {
@@ -130,6 +135,7 @@ func (c *Checker) remember(h *history, from source, done, fenced epoch, spans []
 		into = shm.At[record](c.segment, at)
 		into.source, into.done, into.fenced, into.next, h.first = from, done, fenced, h.first, at
 	}
+	into.issued = c.actor().now()
 	c.add(into, spans)
 }
 

@@ -50,6 +50,7 @@ func (c *Checker) Unwatch(base unsafe.Pointer, size int) {
 	s := span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}
 	for i := c.regionsFrom(s.start); i < len(c.regions) && c.regions[i].start == s.start; i++ {
 		if c.regions[i].span == s {
+			c.forgetFrees(c.regions[i])
 			c.regions = slices.Delete(c.regions, i, i+1)
 			c.filter(s, -1)
 			return
@@ -155,15 +156,24 @@ type Range struct{ Start, End uint64 }
 
 // Plain takes loads or stores that one instruction of the program has made since its thread last synchronized.
 func (c *Checker) Plain(pc uintptr, write bool, ranges []Range) {
-	name, spans := "load", c.spans[:0]
+	c.touch(c.instruction(pc, write), c.listOf(ranges))
+}
+
+func (c *Checker) instruction(pc uintptr, write bool) source {
+	name := "load"
 	if write {
 		name = "store"
 	}
+	return source{rank: c.rank.ID, site: c.rank.SiteAt(name, pc), manner: plain | mannerOf(write)}
+}
+
+// listOf lasts until the next call, or that of runs.
+func (c *Checker) listOf(ranges []Range) []span {
+	c.spans = c.spans[:0]
 	for _, r := range ranges {
-		spans = append(spans, span{r.Start, r.End})
+		c.spans = append(c.spans, span{r.Start, r.End})
 	}
-	c.spans = spans
-	c.touch(source{rank: c.rank.ID, site: c.rank.SiteAt(name, pc), manner: plain | mannerOf(write)}, tidy(spans))
+	return tidy(c.spans)
 }
 
 func mannerOf(write bool) manner {

@@ -2,7 +2,7 @@ package race
 
 import "github.com/simrun-hpc/simrun/internal/job"
 
-// A Signal is what a transfer tells and learns when it lands, if it is one that a rank could wait on.
+// A Signal is what a transfer tells and learns when it lands, since a rank could wait on what it writes.
 type Signal struct {
 	actor    *actor
 	clock    Clock // nil if it writes nothing
@@ -12,20 +12,30 @@ type Signal struct {
 	from     source
 }
 
-// flagSize is the most that a rank can wait on as one value.
-const flagSize = 8
+const (
+	flagSize  = 8 // the most that a rank can wait on as one value
+	flagGrain = 4 // flags that are closer share a clock
+)
 
-func (h *history) flag(position uint64) *Cell { return &h.flags[position/flagSize%flagBuckets] }
+func (h *history) eachFlag(bytes span, visit func(*Cell)) {
+	first := bytes.start / flagGrain
+	for grain := first; grain*flagGrain < bytes.end && grain < first+flagBuckets; grain++ {
+		visit(&h.flags[grain%flagBuckets])
+	}
+}
 
 // Landing comes just before a transfer's data reaches its target.
 func (c *Checker) Landing(s *Signal) {
 	if s.clock == nil {
 		return
 	}
-	if h := c.history(s.owner); s.bytes.end-s.bytes.start > flagSize {
+	switch h := c.history(s.owner); {
+	case s.from.manner&signals == 0:
+		c.publish(&h.bulk, s.clock)
+	case s.bytes.end-s.bytes.start > flagSize:
 		c.publish(&h.wide, s.clock)
-	} else {
-		c.publish(h.flag(s.bytes.start), s.clock)
+	default:
+		h.eachFlag(s.bytes, func(cell *Cell) { c.publish(cell, s.clock) })
 	}
 }
 
@@ -41,14 +51,13 @@ func (c *Checker) Landed(s *Signal) {
 // Observe says that a wait or test has read size bytes of a place, and so has seen what wrote them.
 func (c *Checker) Observe(place job.Place, displacement, size int) {
 	start := positionOf(place) + uint64(displacement)
-	c.observe(c.actor(), place.Owner, span{start, start + uint64(size)}, func(r *record) bool { return r.manner&(plain|local) == 0 })
+	c.Acquire(&c.history(place.Owner).bulk)
+	c.observe(c.actor(), place.Owner, span{start, start + uint64(size)}, (*record).isRemote)
 }
 
 func (c *Checker) observe(a *actor, owner job.ID, bytes span, seen func(*record) bool) {
 	h := c.history(owner)
 	c.acquireInto(a, &h.wide)
-	for word, n := bytes.start&^(flagSize-1), 0; word < bytes.end && n < flagBuckets; word, n = word+flagSize, n+1 {
-		c.acquireInto(a, h.flag(word))
-	}
+	h.eachFlag(bytes, func(cell *Cell) { c.acquireInto(a, cell) })
 	c.forget(h, []span{bytes}, seen)
 }

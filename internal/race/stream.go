@@ -18,6 +18,9 @@ type Stream struct {
 	checker *Checker
 	id      uint64
 	targets []job.ID // with something to complete, sorted
+	// fences holds the first fence since each target's last transfer. Until its next one the
+	// fence means nothing there, as it orders only the transfers to one target.
+	fences  map[job.ID]epoch
 	lends   bool
 	settled Clock // of the last thread to fence or complete the stream
 }
@@ -39,7 +42,8 @@ type Transfer struct {
 	Atomic       bool
 	Replaces     bool
 	Unordered    Order
-	Done         bool // by the time that the call returns
+	Operation    uint32 // atomics of two ranks conflict if theirs differ, unless one is 0
+	Done         bool   // by the time that the call returns
 }
 
 func (t *Transfer) start() uint64 { return positionOf(t.Place) + uint64(t.Displacement) }
@@ -47,12 +51,15 @@ func (t *Transfer) start() uint64 { return positionOf(t.Place) + uint64(t.Displa
 func (s *Stream) access(t *Transfer) access {
 	c, base := s.checker, positionOf(t.Place)
 	a := access{
-		source: source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes)},
+		source: source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes), operation: t.Operation},
 		spans:  c.runs(t.Data, t.Size, t.start()), unordered: t.Unordered, owner: t.Place.Owner, fenced: s.fencedNow(),
 		memory: func(uint64) (string, uint64) { return s.Name(), base },
 	}
 	if t.Fetches {
 		a.manner |= fetches
+	}
+	if t.Writes && (t.Atomic || t.Size <= flagSize) {
+		a.manner |= signals
 	}
 	if t.Replaces {
 		a.manner |= replaces
@@ -72,6 +79,10 @@ func (s *Stream) Issue(t *Transfer) *Signal {
 	if len(a.spans) == 0 {
 		return nil
 	}
+	if at, found := s.fences[a.owner]; found {
+		delete(s.fences, a.owner)
+		s.fenceIn(a.owner, at)
+	}
 	c.clock = c.outgoing(actor, c.clock)
 	a.clock = c.clock
 	if index, found := slices.BinarySearch(s.targets, a.owner); t.Done {
@@ -80,7 +91,7 @@ func (s *Stream) Issue(t *Transfer) *Signal {
 		s.targets = slices.Insert(s.targets, index, a.owner)
 	}
 	c.enter(&a, true, true, done)
-	if !t.Atomic && (!t.Writes || t.Size > flagSize) {
+	if !t.Atomic && !t.Writes {
 		return nil
 	}
 	signal := &Signal{
@@ -106,24 +117,32 @@ func (s *Stream) Fence() {
 	c := s.checker
 	defer s.settle()
 	now := c.actor().fenced()
-	fence := func(r *record) bool {
-		if r.fenced.tick != 0 || r.manner&fetches != 0 || r.manner&(local|writes) == local|writes {
-			return false
-		}
-		r.fenced = now
-		return true
+	if s.fences == nil {
+		s.fences = map[job.ID]epoch{}
 	}
 	for _, target := range s.targets {
-		s.update(target, fence)
+		if _, found := s.fences[target]; !found {
+			s.fences[target] = now
+		}
 	}
 	if s.lends {
-		s.update(c.rank.ID, fence)
+		s.fenceIn(c.rank.ID, now)
 		for i := range c.lent {
 			if loan := &c.lent[i]; loan.stream == s.id && loan.fenced.tick == 0 {
 				loan.fenced = now
 			}
 		}
 	}
+}
+
+func (s *Stream) fenceIn(owner job.ID, at epoch) {
+	s.update(owner, func(r *record) bool {
+		if r.fenced.tick != 0 || r.manner&fetches != 0 || r.manner&(local|writes) == local|writes {
+			return false
+		}
+		r.fenced = at
+		return true
+	})
 }
 
 // Complete ends the accesses that concern a target, or every target for 0: all of them, or only

@@ -167,6 +167,7 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.locks == nil {
 		w.locks = map[int]*heldLock{}
 	}
+	w.rank.Hesitate()
 	held := &heldLock{exclusive: exclusive}
 	w.closeFence()
 	w.observeEpoch("lock", target, true)

@@ -175,6 +175,12 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 	if err := w.locate(op, t, data); err != nil {
 		return err
 	}
+	if w.rank.Job.Strict() {
+		w.comm.Endpoint().CheckWritable(op.Result)
+		if op.Kind != transfer.Get && op.Reduce != reduce.NoOp {
+			w.comm.Endpoint().CheckWritable(data)
+		}
+	}
 	op.Count, op.Type, op.Lock, op.Waived = t.Count, t.Type, &w.parts[t.Rank].atomics, race.Order(allOrders&^w.hints.ordering)
 	return w.queue.Issue(op)
 }

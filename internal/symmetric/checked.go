@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/shm"
@@ -28,6 +29,13 @@ func (p *PE) watch(extent Range, at shm.Offset) {
 	}
 }
 
+// touch is for a collective's buffer that no transfer or message has shown.
+func (p *PE) touch(b datatype.Buffer, write bool) {
+	if p.checker != nil {
+		p.checker.Touch(p.Rank.Site(), b, b.Size(), write)
+	}
+}
+
 // observe follows a read by which the PE may learn what others have done.
 func (p *PE) observe(address unsafe.Pointer, size int) {
 	if o := p.objectAt(uintptr(address)); o != nil {
@@ -36,7 +44,8 @@ func (p *PE) observe(address unsafe.Pointer, size int) {
 }
 
 // overlookContexts has a barrier count as a quiet on every context, for the race checker alone. The
-// standard promises that for the default context only, but programs that are held to be correct rely on it.
+// standard promises that for the default context only, but many programs rely on it. A seeded run that
+// still holds a transfer back reports them.
 func (p *PE) overlookContexts() {
 	if p.checker != nil {
 		for _, c := range p.contexts {

@@ -47,6 +47,7 @@ func (t *Team) Broadcast(dest, source datatype.Buffer, root int, toRoot bool) er
 	}
 	err := t.comm.Do(comm.Collective{Kind: comm.Bcast, Root: root, Send: data, Recv: data})
 	if err == nil && t.Me() == root && toRoot && dest.Base != source.Base {
+		t.pe.touch(dest, true)
 		datatype.Copy(dest, source)
 	}
 	return err
@@ -62,6 +63,7 @@ func (t *Team) Collect(dest, source datatype.Buffer, equal bool) (count int, err
 	if err := p.checkData(datatype.Buffer{}, source); err != nil {
 		return 0, err
 	}
+	p.touch(source, false)
 	own, _ := source.Contiguous()
 	err = t.comm.Meet(comm.Meeting{Name: name, Data: own, Read: func(g comm.Gathering) error {
 		size := 0
@@ -88,6 +90,9 @@ func (t *Team) Collect(dest, source datatype.Buffer, equal bool) (count int, err
 		}
 		return nil
 	}})
+	if err == nil {
+		p.touch(datatype.Buffer{Base: dest.Base, Count: count, Type: dest.Type}, true)
+	}
 	return count, err
 }
 

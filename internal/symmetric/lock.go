@@ -82,6 +82,7 @@ func (p *PE) Lock(address unsafe.Pointer) error {
 	if err != nil {
 		return err
 	}
+	p.Rank.Hesitate()
 	ahead, err := l.join(reduce.Replace)
 	if err != nil || ahead == None {
 		return err

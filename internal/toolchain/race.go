@@ -41,6 +41,6 @@ func raceFlags(k *Kit) (Flags, error) {
 	return Flags{
 		Compile: []string{"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-fno-lto"},
 		// The library hides libgomp's entry points, which would make that look unneeded.
-		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset", k.File("lib/" + raceLibrary.Sonames[0])},
+		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=free", k.File("lib/" + raceLibrary.Sonames[0])},
 	}, nil
 }

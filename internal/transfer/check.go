@@ -30,11 +30,24 @@ func (op *Op) orderAfter(earlier *Op) race.Order {
 	}
 }
 
+// operation is what MPI wants concurrent accumulates to agree on. Locks and flags commonly mix in
+// swaps, and one bitwise operation with another, so those are let pass.
+func (op *Op) operation() uint32 {
+	switch {
+	case op.Lock == nil || op.Kind != Update || op.Reduce == reduce.NoOp || op.Reduce == reduce.Replace:
+		return 0
+	case op.Reduce == reduce.Band || op.Reduce == reduce.Bor || op.Reduce == reduce.Bxor:
+		return 0
+	default:
+		return op.Reduce.Code() + 1
+	}
+}
+
 func (op *Op) remote() *race.Transfer {
 	t := &race.Transfer{
 		Place: op.Place, Displacement: op.Displacement, Data: datatype.Buffer{Count: op.Count, Type: op.Type},
 		Writes: op.writes(), Fetches: op.fetches(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace,
-		Unordered: op.Waived, Done: op.Blocking && op.fetches(),
+		Operation: op.operation(), Unordered: op.Waived, Done: op.Blocking && op.fetches(),
 	}
 	if t.Size = t.Data.Size(); !t.Fetches {
 		t.Size = min(t.Size, op.Origin.Size())
@@ -68,5 +81,9 @@ func (q *Queue) Requested(target job.ID) (returned func(), err error) {
 	return returned, q.freeBuffers(target)
 }
 
-// Overlook tells the race checker that everything is complete at its target, without completing it.
-func (q *Queue) Overlook() { q.stream.Abandon() }
+// Overlook tells the race checker that everything is complete, if it has in fact landed.
+func (q *Queue) Overlook() {
+	if !q.Pending() {
+		q.stream.Abandon()
+	}
+}

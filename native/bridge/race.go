@@ -23,6 +23,7 @@ const (
 	eventThreadEnd
 	eventWatch
 	eventFlag
+	eventFree
 )
 
 type raceEvent struct {
@@ -42,6 +43,7 @@ type raceFeed struct {
 	checker       *race.Checker
 	count, thread uint64
 	ranges        []race.Range
+	synced        bool // this call is MPI_Win_sync, or only polls have been made since one
 }
 
 var feed *raceFeed
@@ -77,6 +79,8 @@ func (f *raceFeed) filter(start, end uintptr, delta int) {
 
 func (f *raceFeed) read() {
 	r := f.checker.Rank()
+	name := r.CallName()
+	f.synced = f.synced || name == "MPI_Win_sync"
 	first := Call(f.link.take, uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread)))
 	for events := unsafe.Slice((*raceEvent)(shm.Address(first)), f.count); len(events) > 0; {
 		e, used := events[0], 1
@@ -89,6 +93,8 @@ func (f *raceFeed) read() {
 			f.checker.EndThread()
 		case eventWatch:
 			f.checker.WatchStack(e.Range)
+		case eventFree:
+			f.checker.Freed(r.SiteAt("free", uintptr(e.subject)), e.Range)
 		case eventFlag:
 			f.checker.AcquireKey(e.Start)
 			if Device != nil {
@@ -102,7 +108,16 @@ func (f *raceFeed) read() {
 		}
 		events = events[used:]
 	}
+	if f.synced && !slices.Contains(pollingCalls, name) {
+		f.synced = false
+		f.checker.EndPolling()
+	}
 	r.Thread = int(f.thread)
+}
+
+// pollingCalls are what a loop that polls a window may call. A drain has no name.
+var pollingCalls = []string{
+	"", "MPI_Win_sync", "MPI_Iprobe", "MPI_Win_flush", "MPI_Win_flush_all", "MPI_Win_flush_local", "MPI_Win_flush_local_all",
 }
 
 // accesses takes a thread's loads and stores between two synchronizations, an instruction at a time.
@@ -113,13 +128,33 @@ func (f *raceFeed) accesses(events []raceEvent) {
 		}
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.Start, b.Start))
 	})
-	for i, e := range events {
-		if Device != nil {
+	if Device != nil {
+		for _, e := range events {
 			Device.Accessed(uintptr(e.subject), [...]string{eventLoad: "load", eventStore: "store"}[e.kind], e.Range)
 		}
+	}
+	if f.synced { // first, since a flag orders the accesses that follow it
+		f.eachInstruction(events, func(pc uintptr, write bool) {
+			if !write {
+				f.checker.NoticePoll(pc, f.ranges)
+			}
+		})
+	}
+	f.eachInstruction(events, func(pc uintptr, write bool) {
+		if f.synced && !write {
+			f.checker.MaybePoll(pc, f.ranges)
+		} else {
+			f.checker.Plain(pc, write, f.ranges)
+		}
+	})
+}
+
+// eachInstruction visits sorted events, with an instruction's addresses in f.ranges.
+func (f *raceFeed) eachInstruction(events []raceEvent, visit func(pc uintptr, write bool)) {
+	for i, e := range events {
 		f.ranges = append(f.ranges, e.Range)
 		if i+1 == len(events) || events[i+1].subject != e.subject || events[i+1].kind != e.kind {
-			f.checker.Plain(uintptr(e.subject), e.kind == eventStore, f.ranges)
+			visit(uintptr(e.subject), e.kind == eventStore)
 			f.ranges = f.ranges[:0]
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/attr"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/internal/rma"
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 	"github.com/simrun-hpc/simrun/shm"
@@ -162,6 +163,9 @@ func mpiFreeMem(_ *call, start address) error {
 		return fault.New(fault.Base, "the memory at %#x is not from MPI_Alloc_mem, or was already freed", uintptr(start))
 	}
 	checkNotExposed(start, block.size)
+	if checker := race.Of(rank); checker != nil {
+		checker.Freed(rank.Site(), race.Range{Start: uint64(start), End: uint64(start) + uint64(block.size)})
+	}
 	delete(allocations, start)
 	block.Free(rank)
 	return nil

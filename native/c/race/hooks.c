@@ -1,6 +1,8 @@
 /* The calls that -fsanitize=thread puts into a program, and the memory functions that the linker sends here. */
 #include "race.h"
 
+#include <malloc.h>
+#include <stdlib.h>
 #include <string.h>
 
 EXPORT void __tsan_init(void) {}
@@ -36,6 +38,11 @@ COPY_WRAPPER(memmove)
 EXPORT void *__wrap_memset(void *to, int byte, size_t size) {
     log_range(to, size, STORE, CALLER);
     return memset(to, byte, size);
+}
+
+EXPORT void __wrap_free(void *block) {
+    if (block && watched((uintptr_t)block)) log_free((uintptr_t)block, malloc_usable_size(block), CALLER);
+    free(block);
 }
 
 /* The program's own atomics order its threads. They are not taken for accesses. */

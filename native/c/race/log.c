@@ -119,6 +119,15 @@ void log_flag(uintptr_t address, size_t size, uintptr_t pc) {
     t->flag = (struct event){.kind = FLAG, .subject = pc, .start = address, .end = address + size};
 }
 
+void log_free(uintptr_t address, size_t size, uintptr_t pc) {
+    if (!listening()) return;
+    if (queue_is_long) drain();
+    struct thread *t = current();
+    close_ranges(t);
+    append(t, (struct event){.kind = FREE, .subject = pc, .start = address, .end = address + size});
+    enqueue_log(t); /* before another thread can be given the memory */
+}
+
 void watch(uintptr_t start, uintptr_t end) {
     if (!listening()) return;
     append(current(), (struct event){.kind = WATCH, .start = start, .end = end});

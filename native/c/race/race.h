@@ -16,7 +16,7 @@
 
 /* These, struct event and struct link are mirrored in native/bridge/race.go. */
 enum { GRANULE_BITS = 10, FILTER_SIZE = 1 << 20 };
-enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END, WATCH, FLAG };
+enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END, WATCH, FLAG, FREE };
 
 struct event {
     uint32_t kind, thread;
@@ -41,6 +41,7 @@ extern bool several_threads, queue_is_long;
 void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc);
 void log_range(const volatile void *address, size_t size, enum kind kind, uintptr_t pc);
 void log_flag(uintptr_t address, size_t size, uintptr_t pc);
+void log_free(uintptr_t address, size_t size, uintptr_t pc);
 void release(uintptr_t key);
 void acquire(uintptr_t key);
 void drain(void);
