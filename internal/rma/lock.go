@@ -40,7 +40,8 @@ type claim struct {
 
 type heldLock struct {
 	exclusive bool
-	taken     bool // false if MPI_MODE_NOCHECK was asserted against a conflicting lock
+	site      job.Site // in a strict job
+	taken     bool     // false if MPI_MODE_NOCHECK was asserted against a conflicting lock
 }
 
 func (w *Window) lockOf(target int) *partLock {
@@ -167,7 +168,6 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.locks == nil {
 		w.locks = map[int]*heldLock{}
 	}
-	w.rank.Hesitate()
 	held := &heldLock{exclusive: exclusive}
 	w.closeFence()
 	w.observeEpoch("lock", target, true)
@@ -177,6 +177,10 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	}
 	if w.checker != nil {
 		w.acquireClocks(target, exclusive)
+	}
+	if w.rank.Job.Strict() {
+		held.site = w.rank.Site()
+		w.rank.Hesitate()
 	}
 	if target != allRanks && w.parts[target].exposed.Load() != 0 {
 		w.rank.Survivable("epoch", func() error {

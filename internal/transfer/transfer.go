@@ -60,7 +60,8 @@ type Queue struct {
 	rank           *job.Rank
 	checker        *race.Checker // nil unless the job looks for races
 	stream         *race.Stream
-	last           Op // under the checker
+	last           Op       // under the checker
+	lastSite       job.Site // in a seeded run
 	held           []*heldOp
 	fences         int
 	issued, leader int // numbers of held operations
@@ -106,6 +107,12 @@ func (q *Queue) Issue(op *Op) error {
 		return q.apply(op)
 	}
 	q.issued++
+	q.lastSite = q.rank.Site()
+	if len(q.held) > 0 && q.issued-q.held[0].number > maxHeld { // the rank may be polling for its effect
+		if err := q.land(q.held[0]); err != nil {
+			return err
+		}
+	}
 	h := &heldOp{Op: *op, fences: q.fences, number: q.issued, leader: q.leader}
 	q.leader = 0
 	q.held = append(q.held, h)
@@ -122,10 +129,7 @@ func (q *Queue) Issue(op *Op) error {
 		if h.guarded = op.Origin; op.Kind == Get {
 			h.guarded = op.Result
 		}
-		h.sum, h.site = h.guarded.Checksum(), q.rank.Site()
-	}
-	if len(q.held) > maxHeld {
-		return q.land(q.held[0])
+		h.sum, h.site = h.guarded.Checksum(), q.lastSite
 	}
 	return nil
 }
@@ -205,6 +209,14 @@ func (q *Queue) Complete(target job.ID) (err error) {
 
 // Pending reports whether anything has yet to land.
 func (q *Queue) Pending() bool { return len(q.held) > 0 }
+
+// Unfinished gives the latest call, if anything has yet to land.
+func (q *Queue) Unfinished() job.Site {
+	if !q.Pending() {
+		return 0
+	}
+	return q.lastSite
+}
 
 func (h *heldOp) aimsAt(target job.ID) bool { return target == All || h.Place.Owner == target }
 

@@ -71,6 +71,9 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)
 	}
 	rank.Enter(f.name, caller)
+	if mainThreadOnly {
+		checkThread(f.name)
+	}
 	var c *call
 	if n := len(spareCalls); n > 0 {
 		c, spareCalls = spareCalls[n-1], spareCalls[:n-1]

@@ -43,6 +43,7 @@ func (c *call) open(level int) {
 	if offered != nil && rank.Job.Strict() && !rank.Job.Allowed("buffer-size") {
 		offered.wantsFrames = 1
 	}
+	mainThreadOnly = false // a session has no main thread
 	endpoint = bridge.Endpoint()
 	bridge.Begin()
 	openings.Add(1)
@@ -76,6 +77,7 @@ func mpiInitThread(c *call, _, _ address, level int) (int, error) {
 	communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: endpoint.Self()})
 	threadLevel.Store(int32(level))
 	mainThread.Store(int64(syscall.Gettid()))
+	mainThreadOnly = rank.Job.Strict() && openings.Load() == 1 && onlyMainThreadMayCall(level)
 	initialized.Store(true)
 	return level, nil
 }
@@ -90,6 +92,12 @@ func mpiFinalize(c *call) error {
 			return err
 		}
 	}
+	for w := range windows.all {
+		if err := w.CheckClosed("left behind"); err != nil && openings.Load() == 1 {
+			rank.Survivable("leftover", func() error { return err })
+		}
+	}
+	mainThreadOnly = false
 	stopCache()
 	endpoint.Finalize()
 	for _, cm := range builtIn {

@@ -76,7 +76,7 @@ func mpiWinAllocateShared(_ *call, size, unit int, given *info.Info, cm *communi
 }
 
 func mpiWinFree(c *call, w *window) (*window, error) {
-	check(w.CheckFree())
+	check(w.CheckClosed("freed"))
 	for _, start := range slices.Sorted(maps.Keys(w.exposures)) {
 		w.exposures[start].checkAlive(c, w)
 	}

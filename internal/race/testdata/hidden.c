@@ -1,5 +1,6 @@
 // Faults that one machine hides, each named after the kind of its finding. For 3 ranks.
 #include <mpi.h>
+#include <pthread.h>
 #include <shmem.h>
 #include "../../testkit/testdata/scenario.h"
 
@@ -77,6 +78,35 @@ static void deadlock_window_locks(void) {
     MPI_Win_lock(MPI_LOCK_EXCLUSIVE, !first, 0, win); // <- deadlock_window_locks
     MPI_Win_unlock(0, win);
     MPI_Win_unlock(1, win);
+}
+
+static void misuse_no_closing_fence(void) {
+    MPI_Win_fence(0, win);
+    MPI_Put(&one, 1, MPI_INT, 0, rank, 1, MPI_INT, win); // <- misuse_no_closing_fence
+    if (fixed) MPI_Win_fence(0, win);
+}
+
+static void misuse_never_unlocked(void) {
+    MPI_Win own;
+    MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &own);
+    MPI_Win_lock_all(0, own); // <- misuse_never_unlocked
+    if (fixed) MPI_Win_unlock_all(own);
+}
+
+static void misuse_contended_nocheck(void) {
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, fixed ? rank : 0, MPI_MODE_NOCHECK, win); // <- misuse_contended_nocheck
+    MPI_Win_unlock(fixed ? rank : 0, win);
+}
+
+static void *enter_barrier(void *unused) {
+    MPI_Barrier(WORLD); // <- misuse_thread_level
+    return unused;
+}
+
+static void misuse_thread_level(void) {
+    pthread_t thread;
+    if (fixed) enter_barrier(NULL);
+    else pthread_create(&thread, NULL, enter_barrier, NULL), pthread_join(thread, NULL);
 }
 
 static void misuse_send_buffer_full(void) {
@@ -169,6 +199,10 @@ int main(int argc, char **argv) {
     SCENARIO(race_origin_freed);
     SCENARIO(misuse_target_freed);
     SCENARIO(deadlock_window_locks);
+    SCENARIO(misuse_no_closing_fence);
+    SCENARIO(misuse_never_unlocked);
+    SCENARIO(misuse_contended_nocheck);
+    SCENARIO(misuse_thread_level);
     SCENARIO(misuse_send_buffer_full);
     SCENARIO(misuse_blocks_overlap);
     SCENARIO(misuse_entries_overlap);

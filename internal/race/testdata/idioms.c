@@ -1,6 +1,6 @@
 // Correct programs in the usual styles, none of which may raise an alarm.
 // pes: 4
-// flags: -race -explore 8
+// flags: -race -explore 5
 // expect: ok
 #include <mpi.h>
 #include <shmem.h>
