@@ -34,6 +34,7 @@ type Namer func(offset int) (name string, start int)
 func (c *Checker) Watch(base unsafe.Pointer, size int, place job.Place, name Namer) {
 	if size > 0 {
 		r := region{span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}, positionOf(place), name}
+		c.forgetFrees(r) // an older window may have outlived its memory
 		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
 		c.largest = max(c.largest, uint64(size))
 		c.filter(r.span, +1)

@@ -44,13 +44,14 @@ func (c *Checker) NoticePoll(pc uintptr, ranges []Range) {
 }
 
 // signalled reports whether some of the bytes have a signal that this thread does not know to have begun,
-// or that has ended without its knowledge.
+// or an atomic that has ended without its knowledge.
 func (c *Checker) signalled(exposed []span) (found bool) {
 	h, clock := c.history(c.rank.ID), c.actor().clock
 	h.lock.Lock()
 	defer h.lock.Unlock()
 	c.each(h, func(r *record) bool {
-		if !found && r.manner&signals != 0 && (!clock.knows(r.issued) || r.done.tick != 0 && !clock.knows(r.done)) {
+		endedUnseen := r.atomicity != atomicity{} && r.done.tick != 0 && !clock.knows(r.done)
+		if !found && r.manner&signals != 0 && (!clock.knows(r.issued) || endedUnseen) {
 			_, found = meet(exposed, c.spansOf(r))
 		}
 		return true
