@@ -23,7 +23,7 @@ func eachPage(t *testing.T, visit func(page, text string)) {
 }
 
 func TestLinksOfTheManualLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`)
+	link := regexp.MustCompile(`\]\(([\w-]*[./][\w./-]+)(?:#([\w-]+))?\)`)
 	eachPage(t, func(page, text string) {
 		for _, match := range link.FindAllStringSubmatch(text, -1) {
 			target := filepath.Join(filepath.Dir(page), match[1])

@@ -123,7 +123,7 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 		q.mismatch = fault.New(fault.Type, "a message of %v is received as %v", e.signature, q.buffer.Type.Signature(e.size)).
 			With(ep.senderSide(e)).Advise("The types of a send and its receive must match, element by element.")
 		if q.listed {
-			q.mismatch.With(q.side())
+			q.mismatch = q.mismatch.With(q.side())
 		}
 		if _, whole := q.buffer.Type.Elements(e.size); !whole { // which real libraries refuse too
 			err, q.mismatch = q.mismatch, nil

@@ -46,6 +46,7 @@ func (r *Rank) OpenDoor() {
 	if j := r.Job; j.Config.Processes && !r.doorOpen {
 		r.must(0, j.Segment.OpenDoor(&r.record.door, int(j.header.launcher)))
 		r.doorOpen = true
+		j.allowParallel(2)
 	}
 }
 

@@ -52,7 +52,8 @@ type Rank struct {
 	polls       uint
 	doorOpen    bool
 
-	threaded bool
+	threaded bool // calls take the mutex
+	several  bool // the program may make calls from several threads
 	multiple bool
 	mutex    sync.Mutex
 }
@@ -209,6 +210,7 @@ func (r *Rank) Outside(f func()) {
 
 // AllowThreads lets several threads make calls from now on. Only one may have made any so far.
 func (r *Rank) AllowThreads() {
+	r.several = true
 	if !r.threaded {
 		r.mutex.Lock()
 		r.threaded = true
@@ -219,6 +221,17 @@ func (r *Rank) AllowThreads() {
 func (r *Rank) AllowAnyThread() {
 	r.AllowThreads()
 	r.multiple = true
+	r.Job.allowParallel(anyThreads)
+}
+
+const anyThreads = 16
+
+// allowParallel raises the GOMAXPROCS of 1 that a native rank starts with. A thread that is outside Go
+// keeps its processor until the runtime's monitor takes it, and another would have to wait for that.
+func (j *Job) allowParallel(threads int) {
+	if j.Config.Processes && runtime.GOMAXPROCS(0) < threads {
+		runtime.GOMAXPROCS(threads)
+	}
 }
 
 // AddActors counts goroutines, threads or streams that start (+1) or stop (-1) acting for the rank.
@@ -228,7 +241,7 @@ func (r *Rank) AddActors(delta int) { r.record.actors.Add(int64(delta)) }
 
 // Changed tells the rank's other threads that something they may wait for has happened.
 func (r *Rank) Changed() {
-	if r.threaded {
+	if r.several {
 		r.Job.ring(&r.record.bell)
 	}
 }

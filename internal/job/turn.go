@@ -15,6 +15,7 @@ type player struct {
 	random *rand.Rand
 	away   bool // a thread has given the turn up, and sleeps
 	free   bool
+	steps  int64
 
 	lingering []func()
 	timer     *time.Timer
@@ -67,15 +68,14 @@ func (r *Rank) step() {
 	}
 	s.steps++
 	s.moves++
-	fair := s.steps%fairSteps == 0
 	switch {
-	case fair || slices.Contains(p.demotions, s.steps):
+	case s.steps%fairSteps == 0 || slices.Contains(p.demotions, s.steps):
 		r.demote()
 	case p.restless:
 		seat.priority = p.random.Int64() >> 1
 	}
 	r.pass(false, false)
-	if fair {
+	if p.steps++; p.steps%fairSteps == 0 {
 		r.landLingering()
 	}
 }

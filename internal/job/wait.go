@@ -38,7 +38,7 @@ func (r *Rank) Advance() {
 const (
 	spinRounds    = 64
 	spinsPerRound = 64
-	yieldRounds   = 64
+	yieldRounds   = 32
 	idleYields    = 1024 // while cores are free, a yield returns at once
 )
 
@@ -118,7 +118,7 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 func (r *Rank) pause(seen uint32, round int) bool {
 	j := r.Job
 	spins, yields := spinRounds, idleYields
-	if j.crowded() || r.threaded {
+	if j.crowded() || r.several {
 		spins, yields = 0, yieldRounds
 	}
 	if !j.Config.Processes {
@@ -138,7 +138,7 @@ func (r *Rank) pause(seen uint32, round int) bool {
 
 func (r *Rank) yield() {
 	current := r.release()
-	if r.threaded && r.Job.Config.Processes {
+	if r.several && !r.multiple && r.Job.Config.Processes {
 		runtime.Gosched()
 	}
 	r.Job.yield()
@@ -179,7 +179,7 @@ func (r *Rank) GiveWay() {
 
 // giveWay yields at one call in every period, and much less often while cores are free.
 func (r *Rank) giveWay(period uint) {
-	if !r.Job.crowded() && !r.threaded {
+	if !r.Job.crowded() && !r.several && r.player == nil {
 		period *= 64
 	}
 	if r.polls++; r.polls&(period-1) != 0 {

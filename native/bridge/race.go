@@ -1,7 +1,7 @@
 package bridge
 
 import (
-	"cmp"
+	"runtime/debug"
 	"slices"
 	"unsafe"
 
@@ -42,11 +42,15 @@ type raceFeed struct {
 	link          *raceLink
 	checker       *race.Checker
 	count, thread uint64
-	ranges        []race.Range
+	instructions  []instruction
+	indices       map[uint64]int
 	synced        bool // this call is MPI_Win_sync, or only polls have been made since one
 }
 
 var feed *raceFeed
+
+// gcPercent keeps the checker's garbage to 1 MiB a rank, where Go's default allows 4.
+const gcPercent = 25
 
 // Device, if set, also sees the accesses that the hooks collect, and the reads of flags that HIP adds.
 var Device interface {
@@ -60,7 +64,8 @@ func Instrument(checker *race.Checker, link unsafe.Pointer, drain uintptr) bool 
 	if link == nil {
 		return false
 	}
-	feed = &raceFeed{link: (*raceLink)(link), checker: checker}
+	feed = &raceFeed{link: (*raceLink)(link), checker: checker, indices: map[uint64]int{}}
+	debug.SetGCPercent(gcPercent)
 	checker.Filter, checker.Rank().Entered = feed.filter, feed.read
 	feed.link.drain = drain
 	feed.read()
@@ -122,40 +127,46 @@ var pollingCalls = []string{
 
 // accesses takes a thread's loads and stores between two synchronizations, an instruction at a time.
 func (f *raceFeed) accesses(events []raceEvent) {
-	slices.SortFunc(events, func(a, b raceEvent) int {
-		if a.subject != b.subject {
-			return cmp.Compare(a.subject, b.subject)
-		}
-		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.Start, b.Start))
-	})
 	if Device != nil {
 		for _, e := range events {
 			Device.Accessed(uintptr(e.subject), [...]string{eventLoad: "load", eventStore: "store"}[e.kind], e.Range)
 		}
 	}
-	if f.synced { // first, since a flag orders the accesses that follow it
-		f.eachInstruction(events, func(pc uintptr, write bool) {
-			if !write {
-				f.checker.NoticePoll(pc, f.ranges)
-			}
-		})
-	}
-	f.eachInstruction(events, func(pc uintptr, write bool) {
-		if f.synced && !write {
-			f.checker.MaybePoll(pc, f.ranges)
-		} else {
-			f.checker.Plain(pc, write, f.ranges)
+	instructions := f.group(events)
+	for _, in := range instructions { // first, since a flag orders the accesses that follow it
+		if f.synced && !in.write {
+			f.checker.NoticePoll(in.pc, in.ranges)
 		}
-	})
+	}
+	for _, in := range instructions {
+		if f.synced && !in.write {
+			f.checker.MaybePoll(in.pc, in.ranges)
+		} else {
+			f.checker.Plain(in.pc, in.write, in.ranges)
+		}
+	}
 }
 
-// eachInstruction visits sorted events, with an instruction's addresses in f.ranges.
-func (f *raceFeed) eachInstruction(events []raceEvent, visit func(pc uintptr, write bool)) {
-	for i, e := range events {
-		f.ranges = append(f.ranges, e.Range)
-		if i+1 == len(events) || events[i+1].subject != e.subject || events[i+1].kind != e.kind {
-			visit(uintptr(e.subject), e.kind == eventStore)
-			f.ranges = f.ranges[:0]
+type instruction struct {
+	pc     uintptr
+	write  bool
+	ranges []race.Range
+}
+
+// group lists the instructions in the order of their first events. The list lasts until the next call.
+func (f *raceFeed) group(events []raceEvent) []instruction {
+	clear(f.indices)
+	list := f.instructions[:0]
+	for _, e := range events {
+		key := e.subject<<1 | uint64(e.kind)
+		index, known := f.indices[key]
+		if !known {
+			index, f.indices[key] = len(list), len(list)
+			list = slices.Grow(list, 1)[:index+1]
+			list[index] = instruction{uintptr(e.subject), e.kind == eventStore, list[index].ranges[:0]}
 		}
+		list[index].ranges = append(list[index].ranges, e.Range)
 	}
+	f.instructions = list
+	return list
 }
