@@ -86,7 +86,7 @@ func (c *Comm) Accept(port string, root int) (*Comm, error) {
 // Connect is the other side of [Comm.Accept].
 func (c *Comm) Connect(port string, root int) (*Comm, error) {
 	defer c.owner().Call("Comm.Connect").Leave()
-	return c.joined(c.engine().Connect(port, root))
+	return c.joined(c.engine().Connect(port, root, false))
 }
 
 // Disconnect frees the communicator once all its ranks have called it. If it is deferred, it does nothing during a panic.

@@ -20,8 +20,6 @@ import (
 type plan struct {
 	config job.Config
 	spec   launch.Spec
-	// afterwards sees a job of processes once they have all ended, before its memory is freed.
-	afterwards []func(*job.Job, *job.Failure)
 	// recorded takes the run's recording. It is nil unless a file is asked for.
 	recorded *recorded
 }
@@ -65,9 +63,6 @@ func start(p plan) *job.Failure {
 		return cannotStart(err)
 	}
 	failure := launch.Processes(j, p.spec)
-	for _, f := range p.afterwards {
-		f(j, failure)
-	}
 	j.Close()
 	return failure
 }

@@ -53,7 +53,7 @@ func (c *Comm) Split(colour, key int) (*Comm, error) {
 	if colour < 0 && colour != Undefined {
 		return nil, fault.New(fault.Arg, "the colour is %d, but must not be negative", colour)
 	}
-	return c.split("split", placement{colour, key}, c.IsInter()), nil
+	return c.splitIfRoom("split", placement{colour, key})
 }
 
 // SplitShared makes a communicator for each pretend node. A rank that does not take part gets nil.
@@ -78,12 +78,12 @@ func (c *Comm) Create(group Group) (*Comm, error) {
 	default:
 		own.colour = int(group[0])
 	}
-	made := c.split("create", own, c.IsInter())
+	made, err := c.splitIfRoom("create", own)
 	if made != nil && !slices.Equal(made.local, group) {
 		made.Free()
 		return nil, fault.New(fault.Group, "the members of a new communicator passed different groups")
 	}
-	return made, nil
+	return made, err
 }
 
 func (c *Comm) checkSubgroup(group Group) error {
@@ -110,18 +110,38 @@ func (c *Comm) Merge(high bool) (*Comm, error) {
 	return merged, nil
 }
 
-func (c *Comm) split(name string, own placement, inter bool) (made *Comm) {
-	_ = c.Meet(Meeting{
+// noRoom is the colour of a rank that can hold no further communicator.
+const noRoom = -1
+
+// splitIfRoom fails in every rank if it must in one, since the others may be getting nothing.
+func (c *Comm) splitIfRoom(name string, own placement) (*Comm, error) {
+	if c.ep.IsFull != nil && own.colour != Undefined && c.ep.IsFull() {
+		own.colour = noRoom
+	}
+	return c.trySplit(name, own, c.IsInter())
+}
+
+func (c *Comm) split(name string, own placement, inter bool) *Comm {
+	made, _ := c.trySplit(name, own, inter) // only noRoom fails
+	return made
+}
+
+func (c *Comm) trySplit(name string, own placement, inter bool) (made *Comm, err error) {
+	err = c.Meet(Meeting{
 		Name: name, Data: Raw(&own),
 		Finish: func(g Gathering) { c.place(g, inter) },
 		Read: func(g Gathering) error {
+			if full := int(*g.Result()) - 1; full >= 0 {
+				return fault.Failed(fault.Other, "%s can hold no more communicators", c.ep.Rank.Job.Name(c.members[full])).
+					Advise("Free those that are no longer needed.")
+			}
 			if got := Brought[placement](g, c.index); got.colour != 0 {
 				made = c.ep.adopt(shm.Offset(got.colour), got.key)
 			}
 			return nil
 		},
 	})
-	return made
+	return made, err
 }
 
 // place sorts all members once, and makes every new record.
@@ -133,6 +153,10 @@ func (c *Comm) place(g Gathering, inter bool) {
 	members := make([]member, g.Size())
 	for index := range members {
 		asked := Brought[placement](g, index)
+		if asked.colour == noRoom {
+			*g.Result() = int64(index) + 1
+			return
+		}
 		members[index] = member{placement: *asked, index: index}
 		if inter && index >= c.record.split {
 			members[index].side = 1

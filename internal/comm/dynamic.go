@@ -98,8 +98,9 @@ func (c *Comm) Accept(port string, root int) (*Comm, error) {
 	})
 }
 
-// Connect waits for the owner of a port to Accept. Only the root's port matters.
-func (c *Comm) Connect(port string, root int) (*Comm, error) {
+// Connect waits for the owner of a port to Accept. Only the root's port matters. If nobody can accept
+// any more, it times out when it may, and is otherwise a deadlock.
+func (c *Comm) Connect(port string, root int, mayTimeOut bool) (*Comm, error) {
 	if err := c.checkDynamic(root); err != nil {
 		return nil, err
 	}
@@ -109,14 +110,20 @@ func (c *Comm) Connect(port string, root int) (*Comm, error) {
 		if owner == 0 {
 			return 0, noSuchPort(port)
 		}
-		tell(ep, owner, subject(port), ep.Rank.ID)
+		call, expiries := tell(ep, owner, subject(port), ep.Rank.ID), ep.Rank.Job.Expiries()
 		var answer []job.ID
 		ep.Rank.WaitFor(func() bool {
 			_, stillOpen := ep.directory().find(portKey + port)
 			ep.Advance()
 			answer = overhear[job.ID](ep, subject(port, "answer"))
-			return answer != nil || stillOpen == 0
-		}, func() job.Reason { return job.Reason{Detail: "to port " + port, Peer: owner} })
+			if mayTimeOut && ep.Rank.Job.Expiries() != expiries {
+				ep.cancelSend(call)
+			}
+			return answer != nil || stillOpen == 0 || call.status.Cancelled
+		}, func() job.Reason { return job.Reason{Detail: "to port " + port, Peer: owner, Expires: mayTimeOut} })
+		if call.status.Cancelled {
+			return 0, fault.Failed(fault.Port, "nobody will accept at port %q", port)
+		}
 		if answer == nil || answer[0] == 0 {
 			return 0, noSuchPort(port)
 		}

@@ -13,6 +13,8 @@ import (
 type Endpoint struct {
 	Rank   *job.Rank
 	Buffer SendBuffer
+	// IsFull, if set, reports that the rank may make no further communicator.
+	IsFull func() bool
 
 	segment             *shm.Segment
 	inbox               *shm.Word

@@ -86,6 +86,8 @@ func (x *exchange) read(a *attendance) error {
 		mine = c.rank
 	}
 	switch {
+	case a.record.otherOp.Load() != 0:
+		return a.operationMismatch()
 	case x.role.Receives == NoPart:
 		return nil
 	case x.Kind.has(reduces):
@@ -151,6 +153,15 @@ func (a *attendance) observe(member, bytes int) {
 	if r := a.comm.ep.Rank; r.Observer != nil {
 		r.Observer.Collected(r.Token(), a.comm.members[member], bytes)
 	}
+}
+
+func (a *attendance) operationMismatch() error {
+	other := int(a.record.first.Load()) - 1
+	if a.slots[other].purpose.op == a.own().purpose.op {
+		other = int(a.record.otherOp.Load()) - 1
+	}
+	return fault.New(fault.Op, "ranks pass different operations to one reduction on %s", a.comm).
+		With(a.side(other, "")).Advise("Every rank must pass the same operation.")
 }
 
 func (a *attendance) sizeMismatch(member, sent, expected int) error {

@@ -20,6 +20,7 @@ type meetingRecord struct {
 	left     shm.Word
 	released shm.Word // members that have moved along the chain, plus 1 once all have left
 	next     shm.Word
+	otherOp  shm.Word // a member whose operation is not the first one's, plus 1
 	result   int64
 	absent   shm.Word // every member before this index has arrived
 	clock    race.Cell
@@ -181,7 +182,7 @@ func (a *attendance) arrive(p purpose) *Request {
 	return &a.request
 }
 
-// compare ends the job if another member came for something else. No handler could mend that.
+// compare ends the job if another member came for another call or root. No handler could mend that.
 func (a *attendance) compare(other int) {
 	mine, theirs := a.own().purpose, a.slots[other].purpose
 	var problem, advice string
@@ -191,7 +192,8 @@ func (a *attendance) compare(other int) {
 	case mine.root != theirs.root && mine.root != noRoot && theirs.root != noRoot:
 		problem, advice = "name different roots in one collective", "Every rank must pass the same root."
 	case mine.op != theirs.op && mine.op != 0 && theirs.op != 0:
-		problem, advice = "pass different operations to one reduction", "Every rank must pass the same operation."
+		a.record.otherOp.Store(int64(a.comm.index) + 1)
+		return
 	default:
 		return
 	}

@@ -24,8 +24,10 @@ func bytesOf[T any](values []T) []byte {
 }
 
 // tell sends values without pointers. It never waits.
-func tell[T any](ep *Endpoint, to job.ID, about int, values ...T) {
-	ep.send(&Request{ep: ep, site: ep.Rank.Site()}, to, keyOf(0, 0), about, datatype.Bytes(bytesOf(values)), Buffered)
+func tell[T any](ep *Endpoint, to job.ID, about int, values ...T) *Request {
+	q := &Request{ep: ep, site: ep.Rank.Site()}
+	ep.send(q, to, keyOf(0, 0), about, datatype.Bytes(bytesOf(values)), Buffered)
+	return q
 }
 
 // hear waits for a note. from, which may be 0, is only for the report of a deadlock.

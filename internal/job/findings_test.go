@@ -111,3 +111,8 @@ func TestExploringShowsOneRunAndFeedsThemAll(t *testing.T) {
 func TestUnknownKindCannotBeAllowed(t *testing.T) {
 	requireOnce(t, run(t, 2, "-allow", "deadlock", faults), `"deadlock" is not a kind that can be allowed`)
 }
+
+func TestHandlerGetsWhatAJobCanSurvive(t *testing.T) {
+	run(t, 0, faults, "returned_errors")
+	run(t, 0, "-explore", "4", faults, "returned_errors")
+}

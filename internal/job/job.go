@@ -87,6 +87,7 @@ type header struct {
 	roots      [rootCount]shm.Word
 	notes      shm.Word // the latest
 	races      shm.Word
+	expiries   shm.Word
 	failing    shm.Word
 	failureLen int64
 	warned     [256]shm.Word

@@ -92,6 +92,6 @@ func (r *Rank) visited(owner ID, err error) error {
 			Advise("Memory must stay allocated until its window is freed or its request is complete.")
 	}
 	// The owner has died. The launcher will say how, and that is the failure that the user needs.
-	r.WaitFor(func() bool { return false }, func() Reason { return Reason{"on memory of a rank that has ended", owner} })
+	r.WaitFor(func() bool { return false }, func() Reason { return Reason{Detail: "on memory of a rank that has ended", Peer: owner} })
 	return err
 }

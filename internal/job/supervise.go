@@ -39,7 +39,9 @@ func (j *Job) Supervise(s Supervision) *Failure {
 		case races.overdue(j):
 			j.End(Failure{Status: finding.Race.Status()})
 		case watch.deadlocked(j):
-			j.EndWith(j.deadlock())
+			if !j.expire() {
+				j.EndWith(j.deadlock())
+			}
 		case s.Timeout > 0 && time.Since(began) >= s.Timeout:
 			j.EndWith(j.Whereabouts(finding.Timeout, "the job was still running after "+s.Timeout.String()))
 		default:
@@ -119,6 +121,25 @@ func (d *deadlockWatch) deadlocked(j *Job) bool {
 		return again == now
 	}
 	return false
+}
+
+// Expiries counts the times that nothing but the timeout of a wait could move the job on.
+func (j *Job) Expiries() int64 { return j.header.expiries.Load() }
+
+// expire times out the waits that can, and reports whether there are any.
+func (j *Job) expire() (found bool) {
+	for id, r := range j.all() {
+		for w := range j.waiters(r) {
+			if w.asleep() && w.expires {
+				if !found {
+					j.header.expiries.Add(1)
+				}
+				found = true
+				j.Ring(id)
+			}
+		}
+	}
+	return found
 }
 
 // Whereabouts asks every rank where it is, and reports that under the given headline.

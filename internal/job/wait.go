@@ -18,6 +18,8 @@ type Condition interface {
 type Reason struct {
 	Detail string // follows the call's name: "from rank 1, tag 7"
 	Peer   ID     // a rank that has to act first, or 0
+	// Expires marks a wait that times out. In place of a deadlock, Job.Expiries then grows.
+	Expires bool
 }
 
 // An Advancer has work in flight, which every wait and poll moves on.
@@ -128,17 +130,40 @@ func (r *Rank) pause(seen uint32, round int) bool {
 	case round < spins:
 		for i := 0; i < spinsPerRound && r.record.bell.rings.Load() == seen; i++ {
 		}
-	case round < spins+yields:
-		r.yield()
+	case round < spins+yields && r.shy == 0:
+		r.timedYield()
 	default:
+		r.shy = max(r.shy-1, 0)
 		return false
 	}
 	return true
 }
 
+// A yield to something that computes costs that its whole time slice, while a sleeper is woken at once.
+// So after a slow yield some waits sleep without yielding, and more if it keeps happening.
+const (
+	slowYield        = time.Millisecond
+	slowYieldPerRank = 50 * time.Microsecond
+	maxShyness       = 1024
+)
+
+func (r *Rank) timedYield() {
+	began := time.Since(processStart)
+	r.yield()
+	if time.Since(processStart)-began > slowYield+slowYieldPerRank*time.Duration(r.Job.header.ranks.Load()) {
+		r.shyness = min(4*r.shyness+1, maxShyness)
+		r.shy = r.shyness
+	} else {
+		r.shyness -= (r.shyness + 31) / 32
+	}
+}
+
+var processStart = time.Now()
+
 func (r *Rank) yield() {
+	hasGoroutines := r.several && !r.multiple
 	current := r.release()
-	if r.several && !r.multiple && r.Job.Config.Processes {
+	if hasGoroutines && r.Job.Config.Processes {
 		runtime.Gosched()
 	}
 	r.Job.yield()

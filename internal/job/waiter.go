@@ -18,6 +18,7 @@ type waiter struct {
 	answered shm.Word // the last inquiry after which the thread looked again, in vain
 	site     Site
 	peer     ID
+	expires  bool
 	length   int
 	detail   [200]byte
 }
@@ -80,7 +81,7 @@ func (r *Rank) countThreads(w *waiter) {
 }
 
 func (r *Rank) answer(w *waiter, inquiry int64, reason Reason) {
-	w.site, w.peer = r.Site(), reason.Peer
+	w.site, w.peer, w.expires = r.Site(), reason.Peer, reason.Expires
 	w.length = copy(w.detail[:], reason.Detail)
 	w.answered.Store(inquiry)
 }

@@ -83,14 +83,6 @@ func ByCode(code uint32) *Op {
 	return byCode[code]
 }
 
-// NameOf names the operation with this code, which may be another rank's.
-func NameOf(code uint32) string {
-	if o := ByCode(code); o != nil {
-		return o.name
-	}
-	return userName
-}
-
 // User makes an operation of a function, which gets count items laid out as their datatype says.
 func User(function func(in, inout unsafe.Pointer, count int), commutes bool) *Op {
 	return &Op{name: userName, code: user, kinds: anything, ordered: !commutes, function: function}

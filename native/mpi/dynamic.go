@@ -107,8 +107,8 @@ func mpiCommAccept(_ *call, port address, _ handle, root int, cm *communicator) 
 	return cm.childOrError(cm.Accept(cm.portAtRoot(port, root), root))
 }
 
-func mpiCommConnect(_ *call, port address, _ handle, root int, cm *communicator) (*communicator, error) {
-	return cm.childOrError(cm.Connect(cm.portAtRoot(port, root), root))
+func mpiCommConnect(c *call, port address, _ handle, root int, cm *communicator) (*communicator, error) {
+	return cm.childOrError(cm.Connect(cm.portAtRoot(port, root), root, !c.errorsAreFatal()))
 }
 
 // Both ends open a port and name it over the socket. The one whose name sorts first accepts.
@@ -127,7 +127,7 @@ func mpiCommJoin(_ *call, fd int) (*communicator, error) {
 	case own < other:
 		made, err = endpoint.Self().Accept(own, 0)
 	default:
-		made, err = endpoint.Self().Connect(other, 0)
+		made, err = endpoint.Self().Connect(other, 0, false)
 	}
 	return newCommunicator(made, nil), cmp.Or(err, endpoint.ClosePort(own))
 }

@@ -45,6 +45,7 @@ func (c *call) open(level int) {
 	}
 	mainThreadOnly = false // a session has no main thread
 	endpoint = bridge.Endpoint()
+	endpoint.IsFull = func() bool { return roomForCommunicator() != nil }
 	bridge.Begin()
 	openings.Add(1)
 	joined.Store(true)

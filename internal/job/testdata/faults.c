@@ -166,6 +166,22 @@ static void spin(void) {
     MPI_Win_unlock_all(win);
 }
 
+// Errors that a handler gets, and that leave the job able to go on.
+static void returned_errors(void) {
+    char port[MPI_MAX_PORT_NAME];
+    MPI_Comm joined;
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    REQUIRE(MPI_Allreduce(&out, &in, 1, MPI_INT, rank ? MPI_SUM : MPI_MAX, WORLD) == MPI_ERR_OP);
+    if (rank == 0) MPI_Open_port(MPI_INFO_NULL, port);
+    MPI_Bcast(port, sizeof port, MPI_CHAR, 0, WORLD);
+    if (rank == 1) REQUIRE(MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &joined) == MPI_ERR_PORT);
+    MPI_Barrier(WORLD);
+    if (rank == 0) REQUIRE(MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &joined) == MPI_SUCCESS);
+    if (rank == 2) REQUIRE(MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &joined) == MPI_SUCCESS);
+    if (rank % 2 == 0) MPI_Comm_disconnect(&joined);
+}
+
 static void echo(void) {
     char line[32];
     if (rank == 0) printf("read %s", fgets(line, sizeof line, stdin) ? line : "nothing\n");
@@ -198,6 +214,7 @@ int main(int argc, char **argv) {
     SCENARIO(hides_early_root);
     SCENARIO(chatter);
     SCENARIO(spin);
+    SCENARIO(returned_errors);
     SCENARIO(echo);
     MPI_Win_free(&win);
     MPI_Finalize();
