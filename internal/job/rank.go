@@ -42,16 +42,16 @@ type Rank struct {
 	// Observer is nil unless the job is traced.
 	Observer Observer
 
-	record       *record
-	call         call
-	recentSites  [8]cachedSite
-	advancers    []Advancer
-	waiters      []*waiter // not in use
-	player       *player   // nil in a plain run
-	token        int
-	shy, shyness int // waits that will not yield, and how many the last slow yield caused
-	polls        uint
-	doorOpen     bool
+	record      *record
+	call        call
+	recentSites [8]cachedSite
+	advancers   []Advancer
+	waiters     []*waiter // not in use
+	player      *player   // nil in a plain run
+	token       int
+	pace        pace
+	polls       uint
+	doorOpen    bool
 
 	threaded bool // calls take the mutex
 	several  bool // the program may make calls from several threads

@@ -130,35 +130,14 @@ func (r *Rank) pause(seen uint32, round int) bool {
 	case round < spins:
 		for i := 0; i < spinsPerRound && r.record.bell.rings.Load() == seen; i++ {
 		}
-	case round < spins+yields && r.shy == 0:
+	case round < spins+yields && r.pace.shy == 0:
 		r.timedYield()
 	default:
-		r.shy = max(r.shy-1, 0)
+		r.pace.shy = max(r.pace.shy-1, 0)
 		return false
 	}
 	return true
 }
-
-// A yield to something that computes costs that its whole time slice, while a sleeper is woken at once.
-// So after a slow yield some waits sleep without yielding, and more if it keeps happening.
-const (
-	slowYield        = time.Millisecond
-	slowYieldPerRank = 50 * time.Microsecond
-	maxShyness       = 1024
-)
-
-func (r *Rank) timedYield() {
-	began := time.Since(processStart)
-	r.yield()
-	if time.Since(processStart)-began > slowYield+slowYieldPerRank*time.Duration(r.Job.header.ranks.Load()) {
-		r.shyness = min(4*r.shyness+1, maxShyness)
-		r.shy = r.shyness
-	} else {
-		r.shyness -= (r.shyness + 31) / 32
-	}
-}
-
-var processStart = time.Now()
 
 func (r *Rank) yield() {
 	hasGoroutines := r.several && !r.multiple

@@ -3,3 +3,5 @@
 package job
 
 func awaitRelay() {}
+
+func moveToCore(int) bool { return false }
