@@ -1,6 +1,10 @@
 package job
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
 
 // An Observer records what a rank does. Its methods run with the rank's lock, and must not wait.
 type Observer interface {
@@ -30,3 +34,19 @@ var NewObserver func(*Rank) Observer
 
 // Token is what the Observer gave for the current call.
 func (r *Rank) Token() int { return r.token }
+
+// Noted is set by the package that traces. It hears of every warning and race as it is noted.
+var Noted func(*Job, *finding.Finding)
+
+// A StreamObserver is an Observer that tells a GPU's streams from the host.
+type StreamObserver interface {
+	// Streamed makes a call that was entered without a name the work of a stream, from now on.
+	Streamed(call, stream int)
+}
+
+// OnStream says that the current call is work that a stream now starts. The null stream is number 0.
+func (r *Rank) OnStream(stream int) {
+	if o, ok := r.Observer.(StreamObserver); ok {
+		o.Streamed(r.token, stream)
+	}
+}

@@ -55,19 +55,8 @@ type Rank struct {
 
 	threaded bool // calls take the mutex
 	several  bool // the program may make calls from several threads
-	multiple bool
+	multiple bool // and they come and go unannounced
 	mutex    sync.Mutex
-}
-
-// call is what the thread that holds the rank is doing.
-type call struct {
-	name string
-	pc   uintptr
-}
-
-type frame struct {
-	call          call
-	thread, token int
 }
 
 // Join makes the caller the given rank of a job in this process. In a seeded run it waits for its turn.
@@ -124,128 +113,6 @@ func (r *Rank) SetState(state State) { r.record.state.Store(int64(state)) }
 
 // Command is the index of the program that this rank runs, among those of its world.
 func (r *Rank) Command() int { return int(r.record.command) }
-
-// Enter begins a call from the user's program. Calls do not nest, except through Outside.
-func (r *Rank) Enter(name string, pc uintptr) {
-	if r.threaded {
-		r.enterThreaded(call{name, pc})
-	} else {
-		r.call = call{name, pc}
-	}
-	if r.Observer != nil {
-		r.token = r.Observer.Entered()
-	}
-}
-
-func (r *Rank) enterThreaded(c call) {
-	r.reenter(frame{call: c})
-	// Once a seeded run has ended, nothing more may happen in it, or its output would not repeat.
-	if r.player != nil && r.Job.header.ended.Load() != 0 {
-		r.mutex.Unlock()
-		r.stop()
-	}
-}
-
-func (r *Rank) reenter(f frame) {
-	r.resume(f)
-	if r.Entered != nil {
-		r.Entered()
-	}
-	if r.takesTurns() {
-		r.step()
-	}
-}
-
-// release lets the rank's other threads in, in the middle of a call. resume undoes it.
-func (r *Rank) release() frame {
-	current := frame{r.call, r.Thread, r.token}
-	if r.threaded {
-		r.mutex.Unlock()
-	}
-	return current
-}
-
-func (r *Rank) resume(f frame) {
-	if r.threaded {
-		r.mutex.Lock()
-	}
-	r.call, r.Thread, r.token = f.call, f.thread, f.token
-}
-
-// Aside runs f with the rank's lock, but outside the schedule, for a thread that makes no call.
-func (r *Rank) Aside(f func()) {
-	r.resume(frame{})
-	defer r.release()
-	f()
-}
-
-// Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
-func (r *Rank) Leave() {
-	if r.Observer != nil {
-		r.Observer.Left(r.token)
-	}
-	if r.threaded {
-		r.leaveThreaded()
-	}
-}
-
-func (r *Rank) leaveThreaded() {
-	if r.player != nil {
-		r.leaveTurn()
-	}
-	r.mutex.Unlock()
-}
-
-// CallName is the name that was given to Enter.
-func (r *Rank) CallName() string { return r.call.name }
-
-// Outside runs the user's code, or anything slow, in the middle of a call. It may make calls of its own.
-func (r *Rank) Outside(f func()) {
-	current := frame{r.call, r.Thread, r.token}
-	if r.threaded {
-		r.leaveThreaded()
-	}
-	defer r.reenter(current)
-	f()
-}
-
-// AllowThreads lets several threads make calls from now on. Only one may have made any so far.
-func (r *Rank) AllowThreads() {
-	r.several = true
-	if !r.threaded {
-		r.mutex.Lock()
-		r.threaded = true
-	}
-}
-
-// AllowAnyThread is AllowThreads for threads that come and go unannounced (MPI_THREAD_MULTIPLE).
-func (r *Rank) AllowAnyThread() {
-	r.AllowThreads()
-	r.multiple = true
-	r.Job.allowParallel(anyThreads)
-}
-
-const anyThreads = 16
-
-// allowParallel raises the GOMAXPROCS of 1 that a native rank starts with. A thread that is outside Go
-// keeps its processor until the runtime's monitor takes it, and another would have to wait for that.
-func (j *Job) allowParallel(threads int) {
-	if j.Config.Processes && runtime.GOMAXPROCS(0) < threads {
-		runtime.GOMAXPROCS(threads)
-	}
-}
-
-// AddActors counts goroutines, threads or streams that start (+1) or stop (-1) acting for the rank.
-// The rank is blocked only while all its actors wait. Add one before it starts, and after AllowThreads.
-// It needs no Enter.
-func (r *Rank) AddActors(delta int) { r.record.actors.Add(int64(delta)) }
-
-// Changed tells the rank's other threads that something they may wait for has happened.
-func (r *Rank) Changed() {
-	if r.several {
-		r.Job.ring(&r.record.bell)
-	}
-}
 
 // stop leaves a job that has ended. A goroutine keeps the rank's lock only while it runs a call, so
 // it unwinds still inside the call, and its deferred Leave lets the others out.

@@ -90,8 +90,14 @@ func (j *Job) Describe(site Site) (call, place string) {
 	if site == 0 {
 		return "", ""
 	}
-	call, place, _ = strings.Cut(string(j.siteText(site)), "\x00")
+	call, place = j.Unresolved(site)
 	return call, source.Resolve(place)
+}
+
+// Unresolved is Describe without the debug information: the place is as Locate gave it.
+func (j *Job) Unresolved(site Site) (call, place string) {
+	call, place, _ = strings.Cut(string(j.siteText(site)), "\x00")
+	return call, place
 }
 
 // Side words one rank's call for a finding. The detail follows the call's name.

@@ -190,3 +190,21 @@ func (w World) suffix() string {
 	}
 	return fmt.Sprintf(" of spawn %d", w.record.number)
 }
+
+// Ordinal numbers the ranks of all worlds from 0, in the order in which they were started.
+func (j *Job) Ordinal(id ID) int {
+	r := j.record(id)
+	ordinal, own := int(r.rank), j.world(r.world)
+	for w := range j.worlds() {
+		if w == own {
+			break
+		}
+		ordinal += w.Size()
+	}
+	return ordinal
+}
+
+// Watchers locates, for a face in C, the word of each rank that says whether Touched has anything to do.
+func (w World) Watchers() (first *shm.Word, stride int) {
+	return &w.job.record(w.ID(0)).watchers, shm.SizeOf[record](1)
+}

@@ -1,0 +1,101 @@
+package job
+
+// call is what the thread that holds the rank is doing.
+type call struct {
+	name string
+	pc   uintptr
+}
+
+// A frame is what a thread must get back when it takes the rank again.
+type frame struct {
+	call          call
+	thread, token int
+}
+
+// Enter begins a call from the user's program. Calls do not nest, except through Outside.
+func (r *Rank) Enter(name string, pc uintptr) {
+	if r.threaded {
+		r.enterThreaded(call{name, pc})
+	} else {
+		r.call = call{name, pc}
+	}
+	if r.Observer != nil {
+		r.token = r.Observer.Entered()
+	}
+}
+
+func (r *Rank) enterThreaded(c call) {
+	r.reenter(frame{call: c})
+	// Once a seeded run has ended, nothing more may happen in it, or its output would not repeat.
+	if r.player != nil && r.Job.header.ended.Load() != 0 {
+		r.mutex.Unlock()
+		r.stop()
+	}
+}
+
+func (r *Rank) reenter(f frame) {
+	r.resume(f)
+	if r.Entered != nil {
+		r.Entered()
+	}
+	if r.takesTurns() {
+		r.step()
+	}
+}
+
+// release lets the rank's other threads in, in the middle of a call. resume undoes it.
+func (r *Rank) release() frame {
+	current := frame{r.call, r.Thread, r.token}
+	if r.threaded {
+		r.mutex.Unlock()
+	}
+	return current
+}
+
+func (r *Rank) resume(f frame) {
+	if r.threaded {
+		r.mutex.Lock()
+	}
+	r.call, r.Thread, r.token = f.call, f.thread, f.token
+}
+
+// Aside runs f with the rank's lock, but outside the schedule, for a thread that makes no call.
+func (r *Rank) Aside(f func()) {
+	r.resume(frame{})
+	defer r.release()
+	f()
+}
+
+// Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
+func (r *Rank) Leave() {
+	if r.Observer != nil {
+		r.Observer.Left(r.token)
+	}
+	if r.threaded {
+		r.leaveThreaded()
+	}
+}
+
+func (r *Rank) leaveThreaded() {
+	if r.player != nil {
+		r.leaveTurn()
+	}
+	r.mutex.Unlock()
+}
+
+// CallName is the name that was given to Enter.
+func (r *Rank) CallName() string { return r.call.name }
+
+// Outside runs the user's code, or anything slow, in the middle of a call. It may make calls of its own.
+func (r *Rank) Outside(f func()) {
+	current := frame{r.call, r.Thread, r.token}
+	if r.threaded {
+		r.leaveThreaded()
+	}
+	defer r.reenter(current)
+	f()
+}
+
+// Rename changes the call that this thread is reported to be in. A stream needs it, since it makes the
+// calls of many kernel threads without letting go of the rank.
+func (r *Rank) Rename(name string, pc uintptr) { r.call = call{name, pc} }

@@ -1,0 +1,45 @@
+package job
+
+import "runtime"
+
+// AllowThreads lets several threads make calls from now on. Only one may have made any so far.
+func (r *Rank) AllowThreads() {
+	r.several = true
+	if !r.threaded {
+		r.mutex.Lock()
+		r.threaded = true
+	}
+}
+
+// AllowAnyThread is AllowThreads for threads that come and go unannounced (MPI_THREAD_MULTIPLE).
+func (r *Rank) AllowAnyThread() {
+	r.AllowThreads()
+	r.multiple = true
+	r.Job.allowParallel(anyThreads)
+}
+
+const anyThreads = 16
+
+// allowParallel raises the GOMAXPROCS of 1 that a native rank starts with. A thread that is outside Go
+// keeps its processor until the runtime's monitor takes it, and another would have to wait for that.
+func (j *Job) allowParallel(threads int) {
+	if j.Config.Processes && runtime.GOMAXPROCS(0) < threads {
+		runtime.GOMAXPROCS(threads)
+	}
+}
+
+// AddActors counts goroutines, threads or streams that start (+1) or stop (-1) acting for the rank.
+// The rank is blocked only while all its actors wait. Add one before it starts, and after AllowThreads.
+// It needs no Enter.
+func (r *Rank) AddActors(delta int) { r.record.actors.Add(int64(delta)) }
+
+// Changed tells the rank's other threads that something they may wait for has happened.
+func (r *Rank) Changed() {
+	if r.several {
+		r.Job.ring(&r.record.bell)
+	}
+}
+
+// Threaded reports whether Enter and Leave do more than note the call. If not, a face may leave them
+// out of a call that touches nothing of the engine's. It needs no Enter.
+func (r *Rank) Threaded() bool { return r.threaded }
