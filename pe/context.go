@@ -7,7 +7,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
-// An Issuer is what an operation is issued on, such as a [*PE] or a [*Context].
+// An Issuer is what an operation is issued on, namely a [*PE], a [*Context] or a kernel's [*Thread].
 type Issuer interface {
 	// enter begins a call, which leave ends. The others are used in between.
 	enter(name string) *symmetric.Context

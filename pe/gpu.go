@@ -23,8 +23,6 @@ type GPU struct {
 	device *device.Device
 }
 
-type gpuState = *GPU
-
 // deviceKey finds a rank's device, which all its PEs share.
 type deviceKey struct{}
 
@@ -77,9 +75,9 @@ func (s *Stream) Synchronize() {
 	s.stream.Synchronize()
 }
 
-// queued names the call in progress, for work that outlives it.
-func (s *Stream) queued() device.Call {
-	return device.Call{Name: s.pe.rank.CallName(), PC: goface.UserPC()}
+// currentCall names the call in progress, for a report that the device may make later.
+func (p *PE) currentCall() device.Call {
+	return device.Call{Name: p.rank.CallName(), PC: goface.UserPC()}
 }
 
 // An Event is a point in a stream's work.
@@ -91,7 +89,7 @@ type Event struct {
 // Record gives the event that follows the stream's work so far.
 func (s *Stream) Record() *Event {
 	defer s.pe.rank.Call("pe.Stream.Record").Leave()
-	return &Event{s.pe.rank, s.stream.Record(s.queued())}
+	return &Event{s.pe.rank, s.stream.Record(s.pe.currentCall())}
 }
 
 // Await holds the stream's later work until an event of the same GPU is done. The caller does not wait.
@@ -101,7 +99,7 @@ func (s *Stream) Await(e *Event) {
 	if e.rank != r {
 		r.Fail(fault.New(fault.Arg, "the event is of another PE's GPU"))
 	}
-	s.stream.Await(s.queued(), e.event)
+	s.stream.Await(s.pe.currentCall(), e.event)
 }
 
 // Done reports whether the work before the event is over.

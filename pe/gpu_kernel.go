@@ -32,7 +32,7 @@ func (s *Stream) Launch(grid, block Dim, kernel func(t *Thread)) {
 	}
 	name := path.Base(runtime.FuncForPC(reflect.ValueOf(kernel).Pointer()).Name())
 	program := &device.Go{Body: func(t *device.Thread) { kernel(&Thread{pe: s.pe, thread: t}) }}
-	if err := s.stream.Launch(s.queued(), name, device.Shape{Grid: grid.size(), Block: block.size()}, program); err != nil {
+	if err := s.stream.Launch(s.pe.currentCall(), name, device.Shape{Grid: grid.size(), Block: block.size()}, program); err != nil {
 		r.Fail(fault.New(fault.Arg, "%v", err))
 	}
 }
@@ -123,13 +123,9 @@ func (t *Thread) leave() {
 	}
 }
 
-func (t *Thread) call() device.Call {
-	return device.Call{Name: t.pe.rank.CallName(), PC: goface.UserPC()}
-}
-
 func (t *Thread) check(err error) {
 	if err != nil {
-		t.pe.rank.Fail(t.thread.Kernel.Finding(t.thread.Place(t.call()), err))
+		t.pe.rank.Fail(t.thread.Kernel.Finding(t.thread.Place(t.pe.currentCall()), err))
 	}
 }
 
@@ -142,7 +138,7 @@ func (t *Thread) fail(name string, err error) {
 func (t *Thread) wait(w *symmetric.Watch) {
 	t.check(t.pe.engine.Prepare(w))
 	for !w.Done() {
-		call := t.call()
+		call := t.pe.currentCall()
 		t.pe.rank.Outside(func() { t.thread.Park(call, w) })
 	}
 }

@@ -111,5 +111,5 @@ func enqueueCopy[T any](s *Stream, dest, source DeviceSlice[T]) {
 	r.Check(dest.memory.usableBy(r))
 	r.Check(source.memory.usableBy(r))
 	first(s.pe, dest.data, len(source.data), "destination")
-	s.stream.Enqueue(s.queued(), func() { r.Outside(func() { copy(dest.data, source.data) }) })
+	s.stream.Enqueue(s.pe.currentCall(), func() { r.Outside(func() { copy(dest.data, source.data) }) })
 }

@@ -25,7 +25,7 @@ type PE struct {
 	issuer
 	engine        *symmetric.PE
 	world, shared *Team
-	gpu           gpuState
+	gpu           *GPU
 }
 
 // An Option changes how PEs start.

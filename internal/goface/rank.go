@@ -5,14 +5,12 @@
 package goface
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/comm"
-	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
 )
 
@@ -68,13 +66,6 @@ func (c lateCall) Error() string {
 	return "simrun: " + string(c) + " was called after its job had ended"
 }
 
-// Check ends the job if err is not nil.
-func (r *Rank) Check(err error) {
-	if err != nil {
-		r.Fail(err)
-	}
-}
-
 // AtEnd has f run inside a call, once the rank's function and goroutines have returned. The last added runs first.
 func (r *Rank) AtEnd(f func()) { r.atEnd = append(r.atEnd, f) }
 
@@ -113,45 +104,6 @@ func awaitsGoroutine() job.Reason { return job.Reason{Detail: "for a goroutine o
 
 // Background runs f in a goroutine that the job's memory outlives. f must return once the job has ended.
 func (r *Rank) Background(f func()) { r.host.running.Go(f) }
-
-// Recover, when deferred, makes a panic the job's failure, and stops the goroutine.
-func (r *Rank) Recover() {
-	if value := recover(); value != nil {
-		r.panicked(value)
-	}
-}
-
-func (r *Rank) panicked(value any) {
-	f := r.report("panic", fmt.Sprintf("panicked: %v", value))
-	r.Job.EndWith(f)
-	runtime.Goexit()
-}
-
-// report words what has just stopped a goroutine, with the user's part of its stack.
-func (r *Rank) report(check, what string) *finding.Finding {
-	f := &finding.Finding{Kind: finding.Error, Check: check, Headline: r.Job.Name(r.ID) + " " + what}
-	who := r.Job.Name(r.ID)
-	for _, frame := range userFrames() {
-		f.Sides = append(f.Sides, finding.Side{Who: who, What: shortName(frame.Function), Where: place(frame)})
-		who = "from"
-	}
-	return f
-}
-
-// supervised runs the user's code. It returns only if that does; otherwise the job has ended.
-func (r *Rank) supervised(f func()) {
-	returned := false
-	defer func() {
-		if !returned && r.Job.Failure() == nil {
-			exited := r.report("goexit", "stopped without returning")
-			exited.Advice = []string{"Something called runtime.Goexit. In a test, call Fatal and Skip on the rank's own t."}
-			r.Job.EndWith(exited)
-		}
-	}()
-	defer r.Recover()
-	f()
-	returned = true
-}
 
 // run is the life of a rank.
 func (r *Rank) run(body func(world *Comm)) {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"math/bits"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -18,53 +17,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
-
-// A Mode is a set of flags for Open.
-type Mode int
-
-// The flags, numbered as in the standard ABI.
-const (
-	Append Mode = 1 << iota
-	Create
-	DeleteOnClose
-	Exclusive
-	ReadOnly
-	ReadWrite
-	Sequential
-	UniqueOpen
-	WriteOnly
-	everyFlag = 1<<iota - 1
-)
-
-func (m Mode) has(flags Mode) bool { return m&flags != 0 }
-
-func (m Mode) check() error {
-	switch {
-	case m.has(^everyFlag) || bits.OnesCount(uint(m&(ReadOnly|ReadWrite|WriteOnly))) != 1:
-		return fault.New(fault.Amode, "the mode is %d, and must have exactly one of MPI_MODE_RDONLY, MPI_MODE_RDWR and MPI_MODE_WRONLY", m)
-	case m.has(ReadOnly) && m.has(Create|Exclusive):
-		return fault.New(fault.Amode, "MPI_MODE_RDONLY does not go with MPI_MODE_CREATE or MPI_MODE_EXCL")
-	case m.has(ReadWrite) && m.has(Sequential):
-		return fault.New(fault.Amode, "MPI_MODE_RDWR does not go with MPI_MODE_SEQUENTIAL")
-	}
-	return nil
-}
-
-func (m Mode) systemFlags(first bool) int {
-	flags := os.O_RDONLY
-	if m.has(ReadWrite) {
-		flags = os.O_RDWR
-	} else if m.has(WriteOnly) {
-		flags = os.O_WRONLY
-	}
-	if first && m.has(Create) {
-		flags |= os.O_CREATE
-		if m.has(Exclusive) {
-			flags |= os.O_EXCL
-		}
-	}
-	return flags
-}
 
 // record is what the ranks that opened a file share.
 type record struct {
@@ -148,52 +100,6 @@ func (f *File) open(name string, permissions fs.FileMode) error {
 	}))
 	f.record = shm.At[record](rank.Job.Segment, f.at)
 	return nil
-}
-
-// decide gives every rank the result of a function that runs once all have arrived.
-func (f *File) decide(name string, function func() int) (result int) {
-	_ = f.comm.Meet(comm.Meeting{ // its Read cannot fail
-		Name:   name,
-		Finish: func(g comm.Gathering) { *g.Result() = int64(function()) },
-		Read: func(g comm.Gathering) error {
-			result = int(*g.Result())
-			return nil
-		},
-	})
-	return result
-}
-
-// requireSame fails in every rank unless all give the same value for an argument.
-func (f *File) requireSame(argument string, value int) error {
-	return f.comm.Meet(comm.Meeting{
-		Name: argument, Data: comm.Raw(&value),
-		Finish: func(g comm.Gathering) {
-			for member := g.Size() - 1; member > 0; member-- {
-				if *comm.Brought[int](g, member) != *comm.Brought[int](g, 0) {
-					*g.Result() = int64(member)
-				}
-			}
-		},
-		Read: func(g comm.Gathering) error {
-			if other := int(*g.Result()); other != 0 {
-				return fault.New(fault.NotSame, "%s must be the same in all ranks, but is %d in rank 0 and %d in rank %d",
-					argument, *comm.Brought[int](g, 0), *comm.Brought[int](g, other), other)
-			}
-			return nil
-		},
-	})
-}
-
-// once has the first rank act for all, after all have arrived with the same argument.
-func (f *File) once(argument string, value int, action func() error) error {
-	err := f.requireSame(argument, value)
-	if err != nil {
-		return err
-	}
-	if f.comm.Rank() == 0 {
-		err = action()
-	}
-	return f.comm.Agree(argument, err)
 }
 
 // Close is collective. The file is closed even if it fails.
@@ -302,19 +208,4 @@ func (f *File) resize(size int, action func() error) error {
 		return err
 	}
 	return f.once("the size", size, action)
-}
-
-func (f *File) requireWritable() error {
-	if f.mode.has(ReadOnly) {
-		return fault.New(fault.ReadOnly, "%s was opened with MPI_MODE_RDONLY", f.system.Name())
-	}
-	return nil
-}
-
-func (f *File) requireSeekable() error {
-	if f.mode.has(Sequential) {
-		return fault.New(fault.UnsupportedOperation, "%s was opened with MPI_MODE_SEQUENTIAL", f.system.Name()).
-			Advise("Such a file can be used only through its shared pointer.")
-	}
-	return nil
 }

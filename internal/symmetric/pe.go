@@ -17,6 +17,9 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
+// None stands for no PE, and for no element of a Watch.
+const None = -1
+
 // A PE is one processing element.
 type PE struct {
 	Rank    *job.Rank

@@ -48,9 +48,6 @@ const (
 	Some        // at least one, and all that pass are named
 )
 
-// None is the Index of a watch that has no elements, or none that passes.
-const None = -1
-
 // A Watch is a condition on symmetric elements of the calling PE. Once it has passed Prepare it is a
 // job.Condition. One without elements is done at once.
 type Watch struct {
@@ -63,7 +60,7 @@ type Watch struct {
 	Indices    []int                  // for Some: room for every element
 
 	// Done sets these.
-	Index  int    // the last element that passed
+	Index  int    // the last element that passed, or None
 	Passed int    // how many Indices were filled in
 	Seen   uint64 // the bits of the last element that was read
 
