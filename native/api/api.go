@@ -14,6 +14,14 @@ type Table struct {
 	Constants []Constant
 }
 
+// Function finds a function by its name without MPI_, or is nil.
+func (t *Table) Function(name string) *Function {
+	if at := slices.IndexFunc(t.Functions, func(f *Function) bool { return f.Name == name }); at >= 0 {
+		return t.Functions[at]
+	}
+	return nil
+}
+
 // A Constant is a named value of some kind.
 type Constant struct {
 	Name  string

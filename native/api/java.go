@@ -3,7 +3,6 @@ package api
 import (
 	_ "embed"
 	"errors"
-	"slices"
 	"strings"
 )
 
@@ -22,14 +21,6 @@ type JavaMethod struct {
 	Function *Function
 	Static   bool
 	Result   string // the class of the new object, if its kind does not say
-}
-
-// Function finds a function by its name without MPI_, or is nil.
-func (t *Table) Function(name string) *Function {
-	if at := slices.IndexFunc(t.Functions, func(f *Function) bool { return f.Name == name }); at >= 0 {
-		return t.Functions[at]
-	}
-	return nil
 }
 
 // Java reads the table of Java's methods.

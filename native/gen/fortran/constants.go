@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // Kinds are given as numbers throughout, so that flags such as -fdefault-real-8 do not change them.
@@ -33,24 +34,24 @@ var specialConstants = []struct{ name, f77, f08 string }{
 }
 
 // declareConstants writes one statement to a line, each short enough for fixed form.
-func declareConstants(file *text, table *api.Table, indent string, f08 bool) {
+func declareConstants(file *emit.Text, table *api.Table, indent string, f08 bool) {
 	for _, c := range append(fortranOnlyConstants, table.Constants...) {
 		declareConstant(file, table, indent, c, f08)
 	}
 	for _, name := range []string{"MPI_SUBARRAYS_SUPPORTED", "MPI_ASYNC_PROTECTS_NONBLOCKING"} {
-		file.line("%slogical(4), parameter :: %s = .%t.", indent, name, f08)
+		file.Line("%slogical(4), parameter :: %s = .%t.", indent, name, f08)
 	}
 	for _, c := range specialConstants {
 		declaration := c.f77
 		if f08 && c.f08 != "" {
 			declaration = c.f08
 		}
-		file.line("%s%s :: %s\n%[1]scommon /simrunmpi/ %[3]s", indent, declaration, c.name)
+		file.Line("%s%s :: %s\n%[1]scommon /simrunmpi/ %[3]s", indent, declaration, c.name)
 	}
-	file.line("%ssave /simrunmpi/", indent)
+	file.Line("%ssave /simrunmpi/", indent)
 }
 
-func declareConstant(file *text, table *api.Table, indent string, c api.Constant, f08 bool) {
+func declareConstant(file *emit.Text, table *api.Table, indent string, c api.Constant, f08 bool) {
 	if renamed, ok := statusConstants[c.Name]; ok {
 		c.Name, c.Value = renamed.Name, c.Value+renamed.Value
 	}
@@ -60,16 +61,16 @@ func declareConstant(file *text, table *api.Table, indent string, c api.Constant
 	switch {
 	case strings.HasPrefix(c.Name, "MPI_T_"):
 	case c.Kind.Callback && f08 && !callbackNamed(table, c.Kind.Name).NoF08:
-		file.line("%sprocedure(%s) :: %s", indent, c.Kind.Name, c.Name)
+		file.Line("%sprocedure(%s) :: %s", indent, c.Kind.Name, c.Name)
 	case c.Kind.Callback:
 		if !f08 && !strings.HasSuffix(c.Kind.Name, "_c") {
-			file.line("%sexternal %s", indent, c.Name)
+			file.Line("%sexternal %s", indent, c.Name)
 		}
 	case c.Kind.IsPointer() || c.Kind.Name == "weight": // in the common block
 	case c.Kind.Handle && f08:
-		file.line("%stype(%s), parameter :: %s = %[2]s(%[4]d)", indent, c.Kind.C, c.Name, c.Value)
+		file.Line("%stype(%s), parameter :: %s = %[2]s(%[4]d)", indent, c.Kind.C, c.Name, c.Value)
 	default:
-		file.line("%s%s, parameter :: %s = %d", indent, integerType(c.Kind, false), c.Name, c.Value)
+		file.Line("%s%s, parameter :: %s = %d", indent, integerType(c.Kind, false), c.Name, c.Value)
 	}
 }
 
@@ -83,14 +84,14 @@ func callbackNamed(table *api.Table, name string) *api.Function {
 }
 
 // includeFile declares no subroutine, so that a program is free to define one for profiling.
-func includeFile(table *api.Table) *text {
+func includeFile(table *api.Table) *emit.Text {
 	const indent = "      "
-	var file text
-	file.line("! %s\n! MPI 5.0, for source in fixed and in free form.", notice)
+	var file emit.Text
+	file.Line("! %s\n! MPI 5.0, for source in fixed and in free form.", notice)
 	declareConstants(&file, table, indent, false)
 	for _, f := range table.Functions {
 		if r := (routine{Function: f}); r.isFunction() {
-			file.line("%s%s, external :: MPI_%s, PMPI_%[3]s", indent, r.resultType(), f.Name)
+			file.Line("%s%s, external :: MPI_%s, PMPI_%[3]s", indent, r.resultType(), f.Name)
 		}
 	}
 	return &file

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // routineFiles writes the C behind every routine. Most of mpi_f08's are just further names for the older ones.
-func routineFiles(table *api.Table) (f77File, f08File *text) {
-	f77File, f08File = &text{}, &text{}
-	for _, file := range []*text{f77File, f08File} {
-		file.line("// %s\n#include \"call.h\"", notice)
+func routineFiles(table *api.Table) (f77File, f08File *emit.Text) {
+	f77File, f08File = &emit.Text{}, &emit.Text{}
+	for _, file := range []*emit.Text{f77File, f08File} {
+		file.Line("// %s\n#include \"call.h\"", notice)
 	}
 	for _, f := range table.Functions {
 		if f.COnly {
@@ -21,15 +22,15 @@ func routineFiles(table *api.Table) (f77File, f08File *text) {
 		}
 		plain, lower := routine{Function: f}, strings.ToLower(f.Name)
 		function := plain.define(f77File)
-		f77File.line("F77_NAMES(%s, %q, %q)", function, lower, strings.ToUpper(f.Name))
+		f77File.Line("F77_NAMES(%s, %q, %q)", function, lower, strings.ToUpper(f.Name))
 		if plain.has(ofKind("baseptr")) {
-			f77File.line("NAMES(%s, %q)", function, lower+"_cptr")
+			f77File.Line("NAMES(%s, %q)", function, lower+"_cptr")
 		}
 		for _, r := range f08Forms(f) {
 			if name := strings.ToLower(r.specific()); r.large || r.has(plain.isChoice) {
-				f08File.line("NAMES(%s, %q)", r.define(f08File), name)
+				f08File.Line("NAMES(%s, %q)", r.define(f08File), name)
 			} else {
-				f77File.line("NAMES(%s, %q)", function, name)
+				f77File.Line("NAMES(%s, %q)", function, name)
 			}
 		}
 	}
@@ -37,12 +38,12 @@ func routineFiles(table *api.Table) (f77File, f08File *text) {
 }
 
 // define writes a routine's C function and returns its name.
-func (r routine) define(file *text) string {
+func (r routine) define(file *emit.Text) string {
 	name, result := "f_"+r.specific(), "void"
 	if r.isFunction() {
 		result = r.Result.C
 	}
-	file.line("\nROUTINE %s %s(%s) {", result, name, r.cParams())
+	file.Line("\nROUTINE %s %s(%s) {", result, name, r.cParams())
 	e := entry{routine: r, replaced: map[string]string{}}
 	var arguments []string
 	for _, p := range r.FormParams(r.large) {
@@ -53,21 +54,21 @@ func (r routine) define(file *text) string {
 	call := fmt.Sprintf("%s(%s)", r.CName(r.large), strings.Join(arguments, ", "))
 	switch {
 	case r.isFunction():
-		file.line("    return %s;", call)
+		file.Line("    return %s;", call)
 	case !r.hasIerror():
-		file.line("    %s;", call)
+		file.Line("    %s;", call)
 	default:
 		e.followRequests()
-		file.line("    BEGIN(%q);", r.CName(r.large))
+		file.Line("    BEGIN(%q);", r.CName(r.large))
 		for _, statement := range e.before {
-			file.line("    %s;", statement)
+			file.Line("    %s;", statement)
 		}
 		if e.mayRefuse {
 			call = "c.error ? c.error : " + call
 		}
-		file.line("    f_end(&c, %s, ierror);", call)
+		file.Line("    f_end(&c, %s, ierror);", call)
 	}
-	file.line("}")
+	file.Line("}")
 	return name
 }
 

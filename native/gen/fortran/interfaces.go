@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // isWide reports whether Fortran has an integer of eight bytes for the kind.
@@ -105,7 +106,7 @@ func (r routine) attributes(p api.Param, cPointers bool) string {
 // A dummy is an argument in an interface.
 type dummy struct{ name, attributes, shape string }
 
-func (r routine) declare(file *text, name string, cPointers bool) {
+func (r routine) declare(file *emit.Text, name string, cPointers bool) {
 	var dummies []dummy
 	var unchecked []string
 	for _, p := range r.params() {
@@ -123,7 +124,7 @@ func (r routine) declare(file *text, name string, cPointers bool) {
 }
 
 // declareCallback follows the standard in giving no intents, which a user's procedure would have to repeat.
-func (r routine) declareCallback(file *text) {
+func (r routine) declareCallback(file *emit.Text) {
 	var dummies []dummy
 	for _, p := range r.params() {
 		attributes := r.fortranType(p, true)
@@ -138,7 +139,7 @@ func (r routine) declareCallback(file *text) {
 	r.interfaceBody(file, r.CName(r.large), dummies, nil)
 }
 
-func (r routine) interfaceBody(file *text, name string, dummies []dummy, unchecked []string) {
+func (r routine) interfaceBody(file *emit.Text, name string, dummies []dummy, unchecked []string) {
 	var names, groups []string
 	members := map[string][]string{}
 	for _, d := range dummies {
@@ -151,15 +152,15 @@ func (r routine) interfaceBody(file *text, name string, dummies []dummy, uncheck
 	if r.isFunction() {
 		keyword = r.resultType() + " function"
 	}
-	file.line("    %s %s(%s)", keyword, name, strings.Join(names, ", "))
+	file.Line("    %s %s(%s)", keyword, name, strings.Join(names, ", "))
 	if r.f08 || r.has(ofKind("baseptr")) {
-		file.line("      import")
+		file.Line("      import")
 	}
 	if unchecked != nil {
-		file.line("      !GCC$ ATTRIBUTES NO_ARG_CHECK :: %s", strings.Join(unchecked, ", "))
+		file.Line("      !GCC$ ATTRIBUTES NO_ARG_CHECK :: %s", strings.Join(unchecked, ", "))
 	}
 	for _, attributes := range groups {
-		file.line("      %s :: %s", attributes, strings.Join(members[attributes], ", "))
+		file.Line("      %s :: %s", attributes, strings.Join(members[attributes], ", "))
 	}
-	file.line("    end")
+	file.Line("    end")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 //go:embed types.f90.in
@@ -21,78 +22,78 @@ func handleTypes(table *api.Table) []string {
 }
 
 // typesModule holds what both modules have.
-func typesModule(table *api.Table) *text {
-	var types, comparisons text
+func typesModule(table *api.Table) *emit.Text {
+	var types, comparisons emit.Text
 	for _, name := range handleTypes(table) {
-		types.line("  type, bind(c) :: %s\n    integer(c_int) :: MPI_VAL\n  end type", name)
+		types.Line("  type, bind(c) :: %s\n    integer(c_int) :: MPI_VAL\n  end type", name)
 		for _, test := range []struct{ word, operator string }{{"same", "=="}, {"different", "/="}} {
 			function := test.word + strings.ToLower(strings.TrimPrefix(name, "MPI"))
-			types.line("  interface operator(%s)\n    module procedure %s\n  end interface\n  private :: %[2]s", test.operator, function)
-			comparisons.line("\n  elemental logical function %s(a, b)\n    type(%s), intent(in) :: a, b", function, name)
-			comparisons.line("    %s = a%%MPI_VAL %s b%%MPI_VAL\n  end function", function, test.operator)
+			types.Line("  interface operator(%s)\n    module procedure %s\n  end interface\n  private :: %[2]s", test.operator, function)
+			comparisons.Line("\n  elemental logical function %s(a, b)\n    type(%s), intent(in) :: a, b", function, name)
+			comparisons.Line("    %s = a%%MPI_VAL %s b%%MPI_VAL\n  end function", function, test.operator)
 		}
-		types.line("")
+		types.Line("")
 	}
-	var file text
-	file.line("! %s", notice)
+	var file emit.Text
+	file.Line("! %s", notice)
 	file.WriteString(strings.NewReplacer("@types\n", types.String(), "@comparisons\n", comparisons.String()).Replace(typesFrame))
 	return &file
 }
 
-func beginModule(name string) *text {
-	var file text
-	file.line("! %s\nmodule %s\n  use, intrinsic :: iso_c_binding, only: c_ptr\n  use simrun_mpi_types", notice, name)
-	file.line("  implicit none\n  private :: c_ptr\n")
+func beginModule(name string) *emit.Text {
+	var file emit.Text
+	file.Line("! %s\nmodule %s\n  use, intrinsic :: iso_c_binding, only: c_ptr\n  use simrun_mpi_types", notice, name)
+	file.Line("  implicit none\n  private :: c_ptr\n")
 	return &file
 }
 
-func mpiModule(table *api.Table) *text {
+func mpiModule(table *api.Table) *emit.Text {
 	file := beginModule("mpi")
 	declareConstants(file, table, "  ", false)
-	file.line("\n  interface\n    subroutine MPI_F_sync_reg(buf)\n      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf")
-	file.line("      type(*), dimension(*), target :: buf\n    end subroutine\n  end interface")
+	file.Line("\n  interface\n    subroutine MPI_F_sync_reg(buf)\n      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf")
+	file.Line("      type(*), dimension(*), target :: buf\n    end subroutine\n  end interface")
 	for _, f := range table.Functions {
 		if f.COnly {
 			continue
 		}
 		r := routine{Function: f}
 		if !r.has(ofKind("baseptr")) {
-			file.line("\n  interface")
+			file.Line("\n  interface")
 			r.declare(file, "MPI_"+f.Name, false)
-			file.line("  end interface\n  procedure(MPI_%s) :: PMPI_%[1]s", f.Name)
+			file.Line("  end interface\n  procedure(MPI_%s) :: PMPI_%[1]s", f.Name)
 			continue
 		}
 		for _, prefix := range []string{"MPI_", "PMPI_"} {
-			file.line("\n  interface %s", prefix+f.Name)
+			file.Line("\n  interface %s", prefix+f.Name)
 			r.declare(file, prefix+f.Name, false)
 			r.declare(file, prefix+f.Name+"_cptr", true)
-			file.line("  end interface")
+			file.Line("  end interface")
 		}
 	}
-	file.line("end module")
+	file.Line("end module")
 	return file
 }
 
-func f08Module(table *api.Table) *text {
+func f08Module(table *api.Table) *emit.Text {
 	file := beginModule("mpi_f08")
-	file.line("  abstract interface")
+	file.Line("  abstract interface")
 	for _, f := range table.Callbacks {
 		for _, r := range f08Forms(f) {
 			r.declareCallback(file)
 		}
 	}
-	file.line("  end interface\n")
+	file.Line("  end interface\n")
 	declareConstants(file, table, "  ", true)
-	file.line("\n  interface MPI_F_sync_reg\n    subroutine MPI_F_sync_reg_f08ts(buf)")
-	file.line("      type(*), dimension(..), asynchronous, target :: buf\n    end subroutine\n  end interface")
+	file.Line("\n  interface MPI_F_sync_reg\n    subroutine MPI_F_sync_reg_f08ts(buf)")
+	file.Line("      type(*), dimension(..), asynchronous, target :: buf\n    end subroutine\n  end interface")
 	for _, f := range table.Functions {
 		for _, r := range f08Forms(f) {
-			file.line("\n  interface %s", r.generic())
+			file.Line("\n  interface %s", r.generic())
 			r.declare(file, "MPI_"+r.specific(), true)
-			file.line("  end interface\n  procedure(MPI_%s) :: PMPI_%[1]s", r.specific())
-			file.line("  interface P%s\n    procedure PMPI_%s\n  end interface", r.generic(), r.specific())
+			file.Line("  end interface\n  procedure(MPI_%s) :: PMPI_%[1]s", r.specific())
+			file.Line("  interface P%s\n    procedure PMPI_%s\n  end interface", r.generic(), r.specific())
 		}
 	}
-	file.line("end module")
+	file.Line("end module")
 	return file
 }

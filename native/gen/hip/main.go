@@ -3,12 +3,9 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
-	"go/format"
-	"os"
-	"path/filepath"
 	"slices"
+
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 const (
@@ -19,27 +16,22 @@ const (
 	firstRocshmemFunction = 1000
 )
 
-// text is a file in the making.
-type text struct{ bytes.Buffer }
-
-func (t *text) line(format string, args ...any) { _, _ = fmt.Fprintf(t, format+"\n", args...) }
-
-func newText() *text {
-	t := new(text)
-	t.line("// %s", notice)
+func newText() *emit.Text {
+	t := new(emit.Text)
+	t.Line("// %s", notice)
 	return t
 }
 
-func newGoText(standard string, imports ...string) *text {
+func newGoText(standard string, imports ...string) *emit.Text {
 	t := newText()
-	t.line("\npackage hip\n\nimport (")
+	t.Line("\npackage hip\n\nimport (")
 	if standard != "" {
-		t.line("%q\n", standard)
+		t.Line("%q\n", standard)
 	}
 	for _, path := range imports {
-		t.line("%q", path)
+		t.Line("%q", path)
 	}
-	t.line(")\n")
+	t.Line(")\n")
 	return t
 }
 
@@ -47,23 +39,18 @@ func functions(rows []row) []row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.heading != "" })
 }
 
-func main() {
-	if err := generate(); err != nil {
-		fmt.Fprintln(os.Stderr, "gen/hip:", err)
-		os.Exit(1)
-	}
-}
+func main() { emit.Main("hip", generate) }
 
-func generate() error {
+func generate() (emit.Files, error) {
 	runtime, err := readTable("../api/hip.txt", 0)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	rocshmem, err := readTable("../api/rocshmem.txt", firstRocshmemFunction)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	files := map[string]*text{
+	files := emit.Files{
 		"../include/hip/simrun/functions.h":  runtimeHeader(runtime),
 		"../c/hip/functions.c":               runtimeFace(runtime),
 		"../include/rocshmem/rocshmem.hpp":   present.header(rocshmem),
@@ -71,24 +58,10 @@ func generate() error {
 		"../include/roc_shmem.hpp":           forwardingHeader("roc_shmem/roc_shmem.hpp"),
 	}
 	if files["rocshmem_dispatch.go"], err = rocshmemDispatch(rocshmem); err != nil {
-		return err
+		return nil, err
 	}
 	if files["runtime_dispatch.go"], err = runtimeDispatch(runtime); err != nil {
-		return err
+		return nil, err
 	}
-	for path, content := range files {
-		if err := write(path, content.Bytes()); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return nil
-}
-
-func write(path string, content []byte) (err error) {
-	if filepath.Ext(path) == ".go" {
-		if content, err = format.Source(content); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(path, content, 0o644)
+	return files, nil
 }

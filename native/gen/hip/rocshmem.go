@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // An element is a type that functions are named after. Its place in the list is what C passes.
@@ -78,15 +80,15 @@ func (s spelling) respell(text string) string {
 	return strings.NewReplacer("rocshmem_", s.prefix, "ROCSHMEM_", strings.ToUpper(s.prefix)).Replace(text)
 }
 
-func forwardingHeader(to string) *text {
+func forwardingHeader(to string) *emit.Text {
 	out := newText()
-	out.line("#include <%s>", to)
+	out.Line("#include <%s>", to)
 	return out
 }
 
-func (s spelling) header(rows []row) *text {
+func (s spelling) header(rows []row) *emit.Text {
 	out := newText()
-	out.line("%s", s.respell(preamble))
+	out.Line("%s", s.respell(preamble))
 	for _, set := range slices.Sorted(maps.Keys(typeSets)) {
 		var members []string
 		for i, e := range elements {
@@ -94,21 +96,21 @@ func (s spelling) header(rows []row) *text {
 				members = append(members, fmt.Sprintf("X(%s, %s, %d)", e.c, e.name, i))
 			}
 		}
-		out.line("#define SIMRUN_%s_TYPES(X) %s", strings.ToUpper(set), strings.Join(members, " "))
+		out.Line("#define SIMRUN_%s_TYPES(X) %s", strings.ToUpper(set), strings.Join(members, " "))
 	}
 	for _, r := range rows {
 		switch {
 		case r.heading != "":
-			out.line("\n// %s", r.heading)
+			out.Line("\n// %s", r.heading)
 		case s.isEarlier || !slices.Contains(r.marks, "earlier"):
 			s.writeRow(out, r)
 		}
 	}
-	out.line("\n} // namespace rocshmem\n#endif")
+	out.Line("\n} // namespace rocshmem\n#endif")
 	return out
 }
 
-func (s spelling) writeRow(out *text, r row) {
+func (s spelling) writeRow(out *emit.Text, r row) {
 	var definitions []string
 	for _, name := range expand(r.name) {
 		definitions = append(definitions, s.define(r, s.prefix, name))
@@ -118,11 +120,11 @@ func (s spelling) writeRow(out *text, r row) {
 	}
 	i := slices.IndexFunc(r.marks, func(mark string) bool { return typeSets[mark] != "" })
 	if i < 0 {
-		out.line("%s", strings.Join(definitions, "\n"))
+		out.Line("%s", strings.Join(definitions, "\n"))
 		return
 	}
-	out.line("#define SIMRUN_EACH(T, NAME, ELEMENT) \\\n    %s", strings.Join(definitions, " \\\n    "))
-	out.line("SIMRUN_%s_TYPES(SIMRUN_EACH)\n#undef SIMRUN_EACH", strings.ToUpper(r.marks[i]))
+	out.Line("#define SIMRUN_EACH(T, NAME, ELEMENT) \\\n    %s", strings.Join(definitions, " \\\n    "))
+	out.Line("SIMRUN_%s_TYPES(SIMRUN_EACH)\n#undef SIMRUN_EACH", strings.ToUpper(r.marks[i]))
 }
 
 func scopeOf(r row, name string) string {
@@ -158,7 +160,7 @@ func (s spelling) define(r row, prefix, name string) string {
 		words[1] = "ELEMENT"
 	}
 	for _, p := range r.params {
-		declaration := declare(p.cType, p.name)
+		declaration := emit.Declare(p.cType, p.name)
 		if p.byDefault != "" {
 			declaration += " = " + p.byDefault
 		}
@@ -179,7 +181,7 @@ func (s spelling) define(r row, prefix, name string) string {
 	if r.result == "T" {
 		result = "return simrun_hip::from_word<T>(result);"
 	}
-	head := declare(r.result, prefix+strings.Replace(name, "$", "##NAME##", 1))
+	head := emit.Declare(r.result, prefix+strings.Replace(name, "$", "##NAME##", 1))
 	return fmt.Sprintf("SIMRUN_HIP_ENTRY %s(%s) { %sSIMRUN_HIP_CALL(%d, %s, %s); %s }",
 		head, s.respell(strings.Join(params, ", ")), first, r.number, scopeOf(r, name), strings.Join(words, ", "), result)
 }
@@ -189,22 +191,22 @@ var implicitArguments = [][2]string{
 	{"ctx", "c.context(handle(a[1]))"}, {"t", "elements[a[2]]"}, {"op", "operations[a[3]]"}, {"mode", "symmetric.Mode(a[3] == 0)"},
 }
 
-func rocshmemDispatch(rows []row) (*text, error) {
+func rocshmemDispatch(rows []row) (*emit.Text, error) {
 	out := newGoText("", module+"/internal/datatype", module+"/internal/reduce", module+"/internal/symmetric", module+"/native/bridge")
-	out.line("var elements = [...]*datatype.Type{")
+	out.Line("var elements = [...]*datatype.Type{")
 	for _, e := range elements {
-		out.line("datatype.%s, // %s", e.engine, e.name)
+		out.Line("datatype.%s, // %s", e.engine, e.name)
 	}
-	out.line("}\n\nvar operations = [...]*reduce.Op{")
+	out.Line("}\n\nvar operations = [...]*reduce.Op{")
 	for _, op := range operations {
-		out.line("reduce.%s,", op[1])
+		out.Line("reduce.%s,", op[1])
 	}
-	out.line("}\n\nfunc (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {\nswitch function {")
+	out.Line("}\n\nfunc (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {\nswitch function {")
 	for _, r := range functions(rows) {
-		out.line("case %d: // %s", r.number, r.name)
+		out.Line("case %d: // %s", r.number, r.name)
 		for _, implicit := range implicitArguments {
 			if uses(r.binding, implicit[0]) {
-				out.line("%s := %s", implicit[0], implicit[1])
+				out.Line("%s := %s", implicit[0], implicit[1])
 			}
 		}
 		required, err := unpack(out, r.binding, r.params, firstParameterWord)
@@ -212,10 +214,10 @@ func rocshmemDispatch(rows []row) (*text, error) {
 			return nil, err
 		}
 		if len(required) > 0 {
-			out.line("if %s {\nc.refuseNull()\n}", strings.Join(required, " || "))
+			out.Line("if %s {\nc.refuseNull()\n}", strings.Join(required, " || "))
 		}
-		out.line("return c.%s", r.binding)
+		out.Line("return c.%s", r.binding)
 	}
-	out.line("}\nreturn 0\n}")
+	out.Line("}\nreturn 0\n}")
 	return out, nil
 }

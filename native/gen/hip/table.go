@@ -5,6 +5,8 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // A row is one line of a table, or a heading.
@@ -69,14 +71,6 @@ func parseRow(line string) (row, bool) {
 	return r, true
 }
 
-// declare joins a C type and a name.
-func declare(cType, name string) string {
-	if strings.HasSuffix(cType, "*") {
-		return cType + name
-	}
-	return cType + " " + name
-}
-
 // goValues says how Go reads a word that holds each C type.
 var goValues = map[string]string{
 	"int": "int(int32(%s))", "unsigned": "int(uint32(%s))", "long": "int(%s)", "size_t": "int(%s)", "uint64_t": "%s",
@@ -100,7 +94,7 @@ func uses(binding, name string) bool {
 }
 
 // unpack writes the Go that names the arguments which the binding uses, and returns those that may not be null.
-func unpack(out *text, binding string, params []param, firstWord int) (required []string, err error) {
+func unpack(out *emit.Text, binding string, params []param, firstWord int) (required []string, err error) {
 	for i, p := range params {
 		if !uses(binding, p.name) {
 			continue
@@ -109,7 +103,7 @@ func unpack(out *text, binding string, params []param, firstWord int) (required 
 		if !known {
 			return nil, fmt.Errorf("%s: Go cannot read a %s", binding, p.cType)
 		}
-		out.line("%s := "+value, p.name, fmt.Sprintf("a[%d]", firstWord+i))
+		out.Line("%s := "+value, p.name, fmt.Sprintf("a[%d]", firstWord+i))
 		if strings.HasPrefix(value, "at[") && !strings.HasPrefix(p.name, "optional") {
 			required = append(required, p.name+" == nil")
 		}

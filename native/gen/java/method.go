@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 var classOfKind = map[string]string{
@@ -169,7 +170,7 @@ func (m *method) outputString(p api.Param) string {
 	return "f.buffer(text, text.length, Frame.WRITE)"
 }
 
-func (m *method) write(file *text) {
+func (m *method) write(file *emit.Text) {
 	returned := result{"void", ""}
 	if len(m.results) == 1 {
 		returned = m.results[0]
@@ -193,6 +194,6 @@ func (m *method) write(file *text) {
 	} else if m.keepsBuffers {
 		body = append(body, "keep(targetRank, f.directBuffers());")
 	}
-	file.line("\n    %s%s %s(%s) throws MPIException {", modifiers, returned.javaType, m.Name, strings.Join(m.declared, ", "))
-	file.line("        try (Frame f = Frame.open()) {\n            %s\n        }\n    }", strings.Join(body, "\n            "))
+	file.Line("\n    %s%s %s(%s) throws MPIException {", modifiers, returned.javaType, m.Name, strings.Join(m.declared, ", "))
+	file.Line("        try (Frame f = Frame.open()) {\n            %s\n        }\n    }", strings.Join(body, "\n            "))
 }

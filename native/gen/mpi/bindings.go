@@ -75,7 +75,7 @@ func readFunctions(dir string) (map[string]binding, error) {
 	}
 	declared := map[string]binding{}
 	for _, path := range paths {
-		if filepath.Base(path) == dispatchName { // it may hold a merge conflict
+		if filepath.Base(path) == dispatchName { // the old output need not even parse
 			continue
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)

@@ -4,9 +4,10 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
-func coverage(table *api.Table, inC cPaths, inGo map[*api.Function]*binding) *text {
+func coverage(table *api.Table, inC cPaths, inGo map[*api.Function]*binding) *emit.Text {
 	var sections []string
 	have, lack := map[string][]string{}, map[string][]string{}
 	implemented, all := 0, 0
@@ -24,22 +25,22 @@ func coverage(table *api.Table, inC cPaths, inGo map[*api.Function]*binding) *te
 			list[f.Section] = append(list[f.Section], "`"+f.CName(large)+"`")
 		}
 	}
-	var page text
-	page.line("<!-- %s -->\n\n# MPI coverage\n", notice)
-	page.line("simrun implements %d of the %d functions of the MPI 5 standard ABI. All of them link, each with its", implemented, all)
-	page.line("`PMPI_` twin. One that is not implemented prints its name once and raises `MPI_ERR_UNSUPPORTED_OPERATION`;")
-	page.line("in the tool interface, which has no error handlers, it returns `MPI_T_ERR_NOT_SUPPORTED`.\n")
-	page.line("| Part | Implemented | Not implemented |\n|---|--:|--:|")
+	var page emit.Text
+	page.Line("<!-- %s -->\n\n# MPI coverage\n", notice)
+	page.Line("simrun implements %d of the %d functions of the MPI 5 standard ABI. All of them link, each with its", implemented, all)
+	page.Line("`PMPI_` twin. One that is not implemented prints its name once and raises `MPI_ERR_UNSUPPORTED_OPERATION`;")
+	page.Line("in the tool interface, which has no error handlers, it returns `MPI_T_ERR_NOT_SUPPORTED`.\n")
+	page.Line("| Part | Implemented | Not implemented |\n|---|--:|--:|")
 	for _, section := range sections {
-		page.line("| %s | %d | %d |", section, len(have[section]), len(lack[section]))
+		page.Line("| %s | %d | %d |", section, len(have[section]), len(lack[section]))
 	}
 	for _, section := range sections {
-		page.line("\n## %s", section)
+		page.Line("\n## %s", section)
 		if names := have[section]; names != nil {
-			page.line("\n%s", strings.Join(names, "\n"))
+			page.Line("\n%s", strings.Join(names, "\n"))
 		}
 		if names := lack[section]; names != nil {
-			page.line("\n**Not implemented:**\n%s", strings.Join(names, "\n"))
+			page.Line("\n**Not implemented:**\n%s", strings.Join(names, "\n"))
 		}
 	}
 	return &page

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // objectTypes gives, for each kind of handle, the Go type of its objects and the name of their table.
@@ -16,9 +17,9 @@ var objectTypes = map[string]struct{ goType, table string }{
 	"request": {"*request", "requests"}, "session": {"*session", "sessions"}, "win": {"*window", "windows"},
 }
 
-func dispatch(table *api.Table, inGo map[*api.Function]*binding) (*text, error) {
-	var file, list text
-	file.line("// %s\n\npackage mpi", notice)
+func dispatch(table *api.Table, inGo map[*api.Function]*binding) (*emit.Text, error) {
+	var file, list emit.Text
+	file.Line("// %s\n\npackage mpi", notice)
 	for _, f := range table.Functions {
 		run := "nil"
 		if b := inGo[f]; b != nil {
@@ -29,10 +30,10 @@ func dispatch(table *api.Table, inGo map[*api.Function]*binding) (*text, error) 
 			}
 		}
 		for form, large := range f.Forms() {
-			list.line("%d: {%q, %t, %t, %s},", f.Number+form, f.CName(large), f.Anytime, f.AnyThread, run)
+			list.Line("%d: {%q, %t, %t, %s},", f.Number+form, f.CName(large), f.Anytime, f.AnyThread, run)
 		}
 	}
-	file.line("\nvar functions = [...]function{\n%s}", list.String())
+	file.Line("\nvar functions = [...]function{\n%s}", list.String())
 	return &file, nil
 }
 
@@ -46,7 +47,7 @@ type adapter struct {
 	owner                            string // the statements that choose the error handler
 }
 
-func (a *adapter) write(file *text, name string) error {
+func (a *adapter) write(file *emit.Text, name string) error {
 	params := a.f.Params
 	switch a.b.finish {
 	case "begin":
@@ -68,12 +69,12 @@ func (a *adapter) write(file *text, name string) error {
 		a.finishOperation(len(params))
 	}
 	invocation := fmt.Sprintf("%s(%s)", a.b.name, strings.Join(slices.Concat([]string{"c"}, a.arguments), ", "))
-	file.line("\nfunc %s(c *call, a *arguments) error {", name)
+	file.Line("\nfunc %s(c *call, a *arguments) error {", name)
 	if strings.HasPrefix(a.f.Name, "File_") {
-		file.line("c.owner = &fileErrors")
+		file.Line("c.owner = &fileErrors")
 	}
 	if a.owner != "" {
-		file.line("%s", a.owner)
+		file.Line("%s", a.owner)
 	}
 	body := append(a.before, "return "+invocation)
 	if len(a.values) > 0 {
@@ -83,7 +84,7 @@ func (a *adapter) write(file *text, name string) error {
 			body = append(body, "return nil")
 		}
 	}
-	file.line("%s\n}", strings.Join(body, "\n"))
+	file.Line("%s\n}", strings.Join(body, "\n"))
 	return nil
 }
 

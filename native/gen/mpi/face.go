@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // cPaths are the hand-written parts of the C face.
@@ -41,26 +42,26 @@ func isConversion(f *api.Function) bool {
 	return strings.HasSuffix(f.Name, "_toint") || strings.HasSuffix(f.Name, "_fromint")
 }
 
-func face(table *api.Table, inC cPaths) *text {
-	var file text
-	file.line("// %s\n#include \"cache.h\"", notice)
+func face(table *api.Table, inC cPaths) *emit.Text {
+	var file emit.Text
+	file.Line("// %s\n#include \"cache.h\"", notice)
 	for _, name := range inC.headers {
-		file.line("#include %q", name)
+		file.Line("#include %q", name)
 	}
-	file.line("\n#define W(argument) ((uint64_t)(argument))")
+	file.Line("\n#define W(argument) ((uint64_t)(argument))")
 	for _, f := range table.Functions {
 		for form, large := range f.Forms() {
 			name := f.CName(large)
-			file.line("\n#pragma weak %s = P%[1]s", name)
-			file.line("%s P%s(%s) {", f.Result.C, name, f.CParams(large))
+			file.Line("\n#pragma weak %s = P%[1]s", name)
+			file.Line("%s P%s(%s) {", f.Result.C, name, f.CParams(large))
 			faceBody(&file, f, form, inC)
-			file.line("}")
+			file.Line("}")
 		}
 	}
 	return &file
 }
 
-func faceBody(file *text, f *api.Function, form int, inC cPaths) {
+func faceBody(file *emit.Text, f *api.Function, form int, inC cPaths) {
 	large := form == 1
 	var names, words, buffers []string
 	for _, p := range f.Params {
@@ -81,18 +82,18 @@ func faceBody(file *text, f *api.Function, form int, inC cPaths) {
 	name, arguments := strings.TrimPrefix(f.CName(large), "MPI_"), strings.Join(names, ", ")
 	switch {
 	case isConversion(f):
-		file.line("    return (%s)(intptr_t)%s;", f.Result.C, arguments)
+		file.Line("    return (%s)(intptr_t)%s;", f.Result.C, arguments)
 		return
 	case inC.functions["whole_"+name]:
-		file.line("    return whole_%s(%s);", name, arguments)
+		file.Line("    return whole_%s(%s);", name, arguments)
 		return
 	case inC.functions["hot_"+name]:
-		file.line("    if (hot_%s(%s)) return MPI_SUCCESS;", name, arguments)
+		file.Line("    if (hot_%s(%s)) return MPI_SUCCESS;", name, arguments)
 	}
 	if len(buffers) > 0 {
-		file.line("    return call_with_buffers(%d, __builtin_return_address(0), %s, (uint64_t[]){%s});",
+		file.Line("    return call_with_buffers(%d, __builtin_return_address(0), %s, (uint64_t[]){%s});",
 			f.Number+form, strings.Join(append(buffers, "NULL")[:2], ", "), strings.Join(words, ", "))
 		return
 	}
-	file.line("    return simrun_mpi_call(%d, SIMRUN_CALLER, (uint64_t[]){%s});", f.Number+form, strings.Join(words, ", "))
+	file.Line("    return simrun_mpi_call(%d, SIMRUN_CALLER, (uint64_t[]){%s});", f.Number+form, strings.Join(words, ", "))
 }

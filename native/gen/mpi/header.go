@@ -6,46 +6,47 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 //go:embed mpi.h.in
 var headerFrame string
 
-func header(table *api.Table) *text {
-	var handles, callbacks, constants, functions, conversions text
+func header(table *api.Table) *emit.Text {
+	var handles, callbacks, constants, functions, conversions emit.Text
 	for _, f := range table.Functions {
 		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
 			handle := f.Result.C
-			handles.line("typedef struct MPI_ABI_%s *%s;", strings.TrimPrefix(handle, "MPI_"), handle)
+			handles.Line("typedef struct MPI_ABI_%s *%s;", strings.TrimPrefix(handle, "MPI_"), handle)
 			for _, prefix := range []string{"MPI_", "PMPI_"} {
-				conversions.line("SIMRUN_INLINE MPI_Fint %[1]s_c2f(%[2]s handle) { return %[1]s_toint(handle); }", prefix+object, handle)
-				conversions.line("SIMRUN_INLINE %[2]s %[1]s_f2c(MPI_Fint handle) { return %[1]s_fromint(handle); }", prefix+object, handle)
+				conversions.Line("SIMRUN_INLINE MPI_Fint %[1]s_c2f(%[2]s handle) { return %[1]s_toint(handle); }", prefix+object, handle)
+				conversions.Line("SIMRUN_INLINE %[2]s %[1]s_f2c(MPI_Fint handle) { return %[1]s_fromint(handle); }", prefix+object, handle)
 			}
 		}
 	}
 	for _, f := range table.Callbacks {
 		for _, large := range f.Forms() {
-			callbacks.line("typedef %s %s(%s);", f.Result.C, f.CName(large), f.CParams(large))
+			callbacks.Line("typedef %s %s(%s);", f.Result.C, f.CName(large), f.CParams(large))
 		}
 	}
 	for i, c := range table.Constants {
 		if i > 0 && table.Constants[i-1].Kind != c.Kind {
-			constants.line("")
+			constants.Line("")
 		}
-		constants.line("#define %s %s", c.Name, cValue(c))
+		constants.Line("#define %s %s", c.Name, cValue(c))
 	}
 	for _, prefix := range []string{"", "P"} {
 		for i, f := range table.Functions {
 			if i == 0 || table.Functions[i-1].Section != f.Section {
-				functions.line("\n/* %s */", f.Section)
+				functions.Line("\n/* %s */", f.Section)
 			}
 			for _, large := range f.Forms() {
-				functions.line("%s %s%s(%s);", f.Result.C, prefix, f.CName(large), f.CParams(large))
+				functions.Line("%s %s%s(%s);", f.Result.C, prefix, f.CName(large), f.CParams(large))
 			}
 		}
 	}
-	var file text
-	file.line("/* %s */", notice)
+	var file emit.Text
+	file.Line("/* %s */", notice)
 	file.WriteString(strings.NewReplacer("@handles\n", handles.String(), "@callbacks\n", callbacks.String(),
 		"@constants\n", constants.String(), "@functions\n", functions.String(),
 		"@conversions\n", conversions.String()).Replace(headerFrame))
@@ -68,13 +69,13 @@ func cValue(c api.Constant) string {
 }
 
 // constants writes the same values for Go.
-func constants(table *api.Table) *text {
-	var file text
-	file.line("// %s\n", notice)
-	file.line("// Package abi holds the constants of the MPI standard ABI, under their names in C.\npackage abi\n\nconst (")
+func constants(table *api.Table) *emit.Text {
+	var file emit.Text
+	file.Line("// %s\n", notice)
+	file.Line("// Package abi holds the constants of the MPI standard ABI, under their names in C.\npackage abi\n\nconst (")
 	for _, c := range table.Constants {
-		file.line("%s = %d", c.Name, c.Value)
+		file.Line("%s = %d", c.Name, c.Value)
 	}
-	file.line(")")
+	file.Line(")")
 	return &file
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // lengthRules are the lengths that the face must ask the communicator for.
@@ -19,30 +20,30 @@ var repairs = map[string]string{
 	"Comm_spawn": "repair_spawn", "Comm_spawn_multiple": "repair_spawn_multiple",
 }
 
-func writeFunctions(table *api.Table, kinds map[string]*kind, missing []string) *text {
-	var file text
-	file.line("%s\n#include \"entry.h\"\n", notice)
+func writeFunctions(table *api.Table, kinds map[string]*kind, missing []string) *emit.Text {
+	var file emit.Text
+	file.Line("%s\n#include \"entry.h\"\n", notice)
 	for _, f := range table.Callbacks {
 		if !strings.HasPrefix(f.Name, "T_") {
-			file.line("CALLBACK(%s, %s)", f.Name, changes(f, false, kinds))
+			file.Line("CALLBACK(%s, %s)", f.Name, changes(f, false, kinds))
 		}
 	}
-	file.line("")
+	file.Line("")
 	for _, f := range table.Functions {
 		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
-			file.line("CONVERSIONS(%s)", object)
+			file.Line("CONVERSIONS(%s)", object)
 		}
 		if f.Result.Name != "errorcode" {
 			continue
 		}
 		for _, large := range f.Forms() {
 			name := strings.TrimPrefix(f.CName(large), "MPI_")
-			file.line("ENTRY(%s, %d, %s, %s)", name, len(words(f, large)), cmp.Or(repairs[name], "NULL"), changes(f, large, kinds))
+			file.Line("ENTRY(%s, %d, %s, %s)", name, len(words(f, large)), cmp.Or(repairs[name], "NULL"), changes(f, large, kinds))
 		}
 	}
-	file.line("")
+	file.Line("")
 	for _, name := range missing {
-		file.line("MISSING(%s)", name)
+		file.Line("MISSING(%s)", name)
 	}
 	return &file
 }

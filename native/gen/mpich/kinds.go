@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/simrun-hpc/simrun/native/api"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // A kind has constants whose values differ between the two ABIs.
@@ -60,44 +61,44 @@ func (k *kind) makePermutation() {
 	}
 }
 
-func writeKinds(kinds map[string]*kind) (header, source *text) {
-	header, source = &text{}, &text{}
-	header.line("%s", notice)
-	source.line("%s\n#include \"face.h\"", notice)
+func writeKinds(kinds map[string]*kind) (header, source *emit.Text) {
+	header, source = &emit.Text{}, &emit.Text{}
+	header.Line("%s", notice)
+	source.Line("%s\n#include \"face.h\"", notice)
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		k := kinds[name]
 		k.writeFunction(source, name+"_to_standard", k.toStandard)
 		k.writeFunction(source, name+"_to_mpich", k.toMPICH)
-		header.line("extern const struct kind %s_kind;", name)
-		source.line("\nconst struct kind %s_kind = {%[1]s_to_standard, %[1]s_to_mpich, %t, %t};", name, k.Handle, name == "file")
+		header.Line("extern const struct kind %s_kind;", name)
+		source.Line("\nconst struct kind %s_kind = {%[1]s_to_standard, %[1]s_to_mpich, %t, %t};", name, k.Handle, name == "file")
 	}
 	return header, source
 }
 
-func (k *kind) writeFunction(file *text, name string, pairs map[int64]int64) {
+func (k *kind) writeFunction(file *emit.Text, name string, pairs map[int64]int64) {
 	values := slices.DeleteFunc(slices.Sorted(maps.Keys(pairs)), func(value int64) bool { return pairs[value] == value })
-	file.line("\nstatic long %s(long value) {", name)
+	file.Line("\nstatic long %s(long value) {", name)
 	if k.isFlags() {
 		var known int64
 		for _, bit := range values {
 			known |= bit
 		}
-		file.line("    long flags = value & ~%#xL;", known)
+		file.Line("    long flags = value & ~%#xL;", known)
 		for _, bit := range values {
-			file.line("    if (value & %#x) flags |= %#x;", bit, pairs[bit])
+			file.Line("    if (value & %#x) flags |= %#x;", bit, pairs[bit])
 		}
-		file.line("    return flags;\n}")
+		file.Line("    return flags;\n}")
 		return
 	}
-	file.line("    switch (value) {")
+	file.Line("    switch (value) {")
 	for _, value := range values {
-		file.line("    case %s: return %s;", number(value), number(pairs[value]))
+		file.Line("    case %s: return %s;", number(value), number(pairs[value]))
 	}
 	otherwise := "value"
 	if k.Name == "errorcode" {
 		otherwise = "swap_added_codes(value)"
 	}
-	file.line("    default: return %s;\n    }\n}", otherwise)
+	file.Line("    default: return %s;\n    }\n}", otherwise)
 }
 
 func number(value int64) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/reduce"
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // Every call crosses to Go as one struct, which has a word for each parameter name in the table.
@@ -56,42 +57,42 @@ func (t *table) operations() []string {
 	return names
 }
 
-func callHeader(t *table) *text {
-	var out text
-	out.line("// %s\n#ifndef SIMRUN_SHMEM_CALL_H\n#define SIMRUN_SHMEM_CALL_H\n\n#include <stdint.h>\n\nenum operation {", notice)
+func callHeader(t *table) *emit.Text {
+	var out emit.Text
+	out.Line("// %s\n#ifndef SIMRUN_SHMEM_CALL_H\n#define SIMRUN_SHMEM_CALL_H\n\n#include <stdint.h>\n\nenum operation {", notice)
 	for _, name := range t.operations() {
-		out.line("    %s,", constantName("DO", name))
+		out.Line("    %s,", constantName("DO", name))
 	}
-	out.line("    OPERATION_COUNT\n};\n\nenum {")
+	out.Line("    OPERATION_COUNT\n};\n\nenum {")
 	for _, name := range slices.Sorted(maps.Keys(reductions)) {
-		out.line("    %s = %d,", constantName("OP", name), reductions[name].Code())
+		out.Line("    %s = %d,", constantName("OP", name), reductions[name].Code())
 	}
-	out.line("};\n\n// What is particular to one C name.\nstruct function {")
-	out.line("    const char *name;\n    int32_t name_length;\n    uint8_t element_code, element_size;\n};")
-	out.line("\nstruct call {\n    const struct function *function;\n    const void *shared;")
+	out.Line("};\n\n// What is particular to one C name.\nstruct function {")
+	out.Line("    const char *name;\n    int32_t name_length;\n    uint8_t element_code, element_size;\n};")
+	out.Line("\nstruct call {\n    const struct function *function;\n    const void *shared;")
 	for _, f := range t.fields() {
-		out.line("    %s;", declare(map[bool]string{true: "const void *", false: "int64_t"}[f.pointer], f.name))
+		out.Line("    %s;", emit.Declare(map[bool]string{true: "const void *", false: "int64_t"}[f.pointer], f.name))
 	}
-	out.line("};\n\n#endif")
+	out.Line("};\n\n#endif")
 	return &out
 }
 
-func dispatch(t *table) *text {
-	var out text
-	out.line("// %s\n\npackage shmem\n\nimport \"unsafe\"\n", notice)
-	out.line("// A call holds the arguments of any function. Those that it does not have are zero.")
-	out.line("type call struct {\nfunction *function\nshared *shared")
+func dispatch(t *table) *emit.Text {
+	var out emit.Text
+	out.Line("// %s\n\npackage shmem\n\nimport \"unsafe\"\n", notice)
+	out.Line("// A call holds the arguments of any function. Those that it does not have are zero.")
+	out.Line("type call struct {\nfunction *function\nshared *shared")
 	for _, f := range t.fields() {
-		out.line("%s %s", camelCase(f.name), map[bool]string{true: "unsafe.Pointer", false: "int"}[f.pointer])
+		out.Line("%s %s", camelCase(f.name), map[bool]string{true: "unsafe.Pointer", false: "int"}[f.pointer])
 	}
-	out.line("}\n\n// The operations, as C numbers them.\nconst (")
+	out.Line("}\n\n// The operations, as C numbers them.\nconst (")
 	for i, name := range t.operations() {
-		out.line("do%s%s = %d", strings.ToUpper(name[:1]), name[1:], i)
+		out.Line("do%s%s = %d", strings.ToUpper(name[:1]), name[1:], i)
 	}
-	out.line("operationCount = %d\n)\n\nvar operations = [operationCount]func(*call) (int, error){", len(t.operations()))
+	out.Line("operationCount = %d\n)\n\nvar operations = [operationCount]func(*call) (int, error){", len(t.operations()))
 	for _, name := range t.operations() {
-		out.line("do%s%s: (*call).%s,", strings.ToUpper(name[:1]), name[1:], name)
+		out.Line("do%s%s: (*call).%s,", strings.ToUpper(name[:1]), name[1:], name)
 	}
-	out.line("}")
+	out.Line("}")
 	return &out
 }

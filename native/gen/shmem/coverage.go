@@ -3,22 +3,24 @@ package main
 import (
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
-func coverage(t *table) *text {
-	var out text
+func coverage(t *table) *emit.Text {
+	var out emit.Text
 	count, sets := 0, []string{}
 	for _, f := range t.families {
 		count += len(f.functions())
 	}
-	out.line("<!-- %s -->\n# OpenSHMEM coverage\n", notice)
-	out.line("`shmem.h` has the %d functions below, and `pshmem.h` has each under its profiling name. All are implemented.", count)
-	out.line("A generic name works in C11 and in C++. [OpenSHMEM](shmem.md) says how they behave.")
+	out.Line("<!-- %s -->\n# OpenSHMEM coverage\n", notice)
+	out.Line("`shmem.h` has the %d functions below, and `pshmem.h` has each under its profiling name. All are implemented.", count)
+	out.Line("A generic name works in C11 and in C++. [OpenSHMEM](shmem.md) says how they behave.")
 	section := ""
 	for _, f := range t.families {
 		if f.section != section {
 			section = f.section
-			out.line("\n## %s\n\n| Function | Types | Other forms | Note |\n|---|---|---|---|", section)
+			out.Line("\n## %s\n\n| Function | Types | Other forms | Note |\n|---|---|---|---|", section)
 		}
 		set := ""
 		if f.types != nil && f.pattern != f.genericName() {
@@ -32,15 +34,15 @@ func coverage(t *table) *text {
 		} else if f.later {
 			note = "from 1.6"
 		}
-		out.line("| %s | %s | %s | %s |", names[0], set, strings.Join(names[1:], ", "), note)
+		out.Line("| %s | %s | %s | %s |", names[0], set, strings.Join(names[1:], ", "), note)
 	}
-	out.line("\n## Types\n\n| Set | `TYPENAME` |\n|---|---|")
+	out.Line("\n## Types\n\n| Set | `TYPENAME` |\n|---|---|")
 	for _, set := range sets {
 		var names []string
 		for _, e := range t.sets[set] {
 			names = append(names, e.name)
 		}
-		out.line("| %s | %s |", set, strings.Join(names, ", "))
+		out.Line("| %s | %s |", set, strings.Join(names, ", "))
 	}
 	return &out
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 func hotName(f *family) string { return "hot_" + snakeCase(f.operation) }
@@ -12,27 +14,27 @@ func hotName(f *family) string { return "hot_" + snakeCase(f.operation) }
 func familyName(index int) string { return fmt.Sprintf("simrun_shmem_family_%d", index) }
 
 // families holds the hot paths.
-func families(t *table, isHot func(*family) bool) *text {
-	var out text
-	out.line("// %s\n#include \"hot.h\"", notice)
+func families(t *table, isHot func(*family) bool) *emit.Text {
+	var out emit.Text
+	out.Line("// %s\n#include \"hot.h\"", notice)
 	for i, f := range t.families {
 		prototype, call := f.crossingText(familyName(i))
-		out.line("\n%s {", prototype)
+		out.Line("\n%s {", prototype)
 		if isHot(f) {
-			out.line("    uint64_t result = 0;\n    if (%s(%s, caller, &result)) return result;", hotName(f), call)
+			out.Line("    uint64_t result = 0;\n    if (%s(%s, caller, &result)) return result;", hotName(f), call)
 		}
-		out.line("    return simrun_shmem_go(%s, caller, %s);\n}", constantName("DO", f.operation), call)
+		out.Line("    return simrun_shmem_go(%s, caller, %s);\n}", constantName("DO", f.operation), call)
 	}
 	return &out
 }
 
 // functions has a thin function for each name.
-func functions(t *table) *text {
-	var out text
-	out.line("// %s\n#include \"functions.h\"", notice)
+func functions(t *table) *emit.Text {
+	var out emit.Text
+	out.Line("// %s\n#include \"functions.h\"", notice)
 	for i, f := range t.families {
 		prototype, _ := f.crossingText(familyName(i))
-		out.line("\n%s;", prototype)
+		out.Line("\n%s;", prototype)
 		for _, fn := range f.functions() {
 			writeFunction(&out, fn, familyName(i))
 		}
@@ -75,7 +77,7 @@ func (f *family) crossingText(name string) (prototype, call string) {
 	return fmt.Sprintf("HIDDEN uint64_t %s(%s)", name, strings.Join(parameters, ", ")), "&(struct call){" + strings.Join(values, ", ") + "}"
 }
 
-func writeFunction(out *text, fn function, family string) {
+func writeFunction(out *emit.Text, fn function, family string) {
 	code, size := "0", 0
 	if t := datatypes[fn.element.datatype]; t != nil {
 		code, size = fmt.Sprint(t.Code()), t.Size()
@@ -103,5 +105,5 @@ func writeFunction(out *text, fn function, family string) {
 	case fn.result != "void":
 		body = fmt.Sprintf("return (%s)%s", fn.result, body)
 	}
-	out.line("%s { FUNCTION(%s, %s, %d); %s } ALIAS(%[2]s);", fn.prototype("p"+fn.name), fn.name, code, size, body)
+	out.Line("%s { FUNCTION(%s, %s, %d); %s } ALIAS(%[2]s);", fn.prototype("p"+fn.name), fn.name, code, size, body)
 }

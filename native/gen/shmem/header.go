@@ -5,40 +5,42 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 //go:embed shmem.h.in
 var headerTemplate string
 
-func header(t *table) *text {
-	var overloads, generics, out text
+func header(t *table) *emit.Text {
+	var overloads, generics, out emit.Text
 	for _, f := range t.families {
 		if f.generic != nil {
 			writeOverloads(&overloads, t, f.generic, f.genericName())
 			writeGeneric(&generics, f.generic, f.genericName())
 		}
 	}
-	out.line("/* %s */", notice)
+	out.Line("/* %s */", notice)
 	parts := strings.NewReplacer("@PROTOTYPES@", prototypes(t, ""), "@OVERLOADS@", overloads.String(), "@GENERICS@", generics.String())
 	out.WriteString(parts.Replace(headerTemplate))
 	return &out
 }
 
-func profilingHeader(t *table) *text {
-	var out text
-	out.line("/* %s */\n/* The names under which a profiling library reaches OpenSHMEM. */", notice)
-	out.line("#ifndef SIMRUN_PSHMEM_H\n#define SIMRUN_PSHMEM_H\n\n#include \"shmem.h\"\n")
-	out.line("#ifdef __cplusplus\nextern \"C\" {\n#endif\n%s\n#ifdef __cplusplus\n}\n#endif\n#endif", prototypes(t, "p"))
+func profilingHeader(t *table) *emit.Text {
+	var out emit.Text
+	out.Line("/* %s */\n/* The names under which a profiling library reaches OpenSHMEM. */", notice)
+	out.Line("#ifndef SIMRUN_PSHMEM_H\n#define SIMRUN_PSHMEM_H\n\n#include \"shmem.h\"\n")
+	out.Line("#ifdef __cplusplus\nextern \"C\" {\n#endif\n%s\n#ifdef __cplusplus\n}\n#endif\n#endif", prototypes(t, "p"))
 	return &out
 }
 
 func prototypes(t *table, prefix string) string {
-	var out text
+	var out emit.Text
 	section := ""
 	for _, f := range t.families {
 		if f.section != section {
 			section = f.section
-			out.line("\n/* %s */", section)
+			out.Line("\n/* %s */", section)
 		}
 		for _, fn := range f.functions() {
 			declaration := fn.prototype(prefix + fn.name)
@@ -48,13 +50,13 @@ func prototypes(t *table, prefix string) string {
 			case strings.Contains(fn.element.c, "_Complex"):
 				declaration = "__extension__ " + declaration // for C90 and C++
 			}
-			out.line("%s;", declaration)
+			out.Line("%s;", declaration)
 		}
 	}
 	return out.String()
 }
 
-func writeOverloads(out *text, t *table, f *family, name string) {
+func writeOverloads(out *emit.Text, t *table, f *family, name string) {
 	for _, withContext := range f.contextForms() {
 		for _, e := range f.distinctTypes() {
 			// A few generic names are functions for one type, too.
@@ -62,13 +64,13 @@ func writeOverloads(out *text, t *table, f *family, name string) {
 				continue
 			}
 			fn := f.typed(e, withContext)
-			out.line("__extension__ %s __asm__(%q);", fn.prototype(name), fn.name)
+			out.Line("__extension__ %s __asm__(%q);", fn.prototype(name), fn.name)
 		}
 	}
 }
 
 // writeGeneric selects by the first pointer to TYPE, which follows the team or the context if there is one.
-func writeGeneric(out *text, f *family, name string) {
+func writeGeneric(out *emit.Text, f *family, name string) {
 	selector, position := f.parameters[0], "SIMRUN_FIRST"
 	if selector.name == "team" {
 		selector, position = f.parameters[1], "SIMRUN_SECOND"
@@ -88,10 +90,10 @@ func writeGeneric(out *text, f *family, name string) {
 		}
 		return strings.Join(lines, ", \\\n")
 	}
-	out.line("\n#define %s(...) _Generic(%s(__VA_ARGS__), \\", name, position)
+	out.Line("\n#define %s(...) _Generic(%s(__VA_ARGS__), \\", name, position)
 	if f.context {
-		out.line("    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \\\n%s, \\", choices(true, "        "))
-		out.line("        default: simrun_shmem_unsupported_type), \\")
+		out.Line("    shmem_ctx_t: _Generic(SIMRUN_SECOND(__VA_ARGS__), \\\n%s, \\", choices(true, "        "))
+		out.Line("        default: simrun_shmem_unsupported_type), \\")
 	}
-	out.line("%s)(__VA_ARGS__)", choices(false, "    "))
+	out.Line("%s)(__VA_ARGS__)", choices(false, "    "))
 }

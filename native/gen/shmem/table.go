@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/native/gen/internal/emit"
 )
 
 // An element is a type that functions come in.
@@ -17,17 +19,9 @@ type element struct {
 
 type parameter struct{ c, name string }
 
-func (p parameter) String() string { return declare(p.c, p.name) }
+func (p parameter) String() string { return emit.Declare(p.c, p.name) }
 
 func (p parameter) isPointer() bool { return strings.HasSuffix(p.c, "*") }
-
-// declare joins a C type and a name.
-func declare(c, name string) string {
-	if strings.HasSuffix(c, "*") {
-		return c + name
-	}
-	return c + " " + name
-}
 
 type setting struct{ name, value string }
 
@@ -222,5 +216,5 @@ func (f function) prototype(name string) string {
 	if list == nil {
 		list = []string{"void"}
 	}
-	return strings.ReplaceAll(fmt.Sprintf("%s(%s)", declare(f.result, name), strings.Join(list, ", ")), "TYPE", f.element.c)
+	return strings.ReplaceAll(fmt.Sprintf("%s(%s)", emit.Declare(f.result, name), strings.Join(list, ", ")), "TYPE", f.element.c)
 }
