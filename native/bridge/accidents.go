@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"encoding/binary"
+	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -25,6 +26,15 @@ func reportPanic(recovered any) {
 		file, line := panicPlace()
 		Rank().Fail(fault.Failed(fault.Intern, "%v, inside simrun at %s:%d", cause, file, line).
 			Advise("Either the program has overwritten simrun's memory, or this is a bug in simrun."))
+	}
+}
+
+// exitIfDamaged is deferred by code that reports a panic. Reporting reads the job's shared memory, so
+// a second panic means that this memory is past use.
+func exitIfDamaged() {
+	if recover() != nil {
+		fmt.Fprintln(os.Stderr, "simrun: error: the job's shared memory has been overwritten")
+		os.Exit(1)
 	}
 }
 

@@ -32,6 +32,9 @@ func (a address) pointer(name string) unsafe.Pointer {
 	return shm.Address(uintptr(a))
 }
 
+// addressOf is for Go's memory that C may read while its owner lives. Go's heap does not move.
+func addressOf[T any](p *T) address { return address(uintptr(unsafe.Pointer(p))) }
+
 func at[T any](word uint64, name string) *T { return (*T)(address(word).pointer(name)) }
 
 // array is the user's own array, which may be null if it is empty.
@@ -171,6 +174,9 @@ func (n ints) write(values []int) {
 	}
 }
 
+// writeFirst stores as many values as there is room for.
+func (n ints) writeFirst(room int, values []int) { n.write(values[:min(room, len(values))]) }
+
 // A userBuffer is a buffer's three arguments, not yet checked.
 type userBuffer struct {
 	address  address
@@ -194,7 +200,7 @@ func bufferOf(base address, count int, t *datatype.Type) datatype.Buffer {
 	b := datatype.Buffer{Count: count, Type: t}
 	switch {
 	case !t.Fits(count):
-		refuse(fault.Count, "%d items of %s are more than memory can hold", count, t.Name())
+		refuseTooMany(count, t)
 	case base.usable():
 		b.Base = shm.Address(uintptr(base))
 	case b.Size() == 0:
@@ -208,6 +214,10 @@ func bufferOf(base address, count int, t *datatype.Type) datatype.Buffer {
 		}
 	}
 	return b
+}
+
+func refuseTooMany(count int, t *datatype.Type) {
+	refuse(fault.Count, "%d items of %s are more than memory can hold", count, t.Name())
 }
 
 // committed returns a datatype that is fit for communication.

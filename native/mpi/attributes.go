@@ -4,8 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/attr"
+	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/native/bridge"
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
@@ -15,15 +15,6 @@ type keyval struct {
 	*attr.Key
 	serves  handle // the kind of object
 	deletes bool   // it has a delete callback
-}
-
-// callUser runs a callback that returns an error code.
-//
-//go:uintptrescapes
-func callUser(function address, args ...uintptr) error {
-	var result uintptr
-	rank.Outside(func() { result = bridge.Call(uintptr(function), args...) })
-	return callbackError(result)
 }
 
 func createKeyval(serves handle, copyFunction, deleteFunction, state address) (int, error) {
@@ -96,9 +87,6 @@ func giveAttribute(value, out address) (bool, error) {
 	return true, nil
 }
 
-// addressOf is for Go's memory that C may read while its owner lives. Go's heap does not move.
-func addressOf[T any](p *T) address { return address(uintptr(unsafe.Pointer(p))) }
-
 func mpiCommCreateKeyval(_ *call, copyFunction, deleteFunction, state address) (int, error) {
 	return createKeyval(communicators.kind, copyFunction, deleteFunction, state)
 }
@@ -141,6 +129,61 @@ func mpiTypeDeleteAttr(_ *call, t *dtype, key int) error {
 	return t.attributes.Delete(t.handle, userKey(key, datatypes.kind).Key)
 }
 
+// environment holds the values that the predefined attributes point to.
+var environment = struct{ tagLimit, io, host, clocksAgree, appNumber, lastUsedCode int32 }{
+	tagLimit: comm.MaxTag, io: abi.MPI_ANY_SOURCE, host: abi.MPI_PROC_NULL, clocksAgree: 1,
+}
+
+func mpiCommGetAttr(_ *call, cm *communicator, key int, out address) (bool, error) {
+	var value *int32
+	switch key {
+	case abi.MPI_TAG_UB:
+		value = &environment.tagLimit
+	case abi.MPI_IO:
+		value = &environment.io
+	case abi.MPI_HOST:
+		value = &environment.host
+	case abi.MPI_WTIME_IS_GLOBAL:
+		value = &environment.clocksAgree
+	case abi.MPI_APPNUM:
+		value, environment.appNumber = &environment.appNumber, int32(rank.Command())
+	case abi.MPI_LASTUSEDCODE:
+		value, environment.lastUsedCode = &environment.lastUsedCode, int32(lastUsedCode())
+	case abi.MPI_UNIVERSE_SIZE:
+		return false, nil
+	default:
+		return userKey(key, communicators.kind).get(&cm.attributes, cm.handle, out)
+	}
+	return giveAttribute(addressOf(value), out)
+}
+
+func mpiWinGetAttr(_ *call, w *window, key int, out address) (bool, error) {
+	if key < abi.MPI_WIN_BASE || key > abi.MPI_WIN_MODEL {
+		return userKey(key, windows.kind).get(&w.attributes, w.handle, out)
+	}
+	value := &w.predefined[key-abi.MPI_WIN_BASE]
+	cache.rememberAttribute(windows.kind, w.handle, key, value, false)
+	return giveAttribute(*value, out)
+}
+
 func mpiTypeGetAttr(_ *call, t *dtype, key int, out address) (bool, error) {
 	return userKey(key, datatypes.kind).get(&t.attributes, t.handle, out)
 }
+
+// The names of MPI 1.
+
+func mpiAttrGet(c *call, cm *communicator, key int, out address) (bool, error) {
+	return mpiCommGetAttr(c, cm, key, out)
+}
+
+func mpiAttrPut(c *call, cm *communicator, key int, value address) error {
+	return mpiCommSetAttr(c, cm, key, value)
+}
+
+func mpiAttrDelete(c *call, cm *communicator, key int) error { return mpiCommDeleteAttr(c, cm, key) }
+
+func mpiKeyvalCreate(c *call, copyFunction, deleteFunction, state address) (int, error) {
+	return mpiCommCreateKeyval(c, copyFunction, deleteFunction, state)
+}
+
+func mpiKeyvalFree(c *call, key int) (int, error) { return mpiCommFreeKeyval(c, key) }

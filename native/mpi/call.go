@@ -186,6 +186,15 @@ func (c *call) attempt(f *function, args *arguments) (err error) {
 	return err
 }
 
+// callUser runs a callback that returns an error code.
+//
+//go:uintptrescapes
+func callUser(function address, args ...uintptr) error {
+	var result uintptr
+	rank.Outside(func() { result = bridge.Call(uintptr(function), args...) })
+	return callbackError(result)
+}
+
 // unsupported is the error for something that simrun will not do. The user hears of it whatever the handler.
 func (c *call) unsupported(message string) error {
 	if !c.errorsAreFatal() {

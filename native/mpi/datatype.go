@@ -83,25 +83,3 @@ func mpiTypeGetName(_ *call, h handle, out chars) (int, error) {
 }
 
 func mpiGetAddress(_ *call, location address) (int, error) { return int(location), nil }
-
-func mpiGetCount(_ *call, s *status, t *dtype) (int, error) {
-	switch {
-	case s.size() == 0:
-		return 0, nil
-	case t.Size() == 0 || s.size()%t.Size() != 0:
-		return abi.MPI_UNDEFINED, nil
-	}
-	return s.size() / t.Size(), nil
-}
-
-func mpiGetElements(_ *call, s *status, t *dtype) (int, error) {
-	if n, whole := t.Elements(s.size()); whole {
-		return n, nil
-	}
-	return abi.MPI_UNDEFINED, nil
-}
-
-func mpiStatusSetElements(_ *call, s *status, t *dtype, count int) error {
-	s.setSize(t.SizeOfElements(checkCount(count, "count")))
-	return nil
-}

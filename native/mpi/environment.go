@@ -26,15 +26,6 @@ func mpiGetProcessorName(_ *call, name chars) (int, error) {
 	return name.write(endpoint.ProcessorName(host), abi.MPI_MAX_PROCESSOR_NAME), err
 }
 
-// infoOf makes an info of keys and values in turn.
-func infoOf(pairs ...string) *info.Info {
-	in := info.New()
-	for i := 0; i < len(pairs); i += 2 {
-		check(in.Set(pairs[i], pairs[i+1]))
-	}
-	return in
-}
-
 func mpiAbiGetVersion(*call) (major, minor int, err error) {
 	return abi.MPI_ABI_VERSION, abi.MPI_ABI_SUBVERSION, nil
 }

@@ -99,7 +99,7 @@ func (q *fortranQuestion) checkSection() int {
 func (q *fortranQuestion) sectionDatatype() int {
 	t := committed(q.datatype)
 	if !t.Fits(checkCount(q.count, "the count")) {
-		refuse(fault.Count, "%d items of %s are more than memory can hold", q.count, t.Name())
+		refuseTooMany(q.count, t)
 	}
 	spread := at[section](uint64(q.section), "section").spread(q.count, t)
 	return int(datatypes.handleOf(&dtype{Type: spread, committed: true}))

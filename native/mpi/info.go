@@ -58,6 +58,15 @@ func hints(h handle) *info.Info {
 	return infos.get(h).contents()
 }
 
+// infoOf makes an info of keys and values in turn.
+func infoOf(pairs ...string) *info.Info {
+	in := info.New()
+	for i := 0; i < len(pairs); i += 2 {
+		check(in.Set(pairs[i], pairs[i+1]))
+	}
+	return in
+}
+
 // newInfoHandle hands the user an info object, which nothing else may keep.
 func newInfoHandle(in *info.Info) handle {
 	if in == nil {

@@ -11,7 +11,7 @@ import (
 func target(peer, displacement, count int, h handle) rma.Target {
 	t := committed(h)
 	if !t.Fits(checkCount(count, "target_count")) {
-		refuse(fault.Count, "%d items of %s are more than memory can hold", count, t.Name())
+		refuseTooMany(count, t)
 	}
 	return rma.Target{Rank: peer, Displacement: displacement, Count: count, Type: t}
 }

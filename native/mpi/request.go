@@ -1,12 +1,6 @@
 package mpi
 
-import (
-	"unsafe"
-
-	"github.com/simrun-hpc/simrun/internal/comm"
-	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/native/internal/abi"
-)
+import "github.com/simrun-hpc/simrun/internal/comm"
 
 type request struct {
 	object
@@ -30,22 +24,6 @@ func (c *call) finishedRequest(size int, err error) *request {
 func (c *call) on(q *request) *request {
 	c.owner = q.owner
 	return q
-}
-
-// record stores an outcome in a status that may be ignored, and passes its error on.
-func (s *status) record(outcome comm.Status, err error) error {
-	s.fill(outcome.Source, outcome.Tag, outcome.Bytes)
-	if s != nil && outcome.Cancelled {
-		s.cancelled = 1
-	}
-	return err
-}
-
-func (s *status) await(q *comm.Request, err error) error {
-	if err != nil {
-		return err
-	}
-	return s.record(q.Wait())
 }
 
 func mpiStart(c *call, h *handle) error { return c.on(requests.get(*h)).Start() }
@@ -86,38 +64,4 @@ func (q *request) discard() error {
 		return callUser(g.free, uintptr(g.state))
 	}
 	return nil
-}
-
-// generalized holds the callbacks of a request that the user completes.
-type generalized struct {
-	query, free, cancel, state address
-	abandoned                  bool
-}
-
-func mpiGrequestStart(c *call, query, free, cancel, state address) (*request, error) {
-	query.pointer("query_fn")
-	free.pointer("free_fn")
-	cancel.pointer("cancel_fn")
-	q := c.newRequest(endpoint.NewRequest())
-	q.generalized = &generalized{query: query, free: free, cancel: cancel, state: state}
-	return q, nil
-}
-
-func mpiGrequestComplete(_ *call, q *request) error {
-	if q.generalized == nil || q.Done() {
-		return fault.New(fault.Request, "the request is not a generalized one that has yet to complete")
-	}
-	q.Complete(comm.EmptyStatus, nil)
-	if q.generalized.abandoned {
-		return q.discard()
-	}
-	return nil
-}
-
-func (g *generalized) describe(s *status) error {
-	if s == nil {
-		s = new(status)
-	}
-	s.fill(abi.MPI_ANY_SOURCE, abi.MPI_ANY_TAG, 0)
-	return callUser(g.query, uintptr(g.state), uintptr(unsafe.Pointer(s)))
 }

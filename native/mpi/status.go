@@ -1,6 +1,9 @@
 package mpi
 
-import "github.com/simrun-hpc/simrun/native/internal/abi"
+import (
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/native/internal/abi"
+)
 
 // status is MPI_Status. Its size is split because the whole is aligned only as an int.
 type status struct {
@@ -41,6 +44,44 @@ func (s *status) fillEmpty() {
 	if s != nil {
 		*s = status{source: abi.MPI_ANY_SOURCE, tag: abi.MPI_ANY_TAG}
 	}
+}
+
+// record stores an outcome in a status that may be ignored, and passes its error on.
+func (s *status) record(outcome comm.Status, err error) error {
+	s.fill(outcome.Source, outcome.Tag, outcome.Bytes)
+	if s != nil && outcome.Cancelled {
+		s.cancelled = 1
+	}
+	return err
+}
+
+func (s *status) await(q *comm.Request, err error) error {
+	if err != nil {
+		return err
+	}
+	return s.record(q.Wait())
+}
+
+func mpiGetCount(_ *call, s *status, t *dtype) (int, error) {
+	switch {
+	case s.size() == 0:
+		return 0, nil
+	case t.Size() == 0 || s.size()%t.Size() != 0:
+		return abi.MPI_UNDEFINED, nil
+	}
+	return s.size() / t.Size(), nil
+}
+
+func mpiGetElements(_ *call, s *status, t *dtype) (int, error) {
+	if n, whole := t.Elements(s.size()); whole {
+		return n, nil
+	}
+	return abi.MPI_UNDEFINED, nil
+}
+
+func mpiStatusSetElements(_ *call, s *status, t *dtype, count int) error {
+	s.setSize(t.SizeOfElements(checkCount(count, "count")))
+	return nil
 }
 
 func mpiStatusGetSource(_ *call, s *status) (int, error) { return int(s.source), nil }

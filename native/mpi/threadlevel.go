@@ -16,7 +16,7 @@ func onlyMainThreadMayCall(level int) bool {
 }
 
 // harmless calls are commonly made from any thread, and no library minds.
-var harmless = []string{"MPI_Comm_rank", "MPI_Comm_size", "MPI_Get_processor_name", "MPI_Wtime", "MPI_Wtick", "MPI_Abort"}
+var harmless = []string{"MPI_Comm_rank", "MPI_Comm_size", "MPI_Get_processor_name", "MPI_Abort"}
 
 func checkThread(name string) {
 	if mainThread.Load() != int64(syscall.Gettid()) && !slices.Contains(harmless, name) {

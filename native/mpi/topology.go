@@ -18,9 +18,6 @@ func shapeOf[T topology.Topology](cm *communicator) T {
 	return shape
 }
 
-// writeFirst stores as many values as there is room for.
-func (n ints) writeFirst(room int, values []int) { n.write(values[:min(room, len(values))]) }
-
 func (cm *communicator) topologyKind() int {
 	return [...]int{
 		topology.KindNone: abi.MPI_UNDEFINED, topology.KindCart: abi.MPI_CART,

@@ -7,8 +7,6 @@ import (
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/attr"
-	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/internal/rma"
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 	"github.com/simrun-hpc/simrun/shm"
@@ -128,45 +126,5 @@ func mpiWinGetName(_ *call, h handle, name chars) (int, error) {
 
 func mpiWinSetName(_ *call, w *window, name string) error {
 	w.SetName(objectName(name))
-	return nil
-}
-
-func mpiWinGetAttr(_ *call, w *window, key int, out address) (bool, error) {
-	if key < abi.MPI_WIN_BASE || key > abi.MPI_WIN_MODEL {
-		return userKey(key, windows.kind).get(&w.attributes, w.handle, out)
-	}
-	value := &w.predefined[key-abi.MPI_WIN_BASE]
-	cache.rememberAttribute(windows.kind, w.handle, key, value, false)
-	return giveAttribute(*value, out)
-}
-
-// allocations holds what MPI_Alloc_mem has handed out.
-var allocations = map[address]allocation{}
-
-type allocation struct {
-	rma.Block
-	size int
-}
-
-func mpiAllocMem(_ *call, size int, given *info.Info) (address, error) {
-	block, err := rma.AllocBlock(rank, size, given)
-	start := address(uintptr(block.Base))
-	if err == nil {
-		allocations[start] = allocation{block, size}
-	}
-	return start, err
-}
-
-func mpiFreeMem(_ *call, start address) error {
-	block, known := allocations[start]
-	if !known && start != 0 {
-		return fault.New(fault.Base, "the memory at %#x is not from MPI_Alloc_mem, or was already freed", uintptr(start))
-	}
-	checkNotExposed(start, block.size)
-	if checker := race.Of(rank); checker != nil {
-		checker.Freed(rank.Site(), race.Range{Start: uint64(start), End: uint64(start) + uint64(block.size)})
-	}
-	delete(allocations, start)
-	block.Free(rank)
 	return nil
 }

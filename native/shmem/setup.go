@@ -2,8 +2,6 @@ package shmem
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
 	"os"
 	"unsafe"
 
@@ -126,16 +124,6 @@ func (c *call) countPEs() (int, error) { return self.Size(), nil }
 
 func (c *call) peAccessible() (int, error) { return truth(c.pe >= 0 && c.pe < self.Size()), nil }
 
-func (c *call) addressAccessible() (int, error) { return truth(self.Reach(c.source, c.pe) != nil), nil }
-
-func (c *call) pointer() (int, error) {
-	team, err := teamOf(c.team)
-	if team == nil {
-		return 0, err
-	}
-	return address(team.Pointer(c.source, c.pe), nil)
-}
-
 func (c *call) version() (int, error) {
 	*(*int32)(c.major), *(*int32)(c.minor) = majorVersion, minorVersion
 	return 0, nil
@@ -148,19 +136,3 @@ func (c *call) vendor() (int, error) {
 
 // profileControl has a meaning only in a profiling library, as the standard says.
 func (c *call) profileControl() (int, error) { return 0, nil }
-
-func address(p unsafe.Pointer, err error) (int, error) { return int(uintptr(p)), err }
-
-func (c *call) allocate() (int, error) {
-	overflow, size := bits.Mul(uint(c.nelems), uint(c.size))
-	if overflow != 0 {
-		size = math.MaxInt
-	}
-	return address(self.Alloc(int(min(size, math.MaxInt)), c.alignment))
-}
-
-func (c *call) reallocate() (int, error) {
-	return address(self.Realloc(c.ptr, int(min(uint(c.size), math.MaxInt))))
-}
-
-func (c *call) release() (int, error) { return 0, self.Free(c.ptr) }

@@ -6,63 +6,9 @@ import (
 	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
-// As in shmem.h. The predefined handles are the first that each table gives out.
-const (
-	invalid        = 0
-	defaultContext = 1
-	numContexts    = 1 // in a configuration's mask
-)
-
-// A handleTable never gives a handle out twice, so one that was destroyed stays recognisable.
-type handleTable[T any] struct {
-	live map[int]*T
-	last int
-}
-
-var (
-	teams    handleTable[symmetric.Team]
-	contexts handleTable[symmetric.Context]
-)
-
-func (t *handleTable[T]) add(object *T) int {
-	if object == nil {
-		return invalid
-	}
-	if t.live == nil {
-		t.live = map[int]*T{}
-	}
-	t.last++
-	t.live[t.last] = object
-	return t.last
-}
-
-// get gives nil and no error for the invalid handle.
-func (t *handleTable[T]) get(handle int, noun string) (*T, error) {
-	switch object := t.live[handle]; {
-	case object != nil || handle == invalid:
-		return object, nil
-	case handle > 0 && handle <= t.last:
-		return nil, misuse("uses a %s that was destroyed", noun)
-	}
-	return nil, misuse("passes %#x as a %s, which was never made", handle, noun)
-}
+const numContexts = 1 // SHMEM_TEAM_NUM_CONTEXTS
 
 func teamOf(handle int) (*symmetric.Team, error) { return teams.get(handle, "team") }
-
-// optionalContext is for the calls that take SHMEM_CTX_INVALID.
-func (c *call) optionalContext() (*symmetric.Context, error) {
-	if c.ctx == defaultContext {
-		return self.Default, nil
-	}
-	return contexts.get(c.ctx, "context")
-}
-
-func (c *call) context() (*symmetric.Context, error) {
-	if c.ctx == invalid {
-		return nil, misuse("communicates on SHMEM_CTX_INVALID")
-	}
-	return c.optionalContext()
-}
 
 func (c *call) teamPE() (int, error) {
 	team, err := teamOf(c.team)
@@ -149,38 +95,4 @@ func (c *call) destroyTeam() (int, error) {
 		}
 	}
 	return 0, team.Destroy()
-}
-
-// createContext ignores the options, which are promises that only allow a library to be faster.
-func (c *call) createContext() (int, error) {
-	*(*int)(c.newCtx) = invalid
-	team, err := teamOf(c.team)
-	if team == nil {
-		return failed, err
-	}
-	*(*int)(c.newCtx) = c.shared.addContext(team.NewContext())
-	return succeeded, nil
-}
-
-func (c *call) destroyContext() (int, error) {
-	context, err := c.optionalContext()
-	if context == nil {
-		return 0, err
-	}
-	c.shared.removeContext(c.ctx)
-	return 0, context.Destroy()
-}
-
-func (c *call) contextTeam() (int, error) {
-	*(*int)(c.newTeam) = invalid
-	context, err := c.optionalContext()
-	if context == nil {
-		return failed, err
-	}
-	for handle, team := range teams.live {
-		if team == context.Team {
-			*(*int)(c.newTeam) = handle
-		}
-	}
-	return succeeded, nil
 }

@@ -35,9 +35,7 @@ void *f_allocate(size_t size) {
 intptr_t f_ask(struct call *c, enum question question, struct question_details details) {
     details.name = c->name;
     uint64_t args[2] = {(uint64_t)&details};
-    uint64_t result = simrun_enter(SIMRUN_FORTRAN, question, c->caller, args);
-    int code = (int)(uint32_t)result;
-    if (result & SIMRUN_CALL_HANDLER) ((void (*)(uint64_t *, int *, ...))args[0])(&args[1], &code);
+    int code = simrun_mpi_outcome(simrun_enter(SIMRUN_FORTRAN, question, c->caller, args), args);
     if (code != MPI_SUCCESS) c->error = code;
     return details.answer;
 }

@@ -121,7 +121,7 @@ void *f_packed(struct call *c, struct array *a, enum direction direction, enum l
     return copy->bytes;
 }
 
-static void for_copies_of(const int *requests, ptrdiff_t count, void (*visit)(struct copy *)) {
+static void for_idle_copies_of(const int *requests, ptrdiff_t count, void (*visit)(struct copy *)) {
     pthread_mutex_lock(&lock);
     for (struct copy *copy = lasting_copies; copy; copy = copy->next)
         for (ptrdiff_t i = 0; i < count; i++)
@@ -132,12 +132,12 @@ static void for_copies_of(const int *requests, ptrdiff_t count, void (*visit)(st
 static void mark_in_use(struct copy *copy) { copy->in_use = true; }
 
 static void after_start(struct call *c, struct task *t) {
-    if (!c->error) for_copies_of(t->place, t->length, mark_in_use);
+    if (!c->error) for_idle_copies_of(t->place, t->length, mark_in_use);
 }
 
 void f_starts(struct call *c, int *requests, int count) {
     if (!lasting_copies) return;
-    for_copies_of(requests, count, copy_in);
+    for_idle_copies_of(requests, count, copy_in);
     f_later(c, (struct task){after_start, .place = requests, .length = count});
 }
 

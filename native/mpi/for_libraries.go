@@ -9,7 +9,7 @@ import (
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
-// This file is for a library that stands on MPI, as rocSHMEM does.
+// What a library that stands on MPI needs of it, as rocSHMEM does.
 
 var providedToLibrary int32
 
