@@ -12,6 +12,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/launch"
 )
 
 // An exploration runs one plan under many seeds.
@@ -104,7 +105,7 @@ func (e *exploration) start(index int) *trial {
 		p.spec.Stdin, errs[2] = e.input.open()
 		defer func() { _ = p.spec.Stdin.Close() }()
 		if err := errors.Join(errs[:]...); err != nil {
-			t.failure = cannotStart(err)
+			t.failure = launch.CannotStart(err)
 			return
 		}
 		p.spec.Stdout, p.spec.Stderr = t.stdout, t.stderr
@@ -132,16 +133,4 @@ func (t *trial) show(stdout, stderr io.Writer) {
 func (t *trial) discard() {
 	_, _ = t.stdout.Close(), t.stderr.Close()
 	t.recorded.Close()
-}
-
-// progress rewrites the last line of a terminal.
-func progress(text string) {
-	if isTerminal(os.Stderr) {
-		fmt.Fprintf(os.Stderr, "\r\033[K%s", text)
-	}
-}
-
-func isTerminal(file *os.File) bool {
-	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }

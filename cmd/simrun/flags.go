@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/job"
@@ -37,8 +36,8 @@ type invocation struct {
 	version   bool
 	debugger  *debugger
 
-	// wrappers go round the run, the first outermost. One may change the plan, or run it many times.
-	wrappers []func(next runner) runner
+	// These go round the run. One may change the plan, or run it many times.
+	describe, schedule, record func(next runner) runner
 }
 
 // A part is one of the programs that colons separate.
@@ -179,34 +178,4 @@ func cut(words []string, separator string) (before, after []string, found bool) 
 		return words[:i:i], words[i+1:], true
 	}
 	return words, nil, false
-}
-
-func printHelp(flags *flag.FlagSet) error {
-	var text strings.Builder
-	text.WriteString(`simrun runs an MPI, OpenSHMEM or rocSHMEM program, or a Go program, as many ranks on this machine.
-
-usage: simrun [flags] PROGRAM [ARGS...] [: [flags] PROGRAM [ARGS...]]...
-       simrun SUBCOMMAND [ARGS...]
-
-PROGRAM is an executable, a Go package folder, or source files to build and run.
-
-Flags, which may also stand in ` + flagsVariable + ":\n")
-	flags.VisitAll(func(f *flag.Flag) {
-		if value, usage := flag.UnquoteUsage(f); usage != "" {
-			fmt.Fprintf(&text, "  -%s %s\t%s\n", f.Name, value, usage)
-		}
-	})
-	text.WriteString("\nSubcommands:\n")
-	for _, s := range allSubcommands() {
-		if s.summary != "" {
-			fmt.Fprintf(&text, "  %s %s\t%s\n", s.name, s.args, s.summary)
-		}
-	}
-	text.WriteString(`
-Exit status: 0 if every rank ended well; else the first failed rank's own, its abort code, or 128 + signal;
-66 for a finding; 124 for -timeout; 2 for a wrong command line or a program that cannot be built or started.
-`)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, _ = io.WriteString(table, text.String()) // Flush reports the error
-	return table.Flush()
 }

@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"github.com/simrun-hpc/simrun/internal/launch"
 )
 
 // A replayedInput gives every run of an exploration the same standard input. It reads the real one
@@ -17,7 +19,7 @@ type replayedInput struct {
 }
 
 func newReplayedInput(source *os.File) *replayedInput {
-	if source == nil || isTerminal(source) {
+	if source == nil || launch.IsTerminal(source) {
 		return &replayedInput{}
 	}
 	return &replayedInput{source: source}

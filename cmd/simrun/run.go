@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
 	"github.com/simrun-hpc/simrun/internal/toolchain"
@@ -40,10 +39,7 @@ func runJob(args []string) error {
 	if err := v.prepare(); err != nil {
 		return err
 	}
-	run := runner(start)
-	for _, wrap := range slices.Backward(v.wrappers) {
-		run = wrap(run)
-	}
+	run := v.describe(v.schedule(v.record(start)))
 	failure := run(plan{config: v.config, spec: v.spec})
 	if failure == nil {
 		return nil
@@ -60,15 +56,11 @@ func start(p plan) *job.Failure {
 	}
 	j, err := job.Create(p.config)
 	if err != nil {
-		return cannotStart(err)
+		return launch.CannotStart(err)
 	}
 	failure := launch.Processes(j, p.spec)
 	j.Close()
 	return failure
-}
-
-func cannotStart(err error) *job.Failure {
-	return &job.Failure{Status: launch.StatusCannotStart, Finding: &finding.Finding{Kind: finding.Error, Headline: err.Error()}}
 }
 
 // prepare checks the job against the limits, builds its programs, and fills in the configuration.

@@ -78,6 +78,9 @@ func failure(status int, format string, args ...any) *job.Failure {
 	return &job.Failure{Status: status, Finding: &finding.Finding{Kind: finding.Error, Headline: fmt.Sprintf(format, args...)}}
 }
 
+// CannotStart is the failure of a job that never began.
+func CannotStart(err error) *job.Failure { return failure(StatusCannotStart, "%v", err) }
+
 func advise(f *job.Failure, advice ...string) *job.Failure {
 	f.Finding.Advice = append(f.Finding.Advice, advice...)
 	return f

@@ -34,8 +34,8 @@ func checkLimits(ranks int) error {
 	return nil
 }
 
-// explain names the limit behind an error.
-func explain(err error) error {
+// explainLimit names the limit behind an error.
+func explainLimit(err error) error {
 	switch {
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
 		return fmt.Errorf("%w (see ulimit -n)", err)

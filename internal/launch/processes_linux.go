@@ -60,7 +60,7 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 	}
 	defer r.close()
 	if err := r.open(); err != nil {
-		return failure(StatusCannotStart, "cannot start %s: %v", finding.Count(j.Config.Size, "rank"), explain(err))
+		return failure(StatusCannotStart, "cannot start %s: %v", finding.Count(j.Config.Size, "rank"), explainLimit(err))
 	}
 	r.waiting = r.plan(j.First(), r.Commands, true)
 	supervised := make(chan struct{})
@@ -130,7 +130,7 @@ func (r *run) step() {
 		next := r.waiting[0]
 		r.waiting = r.waiting[1:]
 		if _, err := r.start(next); err != nil {
-			r.end(failure(StatusCannotStart, "%v", err), 0)
+			r.end(CannotStart(err), 0)
 		}
 	case <-r.family.changed:
 		r.family.reap(r.exited)

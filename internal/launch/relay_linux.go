@@ -39,7 +39,7 @@ func newRelay(stdout, stderr io.Writer) (*relay, error) {
 		streams: map[int32]*stream{}, broken: make(chan error, 1), done: make(chan struct{}),
 	}
 	if file, ok := stdout.(*os.File); ok {
-		r.prompts = isTerminal(file)
+		r.prompts = IsTerminal(file)
 		if other, ok := stderr.(*os.File); ok && sameFile(file, other) {
 			r.stderr = r.stdout
 		}

@@ -4,14 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/job"
-	"golang.org/x/sys/unix"
 )
 
 // A rank is one process of the job.
@@ -88,7 +85,7 @@ func (r *run) start(rank rank) (pid int, err error) {
 	} else {
 		if rank.reads && r.Stdin != nil {
 			files[0] = r.Stdin.Fd()
-			foreground = isTerminal(r.Stdin)
+			foreground = IsTerminal(r.Stdin)
 		}
 		for i, name := range []string{"stdout", "stderr"} {
 			label := ""
@@ -112,11 +109,6 @@ func (r *run) start(rank rank) (pid int, err error) {
 	return pid, nil
 }
 
-func isTerminal(file *os.File) bool {
-	_, err := unix.IoctlGetTermios(int(file.Fd()), unix.TCGETS)
-	return err == nil
-}
-
 func explainStart(err error, command *Command) error {
 	if _, missing := os.Stat(command.Dir); command.Dir != "" && missing != nil {
 		return fmt.Errorf("its working folder %s: %w", command.Dir, errors.Unwrap(missing))
@@ -127,67 +119,5 @@ func explainStart(err error, command *Command) error {
 	case errors.Is(err, syscall.ENOEXEC):
 		return errors.New("it is neither a program for this machine nor a script with a #! line")
 	}
-	return explain(err)
-}
-
-// A spawn is a world that the supervisor wants started.
-type spawn struct {
-	ranks []rank
-	done  chan error
-}
-
-var errEnded = errors.New("the job has ended")
-
-// requestSpawn runs in the supervisor's goroutine.
-func (r *run) requestSpawn(w job.World, asked []job.Command) error {
-	resolve := r.Resolve
-	if resolve == nil {
-		resolve = r.lookUp
-	}
-	commands := make([]Command, len(asked))
-	for i, command := range asked {
-		var err error
-		if commands[i], err = resolve(command); err != nil {
-			return err
-		}
-	}
-	request := spawn{r.plan(w, commands, false), make(chan error, 1)}
-	select {
-	case r.spawns <- request:
-		return <-request.done
-	case <-r.finished:
-		return errEnded
-	}
-}
-
-// lookUp finds a spawned program, which gets the environment of the first command.
-func (r *run) lookUp(asked job.Command) (Command, error) {
-	path, err := exec.LookPath(InFolder(asked.Dir, asked.Program))
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	return Command{
-		Path: path, Args: append([]string{asked.Program}, asked.Args...), Dir: asked.Dir, Count: asked.Count,
-		Env: slices.Concat(r.Commands[0].Env, asked.Env),
-	}, err
-}
-
-// startWorld starts all the ranks of a spawn or none.
-func (r *run) startWorld(request spawn) error {
-	if r.failure != nil {
-		return errEnded
-	}
-	var started []int
-	for _, rank := range request.ranks {
-		pid, err := r.start(rank)
-		if err != nil {
-			for _, pid := range started {
-				delete(r.ranks, pid)
-				r.family.discard(pid)
-			}
-			return err
-		}
-		started = append(started, pid)
-	}
-	return nil
+	return explainLimit(err)
 }

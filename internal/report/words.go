@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/simrun-hpc/simrun/internal/trace"
 )
 
 // scaled gives about three digits in the largest unit that fits.
@@ -41,9 +43,12 @@ func percent(part, whole time.Duration) float64 {
 	return math.Round(float64(min(max(part, 0), whole))/float64(max(whole, 1))*1000) / 10
 }
 
-// groupText names the ranks that share a row.
-func groupText(group, width, ranks int) string {
-	first, last := group*width, min((group+1)*width, ranks)-1
+// groupName names the ranks that share a row.
+func groupName(run *trace.Run, group int) string {
+	if run.GroupWidth == 1 && group < len(run.Ranks) && run.Ranks[group].Name != "" {
+		return run.Ranks[group].Name
+	}
+	first, last := group*run.GroupWidth, min((group+1)*run.GroupWidth, len(run.Ranks))-1
 	if last <= first {
 		return fmt.Sprintf("rank %d", first)
 	}

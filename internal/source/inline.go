@@ -32,8 +32,7 @@ func (m *module) functionsAt(entries *dwarf.Reader, address uint64) (functions [
 		if entry.Tag != dwarf.TagSubprogram && entry.Tag != dwarf.TagInlinedSubroutine {
 			continue
 		}
-		ranges, _ := m.data.Ranges(entry)
-		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] }) {
+		if m.covers(entry, address) {
 			functions = append(functions, entry)
 		}
 	}

@@ -108,3 +108,9 @@ func (m *module) functionAt(address uint64) string {
 	}
 	return ""
 }
+
+// covers tells whether an instruction belongs to a function.
+func (m *module) covers(function *dwarf.Entry, address uint64) bool {
+	ranges, _ := m.data.Ranges(function)
+	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
+}

@@ -125,8 +125,7 @@ func (m *module) readLocals(instruction uint64) []variable {
 		if entry.Tag != dwarf.TagSubprogram || !entry.Children || !slices.Equal(base, []byte{opFrameTop}) {
 			continue
 		}
-		ranges, _ := m.data.Ranges(entry)
-		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= instruction && instruction < r[1] }) {
+		if m.covers(entry, instruction) {
 			return m.readScope(entries)
 		}
 	}

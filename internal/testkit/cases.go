@@ -92,8 +92,7 @@ func (c testCase) fault(result Result) string {
 		return "no " + expect + " was reported"
 	}
 	for i, line := range strings.Split(c.text, "\n") {
-		place := regexp.MustCompile(fmt.Sprintf(`%s:%d\b`, regexp.QuoteMeta(filepath.Base(c.path)), i+1))
-		if strings.Contains(line, "<- here") && place.MatchString(result.Stderr) {
+		if strings.Contains(line, "<- here") && result.namesLine(c.path, i+1) {
 			return ""
 		}
 	}

@@ -1,11 +1,8 @@
 package testkit
 
 import (
-	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,7 +31,7 @@ func Scenarios(t *testing.T, file string, test func(t *testing.T, name string, r
 			test(t, name, func(result Result) {
 				t.Helper()
 				for _, line := range lines[name] {
-					if !regexp.MustCompile(fmt.Sprintf(`%s:%d\b`, regexp.QuoteMeta(filepath.Base(file)), line)).MatchString(result.Stderr) {
+					if !result.namesLine(file, line) {
 						t.Errorf("line %d is not named\n%v", line, result)
 					}
 				}

@@ -18,7 +18,6 @@ import (
 	"testing"
 	"time"
 
-	// An edit to any source, C included, must keep "go test" from reusing an old result.
 	_ "github.com/simrun-hpc/simrun"
 )
 
@@ -109,6 +108,10 @@ func (r Result) String() string {
 
 // OK reports whether the status is 0 and the last line of output is "ok".
 func (r Result) OK() bool { return r.Status == 0 && strings.HasSuffix("\n"+r.Stdout, "\nok\n") }
+
+func (r Result) namesLine(file string, line int) bool {
+	return regexp.MustCompile(fmt.Sprintf(`%s:%d\b`, regexp.QuoteMeta(filepath.Base(file)), line)).MatchString(r.Stderr)
+}
 
 var buildNotice = regexp.MustCompile(`(?m)^simrun: building .*\n`)
 

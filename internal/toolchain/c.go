@@ -88,14 +88,13 @@ func usesOpenMP(source string) bool {
 }
 
 // Compile makes an object from one source file, and notes the headers that it read. The given flags
-// come last before the file. Fortran needs -cpp among them.
+// come last before the file.
 func (c *Compilation) Compile(compiler *Tool, source string, more ...string) (object string, err error) {
 	flags, err := c.SourceFlags(compiler)
 	if err != nil {
 		return "", err
 	}
-	object = filepath.Join(c.Dir, fmt.Sprintf("%d.o", len(c.objects)))
-	c.objects = append(c.objects, object)
+	object = c.newObject()
 	rules := object + ".d"
 	args := slices.Concat(flags.Compile, []string{"-MMD", "-MF", rules, "-c", "-o", object}, more, []string{source})
 	if err := c.Run(c.Command(compiler, args...)); err != nil {

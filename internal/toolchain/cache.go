@@ -121,7 +121,7 @@ func (k *Kit) state(kind factKind, name, entry string) string {
 	case userFile:
 		return hashFile(name)
 	case goFolder:
-		return hashSourceNames(name)
+		return hashGoFileNames(name)
 	case kitFile:
 		return hashFile(k.File(name))
 	case embeddedDir:

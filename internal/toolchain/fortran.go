@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,8 +117,7 @@ func (c *Compilation) compileFortran(source string, flags []string) (object stri
 	if strings.HasPrefix(filepath.Ext(source), ".F") || extension(source) == ".fpp" {
 		language += "-cpp-input"
 	}
-	object = filepath.Join(c.Dir, fmt.Sprintf("%d.o", len(c.objects)))
-	c.objects = append(c.objects, object)
+	object = c.newObject()
 	cmd := c.Command(fortranCompiler, slices.Concat(form, flags, []string{"-c", "-o", object, "-x", language, source})...)
 	// The compiler writes modules to its working folder, and looks there first: the user's may hold stale ones.
 	cmd.Dir = c.Dir

@@ -36,7 +36,7 @@ func goFilesIn(dir string) []string {
 
 func isGoFolder(name string) bool { return len(goFilesIn(name)) > 0 }
 
-func hashSourceNames(dir string) string { return digest(goFilesIn(dir)...) }
+func hashGoFileNames(dir string) string { return digest(goFilesIn(dir)...) }
 
 func buildGo(c *Compilation) error {
 	dir, targets := filepath.Dir(c.Sources[0]), c.Sources

@@ -43,6 +43,19 @@ func (p *Program) PrependPath(variable string, folders ...string) {
 	p.Env = append(p.Env, variable+"="+strings.Join(folders, ":"))
 }
 
+// setDefault adds a setting that any of the user's overrides.
+func (p *Program) setDefault(variable, value string) {
+	if _, set := os.LookupEnv(variable); !set {
+		p.Env = append([]string{variable + "=" + value}, p.Env...)
+	}
+}
+
+// isLinkedRank tells a program that uses some of simrun's libraries from one that may start anything,
+// and so gets them all.
+func (p *Program) isLinkedRank() bool {
+	return len(p.Libraries) > 0 && (!slices.Contains(p.Libraries, mpichLibrary.Name) || !slices.Contains(p.Libraries, mpiLibrary.Name))
+}
+
 var adapters []func(*Kit, *Program) error
 
 // RegisterAdapter adds a step that sees every program but Go's, after it is built and before its

@@ -75,19 +75,6 @@ func adaptPython(k *Kit, p *Program) error {
 	return nil
 }
 
-// setDefault adds a setting that any of the user's overrides.
-func (p *Program) setDefault(variable, value string) {
-	if _, set := os.LookupEnv(variable); !set {
-		p.Env = append([]string{variable + "=" + value}, p.Env...)
-	}
-}
-
-// isLinkedRank tells a program that uses some of simrun's libraries from one that may start anything,
-// and so gets them all.
-func (p *Program) isLinkedRank() bool {
-	return len(p.Libraries) > 0 && (!slices.Contains(p.Libraries, mpichLibrary.Name) || !slices.Contains(p.Libraries, mpiLibrary.Name))
-}
-
 func isPython(word string) bool {
 	matched, _ := regexp.MatchString(`^python[0-9.]*t?$`, filepath.Base(word))
 	return matched

@@ -130,8 +130,8 @@ func (run *Run) readRanks(s *shm.Segment, h *header) {
 	slices.SortFunc(run.ranks, func(a, b *rank) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.ordinal, b.ordinal)) })
 }
 
-// sofar is how long a call or a wait that never ended has taken.
-func (run *Run) sofar(began int64) time.Duration {
+// soFar is how long a call or a wait that never ended has taken.
+func (run *Run) soFar(began int64) time.Duration {
 	if began == 0 {
 		return 0
 	}
@@ -153,8 +153,8 @@ func (run *Run) sumRanks(failed bool) {
 		t.Waiting += time.Duration(r.waited)
 		for _, call := range r.open {
 			if call.lane == 0 {
-				t.InCalls += run.sofar(call.began)
-				t.Waiting += run.sofar(call.waitBegan)
+				t.InCalls += run.soFar(call.began)
+				t.Waiting += run.soFar(call.waitBegan)
 			}
 		}
 	}
@@ -190,7 +190,7 @@ func (run *Run) sumLines(s *shm.Segment) {
 			add(t.site, Line{Calls: t.calls, Bytes: t.bytes, Time: time.Duration(t.time), Waiting: time.Duration(t.waited), Longest: time.Duration(t.longest)})
 		}
 		for _, call := range r.open {
-			add(call.site, Line{Calls: 1, Time: run.sofar(call.began), Waiting: run.sofar(call.waitBegan), Longest: run.sofar(call.began)})
+			add(call.site, Line{Calls: 1, Time: run.soFar(call.began), Waiting: run.soFar(call.waitBegan), Longest: run.soFar(call.began)})
 		}
 	}
 	run.Lines = slices.DeleteFunc(Sum(slices.Collect(maps.Values(byText))), func(l Line) bool { return l.Calls == 0 })

@@ -48,7 +48,7 @@ func outputFlags(flags *flag.FlagSet, v *invocation) {
 		})
 	}
 	// The files are written once, around any exploration. Each run within has a recording of its own.
-	describe := func(next runner) runner {
+	v.describe = func(next runner) runner {
 		return func(p plan) *job.Failure {
 			if outputs = slices.DeleteFunc(outputs, func(o *output) bool { return o.path == "" }); len(outputs) == 0 {
 				return next(p)
@@ -56,7 +56,7 @@ func outputFlags(flags *flag.FlagSet, v *invocation) {
 			return described(p, v.parts, outputs, next)
 		}
 	}
-	record := func(next runner) runner {
+	v.record = func(next runner) runner {
 		return func(p plan) *job.Failure {
 			if p.recorded == nil {
 				return next(p)
@@ -64,13 +64,12 @@ func outputFlags(flags *flag.FlagSet, v *invocation) {
 			return recording(p, outputs[0].needs, next)
 		}
 	}
-	v.wrappers = append(slices.Insert(v.wrappers, 0, describe), record)
 }
 
 func recording(p plan, detail trace.Detail, run runner) *job.Failure {
 	r, err := trace.Start()
 	if err != nil {
-		return cannotStart(err)
+		return launch.CannotStart(err)
 	}
 	defer r.Stop()
 	p.recorded.Recording, p.config.Settings = r, maps.Clone(p.config.Settings)
@@ -80,7 +79,7 @@ func recording(p plan, detail trace.Detail, run runner) *job.Failure {
 
 func described(p plan, parts []*part, outputs []*output, run runner) *job.Failure {
 	if err := create(outputs, parts); err != nil {
-		return cannotStart(err)
+		return launch.CannotStart(err)
 	}
 	p.recorded = new(recorded)
 	failure := run(p)
