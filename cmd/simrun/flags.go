@@ -42,6 +42,7 @@ type invocation struct {
 
 // A part is one of the programs that colons separate.
 type part struct {
+	flags   []string // as they were written
 	command []string
 	count   int // 0 if not given
 	dir     string
@@ -131,6 +132,7 @@ func parse(args []string) (*invocation, *flag.FlagSet, error) {
 		if err := parseFlags(flags, args); err != nil {
 			return nil, flags, err
 		}
+		v.part().flags = args[:len(args)-flags.NArg()]
 		command, rest, more := cut(flags.Args(), ":")
 		if v.part().command = command; len(command) == 0 && !v.version {
 			return nil, flags, errors.New("no program to run\n  usage: simrun [flags] PROGRAM [ARGS...]" + helpHint)

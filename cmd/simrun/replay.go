@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"os"
 	"slices"
 	"strconv"
@@ -13,7 +12,7 @@ import (
 )
 
 // replayable adds to a failure the command that shows it again.
-func replayable(flags *flag.FlagSet, next runner) runner {
+func replayable(parts []*part, next runner) runner {
 	return func(p plan) *job.Failure {
 		failure := next(p)
 		if failure == nil || failure.Status == 0 {
@@ -22,20 +21,28 @@ func replayable(flags *flag.FlagSet, next runner) runner {
 		if failure.Finding == nil {
 			failure.Finding = &finding.Finding{Kind: finding.Error, Headline: "the job ended with status " + strconv.Itoa(failure.Status)}
 		}
-		failure.Finding.Advice = append(failure.Finding.Advice, "Replay: "+replayLine(flags, os.Args, p.config.Seed))
+		failure.Finding.Advice = append(failure.Finding.Advice, "Replay: "+replayLine(os.Args[0], parts, p.config.Seed))
 		return failure
 	}
 }
 
 // replayLine is the command line with this seed in place of its own -seed and -explore.
-func replayLine(flags *flag.FlagSet, command []string, seed uint64) string {
-	program := len(command) - flags.NArg()
-	rest := command[program:]
-	if slices.Contains(command, ":") { // the flags of several programs are spread out, so the seed goes first
-		program, rest = 1, withoutSchedule(command[1:])
+func replayLine(launcher string, parts []*part, seed uint64) string {
+	words := []string{launcher}
+	for i, p := range parts {
+		flags := withoutSchedule(p.flags)
+		if i == 0 {
+			end := len(flags)
+			if end > 0 && flags[end-1] == "--" {
+				end--
+			}
+			flags = slices.Insert(flags, end, "-seed", strconv.FormatUint(seed, 10))
+		} else {
+			words = append(words, ":")
+		}
+		words = slices.Concat(words, flags, p.command)
 	}
-	line := toolchain.ShellLine(slices.Concat(
-		command[:1], withoutSchedule(command[1:program]), []string{"-seed", strconv.FormatUint(seed, 10)}, rest)...)
+	line := toolchain.ShellLine(words...)
 	if inherited, _ := toolchain.ShellWords(os.Getenv(flagsVariable)); len(inherited) > 0 {
 		return flagsVariable + "=" + toolchain.ShellLine(toolchain.ShellLine(withoutSchedule(inherited)...)) + " " + line
 	}
