@@ -52,7 +52,8 @@ func isHIP(k *Kit, sources []string) bool {
 	}
 	// The system's headers are left unread, which is quick. Errors are for the real build to report.
 	flags, _ := k.BaseFlags()
-	args := slices.Concat([]string{"-M", "-MG", "-nostdinc"}, flags.Compile, strings.Fields(os.Getenv(extraFlagsVariable)), []string{"-x", "c++"}, sources)
+	extra, _ := ShellWords(os.Getenv(extraFlagsVariable))
+	args := slices.Concat([]string{"-M", "-MG", "-nostdinc"}, flags.Compile, extra, []string{"-x", "c++"}, sources)
 	rules, _ := cxxCompiler.Command(args...).Output()
 	return hipHeader.Match(rules)
 }
