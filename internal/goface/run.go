@@ -44,21 +44,16 @@ type Settings struct {
 func (s *Settings) Run(body Body) *job.Failure {
 	for _, check := range s.Config.Allow {
 		if err := finding.CheckAllowable(check); err != nil {
-			return CannotStart(err)
+			return launch.CannotStart(err)
 		}
 	}
 	return s.Start(s, body)
 }
 
-// CannotStart is the failure of a job that never began.
-func CannotStart(err error) *job.Failure {
-	return &job.Failure{Status: launch.StatusCannotStart, Finding: &finding.Finding{Kind: finding.Error, Headline: err.Error()}}
-}
-
 // AsProgram runs the job that simrun has asked for, whose failure simrun reports, or else one of its own.
 func AsProgram(s *Settings, body Body) *job.Failure {
 	if s.Config.Processes || s.Explore != 0 {
-		return CannotStart(errors.New("an option of simtest is for tests; run a program with simrun -mode or -explore"))
+		return launch.CannotStart(errors.New("an option of simtest is for tests; run a program with simrun -mode or -explore"))
 	}
 	if _, inTest := os.LookupEnv(TestVariable); !inTest {
 		if endpoint, err := inherited(); endpoint != nil || err != nil {
@@ -67,7 +62,7 @@ func AsProgram(s *Settings, body Body) *job.Failure {
 	}
 	request, err := launch.Requested()
 	if err != nil {
-		return CannotStart(err)
+		return launch.CannotStart(err)
 	}
 	if request == nil {
 		return AsGoroutines(s, body)
@@ -89,7 +84,7 @@ func (s *Settings) addedTo(asked job.Config) job.Config {
 func AsGoroutines(s *Settings, body Body) *job.Failure {
 	j, err := job.Create(s.Config)
 	if err != nil {
-		return CannotStart(err)
+		return launch.CannotStart(err)
 	}
 	j.Stderr = cmp.Or(s.Stderr, j.Stderr)
 	var (
@@ -169,19 +164,19 @@ func asProcessOfProgram(s *Settings, body Body) *job.Failure {
 // rank spawns get env besides the job's environment.
 func AsProcess(s *Settings, body Body, env ...string) *job.Failure {
 	if !processBusy.TryLock() {
-		return CannotStart(errors.New("this process is a rank, so it cannot be in two jobs at once"))
+		return launch.CannotStart(errors.New("this process is a rank, so it cannot be in two jobs at once"))
 	}
 	defer processBusy.Unlock()
 	endpoint, err := inherited()
 	if err != nil {
-		return CannotStart(err)
+		return launch.CannotStart(err)
 	}
 	if endpoint == nil {
-		return CannotStart(errors.New("this process was not started as a rank"))
+		return launch.CannotStart(errors.New("this process was not started as a rank"))
 	}
 	program, err := os.Executable()
 	if err != nil {
-		return CannotStart(err)
+		return launch.CannotStart(err)
 	}
 	h := host{spawn: job.Command{Program: program, Args: os.Args[1:], Env: env}}
 	r, j := h.newRank(endpoint), endpoint.Rank.Job

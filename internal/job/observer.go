@@ -50,3 +50,6 @@ func (r *Rank) OnStream(stream int) {
 		o.Streamed(r.token, stream)
 	}
 }
+
+// Watched reports whether the engine must see every call, so that a face may answer none by itself.
+func (r *Rank) Watched() bool { return r.Job.Strict() || r.Observer != nil }

@@ -43,12 +43,6 @@ func Rank() *job.Rank {
 // Endpoint is the rank's one end of all communicators. Call it between Enter and Leave.
 var Endpoint = sync.OnceValue(func() *comm.Endpoint { return comm.NewEndpoint(Rank()) })
 
-// Watched reports whether the engine must see every call, so that a face may answer none by itself.
-func Watched() bool {
-	config := &Rank().Job.Config
-	return config.Seeded || config.Race || len(config.Settings) > 0
-}
-
 // Begin notes that an API is initialised, so that the process may not exit until it calls End.
 func Begin() {
 	users++

@@ -65,7 +65,7 @@ func acceptCache(start, size, frames uint64) {
 
 // startCache is for a rank whose threads take turns.
 func startCache() {
-	if offered == nil || bridge.Watched() {
+	if offered == nil || bridge.Rank().Watched() {
 		return
 	}
 	cache = offered

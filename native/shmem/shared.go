@@ -61,7 +61,7 @@ func (s *shared) publish() error {
 
 // enable turns the hot paths on, unless Go has to see every operation.
 func (s *shared) enable() {
-	if j := self.Rank.Job; !j.Strict() && j.Config.Settings["trace"] == "" {
+	if !self.Rank.Watched() {
 		s.pes = self.Size()
 	}
 }

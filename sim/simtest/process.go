@@ -55,7 +55,7 @@ func nextAnchor(t testing.TB, iterations int) anchor {
 func (s *session) asRank(settings *goface.Settings, body goface.Body, here anchor, text string) *job.Failure {
 	var wanted anchor
 	if err := json.Unmarshal([]byte(text), &wanted); err != nil {
-		return goface.CannotStart(fmt.Errorf("%s is %q, which simtest did not set", goface.TestVariable, text))
+		return launch.CannotStart(fmt.Errorf("%s is %q, which simtest did not set", goface.TestVariable, text))
 	}
 	if here.Test != wanted.Test || here.Job != wanted.Job {
 		return nil
@@ -71,12 +71,12 @@ func (s *session) asRank(settings *goface.Settings, body goface.Body, here ancho
 func (s *session) launch(settings *goface.Settings, here anchor) *job.Failure {
 	command, err := s.command(here)
 	if err != nil {
-		return goface.CannotStart(err)
+		return launch.CannotStart(err)
 	}
 	command.Count = settings.Config.Size
 	j, err := job.Create(settings.Config)
 	if err != nil {
-		return goface.CannotStart(err)
+		return launch.CannotStart(err)
 	}
 	defer j.Close()
 	j.Stderr = s
@@ -85,7 +85,7 @@ func (s *session) launch(settings *goface.Settings, here anchor) *job.Failure {
 	})
 	for rank := range j.First().Size() {
 		if j.State(j.First().ID(rank)) == job.Starting && failure == nil {
-			return goface.CannotStart(errors.New("the test did not reach this job when it ran again as a rank; " +
+			return launch.CannotStart(errors.New("the test did not reach this job when it ran again as a rank; " +
 				"its name, and its path to the job, must be the same every time"))
 		}
 	}

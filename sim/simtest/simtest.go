@@ -23,6 +23,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/goface"
 	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/launch"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
@@ -65,7 +66,7 @@ func (s *session) run(ranks int, body func(*T, *sim.Comm), options []sim.Option)
 
 func (s *session) start(settings *goface.Settings, body goface.Body) *job.Failure {
 	if err := readEnvironment(settings); err != nil {
-		return goface.CannotStart(err)
+		return launch.CannotStart(err)
 	}
 	if !settings.Config.Processes {
 		return s.underSeeds(settings, func() *job.Failure { return goface.AsGoroutines(settings, body) })
