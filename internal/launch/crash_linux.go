@@ -47,7 +47,8 @@ func (c *crashLog) explain(f *job.Failure, id job.ID) *job.Failure {
 		}
 	}
 	for depth, frame := range frames {
-		if recursion := depth > 0 && frame == frames[depth-1]; !recursion {
+		// Frame 0 is the fault, not a call. Folding its caller into it would hide the recursion.
+		if recursion := depth > 1 && frame == frames[depth-1]; !recursion {
 			f.Finding.Sides = append(f.Finding.Sides, finding.Side{Who: fmt.Sprint("#", depth), What: cmp.Or(frame.Function, "?"), Where: frame.Where})
 		}
 		if frame.Function == "main" {
