@@ -21,7 +21,7 @@ type note struct {
 	text blob
 }
 
-// Note keeps a warning, which it also prints, or a race, which becomes the job's failure when that ends.
+// Note prints a warning, or keeps a race, which becomes the job's failure when that ends.
 func (j *Job) Note(f *finding.Finding) {
 	if f.Kind == finding.Race && j.Allowed(f.Check) {
 		f.Kind = finding.Warning
@@ -32,12 +32,16 @@ func (j *Job) Note(f *finding.Finding) {
 	if Noted != nil {
 		Noted(j, f)
 	}
+	if f.Kind == finding.Race {
+		j.keepRace(f)
+	}
+}
+
+func (j *Job) keepRace(f *finding.Finding) {
 	text, err := j.storeJSON(f)
 	at, allocErr := j.Segment.Alloc(shm.SizeOf[note](1))
 	if err != nil || allocErr != nil {
-		if f.Kind == finding.Race {
-			j.EndWith(f)
-		}
+		j.EndWith(f)
 		return
 	}
 	n := shm.At[note](j.Segment, at)
@@ -46,22 +50,22 @@ func (j *Job) Note(f *finding.Finding) {
 			break
 		}
 	}
-	if f.Kind == finding.Race && j.header.races.Add(1) == maxRaces {
+	if j.header.races.Add(1) == maxRaces {
 		j.End(Failure{Status: finding.Race.Status()})
 	}
 }
 
-// Notes gives the warnings and races so far, oldest first.
-func (j *Job) Notes() (notes []*finding.Finding) {
+// keptRaces gives the races so far, oldest first.
+func (j *Job) keptRaces() (races []*finding.Finding) {
 	for at := shm.Offset(j.header.notes.Load()); at != 0; {
 		n, f := shm.At[note](j.Segment, at), new(finding.Finding)
 		if json.Unmarshal(j.load(n.text), f) != nil {
 			break
 		}
-		notes, at = append(notes, f), n.next
+		races, at = append(races, f), n.next
 	}
-	slices.Reverse(notes)
-	return notes
+	slices.Reverse(races)
+	return races
 }
 
 // Verdict is a launcher's last word on a job. Races come before any other failure, which may be their doing.
@@ -69,7 +73,7 @@ func (j *Job) Verdict(failure *Failure) *Failure {
 	if j.header.races.Load() == 0 {
 		return failure
 	}
-	all := slices.DeleteFunc(j.Notes(), func(f *finding.Finding) bool { return f.Kind != finding.Race })
+	all := j.keptRaces()
 	if failure != nil && failure.Finding != nil {
 		all = append(all, failure.Finding)
 	}
