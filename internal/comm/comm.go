@@ -34,6 +34,7 @@ const (
 // record is the one table that all members of a communicator share. The members follow it.
 type record struct {
 	firstMeeting shm.Word
+	rendezvous   shm.Word
 	released     shm.Word
 	context      int64
 	size         int
@@ -60,6 +61,7 @@ type Comm struct {
 	peersAt int // where peers begins in members
 
 	lastMeeting shm.Offset
+	collectives uint32
 	users       int // the handle, and each collective in flight
 	hints       *info.Info
 	channels    map[channel]int64
@@ -113,6 +115,9 @@ func (c *Comm) Free() {
 	}
 	c.passMeeting()
 	if size := len(c.members); c.record.released.Add(1) == int64(size) {
+		if at := c.record.rendezvous.Load(); at != 0 {
+			c.ep.segment.Free(shm.Offset(at), rendezvousSize(size))
+		}
 		c.ep.segment.Free(c.at, recordSize(size))
 	}
 }

@@ -18,6 +18,7 @@ type Endpoint struct {
 
 	segment             *shm.Segment
 	inbox               *shm.Word
+	mailbox             *mailbox      // nil until a face asks for it
 	checker             *race.Checker // nil unless the job looks for races
 	world, self, parent *Comm
 
@@ -96,6 +97,9 @@ func (ep *Endpoint) ProcessorName(host string) string {
 func (ep *Endpoint) Advance() {
 	if ep.inbox.Load() != 0 {
 		ep.drainInbox()
+	}
+	if ep.mailbox != nil {
+		ep.drainMailbox()
 	}
 	if len(ep.meetings) > 0 {
 		ep.advanceMeetings()

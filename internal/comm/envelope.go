@@ -18,6 +18,7 @@ type envelope struct {
 	next        shm.Offset
 	claim       shm.Word // the send's stamp; whoever zeroes it has received or cancelled the message
 	stamp       int64
+	after       int64 // this many of the receiver's letters
 	key         matchKey
 	tag         int
 	size        int
@@ -76,6 +77,9 @@ func (e *envelope) status() Status {
 
 // push adds an envelope to a rank's inbox, which is a stack that its owner takes whole.
 func (ep *Endpoint) push(to job.ID, at shm.Offset, e *envelope) {
+	if box := ep.mailboxOf(to); box != nil {
+		e.after = box.reserved.Load()
+	}
 	inbox := ep.Rank.Job.Inbox(to)
 	for {
 		head := inbox.Load()
@@ -104,6 +108,7 @@ func (ep *Endpoint) drainInbox() {
 			ep.settle(ep.awaiting[at], EmptyStatus)
 			ep.recycle(at, e)
 		} else {
+			ep.takeLettersBefore(e)
 			ep.arrive(at, e)
 		}
 		at = next

@@ -46,6 +46,7 @@ type matcher struct {
 	posted     map[matchKey]struct{ first, last *Request }
 	lone       *Request // the only posted receive, which is the usual case and stays out of the map
 	sequence   uint64
+	idle       bool // see Endpoint.Idle
 }
 
 func tagMatches(wanted, tag int) bool { return wanted == AnyTag || wanted == tag }
@@ -80,7 +81,7 @@ func (m *matcher) firstPosted(key matchKey, tag int) *Request {
 
 func (m *matcher) post(q *Request) {
 	m.sequence++
-	q.order = m.sequence
+	q.order, m.idle = m.sequence, false
 	switch {
 	case m.lone != nil:
 		m.enqueue(m.lone)
@@ -137,7 +138,7 @@ func (m *matcher) keep(message *Message) {
 		m.unexpected = map[matchKey]struct{ first, last *Message }{}
 	}
 	m.sequence++
-	message.order = m.sequence
+	message.order, m.idle = m.sequence, false
 	for link, key := range [2]matchKey{message.envelope.key, message.envelope.key.wildcard()} {
 		queue := m.unexpected[key]
 		if message.links[link].previous = queue.last; queue.last == nil {

@@ -91,12 +91,8 @@ func (c *Comm) attend() *attendance {
 	if c.lastMeeting != 0 {
 		link = &shm.At[meetingRecord](ep.segment, c.lastMeeting).next
 	}
-	if size := meetingSize(len(c.members)); link.Load() == 0 {
-		if at := ep.Rank.Alloc(size); !link.CompareAndSwap(0, int64(at)) {
-			ep.segment.Free(at, size)
-		}
-	}
-	at := shm.Offset(link.Load())
+	c.skipRendezvous()
+	at := ep.Rank.Install(link, meetingSize(len(c.members)))
 	c.passMeeting()
 	c.lastMeeting = at
 	c.users++

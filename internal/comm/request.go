@@ -272,7 +272,7 @@ func (q *Request) Cancel() error {
 type requestList struct{ first, last *Request }
 
 func (ep *Endpoint) list(q *Request) *Request {
-	q.listed, q.previous = true, ep.open.last
+	q.listed, q.previous, ep.idle = true, ep.open.last, false
 	if q.previous == nil {
 		ep.open.first = q
 	} else {

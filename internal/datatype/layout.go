@@ -99,3 +99,12 @@ func (t *Type) Ascending() bool {
 	_, ascending := t.root[0].ascent()
 	return ascending
 }
+
+// Strides describes a type whose data is equal runs, each beyond the one before. It is laid out for C.
+type Strides struct{ offset, count, stride, length int }
+
+// Strides reports whether the type is of that shape.
+func (t *Type) Strides() (Strides, bool) {
+	l := &t.root[0]
+	return Strides{l.offset, l.count, l.stride, l.length}, t.size > 0 && l.parts == nil && (l.count == 1 || l.stride >= l.length)
+}

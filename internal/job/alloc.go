@@ -23,11 +23,15 @@ func Shared[T any](r *Rank, root Root) *T { return Behind[T](r, r.Job.Root(root)
 
 // Behind is Shared for any word in the segment.
 func Behind[T any](r *Rank, word *shm.Word) *T {
-	segment := r.Job.Segment
-	if size := shm.SizeOf[T](1); word.Load() == 0 {
+	return shm.At[T](r.Job.Segment, r.Install(word, shm.SizeOf[T](1)))
+}
+
+// Install gives the offset in a word. The first rank to ask sets it, to size zeroed bytes.
+func (r *Rank) Install(word *shm.Word, size int) shm.Offset {
+	if word.Load() == 0 {
 		if at := r.Alloc(size); !word.CompareAndSwap(0, int64(at)) {
-			segment.Free(at, size)
+			r.Job.Segment.Free(at, size)
 		}
 	}
-	return shm.At[T](segment, shm.Offset(word.Load()))
+	return shm.Offset(word.Load())
 }

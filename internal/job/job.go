@@ -26,7 +26,7 @@ const (
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
-const layoutVersion = 1
+const layoutVersion = 2
 
 const layout = layoutVersion<<48 | uint64(unsafe.Sizeof(header{}))<<16 | uint64(unsafe.Sizeof(record{}))
 
@@ -74,7 +74,8 @@ func (c *Config) limit() (int, string) {
 }
 
 type header struct {
-	ended    shm.Word // read by every wait, so it shares its cache line with quiet words only
+	// Every wait reads these three, also in C, so they share their cache line with quiet words only.
+	ended    shm.Word
 	inquiry  shm.Word
 	ranks    shm.Word // ever made
 	launcher int64

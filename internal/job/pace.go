@@ -3,13 +3,22 @@ package job
 import (
 	"runtime"
 	"time"
+
+	"github.com/simrun-hpc/simrun/shm"
 )
 
-// pace is what a process rank has learnt about sharing the machine's cores.
-type pace struct {
-	shy, shyness int // waits that will not yield, and how many the last slow yield caused
-	nextLook     time.Duration
-	moves        uint
+// A Pace is what a process rank has learnt about sharing the machine's cores. A face that waits in C
+// follows it too, through struct pace in native/c/core/wait.h.
+type Pace struct {
+	several      bool  // the program may make calls from several threads
+	home         int32 // the core that it last chose
+	shy, shyness int32 // waits that will not yield, and how many the last slow yield caused
+	cores        int64
+	header       *header
+	inbox        *shm.Word
+
+	nextLook time.Duration
+	moves    uint
 }
 
 // A yield to something that computes costs that its whole time slice, while a sleeper is woken at once.
@@ -29,24 +38,42 @@ const (
 
 var processStart = time.Now()
 
+// Pace is for a face that waits in C.
+func (r *Rank) Pace() *Pace { return &r.pace }
+
 func (r *Rank) timedYield() {
 	p, began := &r.pace, time.Since(processStart)
-	if began >= p.nextLook && !r.several {
-		runtime.LockOSThread()
-		if moveToCore(int(r.Job.header.launcher) + int(r.record.rank)) {
-			p.moves = min(p.moves+1, maxMoves)
-		}
-		runtime.UnlockOSThread()
+	if began >= p.nextLook && !p.several {
+		interval := r.GoHome()
 		began = time.Since(processStart)
-		p.nextLook = began + max(firstHomeLook, r.roundOfYields())<<p.moves
+		p.nextLook = began + interval
 	}
 	r.yield()
 	if time.Since(processStart)-began > slowYield+r.roundOfYields() {
-		p.shyness = min(4*p.shyness+1, maxShyness)
-		p.shy = p.shyness
+		r.YieldWasSlow()
 	} else {
 		p.shyness -= (p.shyness + 31) / 32
 	}
+}
+
+// GoHome moves the calling thread to the rank's own core, and says how soon that may be done again.
+// It needs no Enter in a rank with one thread, nor does YieldWasSlow.
+func (r *Rank) GoHome() time.Duration {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	p := &r.pace
+	home, moved := moveToCore(int(r.Job.header.launcher) + int(r.record.rank))
+	if p.home = int32(home); moved {
+		p.moves = min(p.moves+1, maxMoves)
+	}
+	return max(firstHomeLook, r.roundOfYields()) << p.moves
+}
+
+// YieldWasSlow makes the next few waits sleep without yielding.
+func (r *Rank) YieldWasSlow() {
+	p := &r.pace
+	p.shyness = min(4*p.shyness+1, maxShyness)
+	p.shy = p.shyness
 }
 
 func (r *Rank) roundOfYields() time.Duration {

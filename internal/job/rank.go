@@ -49,13 +49,12 @@ type Rank struct {
 	waiters     []*waiter // not in use
 	player      *player   // nil in a plain run
 	token       int
-	pace        pace
+	pace        Pace
 	polls       uint
 	doorOpen    bool
 
 	threaded bool // calls take the mutex
-	several  bool // the program may make calls from several threads
-	multiple bool // and they come and go unannounced
+	multiple bool // threads come and go unannounced
 	mutex    sync.Mutex
 }
 
@@ -63,6 +62,7 @@ type Rank struct {
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
 	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
+	r.pace = Pace{home: -1, cores: int64(j.cores), header: j.header, inbox: &record.inbox}
 	record.actors.Store(1)
 	record.state.Store(int64(Joined))
 	if NewObserver != nil {

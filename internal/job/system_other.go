@@ -4,4 +4,4 @@ package job
 
 func awaitRelay() {}
 
-func moveToCore(int) bool { return false }
+func moveToCore(int) (core int, moved bool) { return -1, false }

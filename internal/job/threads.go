@@ -4,7 +4,7 @@ import "runtime"
 
 // AllowThreads lets several threads make calls from now on. Only one may have made any so far.
 func (r *Rank) AllowThreads() {
-	r.several = true
+	r.pace.several = true
 	if !r.threaded {
 		r.mutex.Lock()
 		r.threaded = true
@@ -35,7 +35,7 @@ func (r *Rank) AddActors(delta int) { r.record.actors.Add(int64(delta)) }
 
 // Changed tells the rank's other threads that something they may wait for has happened.
 func (r *Rank) Changed() {
-	if r.several {
+	if r.pace.several {
 		r.Job.ring(&r.record.bell)
 	}
 }

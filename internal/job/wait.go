@@ -120,7 +120,7 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 func (r *Rank) pause(seen uint32, round int) bool {
 	j := r.Job
 	spins, yields := spinRounds, idleYields
-	if j.crowded() || r.several {
+	if j.crowded() || r.pace.several {
 		spins, yields = 0, yieldRounds
 	}
 	if !j.Config.Processes {
@@ -140,7 +140,7 @@ func (r *Rank) pause(seen uint32, round int) bool {
 }
 
 func (r *Rank) yield() {
-	hasGoroutines := r.several && !r.multiple
+	hasGoroutines := r.pace.several && !r.multiple
 	current := r.release()
 	if hasGoroutines && r.Job.Config.Processes {
 		runtime.Gosched()
@@ -160,6 +160,15 @@ func (j *Job) yield() {
 func (r *Rank) stopIfEnded() {
 	if r.Job.header.ended.Load() != 0 {
 		r.stop()
+	}
+}
+
+// Spin returns once done holds, which another rank must be only a few instructions from making true.
+// It advances nothing.
+func (r *Rank) Spin(done func() bool) {
+	for !done() {
+		r.stopIfEnded()
+		r.Job.yield()
 	}
 }
 
@@ -183,7 +192,7 @@ func (r *Rank) GiveWay() {
 
 // giveWay yields at one call in every period, and much less often while cores are free.
 func (r *Rank) giveWay(period uint) {
-	if !r.Job.crowded() && !r.several && r.player == nil {
+	if !r.Job.crowded() && !r.pace.several && r.player == nil {
 		period *= 64
 	}
 	if r.polls++; r.polls&(period-1) != 0 {

@@ -24,7 +24,9 @@ const (
 type record struct {
 	bell     bell
 	inbox    shm.Word
-	watchers shm.Word // waits on plain memory
+	mailbox  shm.Word
+	dozers   shm.Word // waits that may be asleep
+	watchers shm.Word // those among them that are on plain memory
 	world    shm.Offset
 	rank     int32
 	node     int32
@@ -174,6 +176,13 @@ func (j *Job) WorldRank(id ID) int { return int(j.record(id).rank) }
 
 // Inbox is the head of the list of messages that have been sent to a rank.
 func (j *Job) Inbox(id ID) *shm.Word { return &j.record(id).inbox }
+
+// Mailbox leads to the ring in which a rank takes short messages, if it has one.
+func (j *Job) Mailbox(id ID) *shm.Word { return &j.record(id).mailbox }
+
+// Dozers is 0 while a rank looks at what it waits for without being rung. Read it after the change, and
+// after a fence.
+func (j *Job) Dozers(id ID) *shm.Word { return &j.record(id).dozers }
 
 // History leads to the race checker's record of accesses to a rank's memory.
 func (j *Job) History(id ID) *shm.Word { return &j.record(id).history }

@@ -34,3 +34,11 @@ func (w *Window) Direct(target int) (Direct, bool) {
 	}
 	return Direct{base, p.size, p.unit, &p.atomics, w.access >= inLock}, open
 }
+
+// Access is for a face that holds fences by itself, at the rendezvous of Comm. It must then keep this
+// byte as Fence and the operations would. The fence's Directs stay good while the byte says so.
+func (w *Window) Access() *uint8 { return (*uint8)(&w.access) }
+
+// FencesPlainly follows a fence. It reports whether a face may hold the next ones, until it posts the
+// window or sets its hints.
+func (w *Window) FencesPlainly() bool { return !w.own().noPut[w.fences%2] }

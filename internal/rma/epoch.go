@@ -21,7 +21,7 @@ const (
 	NoSucceed
 )
 
-// An access is the kind of access epoch that a rank has open.
+// An access is the kind of access epoch that a rank has open. native/c/mpi/cache.h has the first three.
 type access uint8
 
 const (
@@ -94,7 +94,7 @@ func (w *Window) Fence(assert Assert) error {
 	}
 	w.closeFence()
 	w.fences++
-	w.own().noPut[w.fences%2] = assert&NoPut != 0
+	w.own().noPut[w.fences%2] = assert&(NoPut|NoSucceed) == NoPut
 	w.access = mayFence
 	if assert&NoSucceed != 0 {
 		w.access = noAccess

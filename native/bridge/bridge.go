@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"strings"
 	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // An API is a family of functions. The numbers are those of c/core/core.h.
@@ -52,11 +54,14 @@ func Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
 	return result
 }
 
-// The functions of c/core/loader.c.
+// The functions of c/core/core.h.
 const (
 	setHelpers = iota
 	setLocator
 	watchForks
+	ring
+	goHome
+	yieldWasSlow
 )
 
 func callCore(function int, _ uintptr, args *Args) uint64 {
@@ -67,6 +72,12 @@ func callCore(function int, _ uintptr, args *Args) uint64 {
 		locator = uintptr(args[0])
 	case watchForks:
 		go reportCallFromChild(uintptr(args[0]))
+	case ring:
+		rank.Job.Ring(job.ID(args[0]))
+	case goHome:
+		return uint64(rank.GoHome())
+	case yieldWasSlow:
+		rank.YieldWasSlow()
 	}
 	return 0
 }

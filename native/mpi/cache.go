@@ -3,6 +3,7 @@ package mpi
 import (
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/native/bridge"
 	"github.com/simrun-hpc/simrun/shm"
@@ -12,33 +13,59 @@ import (
 // in c/mpi/cache.h. What an entry points to is kept alive by its owner, who withdraws the entry first.
 // A nil cache takes nothing.
 type answerCache struct {
-	epoch       uint64
-	wantsFrames uint64
-	_           uint64 // C's own
-	types       [256]cachedType
-	comms       [256]cachedComm
-	targets     [1024]cachedTarget
-	attributes  [1 << 15]cachedAttribute
+	epoch           uint64 // never 0 while in use
+	wantsFrames     uint64
+	pace            address
+	mailbox, idle   address
+	flushesPerVisit int32
+	_               [3]int32 // C's own
+	types           [256]cachedType
+	windows         [64]cachedWindow
+	layouts         [256]cachedLayout
+	comms           [256]cachedComm
+	routes          [256]cachedRoute
+	targets         [1024]cachedTarget
+	attributes      [1 << 15]cachedAttribute
 }
 
 type cachedType struct {
 	size    uint8
 	integer bool
+	number  uint8
+	_       uint8
+}
+
+type cachedWindow struct {
+	handle handle
+	access address
+	seat   comm.Seat
+}
+
+type cachedLayout struct {
+	handle, element handle
+	strides         datatype.Strides
 }
 
 type cachedComm struct {
 	handle               handle
 	rank, size, topology int32
+	address              comm.Address
+	seat                 comm.Seat
+}
+
+type cachedRoute struct {
+	caller uintptr
+	dest   int
+	route  comm.Route
 }
 
 type cachedTarget struct {
-	window     handle
-	epoch      uint64
-	base       address
-	size, unit int
-	atomics    address
-	rank       int32
-	passive    bool
+	window          handle
+	epoch           uint64
+	base            address
+	size, unit      int
+	atomics, fenced address
+	rank            int
 }
 
 type cachedAttribute struct {
@@ -69,13 +96,27 @@ func startCache() {
 		return
 	}
 	cache = offered
+	cache.epoch++
+	cache.pace, cache.flushesPerVisit = addressOf(rank.Pace()), flushesPerVisit
 	for code := range cache.types {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
 			kind := t.Kind()
 			integer := kind == datatype.Signed || kind == datatype.Unsigned || kind == datatype.Integer
-			cache.types[code] = cachedType{uint8(t.Size()), integer && t.Size() <= 8}
+			cache.types[code] = cachedType{size: uint8(t.Size()), integer: integer && t.Size() <= 8, number: numberOf(t)}
 		}
 	}
+}
+
+// flushesPerVisit is how many flushes C answers before Go gets to offer the core.
+const flushesPerVisit = 64
+
+// numberOf gives a type's enum number.
+func numberOf(t *datatype.Type) uint8 {
+	first := map[datatype.Kind]int{datatype.Signed: 1, datatype.Integer: 1, datatype.Unsigned: 3, datatype.Float: 5}[t.Kind()]
+	if first == 0 || t.Size() != 4 && t.Size() != 8 {
+		return 0
+	}
+	return uint8(first + t.Size()/8)
 }
 
 func stopCache() {
@@ -83,6 +124,7 @@ func stopCache() {
 		return
 	}
 	cache.forgetTargets()
+	clear(cache.windows[:])
 	clear(cache.comms[:])
 	for run, used := range usedRuns {
 		if used {
@@ -98,7 +140,68 @@ func cacheIndex(h handle, detail, entries int) uint32 {
 
 func (a *answerCache) rememberComm(cm *communicator) {
 	if a != nil {
-		a.comms[cacheIndex(cm.handle, 0, len(a.comms))] = cachedComm{cm.handle, int32(cm.Rank()), int32(cm.Size()), int32(cm.topologyKind())}
+		a.comms[cacheIndex(cm.handle, 0, len(a.comms))] = cachedComm{
+			cm.handle, int32(cm.Rank()), int32(cm.Size()), int32(cm.topologyKind()), cm.Address(), cm.Seat(),
+		}
+	}
+}
+
+// rememberMeeting comes before a collective of a kind that C can hold.
+func (a *answerCache) rememberMeeting(cm *communicator) {
+	if a != nil {
+		cm.OpenRendezvous()
+		a.rememberComm(cm)
+	}
+}
+
+// rememberSend follows a standard send, and passes its error on.
+func (a *answerCache) rememberSend(c *call, cm *communicator, dest int, err error) error {
+	if a == nil || err != nil || c.caller == 0 {
+		return err
+	}
+	if route, open := cm.RouteTo(dest); open {
+		a.routes[cacheIndex(handle(c.caller), dest, len(a.routes))] = cachedRoute{c.caller, dest, route}
+		a.idle = addressOf(endpoint.Idle())
+		a.rememberComm(cm)
+	}
+	return nil
+}
+
+// rememberReceive follows a blocking receive.
+func (a *answerCache) rememberReceive(cm *communicator) {
+	if a != nil {
+		a.mailbox, a.idle = address(uintptr(endpoint.OpenMailbox())), addressOf(endpoint.Idle())
+		a.rememberComm(cm)
+	}
+}
+
+// rememberFence follows a fence, and passes its error on.
+func (a *answerCache) rememberFence(w *window, err error) error {
+	if a != nil && err == nil && w.FencesPlainly() && w.freed == 0 {
+		w.Comm().OpenRendezvous()
+		a.windows[cacheIndex(w.handle, 0, len(a.windows))] = cachedWindow{w.handle, addressOf(w.Access()), w.Comm().Seat()}
+	}
+	return err
+}
+
+// forgetFence leaves the window's next fence to Go.
+func (a *answerCache) forgetFence(w *window) {
+	if a != nil {
+		a.windows[cacheIndex(w.handle, 0, len(a.windows))].handle = 0
+	}
+}
+
+// rememberLayout follows a commit.
+func (a *answerCache) rememberLayout(t *dtype) {
+	if strides, strided := t.Strides(); a != nil && strided && !t.Predefined() && t.Element() != nil {
+		a.layouts[cacheIndex(t.handle, 0, len(a.layouts))] = cachedLayout{t.handle, handle(t.Element().Code()), strides}
+	}
+}
+
+// forgetLayout also works while the cache is stopped, since a session may start it again.
+func forgetLayout(t *dtype) {
+	if offered != nil {
+		offered.layouts[cacheIndex(t.handle, 0, len(offered.layouts))].handle = 0
 	}
 }
 
@@ -114,9 +217,11 @@ func (a *answerCache) rememberTarget(w *window, peer int, err error) error {
 		return err
 	}
 	if d, open := w.Direct(peer); open {
-		a.targets[cacheIndex(w.handle, peer, len(a.targets))] = cachedTarget{
-			w.handle, a.epoch, address(uintptr(d.Base)), d.Size, d.Unit, addressOf(d.Atomics), int32(peer), d.Passive,
+		target := cachedTarget{w.handle, a.epoch, address(uintptr(d.Base)), d.Size, d.Unit, addressOf(d.Atomics), 0, peer}
+		if !d.Passive {
+			target.fenced = addressOf(w.Access())
 		}
+		a.targets[cacheIndex(w.handle, peer, len(a.targets))] = target
 	}
 	return nil
 }

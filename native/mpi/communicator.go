@@ -104,6 +104,7 @@ func mpiCommSetName(_ *call, cm *communicator, name string) error {
 func mpiCommGetInfo(_ *call, cm *communicator) (*info.Info, error) { return cm.Hints(), nil }
 
 func mpiCommSetInfo(_ *call, cm *communicator, given *info.Info) error {
+	cache.forgetComm(cm)
 	cm.SetHints(given)
 	return nil
 }

@@ -38,6 +38,7 @@ func (t *dtype) alias() *dtype {
 
 func mpiTypeCommit(_ *call, t *dtype) (*dtype, error) {
 	t.committed = true
+	cache.rememberLayout(t)
 	return t, nil
 }
 
@@ -48,8 +49,14 @@ func mpiTypeFree(_ *call, t *dtype) (*dtype, error) {
 	if err := t.attributes.Clear(t.handle); err != nil {
 		return nil, err
 	}
-	datatypes.remove(t)
+	t.drop()
 	return nil, nil
+}
+
+// drop makes the type's handle invalid.
+func (t *dtype) drop() {
+	forgetLayout(t)
+	datatypes.remove(t)
 }
 
 func mpiTypeSize(_ *call, t *dtype) (int, error) { return t.Size(), nil }

@@ -57,7 +57,7 @@ func mpiTypeDup(c *call, old *dtype) (*dtype, error) {
 	check(err)
 	made.committed = old.committed
 	if err = old.attributes.CopyTo(old.handle, &made.attributes, datatypes.handleOf(made)); err != nil {
-		datatypes.remove(made)
+		made.drop()
 	}
 	return made, err
 }

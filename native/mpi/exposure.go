@@ -79,6 +79,7 @@ func checkNotExposed(start address, size int) {
 			continue
 		}
 		w.freed = slices.Min(inside)
+		cache.forgetFence(w)
 		if e := w.exposures[w.freed]; w.CheckFree() != nil {
 			rank.Survivable(exposureCheck, e.problem(w, "is freed while an epoch is open"))
 		} else {

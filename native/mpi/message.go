@@ -6,8 +6,9 @@ import (
 	"github.com/simrun-hpc/simrun/native/internal/abi"
 )
 
-func mpiSend(_ *call, b datatype.Buffer, dest, tag int, cm *communicator) error {
-	return cm.Send(b, dest, tag, comm.Standard)
+func mpiSend(c *call, b datatype.Buffer, dest, tag int, cm *communicator) error {
+	err := cm.Send(b, dest, tag, comm.Standard)
+	return cache.rememberSend(c, cm, dest, err)
 }
 
 func mpiSsend(_ *call, b datatype.Buffer, dest, tag int, cm *communicator) error {
@@ -55,7 +56,9 @@ func mpiRsendInit(c *call, b datatype.Buffer, dest, tag int, cm *communicator) (
 }
 
 func mpiRecv(_ *call, b datatype.Buffer, source, tag int, cm *communicator, s *status) error {
-	return s.record(cm.Recv(b, source, tag))
+	err := s.record(cm.Recv(b, source, tag))
+	cache.rememberReceive(cm)
+	return err
 }
 
 func mpiIrecv(c *call, b datatype.Buffer, source, tag int, cm *communicator) (*request, error) {

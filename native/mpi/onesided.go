@@ -74,11 +74,14 @@ func mpiRgetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rm
 
 func mpiWinFence(_ *call, assert int, w *window) error {
 	cache.forgetTargets()
+	cache.forgetFence(w)
 	w.checkNotFreed()
-	return w.Fence(rma.Assert(assert))
+	err := w.Fence(rma.Assert(assert))
+	return cache.rememberFence(w, err)
 }
 
 func mpiWinPost(_ *call, origins *group, assert int, w *window) error {
+	cache.forgetFence(w)
 	w.checkNotFreed()
 	return w.Post(origins.Group, rma.Assert(assert))
 }

@@ -46,7 +46,7 @@ func (o *operator) on(h handle) *reduce.Op {
 func (o *operator) apply(in, inout unsafe.Pointer, count int, t *dtype) {
 	if t.handle == 0 { // freed while a request was using it
 		t = t.alias()
-		defer datatypes.remove(t)
+		defer t.drop()
 	}
 	for done := 0; done < count; {
 		// The machine is little-endian, so a length that fits an int can be read as either width.

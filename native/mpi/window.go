@@ -81,6 +81,8 @@ func mpiWinFree(c *call, w *window) (*window, error) {
 	clear(w.exposures) // a delete callback may free the memory
 	check(w.attributes.Clear(w.handle))
 	check(w.Free())
+	cache.forgetFence(w)
+	cache.forgetTargets()
 	for i := range w.predefined {
 		cache.forgetAttribute(w.handle, abi.MPI_WIN_BASE+i)
 	}
@@ -113,6 +115,7 @@ func mpiWinGetGroup(_ *call, w *window) (*group, error) { return newGroup(w.Comm
 func mpiWinGetInfo(_ *call, w *window) (*info.Info, error) { return w.Hints(), nil }
 
 func mpiWinSetInfo(_ *call, w *window, given *info.Info) error {
+	cache.forgetFence(w)
 	w.SetHints(given)
 	return nil
 }

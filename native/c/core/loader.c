@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 // As in native/bridge.
-enum { SET_HELPERS, SET_LOCATOR, WATCH_FORKS };
 enum { STATUS_CANNOT_START = 2, STATUS_FINDING = 66 };
 
 static simrun_entry load_and_enter;
@@ -48,7 +47,7 @@ static uint64_t enter_in_child(int api, int function, const void *caller, uint64
 
 static void before_fork(void) {
     if (fork_pipe[0] >= 0 || pipe2(fork_pipe, O_CLOEXEC) != 0) return;
-    simrun_enter(SIMRUN_CORE, WATCH_FORKS, NULL, (uint64_t[]){(uint64_t)fork_pipe[0]});
+    simrun_enter(SIMRUN_CORE, SIMRUN_WATCH_FORKS, NULL, (uint64_t[]){(uint64_t)fork_pipe[0]});
 }
 
 static void after_fork_in_child(void) { simrun_enter = enter_in_child; }
@@ -82,7 +81,7 @@ static void load(void) {
         dprintf(STDERR_FILENO, "simrun: error: cannot load its library: %s\n", dlerror());
         _exit(STATUS_CANNOT_START);
     }
-    entry(SIMRUN_CORE, SET_HELPERS, NULL, (uint64_t[]){(uint64_t)find_module, (uint64_t)fflush});
+    entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)find_module, (uint64_t)fflush});
     __atomic_store_n(&simrun_enter, entry, __ATOMIC_RELEASE);
     pthread_atfork(before_fork, NULL, after_fork_in_child);
 }
@@ -94,5 +93,5 @@ static uint64_t load_and_enter(int api, int function, const void *caller, uint64
 }
 
 void simrun_set_locator(simrun_locator *locator) {
-    simrun_enter(SIMRUN_CORE, SET_LOCATOR, NULL, (uint64_t[]){(uint64_t)locator});
+    simrun_enter(SIMRUN_CORE, SIMRUN_SET_LOCATOR, NULL, (uint64_t[]){(uint64_t)locator});
 }

@@ -4,15 +4,71 @@
 #define SIMRUN_MPI_CACHE_H
 
 #include <stdbool.h>
+#include <string.h>
 
+#include "../../include/mpi.h"
+#include "../core/wait.h"
 #include "call.h"
 #include "frames.h"
 
-enum { CACHED_COMMS = 256, CACHED_ATTRIBUTES = 1 << 15, CACHED_TARGETS = 1024, PREDEFINED_TYPES = 256 };
+#define HOT static inline __attribute__((always_inline))
+
+enum {
+    PREDEFINED_TYPES = 256,
+    CACHED_WINDOWS = 64,
+    CACHED_LAYOUTS = 256,
+    CACHED_COMMS = 256,
+    CACHED_ROUTES = 256,
+    CACHED_TARGETS = 1024,
+    CACHED_ATTRIBUTES = 1 << 15,
+};
+
+// Go's comm.Seat.
+struct seat {
+    struct rendezvous *rendezvous;
+    uint32_t *collectives;
+    int32_t index, members;
+};
 
 struct cached_comm {
     uint64_t handle;
     int32_t rank, size, topology;
+    struct { // Go's comm.Address
+        uint64_t any_source;
+        int32_t peers;
+        bool wildcards;
+    } address;
+    struct seat seat;
+};
+
+// One call's way to one rank.
+struct cached_route {
+    const void *caller;
+    int64_t dest;
+    // Go's comm.Route.
+    struct mailbox *mailbox;
+    const int64_t *dozers;
+    uint64_t key, sender, site, receiver;
+};
+
+// Go's rma.access, whose further values are epochs of other kinds.
+enum access { NO_ACCESS, MAY_FENCE, IN_FENCE };
+
+struct cached_window {
+    uint64_t handle;
+    uint8_t *access;
+    struct seat seat;
+};
+
+// Go's datatype.Strides.
+struct strides {
+    int64_t offset, count, stride, length;
+};
+
+// A committed type that is made of one predefined type.
+struct cached_layout {
+    uint64_t handle, element;
+    struct strides strides;
 };
 
 struct cached_attribute {
@@ -30,23 +86,34 @@ struct cached_target {
     char *base;
     int64_t size, unit;
     int64_t *atomics; // 1 while an atomic operation runs
-    int32_t rank;
-    bool passive;
+    uint8_t *fenced;  // the window's access, unless the target is locked
+    int64_t rank;
 };
+
+enum number { NO_NUMBER, INT32, INT64, UINT32, UINT64, FLOAT32, FLOAT64 };
 
 // Only types without gaps have a size here.
 struct cached_type {
     uint8_t size;
     bool integer;
+    uint8_t number; // an enum number
+    uint8_t padding;
 };
 
 struct cache {
     uint64_t epoch; // targets of any other are void
     uint64_t wants_frames;
-    uint32_t flushes;
-    uint32_t unfenced; // a target was written since the last flush
+    struct pace *pace;
+    struct mailbox *mailbox; // this rank's, once it has received
+    const bool *idle;        // Go's Endpoint.Idle, once there is a mailbox or a route
+    int32_t flushes_per_visit;
+    int32_t flushes_left;
+    uint64_t unfenced; // a target was written since the last flush
     struct cached_type types[PREDEFINED_TYPES];
+    struct cached_window windows[CACHED_WINDOWS];
+    struct cached_layout layouts[CACHED_LAYOUTS];
     struct cached_comm comms[CACHED_COMMS];
+    struct cached_route routes[CACHED_ROUTES];
     struct cached_target targets[CACHED_TARGETS];
     struct cached_attribute attributes[CACHED_ATTRIBUTES];
 };
@@ -59,6 +126,29 @@ static inline bool usable(const void *pointer) { return (uintptr_t)pointer - 409
 // Go's cacheIndex.
 static inline uint32_t cache_index(uint64_t handle, int detail, uint32_t entries) {
     return ((uint32_t)(handle ^ handle >> 24) * 131 + (uint32_t)detail) & (entries - 1);
+}
+
+HOT const struct cached_comm *cached_comm(MPI_Comm comm) {
+    const struct cached_comm *entry = &cache.comms[cache_index((uint64_t)comm, 0, CACHED_COMMS)];
+    return comm && entry->handle == (uint64_t)comm ? entry : NULL;
+}
+
+HOT uint64_t type_code(MPI_Datatype datatype) { return (uint64_t)datatype - (uint64_t)MPI_DATATYPE_NULL; }
+
+HOT struct cached_type cached_type(MPI_Datatype datatype) {
+    return cache.types[type_code(datatype) < PREDEFINED_TYPES ? type_code(datatype) : 0];
+}
+
+HOT bool overlap(const void *a, const void *b, size_t size) { return (uintptr_t)a - (uintptr_t)b + size - 1 < 2 * size - 1; }
+
+HOT void copy(void *to, const void *from, int64_t size) {
+    if (size == 8) {
+        memmove(to, from, 8); // inline, unlike a copy of unknown size
+    } else if (size == 4) {
+        memmove(to, from, 4);
+    } else {
+        memmove(to, from, (size_t)size);
+    }
 }
 
 // simrun_mpi_call for a function with buffers. One that another face calls has no C variables to check.

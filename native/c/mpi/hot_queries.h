@@ -2,84 +2,78 @@
 #ifndef SIMRUN_MPI_HOT_QUERIES_H
 #define SIMRUN_MPI_HOT_QUERIES_H
 
-#include "../../include/mpi.h"
 #include "cache.h"
 
-static inline bool hot_Init(int *argc, char ***argv) {
+HOT bool hot_Init(int *argc, char ***argv) {
     (void)argc, (void)argv;
     return offer_cache();
 }
 
-static inline bool hot_Init_thread(int *argc, char ***argv, int required, int *provided) {
+HOT bool hot_Init_thread(int *argc, char ***argv, int required, int *provided) {
     (void)required, (void)provided;
     return hot_Init(argc, argv);
 }
 
-static inline const struct cached_comm *cached_comm(MPI_Comm comm) {
-    const struct cached_comm *entry = &cache.comms[cache_index((uint64_t)comm, 0, CACHED_COMMS)];
-    return comm && entry->handle == (uint64_t)comm ? entry : NULL;
-}
-
-static inline bool hot_Comm_rank(MPI_Comm comm, int *rank) {
+HOT bool hot_Comm_rank(MPI_Comm comm, int *rank) {
     const struct cached_comm *entry = cached_comm(comm);
     if (!entry || !usable(rank)) return false;
     *rank = entry->rank;
     return true;
 }
 
-static inline bool hot_Comm_size(MPI_Comm comm, int *size) {
+HOT bool hot_Comm_size(MPI_Comm comm, int *size) {
     const struct cached_comm *entry = cached_comm(comm);
     if (!entry || !usable(size)) return false;
     *size = entry->size;
     return true;
 }
 
-static inline bool hot_Topo_test(MPI_Comm comm, int *status) {
+HOT bool hot_Topo_test(MPI_Comm comm, int *status) {
     const struct cached_comm *entry = cached_comm(comm);
     if (!entry || !usable(status)) return false;
     *status = entry->topology;
     return true;
 }
 
-static inline const struct cached_attribute *cached_attribute(enum object_kind kind, const void *object, int key) {
+HOT const struct cached_attribute *cached_attribute(enum object_kind kind, const void *object, int key) {
     const struct cached_attribute *entry = &cache.attributes[cache_index((uint64_t)object, key, CACHED_ATTRIBUTES)];
     return entry->object == (uint64_t)object && entry->key == key && entry->kind == kind ? entry : NULL;
 }
 
-static inline bool get_attribute(const struct cached_attribute *entry, void *value, int *flag) {
+HOT bool get_attribute(const struct cached_attribute *entry, void *value, int *flag) {
     if (!entry || !usable(value) || !usable(flag)) return false;
     *(void **)value = *entry->value;
     *flag = 1;
     return true;
 }
 
-static inline bool set_attribute(const struct cached_attribute *entry, void *value) {
+HOT bool set_attribute(const struct cached_attribute *entry, void *value) {
     if (!entry || !entry->settable) return false;
     *entry->value = value;
     return true;
 }
 
-static inline bool hot_Comm_get_attr(MPI_Comm comm, int key, void *value, int *flag) {
+HOT bool hot_Comm_get_attr(MPI_Comm comm, int key, void *value, int *flag) {
     return get_attribute(cached_attribute(OF_COMM, comm, key), value, flag);
 }
 
-static inline bool hot_Comm_set_attr(MPI_Comm comm, int key, void *value) {
+HOT bool hot_Comm_set_attr(MPI_Comm comm, int key, void *value) {
     return set_attribute(cached_attribute(OF_COMM, comm, key), value);
 }
 
-static inline bool hot_Type_get_attr(MPI_Datatype datatype, int key, void *value, int *flag) {
+HOT bool hot_Type_get_attr(MPI_Datatype datatype, int key, void *value, int *flag) {
     return get_attribute(cached_attribute(OF_DATATYPE, datatype, key), value, flag);
 }
 
-static inline bool hot_Type_set_attr(MPI_Datatype datatype, int key, void *value) {
+HOT bool hot_Type_set_attr(MPI_Datatype datatype, int key, void *value) {
     return set_attribute(cached_attribute(OF_DATATYPE, datatype, key), value);
 }
 
-static inline bool hot_Win_get_attr(MPI_Win win, int key, void *value, int *flag) {
+HOT bool hot_Win_get_attr(MPI_Win win, int key, void *value, int *flag) {
     return get_attribute(cached_attribute(OF_WIN, win, key), value, flag);
 }
 
-static inline bool hot_Win_set_attr(MPI_Win win, int key, void *value) {
+HOT bool hot_Win_set_attr(MPI_Win win, int key, void *value) {
     return set_attribute(cached_attribute(OF_WIN, win, key), value);
 }
 

@@ -1,75 +1,95 @@
-// Transfers of one predefined type to a target that Go has already admitted in this epoch.
+// Transfers to a target that Go has already admitted in this epoch, or in a fence epoch like it.
 #ifndef SIMRUN_MPI_HOT_RMA_H
 #define SIMRUN_MPI_HOT_RMA_H
 
-#include <string.h>
-
-#include "../../include/mpi.h"
 #include "cache.h"
 
-// A loop that flushes may be waiting for a rank that needs the core, so Go sees one flush in so many.
-enum { FLUSHES_PER_VISIT = 64 };
-// Beside a longer copy a call into Go costs nothing, and Go can report a buffer that is too short.
-enum { LONGEST_COPY = 4096 };
-
-static inline const struct cached_target *cached_target(MPI_Win win, int rank) {
+HOT const struct cached_target *cached_target(MPI_Win win, int rank) {
     const struct cached_target *entry = &cache.targets[cache_index((uint64_t)win, rank, CACHED_TARGETS)];
-    return win && entry->win == (uint64_t)win && entry->rank == rank && entry->epoch == cache.epoch ? entry : NULL;
+    return entry->win == (uint64_t)win && entry->rank == rank && entry->epoch == cache.epoch ? entry : NULL;
 }
 
-static inline struct cached_type cached_type(MPI_Datatype datatype) {
-    uint64_t code = (uint64_t)datatype - (uint64_t)MPI_DATATYPE_NULL;
-    return code < PREDEFINED_TYPES ? cache.types[code] : (struct cached_type){0};
+// Returns the memory of size bytes that begin at an offset from a displacement, or NULL.
+HOT char *reach(const struct cached_target *target, MPI_Aint displacement, int64_t offset, int64_t size) {
+    int64_t start;
+    if (!target || size <= 0 || displacement < 0 || __builtin_mul_overflow(displacement, target->unit, &start)) return NULL;
+    if (__builtin_add_overflow(start, offset, &start) || start < 0 || start > target->size - size) return NULL;
+    return target->base + start;
 }
 
-// Returns the memory of size bytes at a displacement, or NULL.
-static inline char *reach(const struct cached_target *target, MPI_Aint displacement, int64_t size) {
-    int64_t offset;
-    if (!target || size <= 0 || size > LONGEST_COPY || displacement < 0) return NULL;
-    if (__builtin_mul_overflow(displacement, target->unit, &offset) || offset > target->size - size) return NULL;
-    return target->base + offset;
+// The last check of an operation, since it makes a fence epoch one that has operations.
+HOT bool admit(const struct cached_target *target) {
+    if (!target->fenced) return true;
+    if (*target->fenced != MAY_FENCE && *target->fenced != IN_FENCE) return false;
+    *target->fenced = IN_FENCE;
+    return true;
 }
 
-static inline void copy(void *to, const void *from, int64_t size) {
-    if (size == 8) {
-        memmove(to, from, 8); // inline, unlike a copy of unknown size
-    } else if (size == 4) {
-        memmove(to, from, 4);
-    } else {
-        memmove(to, from, (size_t)size);
-    }
-}
-
-static inline bool hot_Put(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
-                           int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+// Describes any count of a predefined type, or one item of a strided type.
+HOT bool layout_of(MPI_Datatype datatype, int count, struct cached_layout *layout) {
     int64_t size = (int64_t)count * cached_type(datatype).size;
-    char *remote = reach(cached_target(win, rank), displacement, size);
-    if (!remote || !usable(origin) || count != target_count || datatype != target_datatype) return false;
-    copy(remote, origin, size);
+    if (size > 0) *layout = (struct cached_layout){.element = type_code(datatype), .strides = {.count = 1, .length = size}};
+    else *layout = cache.layouts[cache_index((uint64_t)datatype, 0, CACHED_LAYOUTS)];
+    return size > 0 || (count == 1 && datatype && layout->handle == (uint64_t)datatype);
+}
+
+HOT void copy_runs(char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t count, int64_t length) {
+    for (int64_t i = 0; i < count; i++) copy(to + i * to_stride, from + i * from_stride, length);
+}
+
+// Both sides must have runs of one length, unless one is a single run.
+static __attribute__((noinline)) bool transfer_runs(char *local, int count, MPI_Datatype datatype, const struct cached_target *target,
+                                                    MPI_Aint displacement, int target_count, MPI_Datatype target_datatype, bool put) {
+    struct cached_layout near, far;
+    if (!layout_of(datatype, count, &near) || !layout_of(target_datatype, target_count, &far)) return false;
+    struct strides here = near.strides, there = far.strides;
+    if (near.element != far.element || here.count * here.length != there.count * there.length) return false;
+    char *remote = reach(target, displacement, there.offset, (there.count - 1) * there.stride + there.length);
+    if (here.count == 1) here = (struct strides){here.offset, there.count, there.length, there.length};
+    else if (there.count == 1) there = (struct strides){there.offset, here.count, here.length, here.length};
+    if (!remote || here.length != there.length || !admit(target)) return false;
+    if (put) copy_runs(remote, there.stride, local + here.offset, here.stride, here.count, here.length);
+    else copy_runs(local + here.offset, here.stride, remote, there.stride, here.count, here.length);
     cache.unfenced = true;
     return true;
 }
 
-static inline bool hot_Get(void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
-                           int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+HOT bool transfer(char *local, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
+                  MPI_Datatype target_datatype, MPI_Win win, bool put) {
+    const struct cached_target *target = cached_target(win, rank);
+    if (!target || !usable(local)) return false;
     int64_t size = (int64_t)count * cached_type(datatype).size;
-    char *remote = reach(cached_target(win, rank), displacement, size);
-    if (!remote || !usable(origin) || count != target_count || datatype != target_datatype) return false;
-    copy(origin, remote, size);
+    if (__builtin_expect(size <= 0 || count != target_count || datatype != target_datatype, false)) {
+        return transfer_runs(local, count, datatype, target, displacement, target_count, target_datatype, put);
+    }
+    char *remote = reach(target, displacement, 0, size);
+    if (!remote || !admit(target)) return false;
+    if (put) cache.unfenced = true;
+    copy(put ? remote : local, put ? local : remote, size);
     return true;
+}
+
+HOT bool hot_Put(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
+                 MPI_Datatype target_datatype, MPI_Win win) {
+    return transfer((char *)origin, count, datatype, rank, displacement, target_count, target_datatype, win, true);
+}
+
+HOT bool hot_Get(void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
+                 MPI_Datatype target_datatype, MPI_Win win) {
+    return transfer(origin, count, datatype, rank, displacement, target_count, target_datatype, win, false);
 }
 
 enum update { ADD, STORE, LOAD, STORE_IF_EQUAL };
 
 // Updates one integer under the lock that Go's atomics take. The low bytes of a word are the integer,
 // on a little-endian machine.
-static inline bool update(enum update how, const void *origin, const void *compare, void *result,
+HOT bool update(enum update how, const void *origin, const void *compare, void *result,
                           MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Win win) {
     const struct cached_target *target = cached_target(win, rank);
     struct cached_type type = cached_type(datatype);
-    char *remote = reach(target, displacement, type.size);
+    char *remote = reach(target, displacement, 0, type.size);
     if (!remote || !type.integer || !usable(origin) || !usable(compare) || !usable(result)) return false;
-    if ((uintptr_t)origin - (uintptr_t)result + type.size - 1 < 2u * type.size - 1) return false; // they overlap
+    if (overlap(origin, result, type.size) || !admit(target)) return false;
 
     uint64_t operand = 0, expected = 0, old = 0;
     copy(&operand, origin, type.size);
@@ -84,7 +104,7 @@ static inline bool update(enum update how, const void *origin, const void *compa
     return true;
 }
 
-static inline bool hot_Fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank,
+HOT bool hot_Fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank,
                                     MPI_Aint displacement, MPI_Op op, MPI_Win win) {
     const uint64_t nothing = 0;
     if (op == MPI_NO_OP) return update(LOAD, &nothing, &nothing, result, datatype, rank, displacement, win);
@@ -92,26 +112,32 @@ static inline bool hot_Fetch_and_op(const void *origin, void *result, MPI_Dataty
     return update(op == MPI_SUM ? ADD : STORE, origin, &nothing, result, datatype, rank, displacement, win);
 }
 
-static inline bool hot_Accumulate(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
+HOT bool hot_Accumulate(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
                                   int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
     uint64_t old;
     return count == 1 && target_count == 1 && datatype == target_datatype && op != MPI_NO_OP &&
            hot_Fetch_and_op(origin, &old, datatype, rank, displacement, op, win);
 }
 
-static inline bool hot_Compare_and_swap(const void *origin, const void *compare, void *result, MPI_Datatype datatype,
+HOT bool hot_Compare_and_swap(const void *origin, const void *compare, void *result, MPI_Datatype datatype,
                                         int rank, MPI_Aint displacement, MPI_Win win) {
     return update(STORE_IF_EQUAL, origin, compare, result, datatype, rank, displacement, win);
 }
 
-static inline bool hot_Win_flush_local(int rank, MPI_Win win) {
+// A loop that flushes may be waiting for a rank that needs the core, so Go sees one flush in so many.
+HOT bool hot_Win_flush_local(int rank, MPI_Win win) {
     const struct cached_target *target = cached_target(win, rank);
-    return target && target->passive && ++cache.flushes % FLUSHES_PER_VISIT != 0;
+    if (!target || target->fenced) return false;
+    if (--cache.flushes_left > 0) return true;
+    cache.flushes_left = cache.flushes_per_visit;
+    return false;
 }
 
-static inline bool hot_Win_flush(int rank, MPI_Win win) {
-    if (cache.unfenced) __atomic_thread_fence(__ATOMIC_SEQ_CST); // no later get may overtake an earlier put
-    cache.unfenced = false;
+HOT bool hot_Win_flush(int rank, MPI_Win win) {
+    if (cache.unfenced) {
+        cache.unfenced = false;
+        __atomic_thread_fence(__ATOMIC_SEQ_CST); // no later get may overtake an earlier put
+    }
     return hot_Win_flush_local(rank, win);
 }
 

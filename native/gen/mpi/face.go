@@ -18,7 +18,7 @@ type cPaths struct {
 }
 
 func findCPaths(dir string) (cPaths, error) {
-	definition := regexp.MustCompile(`(?m)^static inline \w+ ((?:hot|whole)_\w+)\(`)
+	definition := regexp.MustCompile(`(?m)^(?:static inline|HOT) \w+ ((?:hot|whole)_\w+)\(`)
 	found := cPaths{functions: map[string]bool{}}
 	paths, err := filepath.Glob(filepath.Join(dir, "hot*.h"))
 	if err != nil {

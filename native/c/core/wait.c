@@ -1,0 +1,32 @@
+#define _GNU_SOURCE
+#include "wait.h"
+
+#include <sched.h>
+#include <time.h>
+
+// As in internal/job/pace.go, which gives the reasons.
+enum { SLOW_YIELD = 1000 * 1000, SLOW_YIELD_PER_RANK = 50 * 1000 };
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+bool simrun_yield(struct pace *pace) {
+    static int64_t next_look;
+    if (pace->shy) return false;
+    int64_t began = nanoseconds();
+    if (began >= next_look && sched_getcpu() != pace->home) {
+        int64_t interval = (int64_t)simrun_enter(SIMRUN_CORE, SIMRUN_GO_HOME, NULL, NULL);
+        began = nanoseconds();
+        next_look = began + interval;
+    }
+    sched_yield();
+    if (nanoseconds() - began > SLOW_YIELD + SLOW_YIELD_PER_RANK * PEEK(pace->job->ranks)) {
+        simrun_enter(SIMRUN_CORE, SIMRUN_YIELD_WAS_SLOW, NULL, NULL);
+    } else {
+        pace->shyness -= (pace->shyness + 31) / 32;
+    }
+    return true;
+}

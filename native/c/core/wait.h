@@ -1,0 +1,38 @@
+// The first moments of a wait, for a hot path. What lasts longer is Go's, which alone sleeps, advances
+// requests and finds deadlocks.
+#ifndef SIMRUN_WAIT_H
+#define SIMRUN_WAIT_H
+
+#include <stdbool.h>
+
+#include "core.h"
+
+// Go's job.Pace.
+struct pace {
+    bool several;
+    int32_t home, shy, shyness;
+    int64_t cores;
+    const struct {
+        int64_t ended, inquiry, ranks;
+    } *job;
+    const int64_t *inbox;
+};
+
+#define PEEK(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
+
+// Reports whether a hot path may touch what the rank's other threads, or the end of the job, would change.
+static inline bool undisturbed(const struct pace *pace) { return !pace->several && !PEEK(pace->job->ended); }
+
+// Returns false if the rank should sleep instead.
+__attribute__((visibility("hidden"))) bool simrun_yield(struct pace *pace);
+
+// Passes a moment, or reports that the wait is now Go's. The round starts at 0.
+static inline bool pause_briefly(struct pace *pace, int *round) {
+    enum { SPINS = 4096, IDLE_YIELDS = 256, CROWDED_YIELDS = 32 };
+    if (PEEK(*pace->inbox)) return false; // its sender may be waiting for this rank
+    bool crowded = PEEK(pace->job->ranks) > pace->cores;
+    int yields = ++*round - (crowded ? 0 : SPINS);
+    return yields <= 0 || (yields <= (crowded ? CROWDED_YIELDS : IDLE_YIELDS) && simrun_yield(pace));
+}
+
+#endif
