@@ -13,6 +13,12 @@ import (
 // Sync waits for the whole team. It completes nothing.
 func (t *Team) Sync() error { return t.comm.Do(comm.Collective{Kind: comm.Barrier}) }
 
+// Seat is for a face that holds the team's barriers by itself.
+func (t *Team) Seat() comm.Seat {
+	t.comm.OpenRendezvous()
+	return t.comm.Seat()
+}
+
 // Barrier completes the operations of the default context, and then waits for the whole team.
 func (t *Team) Barrier() error {
 	if err := t.pe.Default.Quiet(); err != nil {

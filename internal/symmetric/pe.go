@@ -6,7 +6,6 @@
 package symmetric
 
 import (
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/race"
-	"github.com/simrun-hpc/simrun/shm"
 )
 
 // None stands for no PE, and for no element of a Watch.
@@ -73,23 +71,4 @@ func (p *PE) Exit(status int) { p.Rank.Quit(job.Failure{Status: status & 0xff}) 
 // misuse words an error whose subject is the calling PE.
 func (p *PE) misuse(class fault.Class, format string, args ...any) *fault.Error {
 	return fault.New(class, "PE %d "+format, append([]any{p.Me()}, args...)...)
-}
-
-// Rendezvous is collective. It gives all PEs one word to spin on, or nil if they outnumber the cores.
-func (p *PE) Rendezvous() (word *shm.Word, err error) {
-	err = p.World.comm.Meet(comm.Meeting{
-		Name: "rendezvous",
-		Finish: func(g comm.Gathering) {
-			if g.Size() <= runtime.NumCPU() {
-				*g.Result() = int64(p.Rank.Alloc(shm.SizeOf[shm.Word](1)))
-			}
-		},
-		Read: func(g comm.Gathering) error {
-			if at := shm.Offset(*g.Result()); at != 0 {
-				word = shm.At[shm.Word](p.Rank.Job.Segment, at)
-			}
-			return nil
-		},
-	})
-	return word, err
 }

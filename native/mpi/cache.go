@@ -5,7 +5,9 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/rma"
 	"github.com/simrun-hpc/simrun/native/bridge"
+	"github.com/simrun-hpc/simrun/native/internal/abi"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -13,19 +15,18 @@ import (
 // in c/mpi/cache.h. What an entry points to is kept alive by its owner, who withdraws the entry first.
 // A nil cache takes nothing.
 type answerCache struct {
-	epoch           uint64 // never 0 while in use
-	wantsFrames     uint64
-	pace            address
-	mailbox, idle   address
-	flushesPerVisit int32
-	_               [3]int32 // C's own
-	types           [256]cachedType
-	windows         [64]cachedWindow
-	layouts         [256]cachedLayout
-	comms           [256]cachedComm
-	routes          [256]cachedRoute
-	targets         [1024]cachedTarget
-	attributes      [1 << 15]cachedAttribute
+	epoch         uint64 // never 0 while in use
+	wantsFrames   uint64
+	pace          address
+	mailbox, idle address
+	_             uint64 // C's own
+	types         [256]cachedType
+	windows       [64]cachedWindow
+	layouts       [256]cachedLayout
+	comms         [256]cachedComm
+	routes        [256]cachedRoute
+	targets       [1024]cachedTarget
+	attributes    [1 << 15]cachedAttribute
 }
 
 type cachedType struct {
@@ -66,6 +67,10 @@ type cachedTarget struct {
 	size, unit      int
 	atomics, fenced address
 	rank            int
+
+	word              handle
+	wordDisplacements int
+	wordIsLong        bool
 }
 
 type cachedAttribute struct {
@@ -97,7 +102,7 @@ func startCache() {
 	}
 	cache = offered
 	cache.epoch++
-	cache.pace, cache.flushesPerVisit = addressOf(rank.Pace()), flushesPerVisit
+	cache.pace = addressOf(rank.Pace())
 	for code := range cache.types {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
 			kind := t.Kind()
@@ -106,9 +111,6 @@ func startCache() {
 		}
 	}
 }
-
-// flushesPerVisit is how many flushes C answers before Go gets to offer the core.
-const flushesPerVisit = 64
 
 // numberOf gives a type's enum number.
 func numberOf(t *datatype.Type) uint8 {
@@ -135,7 +137,7 @@ func stopCache() {
 }
 
 func cacheIndex(h handle, detail, entries int) uint32 {
-	return (uint32(h^h>>24)*131 + uint32(detail)) & uint32(entries-1)
+	return (uint32(h)*131 + uint32(detail)) & uint32(entries-1)
 }
 
 func (a *answerCache) rememberComm(cm *communicator) {
@@ -212,17 +214,26 @@ func (a *answerCache) forgetComm(cm *communicator) {
 }
 
 // rememberTarget follows an operation, and passes its error on.
-func (a *answerCache) rememberTarget(w *window, peer int, err error) error {
+func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error {
 	if a == nil || err != nil {
 		return err
 	}
-	if d, open := w.Direct(peer); open {
-		target := cachedTarget{w.handle, a.epoch, address(uintptr(d.Base)), d.Size, d.Unit, addressOf(d.Atomics), 0, peer}
-		if !d.Passive {
-			target.fenced = addressOf(w.Access())
-		}
-		a.targets[cacheIndex(w.handle, peer, len(a.targets))] = target
+	d, open := w.Direct(to.Rank)
+	if !open {
+		return nil
 	}
+	target := cachedTarget{
+		window: w.handle, epoch: a.epoch, rank: to.Rank,
+		base: address(uintptr(d.Base)), size: d.Size, unit: d.Unit, atomics: addressOf(d.Atomics),
+	}
+	if !d.Passive {
+		target.fenced = addressOf(w.Access())
+	}
+	if size := int(a.types[to.Type.Code()].size); (size == 4 || size == 8) && size <= d.Size {
+		target.word = abi.MPI_DATATYPE_NULL + handle(to.Type.Code())
+		target.wordDisplacements, target.wordIsLong = (d.Size-size)/d.Unit+1, size == 8
+	}
+	a.targets[cacheIndex(w.handle, to.Rank, len(a.targets))] = target
 	return nil
 }
 

@@ -17,15 +17,15 @@ func target(peer, displacement, count int, h handle) rma.Target {
 }
 
 func mpiPut(_ *call, origin datatype.Buffer, to rma.Target, w *window) error {
-	return cache.rememberTarget(w, to.Rank, w.Put(origin, to))
+	return cache.rememberTarget(w, to, w.Put(origin, to))
 }
 
 func mpiGet(_ *call, result datatype.Buffer, from rma.Target, w *window) error {
-	return cache.rememberTarget(w, from.Rank, w.Get(result, from))
+	return cache.rememberTarget(w, from, w.Get(result, from))
 }
 
 func mpiAccumulate(_ *call, origin datatype.Buffer, to rma.Target, o *operator, w *window) error {
-	return cache.rememberTarget(w, to.Rank, w.Accumulate(origin, to, o.on(abi.MPI_BYTE)))
+	return cache.rememberTarget(w, to, w.Accumulate(origin, to, o.on(abi.MPI_BYTE)))
 }
 
 // operand is the origin of a call that fetches, which MPI_NO_OP ignores.
@@ -43,13 +43,13 @@ func mpiGetAccumulate(_ *call, origin userBuffer, result datatype.Buffer, to rma
 
 func mpiFetchAndOp(_ *call, origin, result address, t handle, peer, displacement int, o *operator, w *window) error {
 	op := o.on(t)
-	err := w.FetchAndOp(operand(userBuffer{origin, 1, t}, op), buffer(result, 1, t), target(peer, displacement, 1, t), op)
-	return cache.rememberTarget(w, peer, err)
+	given, fetched, to := operand(userBuffer{origin, 1, t}, op), buffer(result, 1, t), target(peer, displacement, 1, t)
+	return cache.rememberTarget(w, to, w.FetchAndOp(given, fetched, to, op))
 }
 
 func mpiCompareAndSwap(_ *call, origin, compare, result address, t handle, peer, displacement int, w *window) error {
-	err := w.CompareAndSwap(buffer(origin, 1, t), buffer(compare, 1, t), buffer(result, 1, t), target(peer, displacement, 1, t))
-	return cache.rememberTarget(w, peer, err)
+	given, expected, fetched, to := buffer(origin, 1, t), buffer(compare, 1, t), buffer(result, 1, t), target(peer, displacement, 1, t)
+	return cache.rememberTarget(w, to, w.CompareAndSwap(given, expected, fetched, to))
 }
 
 func mpiRput(c *call, origin datatype.Buffer, to rma.Target, w *window) (*request, error) {

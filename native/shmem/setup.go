@@ -63,7 +63,8 @@ func start(s *shared) error {
 	if err := s.shareGlobals(); err != nil {
 		return err
 	}
-	return s.publish()
+	s.publish()
+	return nil
 }
 
 // announce prints what the standard's environment variables ask for.

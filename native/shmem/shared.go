@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
@@ -22,17 +23,11 @@ type shared struct {
 	pes, me        int
 	watchers       uintptr
 	watchersStride int
-	patience       int
-	rendezvous     uintptr
+	pace           uintptr
+	world          comm.Seat
 	objects        symmetric.Directory
 	contexts       [hotContexts]int
 }
-
-// How many reads in C may pass before the core is offered to others.
-const (
-	crowdedPatience = 256
-	idlePatience    = 16 << 10
-)
 
 func (s *shared) shareGlobals() error {
 	program := newExecutable(unsafe.Slice(s.programHeaders, s.programHeaderCount), s.bias)
@@ -46,17 +41,13 @@ func (s *shared) shareGlobals() error {
 	return err
 }
 
-// publish is collective, and gives the hot paths what they need.
-func (s *shared) publish() error {
+// publish gives the hot paths what they need.
+func (s *shared) publish() {
 	r := self.Rank
 	self.Publish(&s.objects)
 	first, stride := r.World.Watchers()
-	s.me, s.watchers, s.watchersStride, s.patience = self.Me(), uintptr(unsafe.Pointer(first)), stride, crowdedPatience
-	word, err := self.Rendezvous()
-	if word != nil {
-		s.rendezvous, s.patience = uintptr(unsafe.Pointer(word)), idlePatience
-	}
-	return err
+	s.me, s.watchers, s.watchersStride = self.Me(), uintptr(unsafe.Pointer(first)), stride
+	s.pace, s.world = uintptr(unsafe.Pointer(r.Pace())), self.World.Seat()
 }
 
 // enable turns the hot paths on, unless Go has to see every operation.

@@ -3,8 +3,11 @@
 #ifndef SIMRUN_CORE_H
 #define SIMRUN_CORE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 // As in native/bridge.
 enum simrun_api { SIMRUN_CORE, SIMRUN_MPI, SIMRUN_SHMEM, SIMRUN_HIP, SIMRUN_FORTRAN };
@@ -14,6 +17,9 @@ enum simrun_core_function { SIMRUN_SET_HELPERS, SIMRUN_SET_LOCATOR, SIMRUN_WATCH
 // loads the core.
 typedef uint64_t simrun_entry(int api, int function, const void *caller, uint64_t *args);
 extern simrun_entry *simrun_enter;
+
+// This process is a forked child of the rank, which must make no call.
+extern bool simrun_forked;
 
 // A face that stands on another sets this to its own caller before it calls down, and clears it afterwards.
 extern __thread const void *simrun_caller __attribute__((tls_model("initial-exec")));

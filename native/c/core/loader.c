@@ -19,6 +19,7 @@ enum { STATUS_CANNOT_START = 2, STATUS_FINDING = 66 };
 
 static simrun_entry load_and_enter;
 simrun_entry *simrun_enter = load_and_enter;
+bool simrun_forked;
 __thread const void *simrun_caller;
 
 // A rank writes to a pipe, and would lose what it has buffered when the job is ended.
@@ -50,7 +51,7 @@ static void before_fork(void) {
     simrun_enter(SIMRUN_CORE, SIMRUN_WATCH_FORKS, NULL, (uint64_t[]){(uint64_t)fork_pipe[0]});
 }
 
-static void after_fork_in_child(void) { simrun_enter = enter_in_child; }
+static void after_fork_in_child(void) { simrun_enter = enter_in_child, simrun_forked = true; }
 
 // Go's monitor thread polls every 20 microseconds, which adds up over many ranks. It inherits a timer slack.
 enum { MANY_RANKS = 32, QUIET_SLACK_NANOSECONDS = 10 * 1000 * 1000 };

@@ -15,7 +15,7 @@ static int64_t nanoseconds(void) {
 
 bool simrun_yield(struct pace *pace) {
     static int64_t next_look;
-    if (pace->shy) return false;
+    if (pace->several || pace->shy) return false;
     int64_t began = nanoseconds();
     if (began >= next_look && sched_getcpu() != pace->home) {
         int64_t interval = (int64_t)simrun_enter(SIMRUN_CORE, SIMRUN_GO_HOME, NULL, NULL);

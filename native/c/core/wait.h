@@ -3,8 +3,6 @@
 #ifndef SIMRUN_WAIT_H
 #define SIMRUN_WAIT_H
 
-#include <stdbool.h>
-
 #include "core.h"
 
 // Go's job.Pace.
@@ -20,8 +18,10 @@ struct pace {
 
 #define PEEK(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
 
-// Reports whether a hot path may touch what the rank's other threads, or the end of the job, would change.
-static inline bool undisturbed(const struct pace *pace) { return !pace->several && !PEEK(pace->job->ended); }
+// Reports whether a hot path may speak for the rank. If not, Go has something to say.
+static inline bool may_act(const struct pace *pace) { return !simrun_forked && !PEEK(pace->job->ended); }
+
+static inline bool crowded(const struct pace *pace) { return PEEK(pace->job->ranks) > pace->cores; }
 
 // Returns false if the rank should sleep instead.
 __attribute__((visibility("hidden"))) bool simrun_yield(struct pace *pace);
@@ -30,9 +30,8 @@ __attribute__((visibility("hidden"))) bool simrun_yield(struct pace *pace);
 static inline bool pause_briefly(struct pace *pace, int *round) {
     enum { SPINS = 4096, IDLE_YIELDS = 256, CROWDED_YIELDS = 32 };
     if (PEEK(*pace->inbox)) return false; // its sender may be waiting for this rank
-    bool crowded = PEEK(pace->job->ranks) > pace->cores;
-    int yields = ++*round - (crowded ? 0 : SPINS);
-    return yields <= 0 || (yields <= (crowded ? CROWDED_YIELDS : IDLE_YIELDS) && simrun_yield(pace));
+    int yields = ++*round - (crowded(pace) ? 0 : SPINS);
+    return yields <= 0 || (yields <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS) && simrun_yield(pace));
 }
 
 #endif

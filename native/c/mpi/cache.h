@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "../../include/mpi.h"
-#include "../core/wait.h"
+#include "../core/rendezvous.h"
 #include "call.h"
 #include "frames.h"
 
@@ -21,13 +21,6 @@ enum {
     CACHED_ROUTES = 256,
     CACHED_TARGETS = 1024,
     CACHED_ATTRIBUTES = 1 << 15,
-};
-
-// Go's comm.Seat.
-struct seat {
-    struct rendezvous *rendezvous;
-    uint32_t *collectives;
-    int32_t index, members;
 };
 
 struct cached_comm {
@@ -88,6 +81,10 @@ struct cached_target {
     int64_t *atomics; // 1 while an atomic operation runs
     uint8_t *fenced;  // the window's access, unless the target is locked
     int64_t rank;
+    // The predefined type of the last operation if it has 4 or 8 bytes, and the displacements at which one fits.
+    MPI_Datatype word;
+    uint64_t word_displacements;
+    bool word_is_long;
 };
 
 enum number { NO_NUMBER, INT32, INT64, UINT32, UINT64, FLOAT32, FLOAT64 };
@@ -106,9 +103,8 @@ struct cache {
     struct pace *pace;
     struct mailbox *mailbox; // this rank's, once it has received
     const bool *idle;        // Go's Endpoint.Idle, once there is a mailbox or a route
-    int32_t flushes_per_visit;
     int32_t flushes_left;
-    uint64_t unfenced; // a target was written since the last flush
+    uint32_t unfenced; // a target was written since the last flush
     struct cached_type types[PREDEFINED_TYPES];
     struct cached_window windows[CACHED_WINDOWS];
     struct cached_layout layouts[CACHED_LAYOUTS];
@@ -118,14 +114,14 @@ struct cache {
     struct cached_attribute attributes[CACHED_ATTRIBUTES];
 };
 
-static struct cache cache;
+static struct cache cache; // all zeros, so that it takes memory only as it is used
 
 // Go's address.usable.
-static inline bool usable(const void *pointer) { return (uintptr_t)pointer - 4096 < (UINT64_C(1) << 47) - 4096; }
+static inline bool usable(const void *pointer) { return !RARELY((uintptr_t)pointer - 4096 >= (UINT64_C(1) << 47) - 4096); }
 
 // Go's cacheIndex.
 static inline uint32_t cache_index(uint64_t handle, int detail, uint32_t entries) {
-    return ((uint32_t)(handle ^ handle >> 24) * 131 + (uint32_t)detail) & (entries - 1);
+    return ((uint32_t)handle * 131 + (uint32_t)detail) & (entries - 1);
 }
 
 HOT const struct cached_comm *cached_comm(MPI_Comm comm) {

@@ -35,13 +35,13 @@ int PMPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI
 
 #pragma weak MPI_Init = PMPI_Init
 int PMPI_Init(int *argc, char ***argv) {
-    if (hot_Init(argc, argv)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Init(argc, argv))) return MPI_SUCCESS;
     return simrun_mpi_call(10, SIMRUN_CALLER, (uint64_t[]){W(argc), W(argv)});
 }
 
 #pragma weak MPI_Init_thread = PMPI_Init_thread
 int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
-    if (hot_Init_thread(argc, argv, required, provided)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Init_thread(argc, argv, required, provided))) return MPI_SUCCESS;
     return simrun_mpi_call(12, SIMRUN_CALLER, (uint64_t[]){W(argc), W(argv), W(required), W(provided)});
 }
 
@@ -457,7 +457,7 @@ int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MP
 
 #pragma weak MPI_Comm_rank = PMPI_Comm_rank
 int PMPI_Comm_rank(MPI_Comm comm, int *rank) {
-    if (hot_Comm_rank(comm, rank)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Comm_rank(comm, rank))) return MPI_SUCCESS;
     return simrun_mpi_call(178, SIMRUN_CALLER, (uint64_t[]){W(comm), W(rank)});
 }
 
@@ -483,7 +483,7 @@ int PMPI_Comm_set_name(MPI_Comm comm, const char *comm_name) {
 
 #pragma weak MPI_Comm_size = PMPI_Comm_size
 int PMPI_Comm_size(MPI_Comm comm, int *size) {
-    if (hot_Comm_size(comm, size)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Comm_size(comm, size))) return MPI_SUCCESS;
     return simrun_mpi_call(188, SIMRUN_CALLER, (uint64_t[]){W(comm), W(size)});
 }
 
@@ -549,13 +549,13 @@ int PMPI_Comm_free_keyval(int *comm_keyval) {
 
 #pragma weak MPI_Comm_get_attr = PMPI_Comm_get_attr
 int PMPI_Comm_get_attr(MPI_Comm comm, int comm_keyval, void *attribute_val, int *flag) {
-    if (hot_Comm_get_attr(comm, comm_keyval, attribute_val, flag)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Comm_get_attr(comm, comm_keyval, attribute_val, flag))) return MPI_SUCCESS;
     return simrun_mpi_call(214, SIMRUN_CALLER, (uint64_t[]){W(comm), W(comm_keyval), W(attribute_val), W(flag)});
 }
 
 #pragma weak MPI_Comm_set_attr = PMPI_Comm_set_attr
 int PMPI_Comm_set_attr(MPI_Comm comm, int comm_keyval, void *attribute_val) {
-    if (hot_Comm_set_attr(comm, comm_keyval, attribute_val)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Comm_set_attr(comm, comm_keyval, attribute_val))) return MPI_SUCCESS;
     return simrun_mpi_call(216, SIMRUN_CALLER, (uint64_t[]){W(comm), W(comm_keyval), W(attribute_val)});
 }
 
@@ -586,13 +586,13 @@ int PMPI_Type_free_keyval(int *type_keyval) {
 
 #pragma weak MPI_Type_get_attr = PMPI_Type_get_attr
 int PMPI_Type_get_attr(MPI_Datatype datatype, int type_keyval, void *attribute_val, int *flag) {
-    if (hot_Type_get_attr(datatype, type_keyval, attribute_val, flag)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Type_get_attr(datatype, type_keyval, attribute_val, flag))) return MPI_SUCCESS;
     return simrun_mpi_call(228, SIMRUN_CALLER, (uint64_t[]){W(datatype), W(type_keyval), W(attribute_val), W(flag)});
 }
 
 #pragma weak MPI_Type_set_attr = PMPI_Type_set_attr
 int PMPI_Type_set_attr(MPI_Datatype datatype, int type_keyval, void *attribute_val) {
-    if (hot_Type_set_attr(datatype, type_keyval, attribute_val)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Type_set_attr(datatype, type_keyval, attribute_val))) return MPI_SUCCESS;
     return simrun_mpi_call(230, SIMRUN_CALLER, (uint64_t[]){W(datatype), W(type_keyval), W(attribute_val)});
 }
 
@@ -613,13 +613,13 @@ int PMPI_Win_free_keyval(int *win_keyval) {
 
 #pragma weak MPI_Win_get_attr = PMPI_Win_get_attr
 int PMPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag) {
-    if (hot_Win_get_attr(win, win_keyval, attribute_val, flag)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Win_get_attr(win, win_keyval, attribute_val, flag))) return MPI_SUCCESS;
     return simrun_mpi_call(238, SIMRUN_CALLER, (uint64_t[]){W(win), W(win_keyval), W(attribute_val), W(flag)});
 }
 
 #pragma weak MPI_Win_set_attr = PMPI_Win_set_attr
 int PMPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val) {
-    if (hot_Win_set_attr(win, win_keyval, attribute_val)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Win_set_attr(win, win_keyval, attribute_val))) return MPI_SUCCESS;
     return simrun_mpi_call(240, SIMRUN_CALLER, (uint64_t[]){W(win), W(win_keyval), W(attribute_val)});
 }
 
@@ -725,7 +725,7 @@ int PMPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges) {
 
 #pragma weak MPI_Topo_test = PMPI_Topo_test
 int PMPI_Topo_test(MPI_Comm comm, int *status) {
-    if (hot_Topo_test(comm, status)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Topo_test(comm, status))) return MPI_SUCCESS;
     return simrun_mpi_call(282, SIMRUN_CALLER, (uint64_t[]){W(comm), W(status)});
 }
 
@@ -1301,7 +1301,7 @@ int PMPI_Psend_init(const void *buf, int partitions, MPI_Count count, MPI_Dataty
 
 #pragma weak MPI_Recv = PMPI_Recv
 int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    if (hot_Recv(buf, count, datatype, source, tag, comm, status)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Recv(buf, count, datatype, source, tag, comm, status))) return MPI_SUCCESS;
     return call_with_buffers(430, __builtin_return_address(0), buf, NULL, (uint64_t[]){W(buf), W(count), W(datatype), W(source), W(tag), W(comm), W(status)});
 }
 
@@ -1342,7 +1342,7 @@ int PMPI_Rsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, i
 
 #pragma weak MPI_Send = PMPI_Send
 int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    if (hot_Send(buf, count, datatype, dest, tag, comm)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Send(buf, count, datatype, dest, tag, comm))) return MPI_SUCCESS;
     return call_with_buffers(438, __builtin_return_address(0), buf, NULL, (uint64_t[]){W(buf), W(count), W(datatype), W(dest), W(tag), W(comm)});
 }
 
@@ -1603,7 +1603,7 @@ int PMPI_Allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatyp
 
 #pragma weak MPI_Allreduce = PMPI_Allreduce
 int PMPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    if (hot_Allreduce(sendbuf, recvbuf, count, datatype, op, comm)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Allreduce(sendbuf, recvbuf, count, datatype, op, comm))) return MPI_SUCCESS;
     return call_with_buffers(518, __builtin_return_address(0), sendbuf, recvbuf, (uint64_t[]){W(sendbuf), W(recvbuf), W(count), W(datatype), W(op), W(comm)});
 }
 
@@ -1684,7 +1684,7 @@ int PMPI_Alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], con
 
 #pragma weak MPI_Barrier = PMPI_Barrier
 int PMPI_Barrier(MPI_Comm comm) {
-    if (hot_Barrier(comm)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Barrier(comm))) return MPI_SUCCESS;
     return simrun_mpi_call(534, SIMRUN_CALLER, (uint64_t[]){W(comm), 0});
 }
 
@@ -2220,7 +2220,7 @@ int PMPI_Scatterv_init_c(const void *sendbuf, const MPI_Count sendcounts[], cons
 
 #pragma weak MPI_Accumulate = PMPI_Accumulate
 int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    if (hot_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, op, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, op, win))) return MPI_SUCCESS;
     return call_with_buffers(644, __builtin_return_address(0), origin_addr, NULL, (uint64_t[]){W(origin_addr), W(origin_count), W(origin_datatype), W(target_rank), W(target_disp), W(target_count), W(target_datatype), W(op), W(win)});
 }
 
@@ -2236,13 +2236,13 @@ int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr) {
 
 #pragma weak MPI_Compare_and_swap = PMPI_Compare_and_swap
 int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
-    if (hot_Compare_and_swap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Compare_and_swap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, win))) return MPI_SUCCESS;
     return call_with_buffers(648, __builtin_return_address(0), origin_addr, compare_addr, (uint64_t[]){W(origin_addr), W(compare_addr), W(result_addr), W(datatype), W(target_rank), W(target_disp), W(win)});
 }
 
 #pragma weak MPI_Fetch_and_op = PMPI_Fetch_and_op
 int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
-    if (hot_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win))) return MPI_SUCCESS;
     return call_with_buffers(650, __builtin_return_address(0), origin_addr, result_addr, (uint64_t[]){W(origin_addr), W(result_addr), W(datatype), W(target_rank), W(target_disp), W(op), W(win)});
 }
 
@@ -2253,7 +2253,7 @@ int PMPI_Free_mem(void *base) {
 
 #pragma weak MPI_Get = PMPI_Get
 int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    if (hot_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win))) return MPI_SUCCESS;
     return call_with_buffers(654, __builtin_return_address(0), origin_addr, NULL, (uint64_t[]){W(origin_addr), W(origin_count), W(origin_datatype), W(target_rank), W(target_disp), W(target_count), W(target_datatype), W(win)});
 }
 
@@ -2274,7 +2274,7 @@ int PMPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_D
 
 #pragma weak MPI_Put = PMPI_Put
 int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    if (hot_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win))) return MPI_SUCCESS;
     return call_with_buffers(658, __builtin_return_address(0), origin_addr, NULL, (uint64_t[]){W(origin_addr), W(origin_count), W(origin_datatype), W(target_rank), W(target_disp), W(target_count), W(target_datatype), W(win)});
 }
 
@@ -2375,13 +2375,13 @@ int PMPI_Win_detach(MPI_Win win, const void *base) {
 
 #pragma weak MPI_Win_fence = PMPI_Win_fence
 int PMPI_Win_fence(int assert, MPI_Win win) {
-    if (hot_Win_fence(assert, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Win_fence(assert, win))) return MPI_SUCCESS;
     return simrun_mpi_call(682, SIMRUN_CALLER, (uint64_t[]){W(assert), W(win)});
 }
 
 #pragma weak MPI_Win_flush = PMPI_Win_flush
 int PMPI_Win_flush(int rank, MPI_Win win) {
-    if (hot_Win_flush(rank, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Win_flush(rank, win))) return MPI_SUCCESS;
     return simrun_mpi_call(684, SIMRUN_CALLER, (uint64_t[]){W(rank), W(win)});
 }
 
@@ -2392,7 +2392,7 @@ int PMPI_Win_flush_all(MPI_Win win) {
 
 #pragma weak MPI_Win_flush_local = PMPI_Win_flush_local
 int PMPI_Win_flush_local(int rank, MPI_Win win) {
-    if (hot_Win_flush_local(rank, win)) return MPI_SUCCESS;
+    if (!RARELY(!hot_Win_flush_local(rank, win))) return MPI_SUCCESS;
     return simrun_mpi_call(688, SIMRUN_CALLER, (uint64_t[]){W(rank), W(win)});
 }
 

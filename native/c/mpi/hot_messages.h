@@ -20,6 +20,9 @@ struct mailbox {
     _Alignas(128) struct letter letters[LETTERS];
 };
 
+// Nothing else of the rank's could match a message, or share its buffer.
+HOT bool idle(void) { return may_act(cache.pace) && !cache.pace->several && *cache.idle; }
+
 HOT bool reserve(struct mailbox *box, uint64_t *position) {
     *position = PEEK(box->reserved);
     do {
@@ -41,7 +44,7 @@ HOT bool hot_Send(const void *buffer, int count, MPI_Datatype datatype, int dest
     if (!unit || size < 0 || size > LONGEST_LETTER || tag < 0 || (size && !usable(buffer))) return false;
 
     uint64_t position;
-    if (!undisturbed(cache.pace) || !*cache.idle || !reserve(route->mailbox, &position)) return false;
+    if (!idle() || !reserve(route->mailbox, &position)) return false;
     struct letter *letter = &route->mailbox->letters[position % LETTERS];
     if (size) copy(letter->payload, buffer, size);
     letter->key = route->key, letter->sender = route->sender, letter->site = route->site;
@@ -55,7 +58,7 @@ HOT bool hot_Send(const void *buffer, int count, MPI_Datatype datatype, int dest
 HOT bool hot_Recv(void *buffer, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
     struct mailbox *box = cache.mailbox;
     const struct cached_comm *entry = cached_comm(comm);
-    if (!box || !entry || !undisturbed(cache.pace) || !*cache.idle) return false;
+    if (!box || !entry || !idle()) return false;
     bool any_source = source == MPI_ANY_SOURCE && entry->address.wildcards, any_tag = tag == MPI_ANY_TAG && entry->address.wildcards;
     int64_t unit = cached_type(datatype).size, room = count * unit;
     if (!any_source && (source < 0 || source >= entry->address.peers)) return false;

@@ -6,7 +6,7 @@
 
 HOT const struct cached_target *cached_target(MPI_Win win, int rank) {
     const struct cached_target *entry = &cache.targets[cache_index((uint64_t)win, rank, CACHED_TARGETS)];
-    return entry->win == (uint64_t)win && entry->rank == rank && entry->epoch == cache.epoch ? entry : NULL;
+    return RARELY((entry->win ^ (uint64_t)win) | (uint64_t)(entry->rank ^ rank) | (entry->epoch ^ cache.epoch)) ? NULL : entry;
 }
 
 // Returns the memory of size bytes that begin at an offset from a displacement, or NULL.
@@ -19,7 +19,7 @@ HOT char *reach(const struct cached_target *target, MPI_Aint displacement, int64
 
 // The last check of an operation, since it makes a fence epoch one that has operations.
 HOT bool admit(const struct cached_target *target) {
-    if (!target->fenced) return true;
+    if (!RARELY(target->fenced)) return true;
     if (*target->fenced != MAY_FENCE && *target->fenced != IN_FENCE) return false;
     *target->fenced = IN_FENCE;
     return true;
@@ -54,18 +54,22 @@ static __attribute__((noinline)) bool transfer_runs(char *local, int count, MPI_
     return true;
 }
 
+// Reports whether an operation is on one element like the target's last, which is the usual short one.
+HOT bool is_word(const struct cached_target *target, MPI_Datatype datatype, MPI_Aint displacement) {
+    return !RARELY(datatype != target->word) && !RARELY((uint64_t)displacement >= target->word_displacements);
+}
+
 HOT bool transfer(char *local, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
                   MPI_Datatype target_datatype, MPI_Win win, bool put) {
     const struct cached_target *target = cached_target(win, rank);
     if (!target || !usable(local)) return false;
-    int64_t size = (int64_t)count * cached_type(datatype).size;
-    if (__builtin_expect(size <= 0 || count != target_count || datatype != target_datatype, false)) {
+    if (RARELY(count != 1) || RARELY(target_count != 1) || RARELY(datatype != target_datatype) || !is_word(target, datatype, displacement)) {
         return transfer_runs(local, count, datatype, target, displacement, target_count, target_datatype, put);
     }
-    char *remote = reach(target, displacement, 0, size);
-    if (!remote || !admit(target)) return false;
+    if (!admit(target)) return false;
+    char *remote = target->base + displacement * target->unit;
     if (put) cache.unfenced = true;
-    copy(put ? remote : local, put ? local : remote, size);
+    copy(put ? remote : local, put ? local : remote, RARELY(!target->word_is_long) ? 4 : 8);
     return true;
 }
 
@@ -83,33 +87,39 @@ enum update { ADD, STORE, LOAD, STORE_IF_EQUAL };
 
 // Updates one integer under the lock that Go's atomics take. The low bytes of a word are the integer,
 // on a little-endian machine.
-HOT bool update(enum update how, const void *origin, const void *compare, void *result,
-                          MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Win win) {
-    const struct cached_target *target = cached_target(win, rank);
-    struct cached_type type = cached_type(datatype);
-    char *remote = reach(target, displacement, 0, type.size);
-    if (!remote || !type.integer || !usable(origin) || !usable(compare) || !usable(result)) return false;
-    if (overlap(origin, result, type.size) || !admit(target)) return false;
-
+HOT bool update_bytes(enum update how, const void *origin, const void *compare, void *result, const struct cached_target *target,
+                      MPI_Aint displacement, int size) {
+    if (overlap(origin, result, (size_t)size) || !admit(target)) return false;
+    char *remote = target->base + displacement * target->unit;
     uint64_t operand = 0, expected = 0, old = 0;
-    copy(&operand, origin, type.size);
-    copy(&expected, compare, type.size);
+    memcpy(&operand, origin, (size_t)size);
+    memcpy(&expected, compare, (size_t)size);
     if (__atomic_exchange_n(target->atomics, 1, __ATOMIC_ACQUIRE) != 0) return false;
-    copy(&old, remote, type.size);
+    memcpy(&old, remote, (size_t)size);
     if (how == ADD) operand += old;
-    if (how == ADD || how == STORE || (how == STORE_IF_EQUAL && old == expected)) copy(remote, &operand, type.size);
+    if (how == ADD || how == STORE || (how == STORE_IF_EQUAL && old == expected)) memcpy(remote, &operand, (size_t)size);
     __atomic_store_n(target->atomics, 0, __ATOMIC_RELEASE);
     cache.unfenced = true;
-    copy(result, &old, type.size);
+    memcpy(result, &old, (size_t)size);
     return true;
+}
+
+HOT bool update(enum update how, const void *origin, const void *compare, void *result, MPI_Datatype datatype, int rank,
+                MPI_Aint displacement, MPI_Win win) {
+    const struct cached_target *target = cached_target(win, rank);
+    if (!target || !usable(origin) || !usable(compare) || !usable(result)) return false;
+    struct cached_type type = cached_type(datatype);
+    if (!type.integer || !(is_word(target, datatype, displacement) || reach(target, displacement, 0, type.size))) return false;
+    if (type.size == 8) return update_bytes(how, origin, compare, result, target, displacement, 8);
+    return type.size == 4 && update_bytes(how, origin, compare, result, target, displacement, 4);
 }
 
 HOT bool hot_Fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank,
                                     MPI_Aint displacement, MPI_Op op, MPI_Win win) {
-    const uint64_t nothing = 0;
-    if (op == MPI_NO_OP) return update(LOAD, &nothing, &nothing, result, datatype, rank, displacement, win);
-    if (op != MPI_SUM && op != MPI_REPLACE) return false;
-    return update(op == MPI_SUM ? ADD : STORE, origin, &nothing, result, datatype, rank, displacement, win);
+    static const uint64_t nothing = 0;
+    if (op == MPI_SUM) return update(ADD, origin, origin, result, datatype, rank, displacement, win);
+    if (op == MPI_REPLACE) return update(STORE, origin, origin, result, datatype, rank, displacement, win);
+    return op == MPI_NO_OP && update(LOAD, &nothing, &nothing, result, datatype, rank, displacement, win);
 }
 
 HOT bool hot_Accumulate(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
@@ -127,9 +137,9 @@ HOT bool hot_Compare_and_swap(const void *origin, const void *compare, void *res
 // A loop that flushes may be waiting for a rank that needs the core, so Go sees one flush in so many.
 HOT bool hot_Win_flush_local(int rank, MPI_Win win) {
     const struct cached_target *target = cached_target(win, rank);
-    if (!target || target->fenced) return false;
-    if (--cache.flushes_left > 0) return true;
-    cache.flushes_left = cache.flushes_per_visit;
+    if (RARELY(!target) || RARELY(target->fenced)) return false;
+    if (!RARELY(--cache.flushes_left <= 0)) return true;
+    cache.flushes_left = !cache.pace ? 0 : crowded(cache.pace) ? 64 : 4096; // an unused cache has a target for handle 0
     return false;
 }
 

@@ -1,11 +1,6 @@
-// What functions.c defines the names of the standard with.
+// What functions.c and short.c define the names of the standard with.
 #ifndef SIMRUN_SHMEM_FUNCTIONS_H
 #define SIMRUN_SHMEM_FUNCTIONS_H
-
-// The functions only pass their arguments on, and optimizing so many would hold up a user's first build.
-#ifndef __clang__
-#pragma GCC optimize("O0")
-#endif
 
 #include "../../include/pshmem.h"
 #include "shared.h"
@@ -16,6 +11,7 @@
 #undef shmem_wait_until
 
 #define FUNCTION(name, code, size) static const struct function function = {#name, sizeof #name - 1, code, size}
+#define SHORT(hot, ...) __builtin_expect(hot(&(struct call){.function = &function, __VA_ARGS__}, __builtin_return_address(0), NULL), true)
 #define ALIAS(name) extern __typeof__(p##name) name __attribute__((weak, alias("p" #name)))
 
 #endif

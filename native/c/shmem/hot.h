@@ -12,44 +12,37 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNUSED __attribute__((unused))
 #define HOT_ARGUMENTS UNUSED const struct call *c, UNUSED const void *caller, UNUSED uint64_t *result
-#define PER_THREAD static __thread __attribute__((tls_model("initial-exec")))
 
 enum {
-    MAX_HOT_BYTES = 64 << 10, // beyond this the way into Go costs little, and there a bad buffer is a finding
     NULL_PAGE = 4096,
-    REPEATED_READ = 16,       // what reading the same address again takes from a thread's patience
-    RENDEZVOUS_SPINS = 1 << 15,
+    // How many reads may pass before the core is offered to others, and what one of the same address counts for.
+    CROWDED_PATIENCE = 256,
+    IDLE_PATIENCE = 256 << 10,
+    REPEATED_READ = 16,
 };
 
 INLINE bool is_hot_context(int64_t handle) {
-    return simrun_shmem.pes && handle && simrun_shmem.contexts[handle & (HOT_CONTEXTS - 1)] == handle;
+    return !RARELY(!simrun_shmem.pes) && !RARELY(!handle) && !RARELY(simrun_shmem.contexts[handle & (HOT_CONTEXTS - 1)] != handle);
 }
 
-static size_t search(const struct object *objects, size_t count, uintptr_t address) {
-    size_t first = 0;
-    for (size_t half; (half = count / 2) > 0; count -= half) {
-        if (objects[first + half].start <= address) first += half;
-    }
-    return first;
+INLINE bool in_recent_object(uintptr_t address, size_t size) {
+    size_t offset = address - simrun_shmem_thread.object.start, room = simrun_shmem_thread.object.size;
+    return !RARELY(offset >= room) && !RARELY(size > room - offset) && !RARELY(simrun_shmem_thread.version != PEEK(simrun_shmem.version));
 }
 
 // Gives the target's copy of some bytes of one writable object, or null.
 INLINE char *remote(const struct call *c, const void *symmetric, size_t size) {
-    PER_THREAD size_t recent;
-    const struct shared *s = &simrun_shmem;
-    uint64_t version = __atomic_load_n(&s->version, __ATOMIC_ACQUIRE);
-    size_t count = __atomic_load_n(&s->object_count, __ATOMIC_ACQUIRE);
-    if (!is_hot_context(c->ctx) || (uint64_t)c->pe >= s->pes || !count) return NULL;
-
     uintptr_t address = (uintptr_t)symmetric;
-    const struct object *objects = s->objects;
-    if (recent >= count || address - objects[recent].start >= objects[recent].size) recent = search(objects, count, address);
-    const struct object *o = &objects[recent];
-    size_t offset = address - o->start;
-    if (offset >= o->size || size > o->size - offset || !o->stride) return NULL;
-    char *there = o->first + (size_t)c->pe * o->stride + offset;
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    return version % 2 == 0 && version == __atomic_load_n(&s->version, __ATOMIC_RELAXED) ? there : NULL;
+    if (!is_hot_context(c->ctx) || RARELY((uint64_t)c->pe >= simrun_shmem.pes)) return NULL;
+    if (!in_recent_object(address, size)) {
+#ifndef RECENT_OBJECT_ONLY // a short function leaves the search to its family, and so needs no stack frame
+        simrun_shmem_find_object(address);
+        if (!in_recent_object(address, size))
+#endif
+            return NULL;
+    }
+    const struct object *o = &simrun_shmem_thread.object;
+    return o->first + (size_t)c->pe * o->stride + (address - o->start);
 }
 
 // A word moves in one piece, since its target may be waiting on it.
@@ -59,36 +52,39 @@ INLINE void move(void *to, const void *from, size_t size) {
     else memmove(to, from, size);
 }
 
-static __attribute__((noinline, cold)) void tell_go(int operation, const struct function *function, const void *caller, int64_t pe) {
+static __attribute__((noinline)) void tell_go(int operation, const struct function *function, const void *caller, int64_t pe) {
     simrun_shmem_go(operation, caller, &(struct call){.function = function, .pe = pe});
+}
+
+static __attribute__((noinline)) void renew_patience(const struct function *function, const void *caller) {
+    bool first = !simrun_shmem_thread.has_read;
+    simrun_shmem_thread.has_read = true;
+    simrun_shmem_thread.patience = crowded(simrun_shmem.pace) ? CROWDED_PATIENCE : IDLE_PATIENCE;
+    if (!first) tell_go(DO_GIVE_WAY, function, caller, 0);
 }
 
 INLINE void wrote(const struct call *c, const void *caller) {
     const char *watchers = simrun_shmem.watchers + (size_t)c->pe * simrun_shmem.watchers_stride;
-    if (__atomic_load_n((const int64_t *)watchers, __ATOMIC_RELAXED)) tell_go(DO_WAKE, c->function, caller, c->pe);
+    if (RARELY(__atomic_load_n((const int64_t *)watchers, __ATOMIC_RELAXED))) tell_go(DO_WAKE, c->function, caller, c->pe);
 }
 
 // A program may read in a loop until another PE acts, so Go is asked now and then to give way.
 INLINE void has_read(const struct call *c, const void *caller, const void *address) {
-    PER_THREAD int64_t spent;
-    PER_THREAD const void *last;
-    spent += address == last ? REPEATED_READ : 1;
-    last = address;
-    if (spent < simrun_shmem.patience) return;
-    spent = 0;
-    tell_go(DO_GIVE_WAY, c->function, caller, 0);
+    simrun_shmem_thread.patience -= address == simrun_shmem_thread.last_read ? REPEATED_READ : 1;
+    simrun_shmem_thread.last_read = address;
+    if (RARELY(simrun_shmem_thread.patience <= 0)) renew_patience(c->function, caller);
 }
 
-// Gives the target's side of a short contiguous transfer, or null.
+// Gives the target's side of a contiguous transfer, or null.
 INLINE char *transfer_target(const struct call *c, const void *symmetric, const void *local, uint64_t count) {
-    uint64_t size = count * c->function->element_size;
-    if (count > MAX_HOT_BYTES || size > MAX_HOT_BYTES || (uintptr_t)local < NULL_PAGE) return NULL;
+    uint64_t size;
+    if (__builtin_mul_overflow(count, c->function->element_size, &size) || (uintptr_t)local < NULL_PAGE) return NULL;
     return remote(c, symmetric, size);
 }
 
 INLINE bool put_from(const struct call *c, const void *caller, const void *source, uint64_t count) {
     char *there = transfer_target(c, c->dest, source, count);
-    if (!there) return false;
+    if (RARELY(!there)) return false;
     move(there, source, count * c->function->element_size);
     wrote(c, caller);
     return true;
@@ -96,7 +92,7 @@ INLINE bool put_from(const struct call *c, const void *caller, const void *sourc
 
 INLINE bool get_into(const struct call *c, const void *caller, const void *dest, uint64_t count) {
     char *there = transfer_target(c, c->source, dest, count);
-    if (!there) return false;
+    if (RARELY(!there)) return false;
     move((void *)dest, there, count * c->function->element_size);
     has_read(c, caller, there);
     return true;
@@ -130,7 +126,7 @@ DEFINE_UPDATE(update_64, uint64_t)
 INLINE bool hot_atomic(HOT_ARGUMENTS) {
     size_t size = c->function->element_size;
     char *there = remote(c, c->dest, size);
-    if (!there || ((uintptr_t)there & (size - 1)) || (c->nonblocking && (uintptr_t)c->fetch < NULL_PAGE)) return false;
+    if (RARELY(!there || ((uintptr_t)there & (size - 1)) || (c->nonblocking && (uintptr_t)c->fetch < NULL_PAGE))) return false;
     if (size == 8) update_64(c, (uint64_t *)there);
     else update_32(c, (uint32_t *)there);
     if (c->op != OP_NO_OP) wrote(c, caller);
@@ -149,23 +145,8 @@ INLINE bool hot_quiet(HOT_ARGUMENTS) {
     return is_hot_context(c->ctx);
 }
 
-// The PEs try to meet by spinning on one word, which holds the number of the barrier, how many have come,
-// and whether the one before succeeded. A PE that tires of it calls the attempt off for all, and all meet in Go.
 INLINE bool hot_barrier(HOT_ARGUMENTS) {
-    static const uint64_t SUCCEEDED = 1 << 15, NEXT = 1 << 16;
-    static uint64_t barriers;
-    uint64_t *word = simrun_shmem.rendezvous;
-    if (c->active_set || !simrun_shmem.pes || !word) return false;
-    uint64_t mine = barriers++, following = barriers * NEXT, seen = __atomic_load_n(word, __ATOMIC_RELAXED), joined;
-    do {
-        if (seen / NEXT != mine) return false;
-        joined = seen % SUCCEEDED + 1 == simrun_shmem.pes ? following | SUCCEEDED : seen + 1;
-    } while (!__atomic_compare_exchange_n(word, &seen, joined, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
-    for (int spins = 0; (seen = __atomic_load_n(word, __ATOMIC_ACQUIRE)) / NEXT == mine; spins++) {
-        if (spins >= RENDEZVOUS_SPINS) __atomic_compare_exchange_n(word, &seen, following, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-    }
-    // Without this PE, another can have got past this barrier only if it succeeded.
-    return seen / NEXT > barriers || (seen & SUCCEEDED);
+    return !c->active_set && simrun_shmem.pes && simrun_meet(simrun_shmem.pace, &simrun_shmem.world, 0, NULL);
 }
 
 INLINE bool hot_my_pe(HOT_ARGUMENTS) {

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "../core/core.h"
+#include "../core/rendezvous.h"
 #include "call.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))
@@ -38,15 +38,29 @@ struct shared {
     uint64_t pes, me;
     const char *watchers; // a word for each PE, which is not 0 while it sleeps on its memory
     size_t watchers_stride;
-    int64_t patience;     // reads between two offers of the core
-    uint64_t *rendezvous; // null unless every PE has a core
-    uint64_t version;     // of the objects; odd during a change
+    struct pace *pace;
+    struct seat world;
+    uint64_t version; // of the objects; odd during a change
     const struct object *objects;
     size_t object_count;
     int64_t contexts[HOT_CONTEXTS]; // a handle that numbers PEs as the world does, at its own low bits
 };
 
 HIDDEN extern struct shared simrun_shmem;
+
+// What the hot paths of one thread remember.
+struct thread {
+    struct object object; // the last that it has reached, if that is writable
+    uint64_t version;     // at which that was so
+    const void *last_read;
+    int64_t patience;
+    bool has_read;
+};
+
+HIDDEN extern __thread struct thread simrun_shmem_thread __attribute__((tls_model("initial-exec")));
+
+// Sets the thread's object to the one that may hold an address.
+HIDDEN void simrun_shmem_find_object(uintptr_t address);
 
 HIDDEN uint64_t simrun_shmem_go(int operation, const void *caller, struct call *call);
 

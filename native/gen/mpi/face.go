@@ -88,7 +88,7 @@ func faceBody(file *emit.Text, f *api.Function, form int, inC cPaths) {
 		file.Line("    return whole_%s(%s);", name, arguments)
 		return
 	case inC.functions["hot_"+name]:
-		file.Line("    if (hot_%s(%s)) return MPI_SUCCESS;", name, arguments)
+		file.Line("    if (!RARELY(!hot_%s(%s))) return MPI_SUCCESS;", name, arguments)
 	}
 	if len(buffers) > 0 {
 		file.Line("    return call_with_buffers(%d, __builtin_return_address(0), %s, (uint64_t[]){%s});",

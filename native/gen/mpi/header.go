@@ -12,7 +12,7 @@ import (
 //go:embed mpi.h.in
 var headerFrame string
 
-func header(table *api.Table) *emit.Text {
+func header(table *api.Table, inC cPaths) *emit.Text {
 	var handles, callbacks, constants, functions, conversions emit.Text
 	for _, f := range table.Functions {
 		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
@@ -41,7 +41,11 @@ func header(table *api.Table) *emit.Text {
 				functions.Line("\n/* %s */", f.Section)
 			}
 			for _, large := range f.Forms() {
-				functions.Line("%s %s%s(%s);", f.Result.C, prefix, f.CName(large), f.CParams(large))
+				attribute := ""
+				if inC.functions["hot_"+strings.TrimPrefix(f.CName(large), "MPI_")] {
+					attribute = " SIMRUN_SHORT_CALL"
+				}
+				functions.Line("%s %s%s(%s)%s;", f.Result.C, prefix, f.CName(large), f.CParams(large), attribute)
 			}
 		}
 	}

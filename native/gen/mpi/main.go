@@ -29,7 +29,7 @@ func generate() (emit.Files, error) {
 		return nil, err
 	}
 	return emit.Files{
-		"../include/mpi.h":             header(table),
+		"../include/mpi.h":             header(table, inC),
 		"../c/mpi/functions.c":         face(table, inC),
 		"../internal/abi/constants.go": constants(table),
 		dispatchName:                   dispatchFile,

@@ -28,14 +28,25 @@ func families(t *table, isHot func(*family) bool) *emit.Text {
 	return &out
 }
 
-// functions has a thin function for each name.
-func functions(t *table) *emit.Text {
+// isShort reports whether a name's work is so little that it gets a copy of the hot path to itself.
+func (fn function) isShort() bool {
+	t := datatypes[fn.element.datatype]
+	onWord := t != nil && (t.Size() == 4 || t.Size() == 8) && slices.Contains([]string{"putValue", "getValue", "atomic"}, fn.operation)
+	nonblocking := slices.ContainsFunc(fn.fixed, func(s setting) bool { return s.name == "nonblocking" })
+	return !fn.withContext && !fn.deprecated && !nonblocking && (onWord || fn.operation == "quiet" || fn.operation == "fence")
+}
+
+// functions has a function for each name that is short, or for each that is not.
+func functions(t *table, short bool, preamble string) *emit.Text {
 	var out emit.Text
-	out.Line("// %s\n#include \"functions.h\"", notice)
+	out.Line("// %s\n%s\n#include \"functions.h\"", notice, preamble)
 	for i, f := range t.families {
-		prototype, _ := f.crossingText(familyName(i))
-		out.Line("\n%s;", prototype)
-		for _, fn := range f.functions() {
+		names := slices.DeleteFunc(f.functions(), func(fn function) bool { return fn.isShort() != short })
+		if len(names) > 0 {
+			prototype, _ := f.crossingText(familyName(i))
+			out.Line("\n%s;", prototype)
+		}
+		for _, fn := range names {
 			writeFunction(&out, fn, familyName(i))
 		}
 	}
@@ -60,10 +71,11 @@ func (f *family) crossingText(name string) (prototype, call string) {
 	values := []string{".function = function"}
 	for _, p := range f.crossing() {
 		if p.byAddress() {
-			parameters, values = append(parameters, "const void *"+p.name), append(values, fmt.Sprintf(".%s = %[1]s", p.name))
+			parameters = append(parameters, "const void *"+p.name)
 		} else {
-			parameters, values = append(parameters, p.String()), append(values, fmt.Sprintf(".%s = (int64_t)%[1]s", p.name))
+			parameters = append(parameters, p.String())
 		}
+		values = append(values, p.field(p.name))
 	}
 	if !slices.ContainsFunc(f.parameters, func(p parameter) bool { return p.name == "team" }) {
 		values = append(values, ".team = (int64_t)SHMEM_TEAM_WORLD")
@@ -71,10 +83,23 @@ func (f *family) crossingText(name string) (prototype, call string) {
 	if !slices.Contains(f.crossing(), contextParameter) {
 		values = append(values, ".ctx = (int64_t)SHMEM_CTX_DEFAULT")
 	}
-	for _, s := range f.fixed {
-		values = append(values, fmt.Sprintf(".%s = %s", s.name, s.value))
-	}
+	values = append(values, f.fixedFields()...)
 	return fmt.Sprintf("HIDDEN uint64_t %s(%s)", name, strings.Join(parameters, ", ")), "&(struct call){" + strings.Join(values, ", ") + "}"
+}
+
+// field sets the parameter's field of a struct call.
+func (p parameter) field(value string) string {
+	if !p.byAddress() {
+		value = "(int64_t)" + value
+	}
+	return fmt.Sprintf(".%s = %s", p.name, value)
+}
+
+func (f *family) fixedFields() (fields []string) {
+	for _, s := range f.fixed {
+		fields = append(fields, fmt.Sprintf(".%s = %s", s.name, s.value))
+	}
+	return fields
 }
 
 func writeFunction(out *emit.Text, fn function, family string) {
@@ -86,17 +111,21 @@ func writeFunction(out *emit.Text, fn function, family string) {
 		code = fmt.Sprintf("(char)-1 < 0 ? %s : %d", code, datatypes["Uint8"].Code())
 	}
 	arguments := []string{"&function", "__builtin_return_address(0)"}
+	var fields []string
 	for _, p := range fn.crossing() {
+		argument := p.name
 		switch {
 		case p.c == "TYPE":
-			arguments = append(arguments, "&"+p.name)
+			argument = "&" + p.name
 		case p == contextParameter && fn.context && !fn.withContext:
-			arguments = append(arguments, "SHMEM_CTX_DEFAULT")
-		default:
-			arguments = append(arguments, p.name)
+			argument = "SHMEM_CTX_DEFAULT"
 		}
+		arguments, fields = append(arguments, argument), append(fields, p.field(argument))
 	}
 	body := fmt.Sprintf("%s(%s);", family, strings.Join(arguments, ", "))
+	if fn.isShort() {
+		body = fmt.Sprintf("if (!SHORT(%s, %s)) %s", hotName(fn.family), strings.Join(slices.Concat(fields, fn.fixedFields()), ", "), body)
+	}
 	switch {
 	case fn.operation == "globalExit":
 		body += " __builtin_trap();"

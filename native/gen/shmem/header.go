@@ -47,6 +47,8 @@ func prototypes(t *table, prefix string) string {
 			switch {
 			case f.operation == "globalExit":
 				declaration += " __attribute__((__noreturn__))"
+			case fn.isShort():
+				declaration += " SIMRUN_SHORT_CALL"
 			case strings.Contains(fn.element.c, "_Complex"):
 				declaration = "__extension__ " + declaration // for C90 and C++
 			}

@@ -1,0 +1,38 @@
+#include "rendezvous.h"
+
+// The fields of an attempt.
+enum { PURPOSE_BITS = 18, ARRIVAL_BITS = 13, NUMBER_SHIFT = 32 };
+static const uint64_t PURPOSE = (1 << PURPOSE_BITS) - 1, ARRIVAL = 1 << PURPOSE_BITS;
+static const uint64_t SUCCESS_BIT = UINT64_C(1) << (PURPOSE_BITS + ARRIVAL_BITS);
+
+static bool replace(uint64_t *word, uint64_t *seen, uint64_t value) {
+    return __atomic_compare_exchange_n(word, seen, value, false, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE);
+}
+
+bool simrun_meet(struct pace *pace, const struct seat *seat, uint64_t purpose, simrun_finish *finish) {
+    if (!may_act(pace)) return false;
+    uint64_t *attempt = &seat->rendezvous->attempt, seen = PEEK(*attempt), joined;
+    uint32_t mine = *seat->collectives;
+    const uint64_t this = (uint64_t)mine << NUMBER_SHIFT, next = this + (UINT64_C(1) << NUMBER_SHIFT);
+    uint64_t before;
+    do {
+        int32_t behind = (int32_t)((uint32_t)(seen >> NUMBER_SHIFT) - mine);
+        uint64_t arrivals = behind == 0 ? seen % SUCCESS_BIT / ARRIVAL : 0;
+        if (behind > 0 || (arrivals && (seen & PURPOSE) != purpose)) return false;
+        before = seen & SUCCESS_BIT;
+        if (arrivals + 1 < (uint64_t)seat->members) {
+            joined = this | before | (arrivals + 1) * ARRIVAL | purpose;
+        } else {
+            if (finish) finish(seat, purpose);
+            joined = next | (before ^ SUCCESS_BIT);
+        }
+    } while (!replace(attempt, &seen, joined));
+
+    for (int round = 0; (seen = PEEK(*attempt)) >> NUMBER_SHIFT == mine;) {
+        if (!pause_briefly(pace, &round)) replace(attempt, &seen, next | before);
+    }
+    // Others may be further on by now, but no later attempt can have succeeded without this member.
+    if ((seen & SUCCESS_BIT) == before) return false;
+    ++*seat->collectives;
+    return true;
+}

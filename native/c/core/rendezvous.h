@@ -1,0 +1,29 @@
+// The C side of the rendezvous that internal/comm describes.
+#ifndef SIMRUN_RENDEZVOUS_H
+#define SIMRUN_RENDEZVOUS_H
+
+#include "wait.h"
+
+enum { LARGEST_SHARE = 64 };
+
+// With one word from each of a few members, all of it is in one cache line.
+struct rendezvous {
+    uint64_t attempt;
+    char short_result[16];
+    char shares[]; // packed; a longer result follows the room for the largest
+};
+
+// Go's comm.Seat.
+struct seat {
+    struct rendezvous *rendezvous;
+    uint32_t *collectives;
+    int32_t index, members;
+};
+
+// Runs in the last member to arrive, perhaps in vain.
+typedef void simrun_finish(const struct seat *seat, uint64_t purpose);
+
+// Returns whether all members have met, with the same 18 bits of purpose. If not, none has, and all go on to Go.
+__attribute__((visibility("hidden"))) bool simrun_meet(struct pace *pace, const struct seat *seat, uint64_t purpose, simrun_finish *finish);
+
+#endif
