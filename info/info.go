@@ -48,13 +48,17 @@ func New() *Info { return &Info{} }
 
 // CheckKey reports whether key is one that Set accepts.
 func CheckKey(key string) error {
-	switch {
-	case key == "":
-		return fmt.Errorf("%w: it is empty", ErrKey)
-	case len(key) > MaxKey:
-		return fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrKey, len(key), MaxKey)
+	if key == "" || len(key) > MaxKey {
+		return keyError(len(key))
 	}
 	return nil
+}
+
+func keyError(length int) error {
+	if length == 0 {
+		return fmt.Errorf("%w: it is empty", ErrKey)
+	}
+	return fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrKey, length, MaxKey)
 }
 
 // Set gives key a value, which may be empty. A key that is already set keeps its place.
@@ -164,12 +168,18 @@ func (in *Info) share() *table {
 
 // own returns a table that in may change.
 func (in *Info) own() *table {
-	if in.table == nil {
-		in.table = &table{}
-	} else if in.table.shared.Load() {
-		in.table = &table{pairs: slices.Clone(in.table.pairs), index: maps.Clone(in.table.index)}
+	if in.table == nil || in.table.shared.Load() {
+		in.detach()
 	}
 	return in.table
+}
+
+func (in *Info) detach() {
+	own := new(table)
+	if in.table != nil {
+		own.pairs, own.index = slices.Clone(in.table.pairs), maps.Clone(in.table.index)
+	}
+	in.table = own
 }
 
 // indexFrom records the places of the pairs from first on.

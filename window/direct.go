@@ -3,6 +3,7 @@ package window
 import (
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/reduce"
 	"github.com/simrun-hpc/simrun/shm"
 	"github.com/simrun-hpc/simrun/sim"
@@ -14,6 +15,7 @@ type shortcuts[T any] struct {
 	targets [4]directTarget[T] // by rank, modulo their number
 	op      sim.Op
 	fold    *reduce.Op // the engine's form of op; nil until there is one
+	adds    bool       // op is the sum of integers of 8 bytes
 	swaps   bool       // T suits CompareAndSwap
 }
 
@@ -24,7 +26,7 @@ type directTarget[T any] struct {
 	passive bool
 }
 
-const pollsPerPause = 16
+const pollsPerPause = 256
 
 func (s *shortcuts[T]) entry(target int) *directTarget[T] {
 	return &s.targets[uint(target)%uint(len(s.targets))]
@@ -54,10 +56,17 @@ func (h *handle) polled(call string) {
 
 func (h *handle) pause(call string) {
 	defer h.rank.QuickCall(call).Leave()
-	h.rank.GiveWay()
+	h.rank.Poll(func() bool { return false })
 }
 
 func (s *shortcuts[T]) knows(op sim.Op) bool { return s.fold != nil && op == s.op }
+
+// learn follows an operation in which the engine has checked op.
+func (w *Window[T]) learn(op sim.Op, fold *reduce.Op) {
+	kind := w.element.Kind()
+	w.op, w.fold = op, fold
+	w.adds = fold == reduce.Sum && w.element.Size() == 8 && (kind == datatype.Signed || kind == datatype.Unsigned)
+}
 
 // issued follows an operation, whose error it takes.
 func (w *Window[T]) issued(target int, err error) {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/goface"
@@ -53,7 +54,7 @@ func (w *Window[T]) Accumulate(data []T, target, offset int, op sim.Op) {
 	fold := w.operation(op)
 	w.issued(target, w.engine().Accumulate(w.buffer(data), w.at(target, offset, len(data)), fold))
 	if len(data) > 0 { // or else the engine has not checked it
-		w.op, w.fold = op, fold
+		w.learn(op, fold)
 	}
 }
 
@@ -67,10 +68,14 @@ func (w *Window[T]) GetAccumulate(data, result []T, target, offset int, op sim.O
 // call, it needs no flush before its result is used.
 func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
 	if d := w.direct(target); d.holds(offset, 1) && w.knows(op) && w.spare != nil {
-		w.spare.value[0] = value
 		d.atomics.Lock()
 		old := d.memory[offset]
-		w.fold.Fold(bytesOf(w.spare.value[:]), bytesOf(d.memory[offset:]), w.element)
+		if w.adds {
+			*(*uint64)(unsafe.Pointer(&d.memory[offset])) += *(*uint64)(unsafe.Pointer(&value))
+		} else {
+			w.spare.value[0] = value
+			w.fold.Fold(bytesOf(w.spare.value[:]), bytesOf(d.memory[offset:]), w.element)
+		}
 		d.atomics.Unlock()
 		w.polled("Window.FetchAndOp")
 		return old
@@ -79,7 +84,7 @@ func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
 	o, fold := w.borrow(), w.operation(op)
 	o.value[0] = value
 	w.issued(target, w.engine().GetAccumulate(w.buffer(o.value[:]), w.buffer(o.result[:]), w.at(target, offset, 1), fold))
-	w.op, w.fold = op, fold
+	w.learn(op, fold)
 	return w.fetched(o, target)
 }
 

@@ -27,6 +27,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/rma"
 	"github.com/simrun-hpc/simrun/sim"
 )
@@ -37,6 +38,7 @@ type Window[T any] struct {
 	shortcuts[T]
 	local []T
 	spare *operands[T]
+	_     job.Padding
 }
 
 // handle is the part of a Window that does not depend on its elements.

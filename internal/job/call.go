@@ -14,10 +14,18 @@ type frame struct {
 
 // Enter begins a call from the user's program. Calls do not nest, except through Outside.
 func (r *Rank) Enter(name string, pc uintptr) {
-	if r.threaded {
-		r.enterThreaded(call{name, pc})
-	} else {
+	if r.threaded || r.Observer != nil {
+		r.enterInFull(call{name, pc})
+	} else { // kept short enough to be inlined, as is Leave
 		r.call = call{name, pc}
+	}
+}
+
+func (r *Rank) enterInFull(c call) {
+	if r.threaded {
+		r.enterThreaded(c)
+	} else {
+		r.call = c
 	}
 	if r.Observer != nil {
 		r.token = r.Observer.Entered()
@@ -68,6 +76,12 @@ func (r *Rank) Aside(f func()) {
 
 // Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
 func (r *Rank) Leave() {
+	if r.threaded || r.Observer != nil {
+		r.leaveInFull()
+	}
+}
+
+func (r *Rank) leaveInFull() {
 	if r.Observer != nil {
 		r.Observer.Left(r.token)
 	}

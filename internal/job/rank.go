@@ -56,7 +56,12 @@ type Rank struct {
 	threaded bool // calls take the mutex
 	multiple bool // threads come and go unannounced
 	mutex    sync.Mutex
+	_        Padding
 }
+
+// Padding ends a struct that a rank writes at every call. Go would put that of another goroutine rank in
+// the same cache line, which doubles the time of a short call.
+type Padding [64]byte
 
 // Join makes the caller the given rank of a job in this process. In a seeded run it waits for its turn.
 func (j *Job) Join(id ID) *Rank {

@@ -29,47 +29,72 @@ const allOrders ordering = 1<<len(orderings) - 1
 
 // hints are the ones in effect.
 type hints struct {
+	values
+	published *info.Info // the same as an info object, or nil until one is asked for
+}
+
+type values struct {
 	flags      [len(flagKeys)]bool
 	ordering   ordering
 	sameOpOnly bool
-	published  *info.Info // the same as an info object, or nil until one is asked for
 }
 
-var defaultHints = hints{ordering: allOrders}
+var defaultHints = hints{values: values{ordering: allOrders}}
 
 // apply takes the valid hints that it knows, and leaves the others as they were.
 func (h *hints) apply(given *info.Info) {
-	before := *h
 	for key, value := range given.All() {
-		value = strings.TrimSpace(value)
-		switch flag := slices.Index(flagKeys[:], key); {
-		case flag >= 0 && (value == "true" || value == "false"):
-			h.flags[flag] = value == "true"
-		case key == "accumulate_ops" && (value == "same_op" || value == "same_op_no_op"):
-			h.sameOpOnly = value == "same_op"
-		case key == "accumulate_ordering":
-			if ordering, valid := parseOrdering(value); valid {
-				h.ordering = ordering
-			}
+		if !h.set(key, value) {
+			h.set(key, strings.TrimSpace(value))
 		}
-	}
-	if *h != before {
-		h.published = nil
 	}
 }
 
+// set reports whether it knows the key and the value.
+func (h *hints) set(key, value string) (known bool) {
+	next := h.values
+	switch key {
+	case "accumulate_ordering":
+		next.ordering, known = parseOrdering(value)
+	case "accumulate_ops":
+		next.sameOpOnly, known = value == "same_op", value == "same_op" || value == "same_op_no_op"
+	default:
+		if flag := slices.Index(flagKeys[:], key); flag >= 0 {
+			next.flags[flag], known = value == "true", value == "true" || value == "false"
+		}
+	}
+	if known && next != h.values {
+		h.values, h.published = next, nil
+	}
+	return known
+}
+
 func parseOrdering(text string) (kept ordering, valid bool) {
-	if text == "none" {
-		return 0, true
+	if kept = orderingNamed(text); kept != 0 || text == "none" {
+		return kept, true
 	}
 	for word := range strings.SplitSeq(text, ",") {
-		bit := slices.Index(orderings[:], strings.TrimSpace(word))
-		if bit < 0 {
+		named := orderingNamed(strings.TrimSpace(word))
+		if named == 0 {
 			return 0, false
 		}
-		kept |= 1 << bit
+		kept |= named
 	}
 	return kept, true
+}
+
+func orderingNamed(word string) ordering {
+	switch word {
+	case "rar":
+		return 1 << 0
+	case "raw":
+		return 1 << 1
+	case "war":
+		return 1 << 2
+	case "waw":
+		return 1 << 3
+	}
+	return 0
 }
 
 func (o ordering) String() string {
@@ -113,11 +138,15 @@ func (w *Window) Hints() *info.Info {
 func (w *Window) SetHints(given *info.Info) {
 	w.hints.apply(given)
 	w.observe()
-	if !w.rank.Job.Strict() {
-		w.agreement.hintCalls++
-		w.agreement.lastHintCall = w.rank.Site()
+	if w.rank.Job.Strict() {
+		w.meetForHints()
 		return
 	}
+	w.agreement.hintCalls++
+	w.agreement.lastHintCall = w.rank.Site()
+}
+
+func (w *Window) meetForHints() {
 	// Only a Read can fail.
 	_ = w.comm.Meet(comm.Meeting{Name: "set window hints", NoWait: w.rank.Choose(job.ChooseUnbuffered, 2) == 0})
 }

@@ -5,9 +5,13 @@ import "fmt"
 const noTarget = -101
 
 func (w *Window) observe() {
-	if o := w.rank.Observer; o != nil {
-		o.Window(w.comm.Context(), w.Name, w.Hints().All())
+	if w.rank.Observer != nil {
+		w.describeToObserver()
 	}
+}
+
+func (w *Window) describeToObserver() {
+	w.rank.Observer.Window(w.comm.Context(), w.Name, w.Hints().All())
 }
 
 func (w *Window) observeEpoch(epoch string, target int, opens bool) {

@@ -73,6 +73,7 @@ type Window struct {
 
 	epochs
 	meetings
+	_ job.Padding
 }
 
 // Create makes a window over the caller's own memory.

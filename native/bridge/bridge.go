@@ -100,9 +100,17 @@ func String(p unsafe.Pointer) string { return strings.Clone(View(p)) }
 
 // View is a C string in place. It must not be kept past the call.
 func View(p unsafe.Pointer) string {
-	length := 0
-	for *(*byte)(unsafe.Add(p, length)) != 0 {
-		length++
+	// Bytes past the end are never read: they may be unmapped, or watched by valgrind.
+	for length := 0; ; length += 4 {
+		switch next := (*[4]byte)(unsafe.Add(p, length)); byte(0) {
+		case next[0]:
+			return unsafe.String((*byte)(p), length)
+		case next[1]:
+			return unsafe.String((*byte)(p), length+1)
+		case next[2]:
+			return unsafe.String((*byte)(p), length+2)
+		case next[3]:
+			return unsafe.String((*byte)(p), length+3)
+		}
 	}
-	return unsafe.String((*byte)(p), length)
 }

@@ -24,12 +24,34 @@ func (a address) usable() bool { return a >= firstPage && a < lastAddress }
 
 // pointer refuses an address that cannot lead to memory.
 func (a address) pointer(name string) unsafe.Pointer {
-	if a == 0 {
-		refuse(fault.Arg, "argument %s is a null pointer", name)
-	} else if !a.usable() {
-		refuse(fault.Arg, "argument %s is %#x, which is not a valid pointer", name, uintptr(a))
+	if a-firstPage >= lastAddress-firstPage {
+		panic(badPointer{a, name})
 	}
 	return shm.Address(uintptr(a))
+}
+
+// A badPointer is a refusal that is worded only once it is caught, so that the check can be inlined.
+type badPointer struct {
+	address address
+	name    string
+}
+
+func (b badPointer) refused() error {
+	if b.address == 0 {
+		return fault.New(fault.Arg, "argument %s is a null pointer", b.name)
+	}
+	return fault.New(fault.Arg, "argument %s is %#x, which is not a valid pointer", b.name, uintptr(b.address))
+}
+
+// negative is to a length or a count as badPointer is to a pointer.
+type negative struct {
+	class fault.Class
+	name  string
+	value int
+}
+
+func (n negative) refused() error {
+	return fault.New(n.class, "%s is %d, and must not be negative", n.name, n.value)
 }
 
 // addressOf is for Go's memory that C may read while its owner lives. Go's heap does not move.
@@ -47,21 +69,21 @@ func array[T any](a address, name string, length int) []T {
 
 func isEmpty(name string, length int) bool {
 	if length < 0 {
-		refuse(fault.Arg, "the length of %s is %d, and must not be negative", name, length)
+		panic(negative{fault.Arg, "the length of " + name, length})
 	}
 	return length == 0
 }
 
 func checkCount(count int, name string) int {
 	if count < 0 {
-		refuse(fault.Count, "%s is %d, and must not be negative", name, count)
+		panic(negative{fault.Count, name, count})
 	}
 	return count
 }
 
 func checkLength(length int, name string) int {
 	if length < 0 {
-		refuse(fault.Arg, "%s is %d, and must not be negative", name, length)
+		panic(negative{fault.Arg, name, length})
 	}
 	return length
 }
@@ -89,10 +111,10 @@ type chars struct {
 
 // write stores as much of text as fits in capacity bytes with its terminator, and returns that length.
 func (c chars) write(text string, capacity int) int {
-	room := array[byte](c.address, c.name, min(capacity, len(text)+1))
-	if len(room) == 0 {
+	if isEmpty(c.name, capacity) {
 		return 0
 	}
+	room := unsafe.Slice((*byte)(c.address.pointer(c.name)), min(capacity, len(text)+1))
 	length := copy(room[:len(room)-1], text)
 	room[length] = 0
 	return length

@@ -137,17 +137,21 @@ func (c *call) complete(f *function, args *arguments) uint64 {
 	return c.raise(err, args)
 }
 
-// A refusal carries an error from the check of an argument up to attempt.
-type refusal struct{ error }
+// A refusal is a panic that carries an error from the check of an argument up to attempt.
+type refusal interface{ refused() error }
+
+type refusedWith struct{ err error }
+
+func (r refusedWith) refused() error { return r.err }
 
 func refuse(class fault.Class, format string, args ...any) {
-	panic(refusal{fault.New(class, format, args...)})
+	panic(refusedWith{fault.New(class, format, args...)})
 }
 
 // check refuses the call if err is not nil.
 func check(err error) {
 	if err != nil {
-		panic(refusal{err})
+		panic(refusedWith{err})
 	}
 }
 
@@ -159,7 +163,7 @@ func refusalOf(checks func()) (err error) {
 			if !ok {
 				panic(cause)
 			}
-			err = refused.error
+			err = refused.refused()
 		}
 	}()
 	checks()
@@ -175,7 +179,7 @@ func (c *call) attempt(f *function, args *arguments) (err error) {
 		switch cause := recover().(type) {
 		case nil:
 		case refusal:
-			err = cause.error
+			err = cause.refused()
 		default:
 			c.enter() // so that the report can name the call
 			panic(cause)

@@ -94,11 +94,16 @@ func (t *table[T]) find(h handle) (o T) {
 func (t *table[T]) get(h handle) T {
 	var none T
 	o := t.find(h)
+	if o == none {
+		t.refuse(h)
+	} else if t.vet != nil {
+		t.vet(o)
+	}
+	return o
+}
+
+func (t *table[T]) refuse(h handle) {
 	switch {
-	case o != none:
-		if t.vet != nil {
-			t.vet(o)
-		}
 	case h == t.null:
 		refuse(t.class, "the %s is %s", t.noun, t.nullName)
 	case h>>kindShift == t.kind && h&slotMask < handle(len(t.slots)):
@@ -108,7 +113,6 @@ func (t *table[T]) get(h handle) T {
 	default:
 		refuse(t.class, "%#x is not a valid %s", uint64(h), t.noun)
 	}
-	return o
 }
 
 func (t *table[T]) getAll(handles []handle) []T {

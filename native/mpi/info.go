@@ -23,13 +23,17 @@ func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(
 
 func (o *infoObject) contents() *info.Info {
 	if o.unfinished {
-		describeLaunch(o.pairs, os.Args)
-		if running() {
-			_ = o.pairs.Set("maxprocs", strconv.Itoa(rank.World.Size())) // a short key and value are legal
-			o.unfinished = false
-		}
+		o.finish()
 	}
 	return o.pairs
+}
+
+func (o *infoObject) finish() {
+	describeLaunch(o.pairs, os.Args)
+	if running() {
+		_ = o.pairs.Set("maxprocs", strconv.Itoa(rank.World.Size())) // a short key and value are legal
+		o.unfinished = false
+	}
 }
 
 // describeLaunch sets the keys that are the same before and after MPI_Init, if their values fit.

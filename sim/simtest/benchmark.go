@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
@@ -13,6 +14,7 @@ type B struct {
 	world *sim.Comm
 	left  int
 	began time.Time
+	_     job.Padding
 }
 
 // Benchmark is [Run] for a benchmark. Every rank must have one loop of the form "for b.Loop()". The
