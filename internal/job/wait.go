@@ -195,11 +195,11 @@ func (r *Rank) giveWay(period uint) {
 	if !r.Job.crowded() && !r.pace.several && r.player == nil {
 		period *= 64
 	}
+	r.stopIfEnded()
+	r.answerPolling()
 	if r.polls++; r.polls&(period-1) != 0 {
 		return
 	}
-	r.stopIfEnded()
-	r.answerPolling()
 	if r.takesTurns() {
 		r.pollTurn()
 	} else {

@@ -32,7 +32,7 @@ var headers = &Library{
 // Go code recompiles no C.
 var engine = &Library{
 	Name:       "engine",
-	Inputs:     []string{"go.mod", "go.sum", "internal/toolchain/runtime.go"},
+	Inputs:     []string{"go.mod", "go.sum", "internal/toolchain/runtime.go", "internal/toolchain/prelink.go"},
 	FindInputs: func() ([]string, error) { return filesImportedBy(enginePackage) },
 	Build:      buildEngine,
 }
@@ -48,11 +48,20 @@ func buildEngine(b *Build) error {
 		return err
 	}
 	library := filepath.Join(b.Out, engineFile)
-	cmd := goCommand.Command("build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-o", library, "./"+enginePackage)
+	linking, prelinks := "-ldflags=-w", canPrelink()
+	if prelinks {
+		linking += " -extldflags=" + prelinkFlags
+	}
+	cmd := goCommand.Command("build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", linking, "-o", library, "./"+enginePackage)
 	// The user's settings are for the user's programs. An empty GOFLAGS would fall back to go env.
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH=")
 	if err := b.Run(cmd); err != nil {
 		return err
+	}
+	if prelinks {
+		if err := prelink(library); err != nil {
+			return err
+		}
 	}
 	return os.Remove(strings.TrimSuffix(library, ".so") + ".h")
 }

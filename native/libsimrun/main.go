@@ -2,6 +2,7 @@
 package main
 
 /*
+#cgo linux LDFLAGS: -Wl,--wrap=pthread_create
 #include <stdint.h>
 
 static inline uintptr_t call_function(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f) {

@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 // As in native/bridge.
@@ -53,14 +52,6 @@ static void before_fork(void) {
 
 static void after_fork_in_child(void) { simrun_enter = enter_in_child, simrun_forked = true; }
 
-// Go's monitor thread polls every 20 microseconds, which adds up over many ranks. It inherits a timer slack.
-enum { MANY_RANKS = 32, QUIET_SLACK_NANOSECONDS = 10 * 1000 * 1000 };
-
-static int among_many(void) {
-    const char *size = getenv("SIMRUN_SIZE");
-    return size && atoi(size) >= MANY_RANKS;
-}
-
 static void load(void) {
     uintptr_t bias;
     const char *face = find_module(fork_pipe, &bias), *slash = strrchr(face, '/');
@@ -71,10 +62,7 @@ static void load(void) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int slack = prctl(PR_GET_TIMERSLACK);
-    if (among_many()) prctl(PR_SET_TIMERSLACK, QUIET_SLACK_NANOSECONDS);
     void *core = dlopen(path, RTLD_NOW);
-    prctl(PR_SET_TIMERSLACK, slack);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     simrun_entry *entry = core ? (simrun_entry *)dlsym(core, "simrun_call") : NULL;
