@@ -109,6 +109,9 @@ func JoinInherited() (*Rank, error) {
 	}
 	j.strategy = strategyOf(j.Config.Seed)
 	r := j.Join(id)
+	if j.crowded() {
+		r.pace.shy = 1 // the first wait is for ranks that are still starting
+	}
 	segment.Unmappable = func(err error) { r.Fail(fault.Failed(fault.NoMem, "%v", err)) }
 	return r, nil
 }
