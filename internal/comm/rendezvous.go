@@ -18,12 +18,10 @@ type rendezvous struct {
 const (
 	attemptShift = 32
 	successBit   = 1 << 31
-
-	rendezvousHeader = 24
-	rendezvousShare  = 64 // bytes for each member, and for the result
 )
 
-func rendezvousSize(members int) int { return rendezvousHeader + (members+1)*rendezvousShare }
+// rendezvousSize has a cache line for the header, for the result, for each member, and for each core that they can use.
+func rendezvousSize(members int) int { return 64 * (2 + 2*members) }
 
 // A Seat is a member's place at the rendezvous, laid out for C. It is empty if there is none.
 type Seat struct {

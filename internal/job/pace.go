@@ -14,6 +14,7 @@ type Pace struct {
 	home         int32 // the core that it last chose
 	shy, shyness int32 // waits that will not yield, and how many the last slow yield caused
 	cores        int64
+	rank         int64 // ranks whose numbers differ by a multiple of cores have the same home
 	header       *header
 	inbox        *shm.Word
 

@@ -9,6 +9,17 @@ static bool replace(uint64_t *word, uint64_t *seen, uint64_t value) {
     return __atomic_compare_exchange_n(word, seen, value, false, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE);
 }
 
+// Reports whether all other ranks of this one's core have come, so that yielding to them would be in vain.
+// It is only a hint, so two of them that count at the same moment do no harm.
+static bool last_at_home(const struct pace *pace, const struct seat *seat, uint32_t number) {
+    if (seat->members != PEEK(pace->job->ranks)) return false;
+    int64_t home = pace->rank % pace->cores, residents = (seat->members - home + pace->cores - 1) / pace->cores;
+    uint64_t *tally = (uint64_t *)((char *)seat->rendezvous + (seat->members + 2 + home) * LARGEST_SHARE), seen = PEEK(*tally);
+    uint64_t count = seen >> NUMBER_SHIFT == number ? (uint32_t)seen + 1 : 1;
+    __atomic_store_n(tally, (uint64_t)number << NUMBER_SHIFT | count, __ATOMIC_RELAXED);
+    return count == (uint64_t)residents;
+}
+
 bool simrun_meet(struct pace *pace, const struct seat *seat, uint64_t purpose, simrun_finish *finish) {
     if (!may_act(pace)) return false;
     uint64_t *attempt = &seat->rendezvous->attempt, seen = PEEK(*attempt), joined;
@@ -28,7 +39,7 @@ bool simrun_meet(struct pace *pace, const struct seat *seat, uint64_t purpose, s
         }
     } while (!replace(attempt, &seen, joined));
 
-    for (int round = 0; (seen = PEEK(*attempt)) >> NUMBER_SHIFT == mine;) {
+    for (int round = first_round(!crowded(pace) || last_at_home(pace, seat, mine)); (seen = PEEK(*attempt)) >> NUMBER_SHIFT == mine;) {
         if (!pause_briefly(pace, &round)) replace(attempt, &seen, next | before);
     }
     // Others may be further on by now, but no later attempt can have succeeded without this member.

@@ -10,7 +10,7 @@ enum { LARGEST_SHARE = 64 };
 struct rendezvous {
     uint64_t attempt;
     char short_result[16];
-    char shares[]; // packed; a longer result follows the room for the largest
+    char shares[]; // packed; after the room for the largest come a longer result, and a line for each core
 };
 
 // Go's comm.Seat.

@@ -9,7 +9,7 @@
 struct pace {
     bool several;
     int32_t home, shy, shyness;
-    int64_t cores;
+    int64_t cores, rank;
     const struct {
         int64_t ended, inquiry, ranks;
     } *job;
@@ -26,12 +26,15 @@ static inline bool crowded(const struct pace *pace) { return PEEK(pace->job->ran
 // Returns false if the rank should sleep instead.
 __attribute__((visibility("hidden"))) bool simrun_yield(struct pace *pace);
 
-// Passes a moment, or reports that the wait is now Go's. The round starts at 0.
+enum { SPINS = 4096, IDLE_YIELDS = 256, CROWDED_YIELDS = 32 };
+
+// The first round of a wait. Spinning is for a rank whose core no other rank needs.
+static inline int first_round(bool spins) { return spins ? -SPINS : 0; }
+
+// Passes a moment, or reports that the wait is now Go's.
 static inline bool pause_briefly(struct pace *pace, int *round) {
-    enum { SPINS = 4096, IDLE_YIELDS = 256, CROWDED_YIELDS = 32 };
     if (PEEK(*pace->inbox)) return false; // its sender may be waiting for this rank
-    int yields = ++*round - (crowded(pace) ? 0 : SPINS);
-    return yields <= 0 || (yields <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS) && simrun_yield(pace));
+    return ++*round <= 0 || (*round <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS) && simrun_yield(pace));
 }
 
 #endif

@@ -66,7 +66,7 @@ HOT bool hot_Recv(void *buffer, int count, MPI_Datatype datatype, int source, in
 
     uint64_t taken = box->taken;
     const struct letter *letter = &box->letters[taken % LETTERS];
-    for (int round = 0; PEEK(letter->number) != taken + 1;) {
+    for (int round = first_round(!crowded(cache.pace)); PEEK(letter->number) != taken + 1;) {
         if (!pause_briefly(cache.pace, &round)) return false;
     }
     uint64_t sender = letter->key - entry->address.any_source - 1;
