@@ -52,3 +52,9 @@ func Of(err error) *Error {
 	}
 	return Failed(Other, "%v", err)
 }
+
+// BadPointer is the error of a call that faulted on its user's memory.
+func BadPointer(address uintptr) *Error {
+	return New(Buffer, "a pointer that was passed leads to memory that cannot be used, at %#x", address).
+		Advise("Check that each buffer is allocated, large enough for its count, writable if it receives, and not yet freed.")
+}

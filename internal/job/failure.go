@@ -85,10 +85,14 @@ func (r *Rank) Finding(err error) *finding.Finding {
 	if f, ok := errors.AsType[*finding.Finding](err); ok {
 		return f
 	}
-	e := fault.Of(err)
+	return FindingOf(fault.Of(err), r.Side(""))
+}
+
+// FindingOf words an error of a call.
+func FindingOf(e *fault.Error, call finding.Side) *finding.Finding {
 	f := &finding.Finding{
 		Kind: finding.Misuse, Check: e.Class.String(), Headline: e.Message,
-		Sides: append([]finding.Side{r.Side("")}, e.Others...),
+		Sides: append([]finding.Side{call}, e.Others...),
 	}
 	if e.Blameless {
 		f.Kind = finding.Error

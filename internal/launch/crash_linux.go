@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/source"
@@ -20,7 +22,8 @@ const crashVariable = "SIMRUN_CRASH_LOG"
 const maxCrashLog = 16 << 20
 
 // A crashLog is a file without a name, to which a dying rank appends its stack. Each line is a frame,
-// innermost first: the value of job.Variable, a space, and a place for source.Resolve.
+// innermost first: the value of job.Variable, a space, and a place for source.Resolve. The
+// frames may follow one line that has "at ADDRESS" for its place, which is memory that could not be used.
 type crashLog struct {
 	file    *os.File
 	setting string
@@ -38,13 +41,15 @@ func newCrashLog() (*crashLog, error) {
 func (c *crashLog) close() { _ = c.file.Close() }
 
 // explain adds a rank's backtrace to its failure, if it left one.
-func (c *crashLog) explain(f *job.Failure, id job.ID) *job.Failure {
-	mark := strings.TrimPrefix(job.Environment(id, segmentFD), job.Variable+"=") + " "
+func (c *crashLog) explain(f *job.Failure, rank rank) *job.Failure {
+	places, badAddress := c.read(rank.id)
+	if side, found := hotCall(places); found && badAddress != 0 {
+		side.Who = rank.name
+		return &job.Failure{Status: finding.Misuse.Status(), Finding: job.FindingOf(fault.BadPointer(badAddress), side)}
+	}
 	var frames []source.Frame
-	for lines := bufio.NewScanner(io.NewSectionReader(c.file, 0, maxCrashLog)); lines.Scan(); {
-		if place, ours := strings.CutPrefix(lines.Text(), mark); ours {
-			frames = append(frames, source.Frames(place)...)
-		}
+	for _, place := range places {
+		frames = append(frames, source.Frames(place)...)
 	}
 	for depth, frame := range frames {
 		// Frame 0 is the fault, not a call. Folding its caller into it would hide the recursion.
@@ -56,4 +61,41 @@ func (c *crashLog) explain(f *job.Failure, id job.ID) *job.Failure {
 		}
 	}
 	return f
+}
+
+func (c *crashLog) read(id job.ID) (places []string, badAddress uintptr) {
+	mark := strings.TrimPrefix(job.Environment(id, segmentFD), job.Variable+"=") + " "
+	for lines := bufio.NewScanner(io.NewSectionReader(c.file, 0, maxCrashLog)); lines.Scan(); {
+		if place, ours := strings.CutPrefix(lines.Text(), mark); ours {
+			if _, err := fmt.Sscanf(place, "at %v", &badAddress); err != nil {
+				places = append(places, place)
+			}
+		}
+	}
+	return places, badAddress
+}
+
+// hotCall gives the user's call, if a stack ends in a face's own code, or in a copy that it asked of libc.
+func hotCall(places []string) (side finding.Side, found bool) {
+	in := func(library string) bool {
+		return len(places) > 0 && strings.Contains(filepath.Base(places[0]), library)
+	}
+	if in("libc.so") {
+		places = places[1:]
+	}
+	if !in("libmpi_abi.so") && !in("libsimrun_shmem.so") {
+		return side, false
+	}
+	faces := filepath.Dir(places[0])
+	for _, place := range places {
+		if filepath.Dir(place) != faces {
+			side.Where = source.Resolve(place)
+			break
+		}
+		name := strings.TrimLeft(source.Frames(place)[0].Function, "Pp") // a call and its profiling name are one function
+		if side.What == "" && (strings.HasPrefix(name, "MPI_") || strings.HasPrefix(name, "shmem_")) {
+			side.What, _, _ = strings.Cut(name, ".")
+		}
+	}
+	return side, side.What != ""
 }

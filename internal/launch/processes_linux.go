@@ -230,11 +230,11 @@ func (r *run) exited(pid int, status syscall.WaitStatus) {
 	case recorded != nil: // the rank has left because the job ended
 		r.end(recorded, exitGrace)
 	case status.Signaled():
-		r.end(r.crashes.explain(died(rank.name, status), rank.id), exitGrace)
+		r.end(r.crashes.explain(died(rank.name, status), rank), exitGrace)
 	case status.ExitStatus() != 0 && state == job.Finalized:
 		r.lateStatus = cmp.Or(r.lateStatus, died(rank.name, status))
 	case status.ExitStatus() != 0:
-		f := r.crashes.explain(died(rank.name, status), rank.id)
+		f := r.crashes.explain(died(rank.name, status), rank)
 		if state == job.Joined {
 			f.Finding.Headline += ", without finalizing"
 		}

@@ -19,8 +19,7 @@ func reportPanic(recovered any) {
 	case nil:
 	case interface{ Addr() uintptr }:
 		defer exitIfDamaged()
-		Rank().Fail(fault.New(fault.Buffer, "a pointer that was passed leads to memory that cannot be used, at %#x", cause.Addr()).
-			Advise("Check that each buffer is allocated, large enough for its count, writable if it receives, and not yet freed."))
+		Rank().Fail(fault.BadPointer(cause.Addr()))
 	default:
 		defer exitIfDamaged()
 		file, line := panicPlace()

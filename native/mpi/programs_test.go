@@ -67,6 +67,23 @@ func TestCAnswersAsGoDoes(t *testing.T) {
 	}
 }
 
+func TestCExchangesAsGoDoes(t *testing.T) {
+	for _, ranks := range []string{"1", "2", "3", "7"} {
+		t.Run(ranks, func(t *testing.T) {
+			t.Parallel()
+			command := []string{"-pes", ranks, "testdata/hot_exchanges.c", ranks}
+			inC, inGo := testkit.MustRun(t, command...), testkit.MustRun(t, append(command, "threads")...)
+			if diff := cmp.Diff(inGo.Stdout, inC.Stdout); diff != "" || !inC.OK() || inC.Stderr != "" {
+				t.Errorf("-Go +C:\n%.2000s\n%s", diff, inC.Stderr)
+			}
+		})
+	}
+}
+
+func TestMistakesAreNamedAfterCHasTakenOver(t *testing.T) {
+	testkit.RunMistakes(t, "testdata/hot_mistakes.c")
+}
+
 func TestObjectWithoutHandlerBorrowsOneOnlyInAPlainRun(t *testing.T) {
 	t.Parallel()
 	file := testkit.Write(t, "borrow.c", `#include <mpi.h>

@@ -2,7 +2,6 @@ package shmem_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -17,27 +16,7 @@ func TestRightProgramsUnderHostileSchedules(t *testing.T) {
 	testkit.RunCases(t, "testdata/right", "-explore", "4")
 }
 
-func TestMistakesAreNamedWithTheirLines(t *testing.T) {
-	const file = "testdata/wrong.c"
-	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	program := build(t, file)
-	for i, line := range strings.Split(string(text), "\n") {
-		if !strings.HasPrefix(line, "    MISTAKE ") {
-			continue
-		}
-		_, want, _ := strings.Cut(line, "// ")
-		t.Run(want, func(t *testing.T) {
-			t.Parallel()
-			result := testkit.Run(t, "-pes", "2", program, strconv.Itoa(i+1))
-			if result.Status != 66 || !strings.Contains(result.Stderr, want) || !strings.Contains(result.Stderr, fmt.Sprintf("wrong.c:%d\n", i+1)) {
-				t.Error(result)
-			}
-		})
-	}
-}
+func TestMistakesAreNamedWithTheirLines(t *testing.T) { testkit.RunMistakes(t, "testdata/wrong.c") }
 
 func TestPrivateMemoryInACollectiveCanBeAllowed(t *testing.T) {
 	t.Parallel()

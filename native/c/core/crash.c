@@ -36,12 +36,27 @@ static void log_frame(uintptr_t return_address) {
     if (length < (int)sizeof line && write(crash_log.fd, line, (size_t)length) < 0) return;
 }
 
-static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *count) {
-    int *frames = count, interrupted = 0;
+// A fault at the stack pointer is an overflow, and no pointer's doing.
+static void log_bad_address(uintptr_t address, uintptr_t stack) {
+    enum { BELOW = 256, ABOVE = 1024 };
+    char line[128];
+    if (!address || address - (stack - BELOW) < BELOW + ABOVE) return;
+    if (write(crash_log.fd, line, (size_t)snprintf(line, sizeof line, "%s at 0x%zx\n", crash_log.rank, (size_t)address)) < 0) return;
+}
+
+struct walk {
+    int frames;
+    uintptr_t bad_address; // or 0
+};
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *argument) {
+    struct walk *walk = argument;
+    int interrupted = 0;
     uintptr_t pc = _Unwind_GetIPInfo(frame, &interrupted);
-    if (*frames == 0 && !interrupted) return _URC_NO_REASON; // still in the handler
+    if (walk->frames == 0 && !interrupted) return _URC_NO_REASON; // still in the handler
+    if (walk->frames == 0) log_bad_address(walk->bad_address, _Unwind_GetCFA(frame));
     log_frame(pc + (uintptr_t)interrupted);
-    return ++*frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return ++walk->frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static void on_crash(int number, siginfo_t *info, void *context);
@@ -58,8 +73,8 @@ static void on_crash(int number, siginfo_t *info, void *context) {
 
     static bool crashed;
     if (!__atomic_exchange_n(&crashed, true, __ATOMIC_SEQ_CST) && getpid() == crash_log.rank_process && log_is_open()) {
-        int frames = 0;
-        _Unwind_Backtrace(visit_frame, &frames);
+        bool of_memory = (number == SIGSEGV || number == SIGBUS) && info && info->si_code > 0;
+        _Unwind_Backtrace(visit_frame, &(struct walk){.bad_address = of_memory ? (uintptr_t)info->si_addr : 0});
     }
     signal(number, SIG_DFL);
     raise(number);

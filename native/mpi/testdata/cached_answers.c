@@ -18,6 +18,32 @@ static MPI_Win window(void) {
     return win;
 }
 
+// Its handles are soon reused for other shapes.
+static MPI_Datatype shape(void) {
+    MPI_Datatype element = pick(4) ? MPI_INT : MPI_SHORT, type;
+    int first = (int)pick(3) - 1;
+    if (pick(2)) MPI_Type_vector(1 + pick(2), 1 + pick(2), pick(2) ? 2 : 3 - 5 * (int)pick(2), element, &type);
+    else MPI_Type_create_indexed_block(2, 1, (int[]){first, first + 1 + (int)pick(3)}, element, &type);
+    if (pick(10)) MPI_Type_commit(&type);
+    return type;
+}
+
+static int strided_transfer(MPI_Win win, long *result) {
+    int data[24], counts[2];
+    MPI_Datatype types[2];
+    for (int i = 0; i < 24; i++) data[i] = rand();
+    for (int side = 0; side < 2; side++) {
+        types[side] = pick(3) ? shape() : MPI_INT;
+        counts[side] = types[side] == MPI_INT ? 1 << pick(3) : 1 + (pick(8) == 0);
+    }
+    int code = (pick(2) ? MPI_Get : (__typeof__(&MPI_Get))MPI_Put)(data + 8, counts[0], types[0], right, pick(12), counts[1], types[1], win);
+    for (int i = 0; i < 24; i++) result[0] = (long)((unsigned long)result[0] * 31 + (unsigned)data[i]);
+    for (int side = 0; side < 2; side++) {
+        if (types[side] != MPI_INT) MPI_Type_free(&types[side]);
+    }
+    return code;
+}
+
 static int transfer(MPI_Win win, long *result) {
     MPI_Datatype types[] = {MPI_LONG, MPI_INT, MPI_UINT8_T, MPI_SHORT, MPI_DOUBLE, MPI_SHORT_INT, MPI_DATATYPE_NULL};
     MPI_Op ops[] = {MPI_SUM, MPI_REPLACE, MPI_NO_OP, MPI_MAX};
@@ -53,7 +79,11 @@ static int attribute(MPI_Win win, int key, long *result) {
 }
 
 static int synchronize(MPI_Win win) {
-    switch (pick(4)) {
+    int promises[] = {0, MPI_MODE_NOSUCCEED, MPI_MODE_NOPRECEDE, MPI_MODE_NOPUT, MPI_MODE_NOPUT | MPI_MODE_NOSUCCEED, MPI_MODE_NOCHECK};
+    switch (pick(7)) {
+    case 4:
+    case 5:
+    case 6: return MPI_Win_fence(promises[pick(2) * pick(6)], win);
     case 0: return MPI_Win_lock_all(0, win);
     case 1: return MPI_Win_unlock_all(win);
     case 2: return MPI_Win_lock(MPI_LOCK_SHARED, right, 0, win);
@@ -92,6 +122,7 @@ int main(int argc, char **argv) {
             if (choice == 0) code = synchronize(win);
             else if (choice < 3) code = queries[pick(3)](stale ? stale_comm : comm, (int *)result);
             else if (choice < 8) code = attribute(stale ? stale_win : win, keys[pick(3)], result);
+            else if (choice < 12) code = strided_transfer(stale ? stale_win : win, result);
             else code = transfer(stale ? stale_win : win, result);
             if (rank == 0) printf("%d.%d: %d gives %d, %ld %ld, %d\n", round, step, choice, code, result[0], result[1], deletions);
         }

@@ -2,6 +2,7 @@
 #include "check.h"
 
 #define NULL_PAGE ((long *)8)
+#define WILD ((long *)0x8000)
 #define MISTAKE if (atoi(argv[1]) == __LINE__)
 
 static long array[4], lock, sync_array[SHMEM_SYNC_SIZE];
@@ -48,6 +49,7 @@ int main(int argc, char **argv) {
     MISTAKE shmem_long_atomic_add((long *)((char *)block + 4), 1, 0); // passes a misaligned target
     MISTAKE shmem_put(block, (long *)NULL, 1, 0); // passes a null pointer as the source
     MISTAKE shmem_get(NULL_PAGE, block, 1, 0); // passes a null pointer as the destination
+    MISTAKE shmem_get(WILD, block, 4, 0); // leads to memory that cannot be used
     MISTAKE shmem_malloc(8 + me); // PE 0 and PE 1 ask the symmetric heap for different blocks
     MISTAKE shmem_free(me ? block : other); // PE 0 and PE 1 give back different symmetric allocations
     MISTAKE me ? (void)shmem_malloc(8) : shmem_barrier_all(); // enter different collectives
