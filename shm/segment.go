@@ -112,6 +112,13 @@ func (s *Segment) Root() Offset { return rootOffset }
 
 // Pointer is the address of an offset in this process. It holds until Close.
 func (s *Segment) Pointer(at Offset) unsafe.Pointer {
+	if at < pieceSize { // most records, without the cost of a call
+		return unsafe.Add(unsafe.Pointer(s.header), at)
+	}
+	return s.pointerInPiece(at)
+}
+
+func (s *Segment) pointerInPiece(at Offset) unsafe.Pointer {
 	pieces, index := *s.mapped.Load(), int(at>>positionBits)
 	if index >= len(pieces) || pieces[index] == nil {
 		if err := s.mapPiece(index); err != nil {

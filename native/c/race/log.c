@@ -8,15 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPEN_RANGES = 64, LOG_SIZE = 1024, LONG_QUEUE = 1 << 14 };
-
-struct thread {
-    uint32_t number, count;
-    uint64_t is_open; /* a bit for each of open */
-    struct event open[OPEN_RANGES]; /* by pc: the range that an instruction is still extending */
-    struct event flag; /* a read that may not have happened yet, unless its end is 0 */
-    struct event log[LOG_SIZE];
-};
+enum { LONG_QUEUE = 1 << 14 };
 
 struct queue {
     struct event *events;
@@ -25,7 +17,7 @@ struct queue {
 
 bool several_threads, queue_is_long;
 
-static THREAD_LOCAL struct thread *self;
+THREAD_LOCAL struct thread *self;
 static THREAD_LOCAL bool busy; /* keeps out signal handlers, and what malloc calls */
 static struct queue filling, taken;
 static bool queue_locked;
@@ -134,7 +126,7 @@ void watch(uintptr_t start, uintptr_t end) {
     drain();
 }
 
-static __attribute__((noinline)) void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot) {
+void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot) {
     if (!listening()) return;
     struct thread *t = current();
     close_flag(t);
@@ -142,20 +134,6 @@ static __attribute__((noinline)) void open_range(uintptr_t address, size_t size,
     t->open[slot] = (struct event){.kind = kind, .subject = pc, .start = address, .end = address + size};
     t->is_open |= 1ull << slot;
     if (queue_is_long) drain();
-}
-
-void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc) {
-    struct thread *t = self;
-    unsigned slot = ((pc >> 2 ^ pc >> 8) + kind) % OPEN_RANGES;
-    if (t && t->is_open >> slot & 1) {
-        struct event *range = &t->open[slot];
-        if (range->subject == pc && address <= range->end && address + size >= range->start) {
-            if (address < range->start) range->start = address;
-            if (address + size > range->end) range->end = address + size;
-            return;
-        }
-    }
-    open_range(address, size, kind, pc, slot);
 }
 
 void log_range(const volatile void *memory, size_t size, enum kind kind, uintptr_t pc) {

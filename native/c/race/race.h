@@ -36,9 +36,22 @@ extern EXPORT struct link simrun_race;
 /* Keys that are no address. */
 enum { KEY_CREATED = 1, KEY_ENDED, KEY_FORKED, KEY_FINISHED, KEY_BARRIER, KEY_CRITICAL = KEY_BARRIER + 2, KEY_ORDERED };
 
+enum { OPEN_RANGES = 64, LOG_SIZE = 1024 };
+
+struct thread {
+    uint32_t number, count;
+    uint64_t is_open; /* a bit for each of open */
+    struct event open[OPEN_RANGES]; /* by pc: the range that an instruction is still extending */
+    struct event flag; /* a read that may not have happened yet, unless its end is 0 */
+    struct event log[LOG_SIZE];
+};
+
+#pragma GCC visibility push(hidden)
+
+extern THREAD_LOCAL struct thread *self;
 extern bool several_threads, queue_is_long;
 
-void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc);
+void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot);
 void log_range(const volatile void *address, size_t size, enum kind kind, uintptr_t pc);
 void log_flag(uintptr_t address, size_t size, uintptr_t pc);
 void log_free(uintptr_t address, size_t size, uintptr_t pc);
@@ -48,11 +61,27 @@ void drain(void);
 void watch(uintptr_t start, uintptr_t end);
 void *next_symbol(const char *name);
 
+#pragma GCC visibility pop
+
 /* The HIP runtime's, if the program has it. Both do nothing outside a kernel. */
 void simrun_hip_before_atomic(const volatile void *address, size_t size, const void *pc) __attribute__((weak));
 bool simrun_hip_drain(void) __attribute__((weak));
 
 static inline bool watched(uintptr_t address) { return simrun_race.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
+
+static inline void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc) {
+    struct thread *t = self;
+    unsigned slot = ((pc >> 2 ^ pc >> 8) + kind) % OPEN_RANGES;
+    if (t && t->is_open >> slot & 1) {
+        struct event *range = &t->open[slot];
+        if (range->subject == pc && address <= range->end && address + size >= range->start) {
+            if (address < range->start) range->start = address;
+            if (address + size > range->end) range->end = address + size;
+            return;
+        }
+    }
+    open_range(address, size, kind, pc, slot);
+}
 
 /* NEXT is the function that a wrapper of the same name hides. */
 #define NEXT(name) \
