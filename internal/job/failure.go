@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -120,34 +119,6 @@ func (r *Rank) Survivable(check string, build func() error) {
 	f.Check = check
 	f.Advice = append(f.Advice, fmt.Sprintf("To go on past this, pass -allow %s.", check))
 	r.Fail(f)
-}
-
-// Warn prints a warning, once for each check and line in the whole job.
-func (r *Rank) Warn(check string, build func() error) {
-	j := r.Job
-	if !j.FirstTime(check + string(j.siteText(r.Site()))) {
-		return
-	}
-	f := r.Finding(build())
-	f.Kind, f.Check = finding.Warning, check
-	j.Note(f)
-}
-
-// FirstTime reports whether no rank has passed this text before. Past a few hundred texts it says no.
-func (j *Job) FirstTime(text string) bool {
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(text))
-	key := int64(hash.Sum64() | 1)
-	for i := range j.header.warned {
-		slot := &j.header.warned[i]
-		if slot.CompareAndSwap(0, key) {
-			return true
-		}
-		if slot.Load() == key {
-			break
-		}
-	}
-	return false
 }
 
 // GuardsBuffers reports whether calls check that a buffer which they own stays as it is. That is left

@@ -91,7 +91,8 @@ type header struct {
 	expiries   shm.Word
 	failing    shm.Word
 	failureLen int64
-	warned     [256]shm.Word
+	warned     onceTable
+	raced      onceTable
 	failure    [256 << 10]byte
 }
 

@@ -45,6 +45,7 @@ type Rank struct {
 	record      *record
 	call        call
 	recentSites [8]cachedSite
+	warned      map[warning]bool
 	advancers   []Advancer
 	waiters     []*waiter // not in use
 	player      *player   // nil in a plain run

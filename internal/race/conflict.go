@@ -132,7 +132,7 @@ func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
 	c.reported[pair] = true
 	_, here := j.Describe(first)
 	_, there := j.Describe(second)
-	if j.FirstTime("race " + min(here, there) + " " + max(here, there)) {
+	if j.FirstRace(min(here, there) + " " + max(here, there)) {
 		f := build()
 		f.Kind, f.Check = finding.Race, string(finding.Race)
 		j.Note(f)

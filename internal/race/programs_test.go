@@ -68,3 +68,25 @@ func TestAllowedRaceIsAWarning(t *testing.T) {
 		t.Errorf("want status 0 and one warning\n%v", result)
 	}
 }
+
+func TestRaceIsReportedAfterAnyNumberOfWarnings(t *testing.T) {
+	file := testkit.Write(t, "noisy.c", `#include <mpi.h>
+int main(void) {
+    int rank, data[3] = {0}, *base;
+    MPI_Win win;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Win_allocate(4, 4, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
+`+strings.Repeat("MPI_Allreduce(data, data + 1, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);\n", 300)+`
+    MPI_Win_fence(0, win);
+    MPI_Put(&rank, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
+    MPI_Win_fence(0, win);
+    MPI_Win_free(&win);
+    MPI_Finalize();
+}`)
+	result := check(t, "-allow", "overlap", file)
+	requireRaces(t, result, 1)
+	if strings.Count(result.Stderr, "the rest are not shown") != 1 {
+		t.Error(result)
+	}
+}
