@@ -100,6 +100,8 @@ var (
 	attr      = program("attr.c", 2, "")
 	rma       = program("rma.c", 2, "")
 	atomicAdd = machine("memory", "atomic_add")
+	oneCall   = machine("memory", "empty_call")
+	twoCalls  = machine("memory", "two_empty_calls")
 )
 
 func allRows() []row {
@@ -127,21 +129,21 @@ func nativeRows() []row {
 	var none figure
 	return []row{
 		launch(8, 8), launch(64, 1), launch(1024, 0.3),
-		call("attr", attr, "win_get_attr", 3, none),
-		call("attr", attr, "win_set_get_attr", 2, none),
-		call("attr", attr, "topo_test", 1.5, none),
+		call("attr", attr, "win_get_attr", 3, oneCall),
+		call("attr", attr, "win_set_get_attr", 2, twoCalls),
+		call("attr", attr, "topo_test", 1.5, oneCall),
 		call("attr", attr, "info_set_get", 0.4, none),
 		call("attr", attr, "win_set_info", 0.4, none),
 		call("attr", attr, "win_get_info", 0.4, none),
 		call("attr", attr, "win_allocate_free", 20, futexBarrier(2)),
-		call("rma", rma, "put_flush", 4, atomicAdd),
-		call("rma", rma, "get_flush", 4, atomicAdd),
+		call("rma", rma, "put_flush", 4, twoCalls),
+		call("rma", rma, "get_flush", 4, twoCalls),
 		call("rma", rma, "fetch_add_flush", 3, atomicAdd),
 		call("rma", rma, "put_1mib_flush", 0.95, machine("memory", "memcpy")),
 		call("rma", rma, "ping_pong", 1, futexBarrier(2)),
 		haloStep(2, 2000, 1.5), haloStep(8, 500, 2.5), haloStep(64, 100, 4),
-		call("shmem", openSHMEM, "shmem_put_quiet", 5, atomicAdd),
-		call("shmem", openSHMEM, "shmem_get", 50, none),
+		call("shmem", openSHMEM, "shmem_put_quiet", 5, twoCalls),
+		call("shmem", openSHMEM, "shmem_get", 50, oneCall),
 		call("shmem", openSHMEM, "shmem_fetch_add_static", 50, atomicAdd),
 		call("shmem", openSHMEM, "shmem_barrier_all", 2, futexBarrier(2)),
 	}

@@ -28,6 +28,10 @@ static void reap(int children) {
 }
 
 static void time_memory(void) {
+    int (*volatile call)(int) = abs; // the least that a shared library can do
+    MEASURE(1, "empty_call", 1000000, call(1));
+    MEASURE(1, "two_empty_calls", 1000000, call(1); call(2));
+
     atomic_long *counter = shared(sizeof *counter);
     MEASURE(1, "atomic_add", 1000000, atomic_fetch_add(counter, 1));
     REQUIRE(*counter == 1000000);
