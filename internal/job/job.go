@@ -74,7 +74,7 @@ func (c *Config) limit() (int, string) {
 }
 
 type header struct {
-	// Every wait reads these three, also in C, so they share their cache line with quiet words only.
+	// Waits read these three, so they share their cache line with quiet words only. C knows their order.
 	ended    shm.Word
 	inquiry  shm.Word
 	ranks    shm.Word // ever made

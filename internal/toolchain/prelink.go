@@ -77,11 +77,14 @@ func prelink(path string) error {
 		return err
 	}
 	address := symbols[note].Value
-	return cmp.Or(
+	if err := cmp.Or(
 		write(data[table.Offset:], append(applied, left...)),
 		write(data[dynamic.Offset:], tags),
 		write(m.at(address, ".data"), []uint64{address, table.Addr, count}),
-		os.WriteFile(path, data, 0o755))
+	); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o755)
 }
 
 func (m image) apply(entries []elf.Rela64) (applied, left []elf.Rela64) {

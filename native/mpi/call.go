@@ -52,6 +52,7 @@ var (
 const (
 	missingFunction = -1
 	offerCache      = -2
+	advance         = -3
 )
 
 // Call runs a function of the table. Its result is as c/mpi/call.h describes.
@@ -63,6 +64,11 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 		return 0
 	case missingFunction:
 		f = &function{name: readString(address(args[0]), "name")}
+	case advance:
+		rank.Enter(bridge.View(address(args[0]).pointer("name")), caller) // a constant of the face's
+		rank.Advance()
+		rank.Leave()
+		return 0
 	default:
 		f = &functions[number]
 	}

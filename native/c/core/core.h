@@ -34,6 +34,9 @@ static inline const void *simrun_take_caller(const void *return_address) {
 // Where the user's call was. Use it in the function that the user called.
 #define SIMRUN_CALLER simrun_take_caller(__builtin_return_address(0))
 
+// Runs when a face is loaded, and again before the core is.
+__attribute__((visibility("hidden"))) void simrun_catch_crashes(void);
+
 // The caller for a language without return addresses. If the call's place is needed, the locator is asked
 // for it, on the calling thread and during the call.
 #define SIMRUN_ASK_LOCATOR ((const void *)1)

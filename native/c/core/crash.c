@@ -1,12 +1,14 @@
 // Leaves a crashing rank's stack in the launcher's crash log, in the form that internal/launch reads.
 #define _GNU_SOURCE
+#include "core.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -88,8 +90,14 @@ static void give_main_thread_a_signal_stack(void) {
         sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
 }
 
-// A handler that is already there, such as a sanitizer's, a JVM's or another face's, stays.
-__attribute__((constructor)) static void catch_crashes(void) {
+static bool is_gfortrans(sighandler_t handler) {
+    Dl_info info;
+    return dladdr((void *)handler, &info) && strstr(info.dli_fname, "libgfortran");
+}
+
+// A handler that is already there, such as a sanitizer's, a JVM's or another face's, stays. gfortran's does
+// not, since its backtrace cannot get past Go's handler.
+__attribute__((constructor)) void simrun_catch_crashes(void) {
     const char *log = getenv("SIMRUN_CRASH_LOG"), *rank = getenv("SIMRUN_JOB");
     if (!log || !rank || sscanf(log, "%d:%llu", &crash_log.fd, &crash_log.inode) != 2) return;
     snprintf(crash_log.rank, sizeof crash_log.rank, "%s", rank);
@@ -98,7 +106,7 @@ __attribute__((constructor)) static void catch_crashes(void) {
     const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
         struct sigaction current;
-        if (sigaction(fatal[i], NULL, &current) != 0 || current.sa_handler != SIG_DFL) continue;
+        if (sigaction(fatal[i], NULL, &current) != 0 || (current.sa_handler != SIG_DFL && !is_gfortrans(current.sa_handler))) continue;
         sigaction(fatal[i], &catch_crash, NULL);
         if (fatal[i] == SIGSEGV) give_main_thread_a_signal_stack();
     }

@@ -58,6 +58,8 @@ static void load(void) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*slibsimrun.so", slash ? (int)(slash + 1 - face) : 0, face);
 
+    simrun_catch_crashes();
+
     // Go's threads inherit this mask, which keeps the program's signals on the program's threads.
     sigset_t all, before;
     sigfillset(&all);

@@ -2,7 +2,7 @@
 #ifndef SIMRUN_MPI_HOT_MEETINGS_H
 #define SIMRUN_MPI_HOT_MEETINGS_H
 
-#include "cache.h"
+#include "hot_messages.h"
 
 // A reduction's purpose is its count, its operation and the code of its type.
 enum operation { NO_OPERATION, SUM, MINIMUM, MAXIMUM };
@@ -41,14 +41,23 @@ static void fold(const struct seat *seat, uint64_t purpose) {
     else FOLD(uint64_t)
 }
 
+// Ends a collective by taking in what was sent before it, as a wait in Go would have. Programs that free or
+// cancel a receive count on that.
+HOT bool take_in_mail(const char *call) {
+    if (PEEK(*cache.pace->inbox) || (cache.mailbox && !*cache.idle && oldest_letter(cache.mailbox))) {
+        simrun_mpi_call(SIMRUN_ADVANCE, SIMRUN_CALLER, (uint64_t[]){(uint64_t)call, 0});
+    }
+    return true;
+}
+
 HOT const struct seat *seat_of(MPI_Comm comm) {
     const struct cached_comm *entry = cached_comm(comm);
-    return entry && entry->seat.rendezvous ? &entry->seat : NULL;
+    return entry && entry->seat.rendezvous && may_act(cache.pace) ? &entry->seat : NULL;
 }
 
 HOT bool hot_Barrier(MPI_Comm comm) {
     const struct seat *seat = seat_of(comm);
-    return seat && simrun_meet(cache.pace, seat, 0, NULL);
+    return seat && simrun_meet(cache.pace, seat, 0, NULL) && take_in_mail("MPI_Barrier");
 }
 
 HOT bool hot_Allreduce(const void *send, void *receive, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
@@ -64,7 +73,7 @@ HOT bool hot_Allreduce(const void *send, void *receive, int count, MPI_Datatype 
     uint64_t purpose = (uint64_t)count << COUNT_SHIFT | operation << OPERATION_SHIFT | type_code(datatype);
     if (!simrun_meet(cache.pace, seat, purpose, fold)) return false;
     copy(receive, result_of(seat, (int)size), size);
-    return true;
+    return take_in_mail("MPI_Allreduce");
 }
 
 // A promise of MPI_MODE_NOPUT for an epoch that does follow is left to Go, which holds others to it.
@@ -76,7 +85,7 @@ HOT bool hot_Win_fence(int assert, MPI_Win win) {
     if (*entry->access > (first ? MAY_FENCE : IN_FENCE)) return false;
     if (!simrun_meet(cache.pace, &entry->seat, (uint64_t)(first + 2 * last), NULL)) return false;
     *entry->access = last ? NO_ACCESS : MAY_FENCE;
-    return true;
+    return take_in_mail("MPI_Win_fence");
 }
 
 #endif

@@ -23,6 +23,12 @@ struct mailbox {
 // Nothing else of the rank's could match a message, or share its buffer.
 HOT bool idle(void) { return may_act(cache.pace) && !cache.pace->several && *cache.idle; }
 
+// Gives null until it has been written.
+HOT const struct letter *oldest_letter(const struct mailbox *box) {
+    const struct letter *letter = &box->letters[box->taken % LETTERS];
+    return PEEK(letter->number) == box->taken + 1 ? letter : NULL;
+}
+
 HOT bool reserve(struct mailbox *box, uint64_t *position) {
     *position = PEEK(box->reserved);
     do {
@@ -64,9 +70,8 @@ HOT bool hot_Recv(void *buffer, int count, MPI_Datatype datatype, int source, in
     if (!any_source && (source < 0 || source >= entry->address.peers)) return false;
     if ((!any_tag && tag < 0) || !unit || room < 0 || (room && !usable(buffer)) || (status && !usable(status))) return false;
 
-    uint64_t taken = box->taken;
-    const struct letter *letter = &box->letters[taken % LETTERS];
-    for (int round = first_round(!crowded(cache.pace)); PEEK(letter->number) != taken + 1;) {
+    const struct letter *letter;
+    for (int round = first_round(!crowded(cache.pace)); !(letter = oldest_letter(box));) {
         if (!pause_briefly(cache.pace, &round)) return false;
     }
     uint64_t sender = letter->key - entry->address.any_source - 1;
@@ -78,7 +83,7 @@ HOT bool hot_Recv(void *buffer, int count, MPI_Datatype datatype, int source, in
         status->MPI_SOURCE = (int)sender, status->MPI_TAG = letter->tag;
         memcpy(status->MPI_internal, (int[]){letter->size, 0, 0}, 3 * sizeof(int));
     }
-    __atomic_store_n(&box->taken, taken + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&box->taken, box->taken + 1, __ATOMIC_RELEASE);
     return true;
 }
 
