@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -16,10 +17,17 @@ type Failure struct {
 	Finding *finding.Finding // what the launcher prints; nil if there is nothing to say
 }
 
-// End ends the job, unless it has ended, and makes every wait and poll stop its rank.
+// recordingLimit is for a rank that is killed while it records the first failure.
+const recordingLimit = 5 * time.Second
+
+// End ends the job, unless it has ended, and makes every wait and poll stop its rank. When it returns,
+// the first failure, whoever's, is on record.
 func (j *Job) End(failure Failure) {
 	h := j.header
 	if !h.failing.CompareAndSwap(0, 1) {
+		for began := time.Now(); h.ended.Load() == 0 && time.Since(began) < recordingLimit; {
+			time.Sleep(time.Millisecond)
+		}
 		return
 	}
 	data, _ := json.Marshal(failure) // strings and integers only
