@@ -36,15 +36,26 @@ func (h *handle) live() *attr.Set {
 	return &h.attributes
 }
 
+// cell points to a key's value, or is nil. It is not generic, so that the user's package can inline the lookup.
+func (h *handle) cell(key *attr.Key) any {
+	cell, _ := h.attributes.Get(key)
+	return cell
+}
+
 // Get returns the attribute of a window, and whether it has one.
 func (k *Key[V]) Get(w Any) (value V, found bool) {
 	h := w.untyped()
 	if h.rank.Unwatched() {
-		if cell, found := h.attributes.Get(k.key); found {
-			return *cell.(*V), true
+		if cell, found := h.cell(k.key).(*V); found {
+			return *cell, true
 		}
 	}
-	defer h.rank.QuickCall("Key.Get").Leave()
+	return k.getInCall(h, h.rank.QuickCall("Key.Get"))
+}
+
+// getInCall keeps the cost of a defer out of Get.
+func (k *Key[V]) getInCall(h *handle, call *goface.Rank) (value V, found bool) {
+	defer call.Leave()
 	if cell, found := h.live().Get(k.key); found {
 		return *cell.(*V), true
 	}
@@ -55,8 +66,8 @@ func (k *Key[V]) Get(w Any) (value V, found bool) {
 func (k *Key[V]) Set(w Any, value V) {
 	h := w.untyped()
 	if h.rank.Unwatched() && !k.deletes {
-		if cell, found := h.attributes.Get(k.key); found {
-			*cell.(*V) = value // without a callback, nothing can tell that the old value was not deleted first
+		if cell, found := h.cell(k.key).(*V); found {
+			*cell = value // without a callback, nothing can tell that the old value was not deleted first
 			return
 		}
 	}

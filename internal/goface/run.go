@@ -25,6 +25,8 @@ const (
 	runVariable = "SIMRUN_RUN"
 	// unwindLimit is how long a failed job waits for ranks that are busy outside any call.
 	unwindLimit = 500 * time.Millisecond
+	// roomyRanks is the most that start with a stack of 8 KiB. For more, the memory costs more than growing does.
+	roomyRanks = 256
 )
 
 // A Body is what every rank runs.
@@ -100,6 +102,9 @@ func AsGoroutines(s *Settings, body Body) *job.Failure {
 						j.Stop()
 					}
 				}()
+				if w.Size() <= roomyRanks {
+					job.GrowStack[[5 << 10]byte]()
+				}
 				joined := j.Join(w.ID(rank))
 				h.newRank(comm.NewEndpoint(joined)).run(body)
 			})

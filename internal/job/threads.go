@@ -43,3 +43,15 @@ func (r *Rank) Changed() {
 // Threaded reports whether Enter and Leave do more than note the call. If not, a face may leave them
 // out of a call that touches nothing of the engine's. It needs no Enter.
 func (r *Rank) Threaded() bool { return r.threaded }
+
+// GrowStack makes room for a value on a new goroutine's stack. Growing once, while there are few frames to
+// move, is far cheaper than growing several times later.
+//
+//go:noinline
+func GrowStack[Room any]() {
+	var room Room
+	keep(&room)
+}
+
+//go:noinline
+func keep[T any](*T) {}

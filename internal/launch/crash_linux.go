@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -86,15 +87,14 @@ func hotCall(places []string) (side finding.Side, found bool) {
 	if !in("libmpi_abi.so") && !in("libsimrun_shmem.so") {
 		return side, false
 	}
-	faces := filepath.Dir(places[0])
+	faces, call := filepath.Dir(places[0]), regexp.MustCompile(`^(?:rest_of_|P|p)?((?:MPI|shmem)_\w+)`)
 	for _, place := range places {
 		if filepath.Dir(place) != faces {
 			side.Where = source.Resolve(place)
 			break
 		}
-		name := strings.TrimLeft(source.Frames(place)[0].Function, "Pp") // a call and its profiling name are one function
-		if side.What == "" && (strings.HasPrefix(name, "MPI_") || strings.HasPrefix(name, "shmem_")) {
-			side.What, _, _ = strings.Cut(name, ".")
+		if name := call.FindStringSubmatch(source.Frames(place)[0].Function); name != nil && side.What == "" {
+			side.What = name[1]
 		}
 	}
 	return side, side.What != ""

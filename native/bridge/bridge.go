@@ -68,7 +68,7 @@ func callCore(function int, _ uintptr, args *Args) uint64 {
 	switch function {
 	case setHelpers:
 		moduleFinder, flush = uintptr(args[0]), uintptr(args[1])
-		growStack(0)
+		job.GrowStack[[12 << 10]byte]()
 	case setLocator:
 		locator = uintptr(args[0])
 	case watchForks:
@@ -81,14 +81,6 @@ func callCore(function int, _ uintptr, args *Args) uint64 {
 		rank.YieldWasSlow()
 	}
 	return 0
-}
-
-// growStack makes the goroutine's stack grow once, while it has few frames, and not several times later.
-//
-//go:noinline
-func growStack(at int) byte {
-	var room [12 << 10]byte
-	return room[at]
 }
 
 // Trampoline calls a C function. The library sets it, so that this package needs no cgo.

@@ -68,9 +68,9 @@ type cachedTarget struct {
 	atomics, fenced address
 	rank            int
 
-	word              handle
-	wordDisplacements int
-	wordIsLong        bool
+	word                      handle
+	wordDisplacements         int
+	wordIsLong, wordIsInteger bool
 }
 
 type cachedAttribute struct {
@@ -232,6 +232,7 @@ func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error 
 	if size := int(a.types[to.Type.Code()].size); (size == 4 || size == 8) && size <= d.Size {
 		target.word = abi.MPI_DATATYPE_NULL + handle(to.Type.Code())
 		target.wordDisplacements, target.wordIsLong = (d.Size-size)/d.Unit+1, size == 8
+		target.wordIsInteger = a.types[to.Type.Code()].integer
 	}
 	a.targets[cacheIndex(w.handle, to.Rank, len(a.targets))] = target
 	return nil

@@ -19,6 +19,9 @@ type infoObject struct {
 	unfinished bool
 }
 
+// spareInfo is the last that was freed. Fresh memory costs a short call more than its work does.
+var spareInfo *infoObject
+
 func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(), unfinished: true}) }
 
 func (o *infoObject) contents() *info.Info {
@@ -76,7 +79,12 @@ func newInfoHandle(in *info.Info) handle {
 	if in == nil {
 		return abi.MPI_INFO_NULL
 	}
-	return infos.handleOf(&infoObject{pairs: in})
+	o := spareInfo
+	if spareInfo = nil; o == nil {
+		o = new(infoObject)
+	}
+	o.pairs = in
+	return infos.handleOf(o)
 }
 
 // infoKey is the user's own memory, and must not be kept.
@@ -110,6 +118,7 @@ func mpiInfoFree(_ *call, o *infoObject) (*infoObject, error) {
 		return nil, fault.New(fault.Info, "MPI_INFO_ENV is predefined, and cannot be freed")
 	}
 	infos.remove(o)
+	o.pairs, spareInfo = nil, o
 	return nil, nil
 }
 

@@ -22,7 +22,8 @@ static bool last_at_home(const struct pace *pace, const struct seat *seat, uint3
 
 bool simrun_meet(struct pace *pace, const struct seat *seat, uint64_t purpose, simrun_finish *finish) {
     if (!may_act(pace)) return false;
-    uint64_t *attempt = &seat->rendezvous->attempt, seen = PEEK(*attempt), joined;
+    uint64_t *attempt = &seat->rendezvous->attempt, joined;
+    uint64_t seen = __atomic_fetch_add(attempt, 0, __ATOMIC_ACQUIRE); // a load would fetch the cache line twice
     uint32_t mine = *seat->collectives;
     const uint64_t this = (uint64_t)mine << NUMBER_SHIFT, next = this + (UINT64_C(1) << NUMBER_SHIFT);
     uint64_t before;

@@ -12,6 +12,12 @@
 #include "frames.h"
 
 #define HOT static inline __attribute__((always_inline))
+// What follows a word_X. It is reached by a jump, and so has the user's return address for its own.
+#ifdef __clang__
+#define REST static __attribute__((noinline))
+#else
+#define REST static __attribute__((noipa))
+#endif
 
 enum {
     PREDEFINED_TYPES = 256,
@@ -84,7 +90,7 @@ struct cached_target {
     // The predefined type of the last operation if it has 4 or 8 bytes, and the displacements at which one fits.
     MPI_Datatype word;
     uint64_t word_displacements;
-    bool word_is_long;
+    bool word_is_long, word_is_integer;
 };
 
 enum number { NO_NUMBER, INT32, INT64, UINT32, UINT64, FLOAT32, FLOAT64 };
@@ -116,8 +122,8 @@ struct cache {
 
 static struct cache cache; // all zeros, so that it takes memory only as it is used
 
-// Go's address.usable.
-static inline bool usable(const void *pointer) { return !RARELY((uintptr_t)pointer - 4096 >= (UINT64_C(1) << 47) - 4096); }
+// Go's address.usable, but for one more page at the top, which saves a comparison.
+static inline bool usable(const void *pointer) { return !RARELY(((uintptr_t)pointer - 4096) >> 47); }
 
 // Go's cacheIndex.
 static inline uint32_t cache_index(uint64_t handle, int detail, uint32_t entries) {

@@ -2240,10 +2240,14 @@ int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, voi
     return call_with_buffers(648, __builtin_return_address(0), origin_addr, compare_addr, (uint64_t[]){W(origin_addr), W(compare_addr), W(result_addr), W(datatype), W(target_rank), W(target_disp), W(win)});
 }
 
-#pragma weak MPI_Fetch_and_op = PMPI_Fetch_and_op
-int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
+REST int rest_of_MPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
     if (!RARELY(!hot_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win))) return MPI_SUCCESS;
     return call_with_buffers(650, __builtin_return_address(0), origin_addr, result_addr, (uint64_t[]){W(origin_addr), W(result_addr), W(datatype), W(target_rank), W(target_disp), W(op), W(win)});
+}
+
+#pragma weak MPI_Fetch_and_op = PMPI_Fetch_and_op
+int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
+    return RARELY(!word_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win)) ? rest_of_MPI_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win) : MPI_SUCCESS;
 }
 
 #pragma weak MPI_Free_mem = PMPI_Free_mem
@@ -2251,10 +2255,14 @@ int PMPI_Free_mem(void *base) {
     return call_with_buffers(652, __builtin_return_address(0), base, NULL, (uint64_t[]){W(base), 0});
 }
 
-#pragma weak MPI_Get = PMPI_Get
-int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+REST int rest_of_MPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
     if (!RARELY(!hot_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win))) return MPI_SUCCESS;
     return call_with_buffers(654, __builtin_return_address(0), origin_addr, NULL, (uint64_t[]){W(origin_addr), W(origin_count), W(origin_datatype), W(target_rank), W(target_disp), W(target_count), W(target_datatype), W(win)});
+}
+
+#pragma weak MPI_Get = PMPI_Get
+int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+    return RARELY(!word_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win)) ? rest_of_MPI_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win) : MPI_SUCCESS;
 }
 
 #pragma weak MPI_Get_c = PMPI_Get_c
@@ -2272,10 +2280,14 @@ int PMPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_D
     return call_with_buffers(657, __builtin_return_address(0), origin_addr, result_addr, (uint64_t[]){W(origin_addr), W(origin_count), W(origin_datatype), W(result_addr), W(result_count), W(result_datatype), W(target_rank), W(target_disp), W(target_count), W(target_datatype), W(op), W(win)});
 }
 
-#pragma weak MPI_Put = PMPI_Put
-int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+REST int rest_of_MPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
     if (!RARELY(!hot_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win))) return MPI_SUCCESS;
     return call_with_buffers(658, __builtin_return_address(0), origin_addr, NULL, (uint64_t[]){W(origin_addr), W(origin_count), W(origin_datatype), W(target_rank), W(target_disp), W(target_count), W(target_datatype), W(win)});
+}
+
+#pragma weak MPI_Put = PMPI_Put
+int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
+    return RARELY(!word_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win)) ? rest_of_MPI_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, win) : MPI_SUCCESS;
 }
 
 #pragma weak MPI_Put_c = PMPI_Put_c

@@ -1,5 +1,6 @@
 // What the C face answers without Go. The generator finds these in any hot*.h by their names:
 // whole_X is all of MPI_X, and hot_X returns true if it did the work of MPI_X, or else leaves it to Go.
+// word_X is like hot_X and comes before it. It makes no call, so that it needs no stack frame.
 #ifndef SIMRUN_MPI_HOT_H
 #define SIMRUN_MPI_HOT_H
 

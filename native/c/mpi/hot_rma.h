@@ -6,6 +6,7 @@
 
 HOT const struct cached_target *cached_target(MPI_Win win, int rank) {
     const struct cached_target *entry = &cache.targets[cache_index((uint64_t)win, rank, CACHED_TARGETS)];
+    __asm__("" : "+r"(entry)); // or gcc works the address out again at each use
     return RARELY((entry->win ^ (uint64_t)win) | (uint64_t)(entry->rank ^ rank) | (entry->epoch ^ cache.epoch)) ? NULL : entry;
 }
 
@@ -34,14 +35,19 @@ HOT bool layout_of(MPI_Datatype datatype, int count, struct cached_layout *layou
 }
 
 HOT void copy_runs(char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t count, int64_t length) {
-    for (int64_t i = 0; i < count; i++) copy(to + i * to_stride, from + i * from_stride, length);
+    if (length == 8) {
+        for (int64_t i = 0; i < count; i++) copy(to + i * to_stride, from + i * from_stride, 8);
+    } else {
+        for (int64_t i = 0; i < count; i++) copy(to + i * to_stride, from + i * from_stride, length);
+    }
 }
 
 // Both sides must have runs of one length, unless one is a single run.
-static __attribute__((noinline)) bool transfer_runs(char *local, int count, MPI_Datatype datatype, const struct cached_target *target,
-                                                    MPI_Aint displacement, int target_count, MPI_Datatype target_datatype, bool put) {
+static bool transfer(char *local, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
+                     MPI_Datatype target_datatype, MPI_Win win, bool put) {
+    const struct cached_target *target = cached_target(win, rank);
     struct cached_layout near, far;
-    if (!layout_of(datatype, count, &near) || !layout_of(target_datatype, target_count, &far)) return false;
+    if (!target || !usable(local) || !layout_of(datatype, count, &near) || !layout_of(target_datatype, target_count, &far)) return false;
     struct strides here = near.strides, there = far.strides;
     if (near.element != far.element || here.count * here.length != there.count * there.length) return false;
     char *remote = reach(target, displacement, there.offset, (there.count - 1) * there.stride + there.length);
@@ -51,25 +57,6 @@ static __attribute__((noinline)) bool transfer_runs(char *local, int count, MPI_
     if (put) copy_runs(remote, there.stride, local + here.offset, here.stride, here.count, here.length);
     else copy_runs(local + here.offset, here.stride, remote, there.stride, here.count, here.length);
     cache.unfenced = true;
-    return true;
-}
-
-// Reports whether an operation is on one element like the target's last, which is the usual short one.
-HOT bool is_word(const struct cached_target *target, MPI_Datatype datatype, MPI_Aint displacement) {
-    return !RARELY(datatype != target->word) && !RARELY((uint64_t)displacement >= target->word_displacements);
-}
-
-HOT bool transfer(char *local, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
-                  MPI_Datatype target_datatype, MPI_Win win, bool put) {
-    const struct cached_target *target = cached_target(win, rank);
-    if (!target || !usable(local)) return false;
-    if (RARELY(count != 1) || RARELY(target_count != 1) || RARELY(datatype != target_datatype) || !is_word(target, datatype, displacement)) {
-        return transfer_runs(local, count, datatype, target, displacement, target_count, target_datatype, put);
-    }
-    if (!admit(target)) return false;
-    char *remote = target->base + displacement * target->unit;
-    if (put) cache.unfenced = true;
-    copy(put ? remote : local, put ? local : remote, RARELY(!target->word_is_long) ? 4 : 8);
     return true;
 }
 
@@ -83,18 +70,46 @@ HOT bool hot_Get(void *origin, int count, MPI_Datatype datatype, int rank, MPI_A
     return transfer(origin, count, datatype, rank, displacement, target_count, target_datatype, win, false);
 }
 
+// Gives the target of an operation on one element like its last, which is the usual short one, or NULL.
+HOT const struct cached_target *word_target(MPI_Win win, int rank, MPI_Datatype datatype, MPI_Aint displacement) {
+    const struct cached_target *target = cached_target(win, rank);
+    if (RARELY(!target) || RARELY(datatype != target->word) || RARELY((uint64_t)displacement >= target->word_displacements)) return NULL;
+    return target;
+}
+
+HOT bool transfer_word(char *local, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
+                       MPI_Datatype target_datatype, MPI_Win win, bool put) {
+    if (RARELY(count != 1) || RARELY(target_count != 1) || RARELY(datatype != target_datatype) || !usable(local)) return false;
+    const struct cached_target *target = word_target(win, rank, datatype, displacement);
+    if (RARELY(!target) || !admit(target)) return false;
+    char *remote = target->base + displacement * target->unit;
+    if (put) cache.unfenced = true;
+    copy(put ? remote : local, put ? local : remote, RARELY(!target->word_is_long) ? 4 : 8);
+    return true;
+}
+
+HOT bool word_Put(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
+                  MPI_Datatype target_datatype, MPI_Win win) {
+    return transfer_word((char *)origin, count, datatype, rank, displacement, target_count, target_datatype, win, true);
+}
+
+HOT bool word_Get(void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement, int target_count,
+                  MPI_Datatype target_datatype, MPI_Win win) {
+    return transfer_word(origin, count, datatype, rank, displacement, target_count, target_datatype, win, false);
+}
+
 enum update { ADD, STORE, LOAD, STORE_IF_EQUAL };
 
 // Updates one integer under the lock that Go's atomics take. The low bytes of a word are the integer,
 // on a little-endian machine.
 HOT bool update_bytes(enum update how, const void *origin, const void *compare, void *result, const struct cached_target *target,
                       MPI_Aint displacement, int size) {
-    if (overlap(origin, result, (size_t)size) || !admit(target)) return false;
+    if (RARELY(overlap(origin, result, (size_t)size)) || !admit(target)) return false;
     char *remote = target->base + displacement * target->unit;
     uint64_t operand = 0, expected = 0, old = 0;
     memcpy(&operand, origin, (size_t)size);
     memcpy(&expected, compare, (size_t)size);
-    if (__atomic_exchange_n(target->atomics, 1, __ATOMIC_ACQUIRE) != 0) return false;
+    if (RARELY(__atomic_exchange_n(target->atomics, 1, __ATOMIC_ACQUIRE) != 0)) return false;
     memcpy(&old, remote, (size_t)size);
     if (how == ADD) operand += old;
     if (how == ADD || how == STORE || (how == STORE_IF_EQUAL && old == expected)) memcpy(remote, &operand, (size_t)size);
@@ -109,7 +124,7 @@ HOT bool update(enum update how, const void *origin, const void *compare, void *
     const struct cached_target *target = cached_target(win, rank);
     if (!target || !usable(origin) || !usable(compare) || !usable(result)) return false;
     struct cached_type type = cached_type(datatype);
-    if (!type.integer || !(is_word(target, datatype, displacement) || reach(target, displacement, 0, type.size))) return false;
+    if (!type.integer || !reach(target, displacement, 0, type.size)) return false;
     if (type.size == 8) return update_bytes(how, origin, compare, result, target, displacement, 8);
     return type.size == 4 && update_bytes(how, origin, compare, result, target, displacement, 4);
 }
@@ -120,6 +135,14 @@ HOT bool hot_Fetch_and_op(const void *origin, void *result, MPI_Datatype datatyp
     if (op == MPI_SUM) return update(ADD, origin, origin, result, datatype, rank, displacement, win);
     if (op == MPI_REPLACE) return update(STORE, origin, origin, result, datatype, rank, displacement, win);
     return op == MPI_NO_OP && update(LOAD, &nothing, &nothing, result, datatype, rank, displacement, win);
+}
+
+HOT bool word_Fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Op op,
+                           MPI_Win win) {
+    if (RARELY(op != MPI_SUM) || !usable(origin) || !usable(result)) return false;
+    const struct cached_target *target = word_target(win, rank, datatype, displacement);
+    if (RARELY(!target) || RARELY(!target->word_is_integer) || RARELY(!target->word_is_long)) return false;
+    return update_bytes(ADD, origin, origin, result, target, displacement, 8);
 }
 
 HOT bool hot_Accumulate(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement,

@@ -18,7 +18,7 @@ type cPaths struct {
 }
 
 func findCPaths(dir string) (cPaths, error) {
-	definition := regexp.MustCompile(`(?m)^(?:static inline|HOT) \w+ ((?:hot|whole)_\w+)\(`)
+	definition := regexp.MustCompile(`(?m)^(?:static inline|HOT) \w+ ((?:hot|whole|word)_\w+)\(`)
 	found := cPaths{functions: map[string]bool{}}
 	paths, err := filepath.Glob(filepath.Join(dir, "hot*.h"))
 	if err != nil {
@@ -52,8 +52,14 @@ func face(table *api.Table, inC cPaths) *emit.Text {
 	for _, f := range table.Functions {
 		for form, large := range f.Forms() {
 			name := f.CName(large)
-			file.Line("\n#pragma weak %s = P%[1]s", name)
-			file.Line("%s P%s(%s) {", f.Result.C, name, f.CParams(large))
+			short, head := strings.TrimPrefix(name, "MPI_"), fmt.Sprintf("#pragma weak %s = P%[1]s\n%s P%[1]s(%[3]s) {", name, f.Result.C, f.CParams(large))
+			if inC.functions["word_"+short] {
+				file.Line("\nREST int rest_of_MPI_%s(%s) {", short, f.CParams(large))
+				arguments := faceBody(&file, f, form, inC)
+				file.Line("}\n\n%s\n    return RARELY(!word_%s(%s)) ? rest_of_MPI_%[2]s(%[3]s) : MPI_SUCCESS;\n}", head, short, arguments)
+				continue
+			}
+			file.Line("\n%s", head)
 			faceBody(&file, f, form, inC)
 			file.Line("}")
 		}
@@ -61,7 +67,8 @@ func face(table *api.Table, inC cPaths) *emit.Text {
 	return &file
 }
 
-func faceBody(file *emit.Text, f *api.Function, form int, inC cPaths) {
+// faceBody returns the names of the parameters, as a list of arguments.
+func faceBody(file *emit.Text, f *api.Function, form int, inC cPaths) string {
 	large := form == 1
 	var names, words, buffers []string
 	for _, p := range f.Params {
@@ -83,17 +90,18 @@ func faceBody(file *emit.Text, f *api.Function, form int, inC cPaths) {
 	switch {
 	case isConversion(f):
 		file.Line("    return (%s)(intptr_t)%s;", f.Result.C, arguments)
-		return
+		return arguments
 	case inC.functions["whole_"+name]:
 		file.Line("    return whole_%s(%s);", name, arguments)
-		return
+		return arguments
 	case inC.functions["hot_"+name]:
 		file.Line("    if (!RARELY(!hot_%s(%s))) return MPI_SUCCESS;", name, arguments)
 	}
 	if len(buffers) > 0 {
 		file.Line("    return call_with_buffers(%d, __builtin_return_address(0), %s, (uint64_t[]){%s});",
 			f.Number+form, strings.Join(append(buffers, "NULL")[:2], ", "), strings.Join(words, ", "))
-		return
+		return arguments
 	}
 	file.Line("    return simrun_mpi_call(%d, SIMRUN_CALLER, (uint64_t[]){%s});", f.Number+form, strings.Join(words, ", "))
+	return arguments
 }
