@@ -28,6 +28,8 @@ const (
 	slowYield        = time.Millisecond
 	slowYieldPerRank = 50 * time.Microsecond
 	maxShyness       = 1024
+	// With this many ranks for a core, waking them all costs more than a time slice does.
+	neverShy = 64
 )
 
 // Ranks that wake each other end up on one core, and the kernel is slow to part them. So a rank that
@@ -73,6 +75,9 @@ func (r *Rank) GoHome() time.Duration {
 // YieldWasSlow makes the next few waits sleep without yielding.
 func (r *Rank) YieldWasSlow() {
 	p := &r.pace
+	if r.Job.header.ranks.Load() >= neverShy*p.cores {
+		return
+	}
 	p.shyness = min(4*p.shyness+1, maxShyness)
 	p.shy = p.shyness
 }

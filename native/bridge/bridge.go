@@ -39,7 +39,9 @@ const askLocator = 1 // SIMRUN_ASK_LOCATOR
 
 // Dispatch runs a call from C.
 func Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
-	debug.SetPanicOnFault(true)
+	if !debug.SetPanicOnFault(true) {
+		welcomeThread()
+	}
 	returned := false
 	defer func() {
 		if !returned {

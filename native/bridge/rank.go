@@ -3,9 +3,7 @@ package bridge
 import (
 	"fmt"
 	"os"
-	"runtime/metrics"
 	"sync"
-	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/job"
@@ -80,21 +78,4 @@ func runAlone() (*job.Rank, error) {
 	}
 	go func() { r.Exit(j.Supervise(job.Supervision{}).Status) }()
 	return r, nil
-}
-
-type threadCounter struct{ last int }
-
-// others counts the process's threads, besides the first, that are not Go's own. Go counts a thread just
-// before it exists, so a drop is believed only when it is seen twice.
-func (t *threadCounter) others() int {
-	const unknown, linksWithoutThreads = 1 << 20, 2
-	ours := []metrics.Sample{{Name: "/sched/threads/total:threads"}}
-	metrics.Read(ours)
-	var tasks syscall.Stat_t
-	if syscall.Stat("/proc/self/task", &tasks) != nil {
-		return unknown
-	}
-	before := t.last
-	t.last = int(tasks.Nlink) - linksWithoutThreads - int(ours[0].Value.Uint64()) - 1
-	return max(before, t.last, 0)
 }
