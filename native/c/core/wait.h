@@ -34,7 +34,10 @@ static inline int first_round(bool spins) { return spins ? -SPINS : 0; }
 // Passes a moment, or reports that the wait is now Go's.
 static inline bool pause_briefly(struct pace *pace, int *round) {
     if (PEEK(*pace->inbox)) return false; // its sender may be waiting for this rank
-    return ++*round <= 0 || (*round <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS) && simrun_yield(pace));
+    if (++*round <= 0) return true;
+    if (*round <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS)) return simrun_yield(pace);
+    if (crowded(pace) && !pace->several && !pace->shy) pace->shy = 1; // or Go would yield as often again
+    return false;
 }
 
 #endif
