@@ -55,7 +55,7 @@ func mpiTypeFree(_ *call, t *dtype) (*dtype, error) {
 
 // drop makes the type's handle invalid.
 func (t *dtype) drop() {
-	forgetLayout(t)
+	cache.forgetLayout(t)
 	datatypes.remove(t)
 }
 

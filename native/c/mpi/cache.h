@@ -1,5 +1,5 @@
-// Answers that Go has given before and that still hold. native/mpi/cache.go declares the same layout,
-// fills the entries and withdraws them. An empty entry is all zeros, and no valid handle is zero.
+// Answers that Go has given before and that still hold. native/mpi/cache_entries.go has the same layout,
+// and cache.go fills the entries and withdraws them. An empty entry is all zeros, and no valid handle is zero.
 #ifndef SIMRUN_MPI_CACHE_H
 #define SIMRUN_MPI_CACHE_H
 
