@@ -138,15 +138,11 @@ func (w *Window) Hints() *info.Info {
 func (w *Window) SetHints(given *info.Info) {
 	w.hints.apply(given)
 	w.observe()
-	if w.rank.Job.Strict() {
-		w.meetForHints()
+	if !w.rank.Job.Strict() {
+		w.agreement.hintCalls++
+		w.agreement.lastHintCall = w.rank.Site()
 		return
 	}
-	w.agreement.hintCalls++
-	w.agreement.lastHintCall = w.rank.Site()
-}
-
-func (w *Window) meetForHints() {
 	// Only a Read can fail.
 	_ = w.comm.Meet(comm.Meeting{Name: "set window hints", NoWait: w.rank.Choose(job.ChooseUnbuffered, 2) == 0})
 }

@@ -5,7 +5,6 @@ package hip
 //go:generate go run ../gen/hip
 
 import (
-	"runtime"
 	"sync"
 	"unsafe"
 
@@ -49,14 +48,10 @@ var (
 	names      sync.Map
 )
 
-// processors lets the host make calls while streams run kernels, each of which holds one.
-const processors = 4
-
 func start() {
 	rank = bridge.Rank()
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), processors))
 	rank.Enter("", 0)
-	rank.AllowAnyThread()
+	rank.AllowAnyThread() // which also gives streams their processors
 	var err error
 	if gpu, err = device.New(rank, bridge.Go); err != nil {
 		rank.Fail(err)

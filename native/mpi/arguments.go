@@ -24,7 +24,7 @@ func (a address) usable() bool { return a >= firstPage && a < lastAddress }
 
 // pointer refuses an address that cannot lead to memory.
 func (a address) pointer(name string) unsafe.Pointer {
-	if a-firstPage >= lastAddress-firstPage {
+	if !a.usable() {
 		panic(badPointer{a, name})
 	}
 	return shm.Address(uintptr(a))

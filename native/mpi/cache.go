@@ -34,20 +34,32 @@ func startCache() {
 	cache.pace = addressOf(rank.Pace())
 	for code := range cache.types {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
-			kind := t.Kind()
-			integer := kind == datatype.Signed || kind == datatype.Unsigned || kind == datatype.Integer
-			cache.types[code] = cachedType{size: uint8(t.Size()), integer: integer && t.Size() <= 8, number: numberOf(t)}
+			cache.types[code] = cachedType{uint8(t.Size()), numberOf(t)}
 		}
 	}
 }
 
-// numberOf gives a type's enum number.
+// The enum number of c/mpi/cache.h. A number of 8 bytes follows that of 4.
+const (
+	noNumber      = 0
+	int32Number   = 1
+	uint32Number  = 3
+	float32Number = 5
+)
+
 func numberOf(t *datatype.Type) uint8 {
-	first := map[datatype.Kind]int{datatype.Signed: 1, datatype.Integer: 1, datatype.Unsigned: 3, datatype.Float: 5}[t.Kind()]
-	if first == 0 || t.Size() != 4 && t.Size() != 8 {
-		return 0
+	if t.Size() != 4 && t.Size() != 8 {
+		return noNumber
 	}
-	return uint8(first + t.Size()/8)
+	switch long := uint8(t.Size() / 8); t.Kind() {
+	case datatype.Signed, datatype.Integer:
+		return int32Number + long
+	case datatype.Unsigned:
+		return uint32Number + long
+	case datatype.Float:
+		return float32Number + long
+	}
+	return noNumber
 }
 
 func stopCache() {
@@ -160,7 +172,7 @@ func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error 
 	if size := int(a.types[to.Type.Code()].size); (size == 4 || size == 8) && size <= d.Size {
 		target.word = abi.MPI_DATATYPE_NULL + handle(to.Type.Code())
 		target.wordDisplacements, target.wordIsLong = (d.Size-size)/d.Unit+1, size == 8
-		target.wordIsInteger = a.types[to.Type.Code()].integer
+		target.wordNumber = a.types[to.Type.Code()].number
 	}
 	a.targets[cacheIndex(w.handle, to.Rank, len(a.targets))] = target
 	return nil

@@ -23,12 +23,7 @@ type answerCache struct {
 	attributes    [1 << 15]cachedAttribute
 }
 
-type cachedType struct {
-	size    uint8
-	integer bool
-	number  uint8
-	_       uint8
-}
+type cachedType struct{ size, number uint8 }
 
 type cachedWindow struct {
 	handle handle
@@ -62,9 +57,10 @@ type cachedTarget struct {
 	atomics, fenced address
 	rank            int
 
-	word                      handle
-	wordDisplacements         int
-	wordIsLong, wordIsInteger bool
+	word              handle
+	wordDisplacements int
+	wordIsLong        bool
+	wordNumber        uint8
 }
 
 type cachedAttribute struct {

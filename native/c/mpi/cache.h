@@ -4,14 +4,13 @@
 #define SIMRUN_MPI_CACHE_H
 
 #include <stdbool.h>
-#include <string.h>
 
 #include "../../include/mpi.h"
+#include "../core/hot.h"
 #include "../core/rendezvous.h"
 #include "call.h"
 #include "frames.h"
 
-#define HOT static inline __attribute__((always_inline))
 // What follows a word_X. It is reached by a jump, and so has the user's return address for its own.
 #ifdef __clang__
 #define REST static __attribute__((noinline))
@@ -90,7 +89,8 @@ struct cached_target {
     // The predefined type of the last operation if it has 4 or 8 bytes, and the displacements at which one fits.
     MPI_Datatype word;
     uint64_t word_displacements;
-    bool word_is_long, word_is_integer;
+    bool word_is_long;
+    uint8_t word_number;
 };
 
 enum number { NO_NUMBER, INT32, INT64, UINT32, UINT64, FLOAT32, FLOAT64 };
@@ -98,9 +98,7 @@ enum number { NO_NUMBER, INT32, INT64, UINT32, UINT64, FLOAT32, FLOAT64 };
 // Only types without gaps have a size here.
 struct cached_type {
     uint8_t size;
-    bool integer;
     uint8_t number; // an enum number
-    uint8_t padding;
 };
 
 struct cache {
@@ -142,16 +140,6 @@ HOT struct cached_type cached_type(MPI_Datatype datatype) {
 }
 
 HOT bool overlap(const void *a, const void *b, size_t size) { return (uintptr_t)a - (uintptr_t)b + size - 1 < 2 * size - 1; }
-
-HOT void copy(void *to, const void *from, int64_t size) {
-    if (size == 8) {
-        memmove(to, from, 8); // inline, unlike a copy of unknown size
-    } else if (size == 4) {
-        memmove(to, from, 4);
-    } else {
-        memmove(to, from, (size_t)size);
-    }
-}
 
 // simrun_mpi_call for a function with buffers. One that another face calls has no C variables to check.
 static inline int call_with_buffers(int function, const void *return_address, const void *first, const void *second, uint64_t *args) {

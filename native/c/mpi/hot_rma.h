@@ -100,6 +100,8 @@ HOT bool word_Get(void *origin, int count, MPI_Datatype datatype, int rank, MPI_
 
 enum update { ADD, STORE, LOAD, STORE_IF_EQUAL };
 
+HOT bool is_integer(enum number number) { return number >= INT32 && number <= UINT64; }
+
 // Updates one integer under the lock that Go's atomics take. The low bytes of a word are the integer,
 // on a little-endian machine.
 HOT bool update_bytes(enum update how, const void *origin, const void *compare, void *result, const struct cached_target *target,
@@ -124,13 +126,13 @@ HOT bool update(enum update how, const void *origin, const void *compare, void *
     const struct cached_target *target = cached_target(win, rank);
     if (!target || !usable(origin) || !usable(compare) || !usable(result)) return false;
     struct cached_type type = cached_type(datatype);
-    if (!type.integer || !reach(target, displacement, 0, type.size)) return false;
+    if (!is_integer(type.number) || !reach(target, displacement, 0, type.size)) return false;
     if (type.size == 8) return update_bytes(how, origin, compare, result, target, displacement, 8);
-    return type.size == 4 && update_bytes(how, origin, compare, result, target, displacement, 4);
+    return update_bytes(how, origin, compare, result, target, displacement, 4);
 }
 
 HOT bool hot_Fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank,
-                                    MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+                          MPI_Aint displacement, MPI_Op op, MPI_Win win) {
     static const uint64_t nothing = 0;
     if (op == MPI_SUM) return update(ADD, origin, origin, result, datatype, rank, displacement, win);
     if (op == MPI_REPLACE) return update(STORE, origin, origin, result, datatype, rank, displacement, win);
@@ -141,19 +143,19 @@ HOT bool word_Fetch_and_op(const void *origin, void *result, MPI_Datatype dataty
                            MPI_Win win) {
     if (RARELY(op != MPI_SUM) || !usable(origin) || !usable(result)) return false;
     const struct cached_target *target = word_target(win, rank, datatype, displacement);
-    if (RARELY(!target) || RARELY(!target->word_is_integer) || RARELY(!target->word_is_long)) return false;
+    if (RARELY(!target) || RARELY(!is_integer(target->word_number)) || RARELY(!target->word_is_long)) return false;
     return update_bytes(ADD, origin, origin, result, target, displacement, 8);
 }
 
 HOT bool hot_Accumulate(const void *origin, int count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
-                                  int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
+                        int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
     uint64_t old;
     return count == 1 && target_count == 1 && datatype == target_datatype && op != MPI_NO_OP &&
            hot_Fetch_and_op(origin, &old, datatype, rank, displacement, op, win);
 }
 
 HOT bool hot_Compare_and_swap(const void *origin, const void *compare, void *result, MPI_Datatype datatype,
-                                        int rank, MPI_Aint displacement, MPI_Win win) {
+                              int rank, MPI_Aint displacement, MPI_Win win) {
     return update(STORE_IF_EQUAL, origin, compare, result, datatype, rank, displacement, win);
 }
 

@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "../../include/shmem.h"
+#include "../core/hot.h"
 #include "shared.h"
 
-#define INLINE static inline __attribute__((always_inline))
 #define UNUSED __attribute__((unused))
 #define HOT_ARGUMENTS UNUSED const struct call *c, UNUSED const void *caller, UNUSED uint64_t *result
 
@@ -21,21 +21,21 @@ enum {
     REPEATED_READ = 16,
 };
 
-INLINE bool is_hot_context(int64_t handle) {
+HOT bool is_hot_context(int64_t handle) {
     return !RARELY(!simrun_shmem.pes) && !RARELY(!handle) && !RARELY(simrun_shmem.contexts[handle & (HOT_CONTEXTS - 1)] != handle);
 }
 
-INLINE bool in_recent_object(uintptr_t address, size_t size) {
+HOT bool in_recent_object(uintptr_t address, size_t size) {
     size_t offset = address - simrun_shmem_thread.object.start, room = simrun_shmem_thread.object.size;
     return !RARELY(offset >= room) && !RARELY(size > room - offset) && !RARELY(simrun_shmem_thread.version != PEEK(simrun_shmem.version));
 }
 
 // Gives the target's copy of some bytes of one writable object, or null.
-INLINE char *remote(const struct call *c, const void *symmetric, size_t size) {
+HOT char *remote(const struct call *c, const void *symmetric, size_t size) {
     uintptr_t address = (uintptr_t)symmetric;
     if (!is_hot_context(c->ctx) || RARELY((uint64_t)c->pe >= simrun_shmem.pes)) return NULL;
     if (!in_recent_object(address, size)) {
-#ifndef RECENT_OBJECT_ONLY // a short function leaves the search to its family, and so needs no stack frame
+#ifndef RECENT_OBJECT_ONLY // a short function leaves the search to its family, and so stays short
         simrun_shmem_find_object(address);
         if (!in_recent_object(address, size))
 #endif
@@ -43,13 +43,6 @@ INLINE char *remote(const struct call *c, const void *symmetric, size_t size) {
     }
     const struct object *o = &simrun_shmem_thread.object;
     return o->first + (size_t)c->pe * o->stride + (address - o->start);
-}
-
-// A word moves in one piece, since its target may be waiting on it.
-INLINE void move(void *to, const void *from, size_t size) {
-    if (size == 8) memmove(to, from, 8);
-    else if (size == 4) memmove(to, from, 4);
-    else memmove(to, from, size);
 }
 
 static __attribute__((noinline)) void tell_go(int operation, const struct function *function, const void *caller, int64_t pe) {
@@ -63,48 +56,48 @@ static __attribute__((noinline)) void renew_patience(const struct function *func
     if (!first) tell_go(DO_GIVE_WAY, function, caller, 0);
 }
 
-INLINE void wrote(const struct call *c, const void *caller) {
+HOT void wrote(const struct call *c, const void *caller) {
     const char *watchers = simrun_shmem.watchers + (size_t)c->pe * simrun_shmem.watchers_stride;
     if (RARELY(__atomic_load_n((const int64_t *)watchers, __ATOMIC_RELAXED))) tell_go(DO_WAKE, c->function, caller, c->pe);
 }
 
 // A program may read in a loop until another PE acts, so Go is asked now and then to give way.
-INLINE void has_read(const struct call *c, const void *caller, const void *address) {
+HOT void has_read(const struct call *c, const void *caller, const void *address) {
     simrun_shmem_thread.patience -= address == simrun_shmem_thread.last_read ? REPEATED_READ : 1;
     simrun_shmem_thread.last_read = address;
     if (RARELY(simrun_shmem_thread.patience <= 0)) renew_patience(c->function, caller);
 }
 
 // Gives the target's side of a contiguous transfer, or null.
-INLINE char *transfer_target(const struct call *c, const void *symmetric, const void *local, uint64_t count) {
+HOT char *transfer_target(const struct call *c, const void *symmetric, const void *local, uint64_t count) {
     uint64_t size;
     if (__builtin_mul_overflow(count, c->function->element_size, &size) || (uintptr_t)local < NULL_PAGE) return NULL;
     return remote(c, symmetric, size);
 }
 
-INLINE bool put_from(const struct call *c, const void *caller, const void *source, uint64_t count) {
+HOT bool put_from(const struct call *c, const void *caller, const void *source, uint64_t count) {
     char *there = transfer_target(c, c->dest, source, count);
     if (RARELY(!there)) return false;
-    move(there, source, count * c->function->element_size);
+    copy(there, source, count * c->function->element_size);
     wrote(c, caller);
     return true;
 }
 
-INLINE bool get_into(const struct call *c, const void *caller, const void *dest, uint64_t count) {
+HOT bool get_into(const struct call *c, const void *caller, const void *dest, uint64_t count) {
     char *there = transfer_target(c, c->source, dest, count);
     if (RARELY(!there)) return false;
-    move((void *)dest, there, count * c->function->element_size);
+    copy((void *)dest, there, count * c->function->element_size);
     has_read(c, caller, there);
     return true;
 }
 
-INLINE bool hot_put(HOT_ARGUMENTS) { return put_from(c, caller, c->source, c->nelems); }
-INLINE bool hot_put_value(HOT_ARGUMENTS) { return put_from(c, caller, c->value, 1); }
-INLINE bool hot_get(HOT_ARGUMENTS) { return get_into(c, caller, c->dest, c->nelems); }
-INLINE bool hot_get_value(HOT_ARGUMENTS) { return get_into(c, caller, c->fetch, 1); }
+HOT bool hot_put(HOT_ARGUMENTS) { return put_from(c, caller, c->source, c->nelems); }
+HOT bool hot_put_value(HOT_ARGUMENTS) { return put_from(c, caller, c->value, 1); }
+HOT bool hot_get(HOT_ARGUMENTS) { return get_into(c, caller, c->dest, c->nelems); }
+HOT bool hot_get_value(HOT_ARGUMENTS) { return get_into(c, caller, c->fetch, 1); }
 
 #define DEFINE_UPDATE(name, word)                                                                   \
-    INLINE void name(const struct call *c, word *target) {                                          \
+    HOT void name(const struct call *c, word *target) {                                             \
         word value = 1, old = 0;                                                                    \
         if (c->value) memcpy(&value, c->value, sizeof value);                                       \
         switch (c->op) {                                                                            \
@@ -123,7 +116,7 @@ INLINE bool hot_get_value(HOT_ARGUMENTS) { return get_into(c, caller, c->fetch, 
 DEFINE_UPDATE(update_32, uint32_t)
 DEFINE_UPDATE(update_64, uint64_t)
 
-INLINE bool hot_atomic(HOT_ARGUMENTS) {
+HOT bool hot_atomic(HOT_ARGUMENTS) {
     size_t size = c->function->element_size;
     char *there = remote(c, c->dest, size);
     if (RARELY(!there || ((uintptr_t)there & (size - 1)) || (c->nonblocking && (uintptr_t)c->fetch < NULL_PAGE))) return false;
@@ -135,28 +128,28 @@ INLINE bool hot_atomic(HOT_ARGUMENTS) {
 }
 
 // Every operation has landed by the time that it returns, so only the processor is left to order them.
-INLINE bool hot_fence(HOT_ARGUMENTS) {
+HOT bool hot_fence(HOT_ARGUMENTS) {
     __atomic_thread_fence(__ATOMIC_RELEASE);
     return is_hot_context(c->ctx);
 }
 
-INLINE bool hot_quiet(HOT_ARGUMENTS) {
+HOT bool hot_quiet(HOT_ARGUMENTS) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     return is_hot_context(c->ctx);
 }
 
-INLINE bool hot_barrier(HOT_ARGUMENTS) {
+HOT bool hot_barrier(HOT_ARGUMENTS) {
     return !c->active_set && simrun_shmem.pes && simrun_meet(simrun_shmem.pace, &simrun_shmem.world, 0, NULL);
 }
 
-INLINE bool hot_my_pe(HOT_ARGUMENTS) {
+HOT bool hot_my_pe(HOT_ARGUMENTS) {
     *result = simrun_shmem.me;
     return simrun_shmem.pes;
 }
 
-INLINE bool hot_count_pes(HOT_ARGUMENTS) { return (*result = simrun_shmem.pes); }
+HOT bool hot_count_pes(HOT_ARGUMENTS) { return (*result = simrun_shmem.pes); }
 
-INLINE bool hot_start_pes(HOT_ARGUMENTS) {
+HOT bool hot_start_pes(HOT_ARGUMENTS) {
     simrun_shmem_finalize_at_exit(caller);
     return false;
 }
