@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"unsafe"
@@ -27,14 +28,28 @@ type Span struct {
 }
 
 // A Door, which lives in a segment, is the way into one process's private memory. The kernel does the
-// copying where it is allowed to. Elsewhere a goroutine of that process does, whatever its program is doing.
+// copying where it is allowed to, and the visitor can name the process. Elsewhere a goroutine of that process
+// does, whatever its program is doing.
 type Door struct {
 	pid             Word
+	namespace       pidNamespace // in which pid names the process
 	staging         Offset
 	visitor         Mutex
 	asked, answered Futex
-	span            Span
+	spans           int // in the staging area
 	write, failed   bool
+}
+
+// A pidNamespace is one numbering of processes. In any other, as in another container, the same number
+// means another process. The zero value is an unknown one.
+type pidNamespace struct{ device, inode uint64 }
+
+var ownNamespace = sync.OnceValue(findPIDNamespace)
+
+// A staging area holds what a visitor asks of a door's owner.
+type staging struct {
+	spans [maxSpans]Span
+	bytes [stagingSize - maxSpans*unsafe.Sizeof(Span{})]byte
 }
 
 // OpenDoor opens this process's memory, until it ends, to the other descendants of ancestor.
@@ -43,6 +58,7 @@ func (s *Segment) OpenDoor(d *Door, ancestor int) (err error) {
 		return err
 	}
 	allowAccess(ancestor)
+	d.namespace = ownNamespace()
 	d.pid.Store(int64(os.Getpid()))
 	go s.serve(d)
 	return nil
@@ -54,19 +70,22 @@ func (s *Segment) serve(d *Door) {
 		for served := d.answered.Load(); d.asked.Load() == served; {
 			d.asked.Sleep(served, 0)
 		}
-		d.failed = !copyOwn(Slice[byte](s, d.staging, d.span.Size), d.span, d.write)
+		d.failed = !At[staging](s, d.staging).copyOwn(d.spans, d.write)
 		d.answered.Advance()
 		d.answered.Wake()
 	}
 }
 
-func copyOwn(staging []byte, span Span, write bool) (ok bool) {
+func (a *staging) copyOwn(spans int, write bool) (ok bool) {
 	defer func() { ok = recover() == nil }()
-	own := unsafe.Slice((*byte)(Address(span.Address)), span.Size)
-	if write {
-		copy(own, staging)
-	} else {
-		copy(staging, own)
+	bytes := a.bytes[:]
+	for _, span := range a.spans[:spans] {
+		if own := unsafe.Slice((*byte)(Address(span.Address)), span.Size); write {
+			copy(own, bytes)
+		} else {
+			copy(bytes, own)
+		}
+		bytes = bytes[span.Size:]
 	}
 	return
 }
@@ -97,8 +116,8 @@ func (s *Segment) visit(d *Door, local []byte, spans []Span, write bool) error {
 }
 
 func (s *Segment) copySome(d *Door, local []byte, spans []Span, write bool) (int, error) {
-	if !directRefused.Load() {
-		moved, err := copyDirect(int(d.pid.Load()), local, spans, write)
+	if pid := int(d.pid.Load()); !directRefused.Load() && d.namespace == ownNamespace() && d.namespace != (pidNamespace{}) {
+		moved, err := copyDirect(pid, local, spans, write)
 		switch {
 		case err == nil:
 			return moved, nil
@@ -109,18 +128,21 @@ func (s *Segment) copySome(d *Door, local []byte, spans []Span, write bool) (int
 		}
 		directRefused.Store(true)
 	}
-	return s.askOwner(d, local, spans[0], write)
+	return s.askOwner(d, local, spans, write)
 }
 
-func (s *Segment) askOwner(d *Door, local []byte, span Span, write bool) (int, error) {
-	span.Size = min(span.Size, len(local), stagingSize)
-	staging := Slice[byte](s, d.staging, span.Size)
+func (s *Segment) askOwner(d *Door, local []byte, spans []Span, write bool) (int, error) {
+	area := At[staging](s, d.staging)
 	d.visitor.Lock()
 	defer d.visitor.Unlock()
-	if write {
-		copy(staging, local)
+	size, room := 0, min(len(local), len(area.bytes))
+	for d.spans, d.write = 0, write; d.spans < len(spans) && size < room; d.spans++ {
+		span := Span{spans[d.spans].Address, min(spans[d.spans].Size, room-size)}
+		area.spans[d.spans], size = span, size+span.Size
 	}
-	d.span, d.write = span, write
+	if write {
+		copy(area.bytes[:size], local)
+	}
 	before := d.answered.Load()
 	d.asked.Advance()
 	d.asked.Wake()
@@ -131,7 +153,7 @@ func (s *Segment) askOwner(d *Door, local []byte, span Span, write bool) (int, e
 		return 0, ErrNotMapped
 	}
 	if !write {
-		copy(local, staging)
+		copy(local, area.bytes[:size])
 	}
-	return span.Size, nil
+	return size, nil
 }

@@ -48,6 +48,14 @@ func (f *Futex) Wake() {
 // Without Yama the call fails and is not needed.
 func allowAccess(ancestor int) { _ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(ancestor), 0, 0, 0) }
 
+func findPIDNamespace() pidNamespace {
+	var file unix.Stat_t
+	if unix.Stat("/proc/self/ns/pid", &file) != nil {
+		return pidNamespace{}
+	}
+	return pidNamespace{file.Dev, file.Ino}
+}
+
 // copyDirect moves bytes between local and the start of the spans, and says how many it moved.
 func copyDirect(pid int, local []byte, spans []Span, write bool) (int, error) {
 	here := []unix.Iovec{{Base: &local[0]}}

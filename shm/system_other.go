@@ -34,6 +34,8 @@ func (f *Futex) Wake() {}
 
 func allowAccess(int) {}
 
+func findPIDNamespace() pidNamespace { return pidNamespace{} }
+
 func copyDirect(int, []byte, []Span, bool) (int, error) { return 0, errors.ErrUnsupported }
 
 // Capacity is the most memory that one allocation could have.

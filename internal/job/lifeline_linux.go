@@ -22,6 +22,13 @@ func tieToLauncher() {
 	if err != nil {
 		return
 	}
+	if os.Getpid() == 1 { // the first process of a PID namespace is deaf to that signal
+		go func() {
+			_, _ = os.NewFile(uintptr(own), "lifeline").Read(make([]byte, 1))
+			os.Exit(128 + int(syscall.SIGKILL))
+		}()
+		return
+	}
 	_, _ = unix.FcntlInt(uintptr(own), unix.F_SETOWN, os.Getpid())
 	_, _ = unix.FcntlInt(uintptr(own), unix.F_SETSIG, int(syscall.SIGKILL))
 	_, _ = unix.FcntlInt(uintptr(own), unix.F_SETFL, unix.O_ASYNC|unix.O_NONBLOCK)
