@@ -7,7 +7,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/device"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/shm"
 )
 
 // A DeviceSlice is elements in a GPU's own memory. The host reaches them by copies, and kernels by [DeviceSlice.In].
@@ -34,8 +33,8 @@ func DeviceAlloc[T any](g *GPU, count int) (DeviceSlice[T], error) {
 	if err := g.device.Fits(bytes); err != nil {
 		return DeviceSlice[T]{}, r.Refusal(err)
 	}
-	if bytes > shm.Capacity() {
-		return DeviceSlice[T]{}, r.Refusal(fault.Failed(fault.NoMem, "this machine has less than %d bytes of memory", bytes))
+	if bytes > r.Job.Capacity() {
+		return DeviceSlice[T]{}, r.Refusal(fault.Failed(fault.NoMem, "the job can have less than %d bytes of memory", bytes))
 	}
 	d := DeviceSlice[T]{&deviceMemory{gpu: g}, make([]T, count)}
 	if bytes > 0 {

@@ -34,7 +34,7 @@ type Option func(*settings)
 type settings struct{ heapSize *int }
 
 // HeapSize limits what each PE may allocate, in bytes. Without it the limit is that of the environment
-// variable SHMEM_SYMMETRIC_SIZE, or else the memory of the machine.
+// variable SHMEM_SYMMETRIC_SIZE, or else all the memory that the job can have.
 func HeapSize(bytes int) Option { return func(s *settings) { s.heapSize = &bytes } }
 
 // Start is collective, and makes the ranks of c the PEs, with the same numbers. They remain ranks, and
@@ -47,7 +47,7 @@ func Start(c *sim.Comm, options ...Option) *PE {
 		option(&s)
 	}
 	if s.heapSize == nil {
-		limit, err := symmetric.HeapLimit("SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")
+		limit, err := symmetric.HeapLimit(r.Job, "SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")
 		r.Check(err)
 		s.heapSize = &limit
 	}

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"syscall"
 
+	"github.com/simrun-hpc/simrun/internal/cgroup"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
@@ -40,7 +41,7 @@ func explore(p plan, runs int, run runner) *job.Failure {
 	signal.Notify(interrupts, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(interrupts)
 	e := &exploration{plan: p, run: run, input: newReplayedInput(p.spec.Stdin)}
-	for next, width := 0, runtime.GOMAXPROCS(0); ; width = 1 {
+	for next, width := 0, min(runtime.GOMAXPROCS(0), cgroup.Own().Cores); ; width = 1 {
 		index, t := e.search(next, runs, width, interrupts)
 		// Runs side by side can spoil each other's files, so a failure other than a finding must recur alone.
 		if f := t.failure; width > 1 && f != nil && f.Status != finding.Misuse.Status() && t.stdout != nil && index < runs-1 {

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/cgroup"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -26,7 +27,7 @@ const (
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
-const layoutVersion = 2
+const layoutVersion = 3
 
 const layout = layoutVersion<<48 | uint64(unsafe.Sizeof(header{}))<<16 | uint64(unsafe.Sizeof(record{}))
 
@@ -83,6 +84,8 @@ type header struct {
 	config   blob
 	_        [8]byte
 
+	limits     cgroup.Limits // the launcher's, which its ranks share
+	_          [40]byte
 	supervisor bell
 	schedule   schedule
 	roots      [rootCount]shm.Word
@@ -138,6 +141,7 @@ func Create(config Config) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	shm.At[header](segment, segment.Root()).limits = cgroup.Own()
 	j := newJob(segment)
 	j.Config, j.strategy = config, strategyOf(config.Seed)
 	j.header.launcher = int64(os.Getpid())
@@ -159,7 +163,8 @@ func Create(config Config) (*Job, error) {
 }
 
 func newJob(segment *shm.Segment) *Job {
-	j := &Job{Segment: segment, Stderr: os.Stderr, header: shm.At[header](segment, segment.Root()), cores: runtime.NumCPU()}
+	j := &Job{Segment: segment, Stderr: os.Stderr, header: shm.At[header](segment, segment.Root())}
+	j.cores = max(j.header.limits.UsableCores(), 1)
 	j.parkings.Store(&[]*parking{newParking()})
 	return j
 }
@@ -177,6 +182,12 @@ func (j *Job) Close() {
 
 // Root is the word that a package keeps its job-wide state behind.
 func (j *Job) Root(root Root) *shm.Word { return &j.header.roots[root] }
+
+// Capacity is the most memory that the job could ever have. The segment is sparse and would accept any size,
+// only for the program to be killed when it touches it.
+func (j *Job) Capacity() int { return min(machineCapacity(), j.header.limits.Memory) }
+
+var machineCapacity = sync.OnceValue(shm.Capacity)
 
 // crowded reports whether ranks outnumber cores.
 func (j *Job) crowded() bool { return j.header.ranks.Load() > int64(j.cores) }

@@ -66,6 +66,7 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 		signals = catch()
 		defer signal.Stop(signals)
 	}
+	memory := watchMemory()
 	cmd, answers, err := startProgram(config, spec)
 	if err != nil {
 		return failure(StatusCannotStart, "cannot start %s: %v", spec.Commands[0].Args[0], err)
@@ -92,7 +93,7 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 	case reported != nil:
 		return reported
 	case !cmd.ProcessState.Success():
-		return died("the program", cmd.ProcessState.Sys().(syscall.WaitStatus))
+		return memory.died("the program", cmd.ProcessState.Sys().(syscall.WaitStatus))
 	case !joined:
 		neverJoined(spec.Stderr, "The program ran once, and did not call sim.Run.")
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"syscall"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -98,18 +97,6 @@ func after(limit, grace time.Duration) <-chan time.Time {
 		return nil
 	}
 	return time.After(limit + grace)
-}
-
-// died words the end of a process that did not exit with status 0.
-func died(who string, status syscall.WaitStatus) *job.Failure {
-	if !status.Signaled() {
-		return failure(status.ExitStatus(), "%s exited with status %d", who, status.ExitStatus())
-	}
-	f := failure(signalStatus(status.Signal()), "%s was killed by %s", who, signalName(status.Signal()))
-	if status.Signal() == syscall.SIGKILL {
-		advise(f, "If nobody sent that signal, the system may have run out of memory.")
-	}
-	return f
 }
 
 // neverJoined warns of a program that may have taken itself for a whole job, once for each rank.

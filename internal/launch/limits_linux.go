@@ -6,6 +6,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/simrun-hpc/simrun/internal/cgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -15,6 +16,7 @@ const (
 	spareFiles     = 20
 	threadsPerRank = 7
 	spareThreads   = 8
+	memoryPerRank  = 1 << 20    // the least, before its program has done anything
 	addressSpace   = 1500 << 20 // the Go runtime reserves most of it, and uses little
 )
 
@@ -30,6 +32,13 @@ func checkLimits(ranks int) error {
 	}
 	if unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur < addressSpace {
 		return fmt.Errorf("each takes %d KiB of address space, and the limit is %d (ulimit -v)", addressSpace>>10, limit.Cur>>10)
+	}
+	group := cgroup.Own()
+	if need := threadsPerRank*ranks + spareThreads; group.Tasks < need {
+		return fmt.Errorf("that takes %d processes and threads, and the limit is %d (%s)", need, group.Tasks, groupLimit)
+	}
+	if need := memoryPerRank * ranks; group.Memory < need {
+		return fmt.Errorf("that takes over %d MiB of memory, and the limit is %d MiB (%s)", need>>20, group.Memory>>20, groupLimit)
 	}
 	return nil
 }

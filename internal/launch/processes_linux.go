@@ -26,6 +26,7 @@ type run struct {
 	family  *family
 	relay   *relay
 	crashes *crashLog
+	memory  memoryWatch
 	null    *os.File
 
 	ranks   map[int]rank // those alive, by process ID
@@ -51,7 +52,7 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 	runtime.LockOSThread() // the ranks are tied to the thread that starts them
 	defer runtime.UnlockOSThread()
 	r := &run{
-		Spec: spec, job: j, ranks: map[int]rank{}, overdue: after(spec.Timeout, timeoutGrace), inspect: time.Tick(inspectionPeriod),
+		Spec: spec, job: j, memory: watchMemory(), ranks: map[int]rank{}, overdue: after(spec.Timeout, timeoutGrace), inspect: time.Tick(inspectionPeriod),
 		spawns: make(chan spawn), verdicts: make(chan *job.Failure, 1), finished: make(chan struct{}),
 	}
 	if r.Foreground {
@@ -230,11 +231,11 @@ func (r *run) exited(pid int, status syscall.WaitStatus) {
 	case recorded != nil: // the rank has left because the job ended
 		r.end(recorded, exitGrace)
 	case status.Signaled():
-		r.end(r.crashes.explain(died(rank.name, status), rank), exitGrace)
+		r.end(r.crashes.explain(r.memory.died(rank.name, status), rank), exitGrace)
 	case status.ExitStatus() != 0 && state == job.Finalized:
-		r.lateStatus = cmp.Or(r.lateStatus, died(rank.name, status))
+		r.lateStatus = cmp.Or(r.lateStatus, r.memory.died(rank.name, status))
 	case status.ExitStatus() != 0:
-		f := r.crashes.explain(died(rank.name, status), rank)
+		f := r.crashes.explain(r.memory.died(rank.name, status), rank)
 		if state == job.Joined {
 			f.Finding.Headline += ", without finalizing"
 		}

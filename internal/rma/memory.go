@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/info"
@@ -17,9 +16,6 @@ const (
 	cacheLine = 64
 	pageSize  = 4 << 10
 )
-
-// The segment is sparse and would accept any size, only for the program to be killed when it touches it.
-var capacity = sync.OnceValue(shm.Capacity)
 
 // A Block is memory in the segment, which other ranks reach with plain loads and stores. It serves
 // MPI_Alloc_mem and allocated windows.
@@ -35,8 +31,8 @@ func AllocBlock(r *job.Rank, size int, given *info.Info) (Block, error) {
 		return Block{}, fault.New(fault.Arg, "cannot allocate %d bytes", size)
 	}
 	alignment := alignmentOf(given)
-	if size > capacity()-alignment {
-		return Block{}, fault.Failed(fault.NoMem, "%d bytes are more than this machine's memory", size)
+	if capacity := r.Job.Capacity(); size > capacity-alignment {
+		return Block{}, fault.Failed(fault.NoMem, "%d bytes are more than the %d MiB of memory that the job can have", size, capacity>>20)
 	}
 	padded := max(size, 1) + alignment - cacheLine
 	at, err := r.Job.Segment.Alloc(padded)

@@ -192,7 +192,7 @@ func (w *Window) build(g comm.Gathering) {
 		o := comm.Brought[offer](g, rank)
 		if w.flavor == FlavorShared {
 			total = (total + o.alignment - 1) &^ (o.alignment - 1)
-			o.place.Offset, o.failed = shm.Offset(total), o.size > capacity()-total
+			o.place.Offset, o.failed = shm.Offset(total), o.size > w.rank.Job.Capacity()-total
 			total += o.size
 		}
 		if o.failed {

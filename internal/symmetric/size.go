@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/shm"
+	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // HeapLimit reads the size of each PE's heap from the first of the environment variables that is set.
-// Without any, it is all the memory of the machine.
-func HeapLimit(variables ...string) (int, error) {
+// Without any, it is all the memory that the job can have.
+func HeapLimit(j *job.Job, variables ...string) (int, error) {
 	for _, name := range variables {
 		text := os.Getenv(name)
 		if text == "" {
@@ -25,7 +25,7 @@ func HeapLimit(variables ...string) (int, error) {
 		return 0, fault.Failed(fault.Arg, "%s is %q, which is not a size", name, text).
 			Advise("Give a number of bytes, with k, m, g or t after it if you like: 20m, 3.1M, .5g.")
 	}
-	return shm.Capacity(), nil
+	return j.Capacity(), nil
 }
 
 // parseSize ignores whatever follows the multiplier, as the standard says.

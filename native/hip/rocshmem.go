@@ -62,7 +62,7 @@ func (c *call) start(communicator uint64, provided *int32) uint64 {
 	if members == nil {
 		c.fail(fault.New(fault.Comm, "%s is passed a communicator that is not valid, or MPI has been finalized", c.Name))
 	}
-	limit, err := symmetric.HeapLimit("ROCSHMEM_HEAP_SIZE", "ROC_SHMEM_HEAP_SIZE")
+	limit, err := symmetric.HeapLimit(rank.Job, "ROCSHMEM_HEAP_SIZE", "ROC_SHMEM_HEAP_SIZE")
 	c.check(err)
 	p, err := symmetric.Start(members, min(limit, int(gpu.FreeBytes())))
 	c.check(err)

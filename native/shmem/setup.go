@@ -47,7 +47,7 @@ func (c *call) initialize() (int, error) {
 }
 
 func start(s *shared) error {
-	limit, err := symmetric.HeapLimit("SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")
+	limit, err := symmetric.HeapLimit(bridge.Rank().Job, "SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")
 	if err != nil {
 		return err
 	}

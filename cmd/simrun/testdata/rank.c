@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -173,6 +174,40 @@ static void puts_privately(void) {
     printf("rank %d got %d\n", rank, cell);
 }
 
+// Large messages, and a strided get from private memory. Every rank has its buffers at the same address.
+static void moves_much(void) {
+    enum { COUNT = 200000 };
+    int *out = mmap((void *)(1L << 36), 2 * sizeof(int[COUNT]), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int *in = out + COUNT, left = (rank + size - 1) % size, right = (rank + 1) % size;
+    for (int i = 0; i < COUNT; i++) out[i] = i * size + rank;
+    MPI_Sendrecv(out, COUNT, MPI_INT, right, 0, in, COUNT, MPI_INT, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int i = 0; i < COUNT; i++) assert(in[i] == i * size + left);
+    MPI_Win win;
+    MPI_Datatype even;
+    MPI_Type_vector(COUNT / 2, 1, 2, MPI_INT, &even);
+    MPI_Type_commit(&even);
+    MPI_Win_create(out, sizeof(int[COUNT]), sizeof *out, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    MPI_Win_fence(0, win);
+    MPI_Get(in, COUNT / 2, MPI_INT, right, 0, 1, even, win);
+    MPI_Win_fence(0, win);
+    for (int i = 0; i < COUNT / 2; i++) assert(in[i] == 2 * i * size + right);
+    MPI_Accumulate(&size, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, win);
+    MPI_Win_fence(0, win);
+    if (rank == 0) printf("sum %d\n", out[0]);
+    MPI_Win_free(&win);
+    MPI_Type_free(&even);
+}
+
+// Each rank writes to so many mebibytes of a window.
+static void fills_window(void) {
+    void *base;
+    MPI_Win win;
+    MPI_Aint bytes = (MPI_Aint)atoll(args[0]) << 20;
+    MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
+    memset(base, 1, (size_t)bytes);
+    MPI_Win_free(&win);
+}
+
 static void forbid_process_vm(void) {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -220,7 +255,7 @@ static const struct {
     SCENE(overflows), SCENE(fails_late), SCENE(deadlocks), SCENE(hangs), SCENE(checkpoints), SCENE(dies_with_lock),
     SCENE(dies_in_collective), SCENE(stutters), SCENE(floods), SCENE(asks), SCENE(leaves_child),
     SCENE(calls_from_child), SCENE(runs_command), SCENE(allocates_window), SCENE(puts_privately), SCENE(scribbles),
-    SCENE(spawns),
+    SCENE(spawns), SCENE(moves_much), SCENE(fills_window),
 };
 
 int main(int argc, char **argv) {
