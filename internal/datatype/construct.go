@@ -112,13 +112,8 @@ func (b *builder) add(offset, count, stride int, t *Type) {
 		return
 	}
 	made := &b.made
-	if t.marked {
-		bounds := b.spread(t.bounds, offset, count, stride)
-		if made.marked {
-			bounds = bounds.union(made.bounds)
-		}
-		made.bounds, made.marked = bounds, true
-	}
+	b.addMarkers(&made.lower, t.lower, offset, count, stride)
+	b.addMarkers(&made.upper, t.upper, offset, count, stride)
 	if t.size == 0 {
 		return
 	}
@@ -149,14 +144,49 @@ func (b *builder) add(offset, count, stride int, t *Type) {
 	made.alignment = max(made.alignment, t.alignment)
 }
 
+func (b *builder) addMarkers(to *markers, added markers, offset, count, stride int) {
+	if !added.present {
+		return
+	}
+	span := b.spread(interval{added.first, added.last}, offset, count, stride)
+	if to.present {
+		span = span.union(interval{to.first, to.last})
+	}
+	*to = markers{true, span.lo, span.hi}
+}
+
 // mark replaces the bounds of what has been added.
 func (b *builder) mark(lowerBound, extent int) {
-	b.made.bounds, b.made.marked = interval{lowerBound, b.checked.add(lowerBound, extent)}, true
+	upperBound := b.checked.add(lowerBound, extent)
+	b.made.lower, b.made.upper = markers{true, lowerBound, lowerBound}, markers{true, upperBound, upperBound}
+}
+
+// bounds takes each bound from its markers, or else from all other entries. A type without data has
+// 0 for a bound that is not marked, as in MPICH.
+func (b *builder) bounds() interval {
+	t := &b.made
+	bounds := t.data
+	if t.lower.present {
+		bounds.lo = t.lower.first
+	} else if t.upper.present && t.size > 0 {
+		bounds.lo = min(bounds.lo, t.upper.first)
+	}
+	if t.upper.present {
+		bounds.hi = t.upper.last
+		return bounds
+	}
+	if t.lower.present && t.size > 0 {
+		bounds.hi = max(bounds.hi, t.lower.last)
+	}
+	// As a C compiler does, pad the end so that the next item is aligned.
+	bounds.hi += (bounds.lo - bounds.hi) & (t.Alignment() - 1)
+	return bounds
 }
 
 func (b *builder) finish() (*Type, error) {
 	b.checked.add(b.made.data.hi, -b.made.data.lo)
-	b.checked.add(b.made.bounds.hi, -b.made.bounds.lo)
+	bounds := b.bounds()
+	b.checked.add(bounds.hi, -bounds.lo)
 	if b.overflow {
 		return nil, fault.New(fault.Arg, "the size or extent of the datatype does not fit in 64 bits")
 	}
@@ -168,10 +198,7 @@ var lastSerial atomic.Uint64
 func (b *builder) assemble() *Type {
 	t := new(b.made)
 	t.serial = lastSerial.Add(1)
-	if !t.marked {
-		// As a C compiler does, pad the end so that the next item is aligned.
-		t.bounds = interval{t.data.lo, t.data.hi + -t.TrueExtent()&(t.Alignment()-1)}
-	}
+	t.bounds = b.bounds()
 	switch len(b.parts) {
 	case 0:
 	case 1:

@@ -23,8 +23,11 @@ func (m *typeMap) place(other typeMap, at, count int) {
 		for _, e := range other.entries {
 			m.entries = append(m.entries, entry{e.of, e.at + shift})
 		}
-		for j := range other.lower {
-			m.lower, m.upper = append(m.lower, other.lower[j]+shift), append(m.upper, other.upper[j]+shift)
+		for _, at := range other.lower {
+			m.lower = append(m.lower, at+shift)
+		}
+		for _, at := range other.upper {
+			m.upper = append(m.upper, at+shift)
 		}
 	}
 }
@@ -58,14 +61,21 @@ func (m typeMap) ends() (ends []int) {
 }
 
 func (m typeMap) bounds() (lo, hi int) {
+	lo, hi = m.trueBounds()
+	if all := slices.Concat([]int{lo, hi}, m.lower, m.upper); len(m.entries) > 0 {
+		lo, hi = slices.Min(all), slices.Max(all)
+	}
 	if len(m.lower) > 0 {
-		return slices.Min(m.lower), slices.Max(m.upper)
+		lo = slices.Min(m.lower)
+	}
+	if len(m.upper) > 0 {
+		return lo, slices.Max(m.upper)
 	}
 	alignment := 1
 	for _, e := range m.entries {
 		alignment = max(alignment, e.of.Alignment())
 	}
-	for lo, hi = m.trueBounds(); (hi-lo)%alignment != 0; {
+	for (hi-lo)%alignment != 0 {
 		hi++
 	}
 	return lo, hi
@@ -130,7 +140,14 @@ func drawType(t *rapid.T, depth int) (*Type, typeMap) {
 		return must(HindexedBlock(length, places, old)), m
 	case 5:
 		for i := range count {
-			types[i], oldMap = drawType(t, between(0, depth-1))
+			switch between(0, 5) {
+			case 4:
+				types[i], oldMap = LowerMarker, typeMap{lower: []int{0}}
+			case 5:
+				types[i], oldMap = UpperMarker, typeMap{upper: []int{0}}
+			default:
+				types[i], oldMap = drawType(t, between(0, depth-1))
+			}
 			lengths[i], places[i] = between(0, 2), between(-16, 40)
 			m.place(oldMap, places[i], lengths[i])
 		}

@@ -104,6 +104,12 @@ var (
 	Offset = basicType("MPI_OFFSET", 0x03, Integer, 8, 8)
 )
 
+// The markers of MPI 1. They hold no data, and fix a bound of any type that they are part of.
+var (
+	LowerMarker = &Type{name: "MPI_LB", code: 0x04, lower: markers{present: true}, digest: emptyDigest}
+	UpperMarker = &Type{name: "MPI_UB", code: 0x05, upper: markers{present: true}, digest: emptyDigest}
+)
+
 // The pairs of MPI_MINLOC and MPI_MAXLOC, laid out as C structs.
 var (
 	FloatInt           = pairType("MPI_FLOAT_INT", 0x28, Float32, CInt)
@@ -118,7 +124,7 @@ var (
 )
 
 var byCode = [256]*Type{
-	0x01: Aint, 0x02: Count, 0x03: Offset, 0x07: Packed,
+	0x01: Aint, 0x02: Count, 0x03: Offset, 0x04: LowerMarker, 0x05: UpperMarker, 0x07: Packed,
 	0x08: CShort, 0x09: CInt, 0x0a: CLong, 0x0b: CLongLong,
 	0x0c: CUnsignedShort, 0x0d: CUnsigned, 0x0e: CUnsignedLong, 0x0f: CUnsignedLongLong,
 	0x10: Float32, 0x12: Complex64, 0x13: CxxFloatComplex, 0x14: Float64,

@@ -16,7 +16,8 @@ type Type struct {
 	basics    int // number of basic elements
 	alignment int
 	bounds    interval
-	marked    bool // bounds were set by Resized, and stick through later constructors
+	lower     markers
+	upper     markers
 	data      interval
 	root      [1]layout // an array, so that it can be another layout's parts without allocating
 	terms     []term    // the type signature of a pair or a mixed type
@@ -83,6 +84,12 @@ type interval struct{ lo, hi int }
 
 func (i interval) union(other interval) interval {
 	return interval{min(i.lo, other.lo), max(i.hi, other.hi)}
+}
+
+// markers are the entries of a type map that fix one of its bounds, through later constructors too.
+type markers struct {
+	present     bool
+	first, last int // the lowest displacement and the highest
 }
 
 // checked does arithmetic and remembers whether any of it overflowed.

@@ -53,7 +53,7 @@ func TestEveryOperationOnEveryBasicType(t *testing.T) {
 	results := map[*Op]int{Sum: 9, Prod: 18, Min: 3, Max: 6, Band: 2, Bor: 7, Bxor: 5, Land: 1, Lor: 1, Lxor: 0, Replace: 6, NoOp: 3}
 	for code := range 256 {
 		basic := datatype.ByCode(datatype.Code(code))
-		if basic == nil || basic.Kind() == datatype.Pair {
+		if basic == nil || basic.Size() == 0 || basic.Kind() == datatype.Pair {
 			continue
 		}
 		for o, want := range results {

@@ -34,7 +34,8 @@ var kinds = map[string]string{
 	"amode": "int", "assert": "int", "color": "int", "combiner": "int", "comparison": "int",
 	"darg": "int", "distribution": "int", "errorcode": "int", "flavor": "int", "keyval": "int",
 	"locktype": "int", "model": "int", "order": "int", "rank": "int", "splittype": "int", "tag": "int",
-	"threadlevel": "int", "toolint": "int", "topology": "int", "typeclass": "int", "whence": "int",
+	"threadlevel": "int", "topology": "int", "typeclass": "int", "whence": "int",
+	"binding": "int", "pvarclass": "int", "scope": "int", "verbosity": "int",
 	"viewstart": "MPI_Offset",
 
 	// Pointers, whatever their direction.

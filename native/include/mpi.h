@@ -216,6 +216,8 @@ typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 #define MPI_REAL16 ((MPI_Datatype)0x2e2)
 #define MPI_COMPLEX16 ((MPI_Datatype)0x2e3)
 #define MPI_COMPLEX32 ((MPI_Datatype)0x2eb)
+#define MPI_LB ((MPI_Datatype)0x204)
+#define MPI_UB ((MPI_Datatype)0x205)
 
 #define MPI_SUCCESS 0
 #define MPI_ERR_BUFFER 1
@@ -369,6 +371,9 @@ typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 #define MPI_COMBINER_F90_INTEGER 115
 #define MPI_COMBINER_RESIZED 116
 #define MPI_COMBINER_VALUE_INDEX 117
+#define MPI_COMBINER_HVECTOR_INTEGER 181
+#define MPI_COMBINER_HINDEXED_INTEGER 182
+#define MPI_COMBINER_STRUCT_INTEGER 183
 
 #define MPIX_TYPECLASS_LOGICAL 191
 #define MPI_TYPECLASS_INTEGER 192
@@ -470,6 +475,7 @@ typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 #define MPI_T_VERBOSITY_MPIDEV_BASIC 33
 #define MPI_T_VERBOSITY_MPIDEV_DETAIL 34
 #define MPI_T_VERBOSITY_MPIDEV_ALL 36
+
 #define MPI_T_BIND_NO_OBJECT 1
 #define MPI_T_BIND_MPI_COMM 2
 #define MPI_T_BIND_MPI_DATATYPE 3
@@ -482,6 +488,7 @@ typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 #define MPI_T_BIND_MPI_MESSAGE 10
 #define MPI_T_BIND_MPI_INFO 11
 #define MPI_T_BIND_MPI_SESSION 12
+
 #define MPI_T_SCOPE_CONSTANT 1
 #define MPI_T_SCOPE_READONLY 2
 #define MPI_T_SCOPE_LOCAL 3
@@ -489,6 +496,7 @@ typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 #define MPI_T_SCOPE_GROUP_EQ 5
 #define MPI_T_SCOPE_ALL 6
 #define MPI_T_SCOPE_ALL_EQ 7
+
 #define MPI_T_PVAR_CLASS_STATE 1
 #define MPI_T_PVAR_CLASS_LEVEL 2
 #define MPI_T_PVAR_CLASS_SIZE 3
@@ -1962,32 +1970,37 @@ SIMRUN_STATUS_CONVERSION(MPI_Status_f2f08, MPI_Fint, MPI_F08_status)
 SIMRUN_STATUS_CONVERSION(MPI_Status_f082f, MPI_F08_status, MPI_Fint)
 
 /* Names that MPI 3 removed and the ABI lacks, but that older programs use. */
+#define MPI_Handler_function MPI_Comm_errhandler_function
 #define MPI_Address MPI_Get_address
 #define MPI_Errhandler_create MPI_Comm_create_errhandler
 #define MPI_Errhandler_get MPI_Comm_get_errhandler
 #define MPI_Errhandler_set MPI_Comm_set_errhandler
-#define MPI_Handler_function MPI_Comm_errhandler_function
 #define MPI_Type_hindexed MPI_Type_create_hindexed
 #define MPI_Type_hvector MPI_Type_create_hvector
 #define MPI_Type_struct MPI_Type_create_struct
+#define PMPI_Address PMPI_Get_address
+#define PMPI_Errhandler_create PMPI_Comm_create_errhandler
+#define PMPI_Errhandler_get PMPI_Comm_get_errhandler
+#define PMPI_Errhandler_set PMPI_Comm_set_errhandler
+#define PMPI_Type_hindexed PMPI_Type_create_hindexed
+#define PMPI_Type_hvector PMPI_Type_create_hvector
+#define PMPI_Type_struct PMPI_Type_create_struct
 
-SIMRUN_INLINE int MPI_Type_extent(MPI_Datatype datatype, MPI_Aint *extent) {
-    MPI_Aint lb;
-    return MPI_Type_get_extent(datatype, &lb, extent);
-}
+#define SIMRUN_BOUND(name, get_extent, value) \
+    SIMRUN_INLINE int name(MPI_Datatype datatype, MPI_Aint *result) { \
+        MPI_Aint lb, extent; \
+        int error = get_extent(datatype, &lb, result ? &extent : result); \
+        if (error == MPI_SUCCESS && result) *result = value; \
+        return error; \
+    }
+SIMRUN_BOUND(MPI_Type_extent, MPI_Type_get_extent, extent)
+SIMRUN_BOUND(MPI_Type_lb, MPI_Type_get_extent, lb)
+SIMRUN_BOUND(MPI_Type_ub, MPI_Type_get_extent, lb + extent)
+SIMRUN_BOUND(PMPI_Type_extent, PMPI_Type_get_extent, extent)
+SIMRUN_BOUND(PMPI_Type_lb, PMPI_Type_get_extent, lb)
+SIMRUN_BOUND(PMPI_Type_ub, PMPI_Type_get_extent, lb + extent)
 
-SIMRUN_INLINE int MPI_Type_lb(MPI_Datatype datatype, MPI_Aint *lb) {
-    MPI_Aint extent;
-    return MPI_Type_get_extent(datatype, lb, &extent);
-}
-
-SIMRUN_INLINE int MPI_Type_ub(MPI_Datatype datatype, MPI_Aint *ub) {
-    MPI_Aint extent;
-    int error = MPI_Type_get_extent(datatype, ub, &extent);
-    if (error == MPI_SUCCESS) *ub += extent;
-    return error;
-}
-
+#undef SIMRUN_BOUND
 #undef SIMRUN_STATUS_CONVERSION
 #undef SIMRUN_INLINE
 

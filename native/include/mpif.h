@@ -129,6 +129,8 @@
       integer(4), parameter :: MPI_REAL16 = 738
       integer(4), parameter :: MPI_COMPLEX16 = 739
       integer(4), parameter :: MPI_COMPLEX32 = 747
+      integer(4), parameter :: MPI_LB = 516
+      integer(4), parameter :: MPI_UB = 517
       integer(4), parameter :: MPI_SUCCESS = 0
       integer(4), parameter :: MPI_ERR_BUFFER = 1
       integer(4), parameter :: MPI_ERR_COUNT = 2
@@ -238,6 +240,9 @@
       integer(4), parameter :: MPI_COMBINER_F90_INTEGER = 115
       integer(4), parameter :: MPI_COMBINER_RESIZED = 116
       integer(4), parameter :: MPI_COMBINER_VALUE_INDEX = 117
+      integer(4), parameter :: MPI_COMBINER_HVECTOR_INTEGER = 181
+      integer(4), parameter :: MPI_COMBINER_HINDEXED_INTEGER = 182
+      integer(4), parameter :: MPI_COMBINER_STRUCT_INTEGER = 183
       integer(4), parameter :: MPIX_TYPECLASS_LOGICAL = 191
       integer(4), parameter :: MPI_TYPECLASS_INTEGER = 192
       integer(4), parameter :: MPI_TYPECLASS_REAL = 193

@@ -134,6 +134,8 @@ module mpi
   integer(4), parameter :: MPI_REAL16 = 738
   integer(4), parameter :: MPI_COMPLEX16 = 739
   integer(4), parameter :: MPI_COMPLEX32 = 747
+  integer(4), parameter :: MPI_LB = 516
+  integer(4), parameter :: MPI_UB = 517
   integer(4), parameter :: MPI_SUCCESS = 0
   integer(4), parameter :: MPI_ERR_BUFFER = 1
   integer(4), parameter :: MPI_ERR_COUNT = 2
@@ -243,6 +245,9 @@ module mpi
   integer(4), parameter :: MPI_COMBINER_F90_INTEGER = 115
   integer(4), parameter :: MPI_COMBINER_RESIZED = 116
   integer(4), parameter :: MPI_COMBINER_VALUE_INDEX = 117
+  integer(4), parameter :: MPI_COMBINER_HVECTOR_INTEGER = 181
+  integer(4), parameter :: MPI_COMBINER_HINDEXED_INTEGER = 182
+  integer(4), parameter :: MPI_COMBINER_STRUCT_INTEGER = 183
   integer(4), parameter :: MPIX_TYPECLASS_LOGICAL = 191
   integer(4), parameter :: MPI_TYPECLASS_INTEGER = 192
   integer(4), parameter :: MPI_TYPECLASS_REAL = 193
@@ -319,6 +324,16 @@ module mpi
   character(len=1), dimension(1, 1) :: MPI_ARGVS_NULL
   common /simrunmpi/ MPI_ARGVS_NULL
   save /simrunmpi/
+  external :: MPI_Address, PMPI_Address
+  external :: MPI_Errhandler_create, PMPI_Errhandler_create
+  external :: MPI_Errhandler_get, PMPI_Errhandler_get
+  external :: MPI_Errhandler_set, PMPI_Errhandler_set
+  external :: MPI_Type_extent, PMPI_Type_extent
+  external :: MPI_Type_hindexed, PMPI_Type_hindexed
+  external :: MPI_Type_hvector, PMPI_Type_hvector
+  external :: MPI_Type_lb, PMPI_Type_lb
+  external :: MPI_Type_struct, PMPI_Type_struct
+  external :: MPI_Type_ub, PMPI_Type_ub
 
   interface
     subroutine MPI_F_sync_reg(buf)

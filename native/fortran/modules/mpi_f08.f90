@@ -245,6 +245,8 @@ module mpi_f08
   type(MPI_Datatype), parameter :: MPI_REAL16 = MPI_Datatype(738)
   type(MPI_Datatype), parameter :: MPI_COMPLEX16 = MPI_Datatype(739)
   type(MPI_Datatype), parameter :: MPI_COMPLEX32 = MPI_Datatype(747)
+  type(MPI_Datatype), parameter :: MPI_LB = MPI_Datatype(516)
+  type(MPI_Datatype), parameter :: MPI_UB = MPI_Datatype(517)
   integer(4), parameter :: MPI_SUCCESS = 0
   integer(4), parameter :: MPI_ERR_BUFFER = 1
   integer(4), parameter :: MPI_ERR_COUNT = 2
@@ -354,6 +356,9 @@ module mpi_f08
   integer(4), parameter :: MPI_COMBINER_F90_INTEGER = 115
   integer(4), parameter :: MPI_COMBINER_RESIZED = 116
   integer(4), parameter :: MPI_COMBINER_VALUE_INDEX = 117
+  integer(4), parameter :: MPI_COMBINER_HVECTOR_INTEGER = 181
+  integer(4), parameter :: MPI_COMBINER_HINDEXED_INTEGER = 182
+  integer(4), parameter :: MPI_COMBINER_STRUCT_INTEGER = 183
   integer(4), parameter :: MPIX_TYPECLASS_LOGICAL = 191
   integer(4), parameter :: MPI_TYPECLASS_INTEGER = 192
   integer(4), parameter :: MPI_TYPECLASS_REAL = 193

@@ -47,9 +47,18 @@ func beginModule(name string) *emit.Text {
 	return &file
 }
 
+// removedRoutines are those of c/fortran/removed.c. Old programs pass them all sorts, so they get no interfaces.
+var removedRoutines = []string{
+	"Address", "Errhandler_create", "Errhandler_get", "Errhandler_set",
+	"Type_extent", "Type_hindexed", "Type_hvector", "Type_lb", "Type_struct", "Type_ub",
+}
+
 func mpiModule(table *api.Table) *emit.Text {
 	file := beginModule("mpi")
 	declareConstants(file, table, "  ", false)
+	for _, name := range removedRoutines {
+		file.Line("  external :: MPI_%s, PMPI_%[1]s", name)
+	}
 	file.Line("\n  interface\n    subroutine MPI_F_sync_reg(buf)\n      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf")
 	file.Line("      type(*), dimension(*), target :: buf\n    end subroutine\n  end interface")
 	for _, f := range table.Functions {

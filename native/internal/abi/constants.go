@@ -129,6 +129,8 @@ const (
 	MPI_REAL16                         = 738
 	MPI_COMPLEX16                      = 739
 	MPI_COMPLEX32                      = 747
+	MPI_LB                             = 516
+	MPI_UB                             = 517
 	MPI_SUCCESS                        = 0
 	MPI_ERR_BUFFER                     = 1
 	MPI_ERR_COUNT                      = 2
@@ -266,6 +268,9 @@ const (
 	MPI_COMBINER_F90_INTEGER           = 115
 	MPI_COMBINER_RESIZED               = 116
 	MPI_COMBINER_VALUE_INDEX           = 117
+	MPI_COMBINER_HVECTOR_INTEGER       = 181
+	MPI_COMBINER_HINDEXED_INTEGER      = 182
+	MPI_COMBINER_STRUCT_INTEGER        = 183
 	MPIX_TYPECLASS_LOGICAL             = 191
 	MPI_TYPECLASS_INTEGER              = 192
 	MPI_TYPECLASS_REAL                 = 193

@@ -128,6 +128,8 @@ abstract class Constants {
     static final long MPI_REAL16 = 0x2e2;
     static final long MPI_COMPLEX16 = 0x2e3;
     static final long MPI_COMPLEX32 = 0x2eb;
+    static final long MPI_LB = 0x204;
+    static final long MPI_UB = 0x205;
     public static final int SUCCESS = opaque(0);
     public static final int ERR_BUFFER = opaque(1);
     public static final int ERR_COUNT = opaque(2);
@@ -242,6 +244,9 @@ abstract class Constants {
     public static final int COMBINER_F90_INTEGER = opaque(115);
     public static final int COMBINER_RESIZED = opaque(116);
     public static final int COMBINER_VALUE_INDEX = opaque(117);
+    public static final int COMBINER_HVECTOR_INTEGER = opaque(181);
+    public static final int COMBINER_HINDEXED_INTEGER = opaque(182);
+    public static final int COMBINER_STRUCT_INTEGER = opaque(183);
     public static final int TYPECLASS_INTEGER = opaque(192);
     public static final int TYPECLASS_REAL = opaque(193);
     public static final int TYPECLASS_COMPLEX = opaque(194);
