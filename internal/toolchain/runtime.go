@@ -19,6 +19,10 @@ const (
 	engineFile    = "lib/libsimrun.so"
 )
 
+// guestSettings keep Go from preempting by SIGURG, which would reach the program's handler. A go:debug
+// line may not name them, and GODEBUG would be handed on to the program's children.
+const guestSettings = "asyncpreemptoff=1"
+
 // headers is every face's headers, as users include them.
 var headers = &Library{
 	Name:   "headers",
@@ -48,7 +52,7 @@ func buildEngine(b *Build) error {
 		return err
 	}
 	library := filepath.Join(b.Out, engineFile)
-	linking, prelinks := "-ldflags=-w", canPrelink()
+	linking, prelinks := "-ldflags=-w -X=runtime.godebugDefault="+guestSettings, canPrelink()
 	if prelinks {
 		linking += " -extldflags=" + prelinkFlags
 	}
