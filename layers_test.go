@@ -17,7 +17,7 @@ import (
 const module = "github.com/simrun-hpc/simrun"
 
 // layers lists the top folders from the highest to the lowest. The root package is below them all.
-var layers = [][]string{{"cmd"}, {"bench", "examples"}, {"native"}, {"pe"}, {"window"}, {"sim"}, {"internal"}, {"topology", "info"}, {"shm"}, {"."}}
+var layers = [][]string{{"cmd"}, {"bench", "examples"}, {"pe"}, {"window"}, {"sim"}, {"internal"}, {"topology", "info"}, {"shm"}, {"."}}
 
 func layerOf(t *testing.T, folder string) int {
 	top, _, _ := strings.Cut(folder, "/")
@@ -57,8 +57,8 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		if rest, ours := strings.CutPrefix(imported, module); ours && layerOf(t, path.Join(".", rest)) < layerOf(t, path.Dir(file)) {
 			t.Errorf("%s imports %s, which is in a higher layer", file, imported)
 		}
-		if imported == "C" && path.Dir(file) != "native/libsimrun" {
-			t.Errorf("%s uses cgo, which belongs in native/libsimrun alone", file)
+		if imported == "C" && path.Dir(file) != "internal/face/libsimrun" {
+			t.Errorf("%s uses cgo, which belongs in internal/face/libsimrun alone", file)
 		}
 	})
 }
@@ -68,7 +68,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 func TestStartUpStaysLight(t *testing.T) {
 	for target, unwanted := range map[string][]string{
 		"./cmd/simrun":       {"net", "runtime/cgo"},
-		"./native/libsimrun": {"net", module},
+		"./internal/face/libsimrun": {"net", module},
 		"./sim":              {"net", module},
 	} {
 		output, err := exec.Command("go", "list", "-deps", target).Output()

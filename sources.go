@@ -6,5 +6,5 @@ import "embed"
 
 // Sources holds the module's packages, headers and C files. Its contents change with every release.
 //
-//go:embed LICENSE go.mod go.sum cmd native pe window sim internal topology info shm
+//go:embed LICENSE go.mod go.sum cmd pe window sim internal topology info shm
 var Sources embed.FS

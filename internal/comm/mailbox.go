@@ -9,7 +9,7 @@ import (
 )
 
 // A mailbox is a ring of short messages beside a rank's inbox. C fills it, and empties it while nothing
-// else could match, as native/c/mpi/hot_messages.h does. A sender that finds it full uses the inbox.
+// else could match, as internal/face/mpi/c/hot_messages.h does. A sender that finds it full uses the inbox.
 //
 // Two rules keep each sender's order. An envelope says how many letters go before it. Any other letter
 // is taken only if the inbox is still empty once the letter has been seen.

@@ -7,7 +7,7 @@ import (
 )
 
 // A rendezvous is where the members of a communicator try to hold a small collective in C, as
-// native/c/core/rendezvous.c does. That succeeds only if all come soon and with the same arguments.
+// internal/face/core/c/rendezvous.c does. That succeeds only if all come soon and with the same arguments.
 // Otherwise it is called off and all go to a meeting, so only meetings ever judge a call.
 type rendezvous struct {
 	// The upper half numbers the collective that is being tried. The bit below flips at each success,

@@ -8,7 +8,7 @@ import (
 )
 
 // A Pace is what a process rank has learnt about sharing the machine's cores. A face that waits in C
-// follows it too, through struct pace in native/c/core/wait.h.
+// follows it too, through struct pace in internal/face/core/c/wait.h.
 type Pace struct {
 	several      bool  // the program may make calls from several threads
 	home         int32 // the core that it last chose

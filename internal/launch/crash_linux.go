@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// crashVariable names the crash log to the signal handler in native/c/core.
+// crashVariable names the crash log to the signal handler in internal/face/core/c.
 const crashVariable = "SIMRUN_CRASH_LOG"
 
 const maxCrashLog = 16 << 20

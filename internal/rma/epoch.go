@@ -21,7 +21,7 @@ const (
 	NoSucceed
 )
 
-// An access is the kind of access epoch that a rank has open. native/c/mpi/cache.h has the first three.
+// An access is the kind of access epoch that a rank has open. internal/face/mpi/c/cache.h has the first three.
 type access uint8
 
 const (

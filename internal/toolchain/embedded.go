@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,56 +11,49 @@ import (
 	"github.com/simrun-hpc/simrun"
 )
 
-// embeddedFiles lists the embedded files at or below the given paths, without tests.
-func embeddedFiles(paths ...string) ([]string, error) {
-	var names []string
-	for _, root := range paths {
-		err := fs.WalkDir(simrun.Sources, root, func(name string, file fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return err
-			case file.Name() == "testdata":
-				return fs.SkipDir
-			case !file.IsDir() && !strings.HasSuffix(name, "_test.go"):
-				names = append(names, name)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
-}
+// sources holds files of simrun's own, by their paths in the repository.
+type sources map[string][]byte
 
-func hashEmbedded(paths ...string) (string, error) {
-	names, err := embeddedFiles(paths...)
-	if err != nil {
-		return "", err
-	}
-	var parts []string
-	for _, name := range names {
-		data, err := simrun.Sources.ReadFile(name)
-		if err != nil {
-			return "", err
+// addEmbedded adds the embedded files at or below a path, without tests.
+func (s sources) addEmbedded(path string) error {
+	return fs.WalkDir(simrun.Sources, path, func(name string, file fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case file.Name() == "testdata":
+			return fs.SkipDir
+		case !file.IsDir() && !strings.HasSuffix(name, "_test.go"):
+			s[name], err = simrun.Sources.ReadFile(name)
 		}
-		parts = append(parts, name, string(data))
-	}
-	return digest(parts...), nil
-}
-
-// extract writes embedded files below dir, laid out as in the repository.
-func extract(dir string, paths ...string) error {
-	names, err := embeddedFiles(paths...)
-	if err != nil {
 		return err
+	})
+}
+
+func isWithin(name, path string) bool { return strings.HasPrefix(name+"/", path+"/") }
+
+// within names the files at or below the given paths, in order.
+func (s sources) within(paths ...string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(name string) bool {
+		return !slices.ContainsFunc(paths, func(path string) bool { return isWithin(name, path) })
+	})
+}
+
+func (s sources) hash() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		parts = append(parts, name, string(s[name]))
 	}
-	for _, name := range names {
-		data, err := simrun.Sources.ReadFile(name)
-		if err != nil {
-			return err
-		}
+	return digest(parts...)
+}
+
+func hashEmbedded(path string) (string, error) {
+	s := sources{}
+	err := s.addEmbedded(path)
+	return s.hash(), err
+}
+
+// extract writes the files below dir, laid out as in the repository.
+func (s sources) extract(dir string) error {
+	for name, data := range s {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err

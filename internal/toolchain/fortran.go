@@ -13,13 +13,13 @@ var fortranCompiler = NewTool(Tool{
 })
 
 // fortranModules are in the order in which they use each other.
-var fortranModules = []string{"native/fortran/modules/types.f90", "native/fortran/modules/mpi.f90", "native/fortran/modules/mpi_f08.f90"}
+var fortranModules = []string{"internal/face/fortran/modules/types.f90", "internal/face/fortran/modules/mpi.f90", "internal/face/fortran/modules/mpi_f08.f90"}
 
 // fortranLibrary is the modules mpi and mpi_f08, and the routines behind them and mpif.h.
 var fortranLibrary = &Library{
 	Name: "fortran",
 	Inputs: append([]string{
-		"internal/toolchain/fortran.go", "native/c/fortran", "native/c/core", "native/c/mpi/call.h", "native/include/mpi.h",
+		"internal/toolchain/fortran.go", "internal/face/fortran/c", "internal/face/core/c", "internal/face/mpi/c/call.h", "internal/face/mpi/include",
 	}, fortranModules...),
 	Needs:   []*Library{mpiLibrary},
 	Tools:   []*Tool{fortranCompiler},
@@ -44,7 +44,7 @@ func init() {
 }
 
 func buildFortranLibrary(b *Build) error {
-	objects, err := b.Compile("native/c/fortran", "native/c/core")
+	objects, err := b.Compile("internal/face/fortran/c", "internal/face/core/c")
 	if err != nil {
 		return err
 	}
@@ -82,9 +82,8 @@ func buildFortran(c *Compilation) error {
 		return err
 	}
 	c.Depend(c.Kit.File("include/mpif.h"))
-	for _, module := range fortranModules {
-		c.DependOnEmbedded(module)
-	}
+	c.DependOnEmbedded(faces + "fortran/gen") // for the modules
+	c.DependOnEmbedded(faces + "mpi/api")
 	var objects []string
 	for _, source := range inModuleOrder(c.Sources) {
 		var object string

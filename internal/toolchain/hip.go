@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/simrun-hpc/simrun/internal/hipcc"
+	"github.com/simrun-hpc/simrun/internal/face/gpu/hipcc"
 )
 
 // HIPStepName is the subcommand through which g++ runs each of its steps for a HIP source.
@@ -20,7 +20,7 @@ const HIPStepName = "hipcc-step"
 // hipLibrary is the HIP runtime. rocSHMEM is headers on top of it.
 var hipLibrary = &Library{
 	Name:    "hip",
-	Inputs:  []string{"native/c/core", "native/c/hip", "native/include/hip"},
+	Inputs:  []string{"internal/face/core/c", "internal/face/gpu/c", "internal/face/gpu/include/hip"},
 	Sonames: []string{"libsimrun_hip.so.1"},
 	Link:    []string{"-lsimrun_hip"},
 	Headers: []string{"hip/", "rocshmem/", "roc_shmem"},
@@ -65,8 +65,9 @@ func rewritingFlags() []string {
 }
 
 func buildHIP(c *Compilation) error {
-	c.DependOnEmbedded("internal/hipcc")
-	c.DependOnEmbedded("native/include/hip") // the compiler does not list what a system header includes
+	c.DependOnEmbedded("internal/face/gpu/hipcc")
+	c.DependOnEmbedded("internal/face/gpu/gen")
+	c.DependOnEmbedded("internal/face/gpu/include") // the compiler does not list what a system header includes
 	var objects []string
 	for _, source := range c.Sources {
 		compiler, flags := cCompiler, []string{"-x", "c"}

@@ -16,7 +16,7 @@ import (
 
 const (
 	installJDK  = "a JDK, version 17 or later (on Debian and Ubuntu: apt install default-jdk-headless)"
-	javaSources = "native/java/mpi"
+	javaSources = "internal/face/java/mpi"
 	javaArchive = "lib/mpi.jar"
 )
 
@@ -35,7 +35,7 @@ var javaClasses = &Library{
 
 var javaLibrary = &Library{
 	Name:    "jni",
-	Inputs:  []string{"internal/toolchain/java.go", "native/c/core/core.h", "native/c/java", "native/c/places"},
+	Inputs:  []string{"internal/toolchain/java.go", "internal/face/core/c/core.h", "internal/face/java/c", "internal/face/core/places"},
 	Needs:   []*Library{mpiLibrary},
 	Tools:   []*Tool{javaCompiler},
 	Sonames: []string{"libsimrun_java.so"},
@@ -54,13 +54,9 @@ func init() {
 var briefJavac = []string{"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData", "-proc:none", "-encoding", "UTF-8"}
 
 func buildJavaClasses(b *Build) error {
-	sources, err := embeddedFiles(javaSources)
-	if err != nil {
-		return err
-	}
 	// The newer way to join strings costs each rank tens of milliseconds at its first use.
 	flags := []string{"-source", "17", "-target", "17", "-XDstringConcat=inline", "-classpath", "classes", "-d", "classes"}
-	if err := b.Run(javaCompiler.Command(slices.Concat(briefJavac, flags, sources)...)); err != nil {
+	if err := b.Run(javaCompiler.Command(slices.Concat(briefJavac, flags, b.inputs.within(javaSources))...)); err != nil {
 		return err
 	}
 	var jar bytes.Buffer
@@ -120,7 +116,8 @@ func buildJava(c *Compilation) error {
 	if err := c.Run(c.Command(javaCompiler, slices.Concat(briefJavac, flags, c.Sources)...)); err != nil {
 		return err
 	}
-	c.DependOnEmbedded(javaSources)
+	c.DependOnEmbedded(faces + "java")
+	c.DependOnEmbedded(faces + "mpi/api")
 	java := c.Command(javaCommand)
 	// Ranks share the cores, so a collector with threads of its own only costs memory and time.
 	c.Program.Args = []string{"java", "-XX:+UseSerialGC", "-classpath", c.Dir + ":" + defaultClassPath(), main}

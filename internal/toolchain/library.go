@@ -15,7 +15,7 @@ import (
 // A Library is a part of simrun that is built from the embedded sources when a program first needs it.
 type Library struct {
 	Name string // one word
-	// Inputs are the embedded files and folders that the build sees, by their paths in the repository.
+	// Inputs are the files and folders that the build sees, written or generated, by their paths in the repository.
 	// A library with a Build function also lists the Go file that declares it.
 	Inputs []string
 	// FindInputs gives further inputs that take work to list.
@@ -142,20 +142,17 @@ func linkFile(from, to string) error {
 }
 
 // key hashes all that the library is made from.
-func (l *Library) key() (key string, inputs []string, err error) {
-	inputs = l.Inputs
+func (l *Library) key() (key string, inputs sources, err error) {
+	var found []string
 	if l.FindInputs != nil {
-		found, err := l.FindInputs()
-		if err != nil {
+		if found, err = l.FindInputs(); err != nil {
 			return "", nil, err
 		}
-		inputs = slices.Concat(inputs, found)
 	}
-	contents, err := hashEmbedded(append([]string{"internal/toolchain/shared_library.go"}, inputs...)...)
-	if err != nil {
+	if inputs, err = readSources(slices.Concat([]string{"internal/toolchain/shared_library.go"}, l.Inputs, found)...); err != nil {
 		return "", nil, err
 	}
-	parts := []string{contents, fmt.Sprintf("%q", [][]string{l.Sonames, l.Flags.Compile, l.Flags.Link})}
+	parts := []string{inputs.hash(), fmt.Sprintf("%q", [][]string{l.Sonames, l.Flags.Compile, l.Flags.Link})}
 	for _, needed := range l.Needs {
 		neededKey, _, err := needed.key()
 		if err != nil {
@@ -178,10 +175,12 @@ type Build struct {
 	Library *Library
 	Dir     string // holds the inputs, laid out as in the repository; commands run here
 	Out     string // takes the result, in lib, include and so on
+
+	inputs sources
 }
 
-func (k *Kit) build(l *Library, inputs []string, entry string) (err error) {
-	b := &Build{Kit: k, Library: l, Dir: entry + ".work", Out: entry}
+func (k *Kit) build(l *Library, inputs sources, entry string) (err error) {
+	b := &Build{Kit: k, Library: l, Dir: entry + ".work", Out: entry, inputs: inputs}
 	defer func() {
 		_ = os.RemoveAll(b.Dir)
 		if err != nil {
@@ -191,7 +190,7 @@ func (k *Kit) build(l *Library, inputs []string, entry string) (err error) {
 	if err := errors.Join(emptyFolder(b.Dir), emptyFolder(b.Out), os.Mkdir(filepath.Join(b.Out, "lib"), 0o755)); err != nil {
 		return err
 	}
-	if err := extract(b.Dir, inputs...); err != nil {
+	if err := inputs.extract(b.Dir); err != nil {
 		return err
 	}
 	if l.Build == nil {

@@ -10,7 +10,7 @@ import (
 var mpichLibrary = &Library{
 	Name: "mpich",
 	Inputs: []string{
-		"internal/toolchain/mpich.go", "native/c/core", "native/c/mpich", "native/c/places", "native/c/mpi/call.h", "native/include/mpi.h",
+		"internal/toolchain/mpich.go", "internal/face/core/c", "internal/face/abi/c", "internal/face/core/places", "internal/face/mpi/c/call.h", "internal/face/mpi/include",
 	},
 	Needs:   []*Library{mpiLibrary},
 	Sonames: []string{"libmpi.so.12", "libmpich.so.12"},

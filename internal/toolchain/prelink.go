@@ -12,7 +12,7 @@ import (
 
 // Relocating the engine's type data would give every rank its own copy of 700 KiB, and be an eighth of its
 // start. So the engine is linked for an address that is almost always free, and the pointers for that
-// address are written into the file. native/libsimrun/prelink.c mends them if it is loaded elsewhere.
+// address are written into the file. internal/face/libsimrun/prelink.c mends them if it is loaded elsewhere.
 const (
 	prelinkFlags  = "-Wl,-Ttext-segment=0x6f5100000000,-z,norelro"
 	prelinkSymbol = "simrun_prelinked"

@@ -27,7 +27,7 @@ var pythonCommand = NewTool(Tool{
 // redirectLibrary makes the dynamic linker give mpi4py simrun's MPI.
 var redirectLibrary = &Library{
 	Name:   "redirect",
-	Inputs: []string{"internal/toolchain/python.go", "native/c/redirect"},
+	Inputs: []string{"internal/toolchain/python.go", "internal/face/abi/redirect"},
 	Flags:  Flags{Compile: []string{"-fno-stack-protector"}},
 	Build: func(b *Build) error {
 		objects, err := b.Compile(b.Library.Inputs...)

@@ -15,7 +15,7 @@ import (
 
 const (
 	modulePath    = "github.com/simrun-hpc/simrun"
-	enginePackage = "native/libsimrun"
+	enginePackage = "internal/face/libsimrun"
 	engineFile    = "lib/libsimrun.so"
 )
 
@@ -23,12 +23,19 @@ const (
 // line may not name them, and GODEBUG would be handed on to the program's children.
 const guestSettings = "asyncpreemptoff=1"
 
+var includeFolders = []string{faces + "mpi/include", faces + "fortran/include", faces + "shmem/include", faces + "gpu/include"}
+
 // headers is every face's headers, as users include them.
 var headers = &Library{
 	Name:   "headers",
-	Inputs: []string{"native/include"},
+	Inputs: append([]string{"internal/toolchain/runtime.go"}, includeFolders...),
 	Build: func(b *Build) error {
-		return os.Rename(filepath.Join(b.Dir, "native/include"), filepath.Join(b.Out, "include"))
+		for _, folder := range includeFolders {
+			if err := os.CopyFS(filepath.Join(b.Out, "include"), os.DirFS(filepath.Join(b.Dir, folder))); err != nil {
+				return err
+			}
+		}
+		return nil
 	},
 }
 

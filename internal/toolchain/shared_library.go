@@ -12,7 +12,7 @@ import (
 
 // libraryFlags compile simrun's own C. Warnings are left to CI, so that a newer compiler
 // cannot stop a user.
-var libraryFlags = []string{"-O2", "-fPIC", "-pthread", "-I.", "-Inative/include", "-Inative/c", "-Inative/c/core"}
+var libraryFlags = []string{"-O2", "-fPIC", "-pthread", "-I" + faces, "-I" + faces + "core/c"}
 
 // strictVariable, when set, turns every warning in simrun's own C into an error.
 const strictVariable = "SIMRUN_STRICT_BUILD"
@@ -33,14 +33,10 @@ func (b *Build) everySoname() error {
 // Compile compiles the C, C++ and assembly files at or below the given inputs, side by side, and
 // names the objects.
 func (b *Build) Compile(inputs ...string) ([]string, error) {
-	files, err := embeddedFiles(inputs...)
-	if err != nil {
-		return nil, err
-	}
-	files = slices.DeleteFunc(files, func(name string) bool {
+	files := slices.DeleteFunc(b.inputs.within(inputs...), func(name string) bool {
 		return !slices.Contains([]string{".c", ".cpp", ".S"}, filepath.Ext(name))
 	})
-	flags := slices.Concat(libraryFlags, b.Library.Flags.Compile)
+	flags := slices.Concat(libraryFlags, prefixEach("-I", includeFolders), b.Library.Flags.Compile)
 	if os.Getenv(strictVariable) != "" {
 		flags = append(flags, "-Wall", "-Wextra", "-Werror")
 	}

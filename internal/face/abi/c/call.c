@@ -1,0 +1,216 @@
+// Translates a call's arguments to the standard ABI, and its outputs back.
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "face.h"
+#include "mpi/c/call.h"
+
+enum { MPICH_IN_PLACE = -1, MPICH_BUFFER_AUTOMATIC = -2, MPICH_STATUS_IGNORE = 1 };
+
+void *find_standard(const char *name) {
+    static void *library;
+    if (!__atomic_load_n(&library, __ATOMIC_ACQUIRE)) __atomic_store_n(&library, dlopen("libmpi_abi.so.1", RTLD_NOW), __ATOMIC_RELEASE);
+    return dlsym(library, name);
+}
+
+struct standard_status status_to_standard(const struct mpich_status *status) {
+    return (struct standard_status){
+        .source = (int)rank_kind.to_standard(status->source),
+        .tag = (int)tag_kind.to_standard(status->tag),
+        .error = (int)errorcode_kind.to_standard(status->error),
+        .size_low = status->count_low,
+        .size_high = (int)((unsigned)status->count_high_and_cancelled >> 1),
+        .cancelled = status->count_high_and_cancelled & 1,
+    };
+}
+
+void status_to_mpich(const struct standard_status *from, struct mpich_status *to) {
+    if (from->source != UNTOUCHED) to->source = (int)rank_kind.to_mpich(from->source);
+    if (from->tag != UNTOUCHED) to->tag = (int)tag_kind.to_mpich(from->tag);
+    if (from->error != UNTOUCHED) to->error = (int)errorcode_kind.to_mpich(from->error);
+    if (from->size_high == UNTOUCHED) return;
+    to->count_low = from->size_low;
+    to->count_high_and_cancelled = (int)((unsigned)from->size_high << 1 | (from->cancelled != 0));
+}
+
+static long load(word array, long i, bool wide) { return wide ? ((long *)array)[i] : ((int *)array)[i]; }
+
+static void store(word array, long i, bool wide, long value) {
+    if (wide) ((long *)array)[i] = value;
+    else ((int *)array)[i] = (int)value;
+}
+
+struct call {
+    const void *caller;
+    const word *given;
+    word args[MAX_WORDS];
+    long lengths[MAX_WORDS]; // of the arguments that were copied
+    struct standard_status room[MAX_WORDS][2]; // for short copies
+    int failure; // of a step before the call itself; the error handler has seen it
+};
+
+// Calls the standard face on behalf of the user's call, unless an earlier step has failed.
+#define STEP(call, name, ...) \
+    do { \
+        static __typeof__(PMPI_##name) *step; \
+        if ((call)->failure) break; \
+        if (!step) step = STANDARD(name); \
+        simrun_caller = (call)->caller; \
+        (call)->failure = step(__VA_ARGS__); \
+    } while (0)
+
+static void give_up(struct call *call, int code) {
+    STEP(call, Comm_call_errhandler, MPI_COMM_SELF, code);
+    call->failure = code;
+}
+
+static MPI_Comm comm_at(const struct call *call, int position) { return (MPI_Comm)comm_kind.to_standard((int)call->given[position]); }
+
+static int count_peers(struct call *call, MPI_Comm comm) {
+    int inter = 0, size = 0;
+    STEP(call, Comm_test_inter, comm, &inter);
+    if (inter) STEP(call, Comm_remote_size, comm, &size);
+    else STEP(call, Comm_size, comm, &size);
+    return size;
+}
+
+static int count_neighbors(struct call *call, MPI_Comm comm, enum rule rule) {
+    int topology = MPI_UNDEFINED, count = 0, other = 0, weighted;
+    STEP(call, Topo_test, comm, &topology);
+    switch (topology) {
+    case MPI_CART:
+        STEP(call, Cartdim_get, comm, &count);
+        return 2 * count;
+    case MPI_GRAPH:
+        STEP(call, Comm_rank, comm, &other);
+        STEP(call, Graph_neighbors_count, comm, other, &count);
+        return count;
+    case MPI_DIST_GRAPH:
+        STEP(call, Dist_graph_neighbors_count, comm, &count, &other, &weighted);
+        return rule == SOURCES ? count : other;
+    default:
+        return 0;
+    }
+}
+
+static long length_of(struct call *call, const struct change *change) {
+    enum { SPAWN_ROOT = 5, SPAWN_COMM = 6 };
+    int rank = MPI_UNDEFINED;
+    switch (change->rule) {
+    case ONE:
+        return 1;
+    case INT:
+        return (int)call->given[change->from];
+    case LONG:
+        return call->given[change->from];
+    case SPAWNED:
+        STEP(call, Comm_rank, comm_at(call, SPAWN_COMM), &rank);
+        return rank == (int)call->given[SPAWN_ROOT] ? (int)call->given[change->from] : 0;
+    case PEERS: // the datatypes of an all-to-all, of which those that go with MPI_IN_PLACE mean nothing
+        return call->given[change->position - 3] == MPICH_IN_PLACE ? 0 : count_peers(call, comm_at(call, change->from));
+    default:
+        return count_neighbors(call, comm_at(call, change->from), change->rule);
+    }
+}
+
+// Puts room for a copy in an argument's place, and returns its length.
+static long replace_by_copy(struct call *call, const struct change *change, size_t item_size) {
+    int at = change->position;
+    long length = is_pointer(call->given[at]) ? length_of(call, change) : 0;
+    if (length <= 0) return 0;
+    void *copy = (size_t)length <= sizeof call->room[at] / item_size ? call->room[at] : calloc((size_t)length, item_size);
+    if (!copy) {
+        give_up(call, MPI_ERR_NO_MEM);
+        return 0;
+    }
+    call->args[at] = (word)copy;
+    return call->lengths[at] = length;
+}
+
+static void translate_input(struct call *call, const struct change *change) {
+    static const struct standard_status untouched = {.source = UNTOUCHED, .tag = UNTOUCHED, .error = UNTOUCHED, .size_high = UNTOUCHED};
+    const struct kind *kind = change->kind;
+    word given = call->given[change->position], *arg = &call->args[change->position];
+    bool is_read = change->direction & IN;
+    call->lengths[change->position] = 0;
+    switch (change->form) {
+    case VALUE:
+        *arg = kind->to_standard(kind == &viewstart_kind ? given : (int)given);
+        break;
+    case BUFFER:
+        if (given == MPICH_IN_PLACE) *arg = (word)MPI_IN_PLACE;
+        if (given == MPICH_BUFFER_AUTOMATIC) *arg = (word)MPI_BUFFER_AUTOMATIC;
+        break;
+    case FUNCTION:
+        if (given && !(*arg = relay_for(given, change->callback))) call->failure = call_missing("a 257th callback function in MPICH's ABI", call->caller);
+        break;
+    case VALUES:
+        for (long i = 0, n = replace_by_copy(call, change, sizeof(word)); i < n; i++)
+            store(*arg, i, kind->standard_is_wide, is_read ? kind->to_standard(load(given, i, kind->mpich_is_wide)) : UNTOUCHED);
+        break;
+    case STATUSES:
+        if (given == MPICH_STATUS_IGNORE || !given) *arg = !given; // a null pointer stays an error
+        for (long i = 0, n = replace_by_copy(call, change, sizeof untouched); i < n; i++)
+            ((struct standard_status *)*arg)[i] = is_read ? status_to_standard((struct mpich_status *)given + i) : untouched;
+        break;
+    }
+}
+
+static void translate_output(struct call *call, const struct change *change, int code) {
+    word given = call->given[change->position], copy = call->args[change->position];
+    long length = call->lengths[change->position];
+    if (change->form == DETACHED && code == MPI_SUCCESS && *(void **)given == MPI_BUFFER_AUTOMATIC) *(word *)given = MPICH_BUFFER_AUTOMATIC;
+    for (long i = 0; i < length && change->direction & OUT; i++) {
+        if (change->form == STATUSES) {
+            status_to_mpich((struct standard_status *)copy + i, (struct mpich_status *)given + i);
+            continue;
+        }
+        long value = load(copy, i, change->kind->standard_is_wide);
+        if (value != UNTOUCHED) store(given, i, change->kind->mpich_is_wide, change->kind->to_mpich(value));
+    }
+    if (length && copy != (word)call->room[change->position]) free((void *)copy);
+}
+
+static __thread const char *place_in_python;
+
+static const char *locate_python(void) { return place_in_python; }
+
+static const void *find_caller(const void *return_address) {
+    static bool has_locator;
+    const void *caller = simrun_take_caller(return_address);
+    const char *place = python_place(caller);
+    if (!place) return caller;
+    if (!__atomic_load_n(&has_locator, __ATOMIC_ACQUIRE)) {
+        simrun_set_locator(locate_python);
+        __atomic_store_n(&has_locator, true, __ATOMIC_RELEASE);
+    }
+    place_in_python = place;
+    return SIMRUN_ASK_LOCATOR;
+}
+
+int call_standard(struct function *function, const void *return_address, const word *args) {
+    int (*standard)(word, word, word, word, word, word, word, word, word, word, word, word, word) = __atomic_load_n(&function->standard, __ATOMIC_RELAXED);
+    if (!standard) __atomic_store_n(&function->standard, standard = find_standard(function->name), __ATOMIC_RELAXED);
+
+    const char *outer_place = place_in_python; // a callback may be making this call
+    struct call call;
+    call.caller = find_caller(return_address), call.given = args, call.failure = MPI_SUCCESS;
+    word *a = memcpy(call.args, args, sizeof call.args);
+    for (const struct change *change = function->changes; change->form != END; change++) translate_input(&call, change);
+
+    simrun_caller = call.caller;
+    int code = call.failure ? call.failure : standard(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
+    simrun_caller = NULL;
+
+    for (const struct change *change = function->changes; change->form != END; change++)
+        if (change->form != VALUE) translate_output(&call, change, code);
+    if (function->repair) function->repair(args, code);
+    place_in_python = outer_place;
+    return code == MPI_SUCCESS ? code : (int)errorcode_kind.to_mpich(code);
+}
+
+int call_missing(const char *name, const void *caller) {
+    return simrun_mpi_call(SIMRUN_MISSING_FUNCTION, caller, (uint64_t[]){(uint64_t)name, 0});
+}

@@ -1,0 +1,119 @@
+// Package bridge is what all native APIs share: the way in from C and back out, the process's one
+// rank, and the places of the user's calls.
+package bridge
+
+import (
+	"runtime/debug"
+	"strings"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+// An API is a family of functions. The numbers are those of core/c/core.h.
+type API int
+
+// The APIs.
+const (
+	core API = iota
+	MPI
+	SHMEM
+	HIP
+	Fortran
+	apiCount
+)
+
+// Args holds a call's arguments, a word each. Only as many words exist as the face passed.
+type Args [16]uint64
+
+// An Entry runs one of an API's functions. It brackets its work with the rank's Enter and Leave, and
+// must not defer the Leave: a fault on the user's pointer is reported from inside the call.
+type Entry func(function int, caller uintptr, args *Args) uint64
+
+var entries = [apiCount]Entry{core: callCore}
+
+// Register connects an API to the library.
+func Register(api API, entry Entry) { entries[api] = entry }
+
+const askLocator = 1 // SIMRUN_ASK_LOCATOR
+
+// Dispatch runs a call from C.
+func Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
+	if !debug.SetPanicOnFault(true) {
+		welcomeThread()
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			reportPanic(recover())
+		}
+	}()
+	if caller == askLocator {
+		caller = 0
+	}
+	result := entries[api](function, caller, args)
+	returned = true
+	return result
+}
+
+// The functions of core/c/core.h.
+const (
+	setHelpers = iota
+	setLocator
+	watchForks
+	ring
+	goHome
+	yieldWasSlow
+)
+
+func callCore(function int, _ uintptr, args *Args) uint64 {
+	switch function {
+	case setHelpers:
+		moduleFinder, flush = uintptr(args[0]), uintptr(args[1])
+		job.GrowStack[[12 << 10]byte]()
+	case setLocator:
+		locator = uintptr(args[0])
+	case watchForks:
+		go reportCallFromChild(uintptr(args[0]))
+	case ring:
+		rank.Job.Ring(job.ID(args[0]))
+	case goHome:
+		return uint64(rank.GoHome())
+	case yieldWasSlow:
+		rank.YieldWasSlow()
+	}
+	return 0
+}
+
+// Trampoline calls a C function. The library sets it, so that this package needs no cgo.
+var Trampoline func(function uintptr, args [6]uintptr) uintptr
+
+// Call calls a C function with up to six integers or pointers. Convert a Go pointer to uintptr in the
+// argument list itself, which keeps it alive and in place. The user's code must run in Rank.Outside.
+//
+//go:uintptrescapes
+func Call(function uintptr, args ...uintptr) uintptr {
+	var words [6]uintptr
+	copy(words[:], args)
+	return Trampoline(function, words)
+}
+
+// String copies a C string.
+func String(p unsafe.Pointer) string { return strings.Clone(View(p)) }
+
+// View is a C string in place. It must not be kept past the call.
+func View(p unsafe.Pointer) string {
+	// Bytes past the end are never read: they may be unmapped, or watched by valgrind.
+	for length := 0; ; length += 4 {
+		switch next := (*[4]byte)(unsafe.Add(p, length)); byte(0) {
+		case next[0]:
+			return unsafe.String((*byte)(p), length)
+		case next[1]:
+			return unsafe.String((*byte)(p), length+1)
+		case next[2]:
+			return unsafe.String((*byte)(p), length+2)
+		case next[3]:
+			return unsafe.String((*byte)(p), length+3)
+		}
+	}
+}

@@ -1,0 +1,48 @@
+// The way from a face into the Go core. Every face compiles this folder in; the dynamic linker then
+// makes all faces of a process share the first one's copy.
+#ifndef SIMRUN_CORE_H
+#define SIMRUN_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+// As in internal/face/core/bridge.
+enum simrun_api { SIMRUN_CORE, SIMRUN_MPI, SIMRUN_SHMEM, SIMRUN_HIP, SIMRUN_FORTRAN };
+enum simrun_core_function { SIMRUN_SET_HELPERS, SIMRUN_SET_LOCATOR, SIMRUN_WATCH_FORKS, SIMRUN_RING, SIMRUN_GO_HOME, SIMRUN_YIELD_WAS_SLOW };
+
+// One call into Go. Each argument fills a word, integers with their sign extended. The first call
+// loads the core.
+typedef uint64_t simrun_entry(int api, int function, const void *caller, uint64_t *args);
+extern simrun_entry *simrun_enter;
+
+// This process is a forked child of the rank, which must make no call.
+extern bool simrun_forked;
+
+// A face that stands on another sets this to its own caller before it calls down, and clears it afterwards.
+extern __thread const void *simrun_caller __attribute__((tls_model("initial-exec")));
+
+static inline const void *simrun_take_caller(const void *return_address) {
+    const void *caller = simrun_caller;
+    if (!caller) return return_address;
+    simrun_caller = NULL; // a callback's own calls come from elsewhere
+    return caller;
+}
+
+// Where the user's call was. Use it in the function that the user called.
+#define SIMRUN_CALLER simrun_take_caller(__builtin_return_address(0))
+
+// Runs when a face is loaded, and again before the core is.
+__attribute__((visibility("hidden"))) void simrun_catch_crashes(void);
+
+// The caller for a language without return addresses. If the call's place is needed, the locator is asked
+// for it, on the calling thread and during the call.
+#define SIMRUN_ASK_LOCATOR ((const void *)1)
+
+// A locator returns the "file:line" that this thread is at, valid until the thread asks again, or NULL.
+typedef const char *simrun_locator(void);
+void simrun_set_locator(simrun_locator *locator);
+
+#endif

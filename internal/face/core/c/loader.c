@@ -1,0 +1,88 @@
+// Loads the Go core at the first call, and keeps a forked child out of it.
+#define _GNU_SOURCE
+#include "core.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// As in internal/face/core/bridge.
+enum { STATUS_CANNOT_START = 2, STATUS_FINDING = 66 };
+
+static simrun_entry load_and_enter;
+simrun_entry *simrun_enter = load_and_enter;
+bool simrun_forked;
+__thread const void *simrun_caller;
+
+// A rank writes to a pipe, and would lose what it has buffered when the job is ended.
+__attribute__((constructor)) static void buffer_by_line(void) {
+    if (getenv("SIMRUN_JOB")) setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
+// Returns the path of the module that holds an address, which is empty for the executable.
+static const char *find_module(const void *address, uintptr_t *bias) {
+    Dl_info info;
+    struct link_map *module;
+    if (!dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP)) return NULL;
+    *bias = module->l_addr;
+    return module->l_name;
+}
+
+// A forked child has none of Go's threads, so it has its parent report the call.
+static int fork_pipe[2] = {-1, -1};
+
+static uint64_t enter_in_child(int api, int function, const void *caller, uint64_t *args) {
+    (void)api, (void)function, (void)args;
+    if (write(fork_pipe[1], &caller, sizeof caller) == sizeof caller) sleep(1);
+    dprintf(STDERR_FILENO, "simrun: misuse: a forked child of a rank calls the library\n");
+    _exit(STATUS_FINDING);
+}
+
+static void before_fork(void) {
+    if (fork_pipe[0] >= 0 || pipe2(fork_pipe, O_CLOEXEC) != 0) return;
+    simrun_enter(SIMRUN_CORE, SIMRUN_WATCH_FORKS, NULL, (uint64_t[]){(uint64_t)fork_pipe[0]});
+}
+
+static void after_fork_in_child(void) { simrun_enter = enter_in_child, simrun_forked = true; }
+
+static void load(void) {
+    uintptr_t bias;
+    const char *face = find_module(fork_pipe, &bias), *slash = strrchr(face, '/');
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*slibsimrun.so", slash ? (int)(slash + 1 - face) : 0, face);
+
+    simrun_catch_crashes();
+
+    // Go's threads inherit this mask, which keeps the program's signals on the program's threads.
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    void *core = dlopen(path, RTLD_NOW);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+    simrun_entry *entry = core ? (simrun_entry *)dlsym(core, "simrun_call") : NULL;
+    if (!entry) {
+        dprintf(STDERR_FILENO, "simrun: error: cannot load its library: %s\n", dlerror());
+        _exit(STATUS_CANNOT_START);
+    }
+    entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)find_module, (uint64_t)fflush});
+    __atomic_store_n(&simrun_enter, entry, __ATOMIC_RELEASE);
+    pthread_atfork(before_fork, NULL, after_fork_in_child);
+}
+
+static uint64_t load_and_enter(int api, int function, const void *caller, uint64_t *args) {
+    static pthread_once_t loaded = PTHREAD_ONCE_INIT;
+    pthread_once(&loaded, load);
+    return simrun_enter(api, function, caller, args);
+}
+
+void simrun_set_locator(simrun_locator *locator) {
+    simrun_enter(SIMRUN_CORE, SIMRUN_SET_LOCATOR, NULL, (uint64_t[]){(uint64_t)locator});
+}

@@ -1,0 +1,129 @@
+// What the generated Fortran entry points are made of. Each begins a call, translates its arguments with
+// the functions below, calls the C function, and ends the call, which translates the results back.
+//
+// INTEGER and LOGICAL are C's int, and a status is laid out alike in all three languages, so these pass as
+// they are. So do operations and error handlers: C passes them a handle by reference too, and on a
+// little-endian machine the low half comes first.
+#ifndef SIMRUN_FORTRAN_CALL_H
+#define SIMRUN_FORTRAN_CALL_H
+
+#include <stdbool.h>
+
+#include <mpi.h>
+#include "core.h"
+
+#pragma GCC visibility push(hidden)
+
+#define SYMBOL(function, name) __asm__(".weak " name "\n.set " name ", " #function);
+#define TWINS(function, name) SYMBOL(function, "mpi_" name) SYMBOL(function, "pmpi_" name)
+// A routine's names, with and without -fno-underscoring and -fsecond-underscore.
+#define NAMES(function, lower) TWINS(function, lower) TWINS(function, lower "_") TWINS(function, lower "__")
+#define F77_NAMES(function, lower, upper) \
+    NAMES(function, lower) SYMBOL(function, "MPI_" upper) SYMBOL(function, "PMPI_" upper)
+#define ROUTINE __attribute__((used)) static
+
+struct call;
+
+// Work for when the C function has returned.
+struct task {
+    void (*finish)(struct call *, struct task *);
+    void *place;     // the Fortran argument
+    void *temporary; // what C got in its stead
+    const int *other;
+    ptrdiff_t length, capacity;
+};
+
+struct call {
+    const char *name;
+    const void *caller;
+    int subject; // the object whose handler gets an error in the translation
+    int error;
+    const int *request; // that the call makes
+    int task_count;
+    struct task tasks[8];
+};
+
+#define BEGIN(name) \
+    struct call c;  \
+    f_begin(&c, name, __builtin_return_address(0))
+
+void f_begin(struct call *c, const char *name, const void *caller);
+void f_end(struct call *c, int error, int *ierror); // ierror is null if mpi_f08's caller left it out
+struct task *f_later(struct call *c, struct task task);
+void *f_allocate(size_t size);
+
+// As in internal/face/mpi/fortran.go.
+enum question { PEERS, DESTINATIONS, SOURCES, OWN_RANK, REQUEST_STATE, CHECK_SECTION, SECTION_DATATYPE, REFUSE_SECTION };
+enum request_state { REQUEST_GONE, REQUEST_UNDER_WAY, REQUEST_AT_REST };
+struct question_details {
+    const char *name;
+    intptr_t subject;
+    const void *section;
+    intptr_t count, datatype, answer;
+};
+// An error has been raised already when it appears in c->error.
+intptr_t f_ask(struct call *c, enum question question, struct question_details details);
+int f_ask_about(struct call *c, enum question question, int handle);
+
+// constants.c: these turn a special constant such as MPI_IN_PLACE into C's, and pass anything else.
+void *f_pointer(void *argument);
+bool f_is_constant(const void *argument);
+
+// handles.c
+#define HANDLE(argument) ((void *)(intptr_t)*(argument))
+enum direction { IN, OUT, INOUT };
+void *f_handles(struct call *c, int *handles, MPI_Count length, enum direction direction);
+void *f_new_request(struct call *c, int *request);
+int *f_index(struct call *c, int *index);
+int *f_indices(struct call *c, int *indices, int *count);
+
+// strings.c
+char *f_string(struct call *c, const char *text, size_t length);
+char *f_name(struct call *c, const char *text, size_t length); // keeps the leading blanks
+char *f_string_out(struct call *c, char *text, size_t length, size_t capacity);
+int *f_string_length(struct call *c, int *length);
+char **f_strings(struct call *c, char *texts, size_t length, int count, bool at_root);
+char **f_argv(struct call *c, char *texts, size_t length, bool at_root);
+char ***f_argvs(struct call *c, char *texts, size_t length, int count, bool at_root);
+
+// callbacks.c: width is that of the Fortran integers, which are default ones in the calls of MPI 1.
+void *f_attribute(int keyval, MPI_Aint value);
+void *f_attribute_out(struct call *c, void *value, size_t width, int keyval, const int *found);
+void *f_key_state(void *copy, void *delete, MPI_Aint state, size_t width);
+int f_copy_attribute(void *object, int keyval, void *state, void *value, void **copy, int *keep);
+int f_delete_attribute(void *object, int keyval, void *value, void *state);
+void *f_request_state(void *query, void *free, void *cancel, MPI_Aint *state);
+MPI_Grequest_query_function f_query_request;
+MPI_Grequest_free_function f_free_request;
+MPI_Grequest_cancel_function f_cancel_request;
+
+// sections.c: mpi_f08 passes each buffer in gfortran's array descriptor.
+struct array {
+    void *base;
+    size_t offset, element_size;
+    int version;
+    signed char rank, type;
+    short attribute;
+    ptrdiff_t span; // the unit of the strides, in bytes
+    struct {
+        ptrdiff_t stride, first, last;
+    } axes[];
+};
+struct data {
+    void *base;
+    MPI_Count count;
+    MPI_Datatype datatype;
+};
+enum lifetime { UNTIL_RETURN, UNTIL_COMPLETE, PERSISTENT };
+// Gives a contiguous copy of a section with gaps. The count is 0 if the call does not tell it.
+void *f_packed(struct call *c, struct array *a, enum direction direction, enum lifetime lifetime, MPI_Count count, int datatype);
+// Gives a datatype that reaches a section with gaps where it is.
+struct data f_described(struct call *c, struct array *a, MPI_Count count, int datatype);
+void *f_contiguous(struct call *c, struct array *a);
+// These keep the copies of nonblocking collectives up to date.
+void f_starts(struct call *c, int *requests, int count);
+void f_completes(struct call *c);
+
+#pragma GCC visibility pop
+
+#endif

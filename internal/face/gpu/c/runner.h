@@ -1,0 +1,178 @@
+/* The kernel runtime. A runner executes the blocks of one launch on one operating-system thread.
+ *
+ * A block's threads run as a plain loop on a fiber. One that has to wait keeps that fiber, and the loop
+ * goes on in a new one. Go decides which block runs: it calls step, which returns whenever the block needs
+ * something from it. So Go never runs on a fiber's stack. */
+#ifndef SIMRUN_HIP_RUNNER_H
+#define SIMRUN_HIP_RUNNER_H
+
+#include <hip/simrun/kernel_abi.h>
+#include <stdbool.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define INTERNAL __attribute__((visibility("hidden")))
+#define CALLER __builtin_return_address(0)
+
+enum {
+    MAX_THREADS = 1024,
+    MAX_WAVES = MAX_THREADS / 32,
+    STACK_BYTES = 256 << 10,
+    GUARD_BYTES = 64 << 10,
+};
+
+/* Why step returned. internal/face/gpu/runner.go has the same lists and the same exchange. */
+enum event {
+    EVENT_FINISHED,
+    EVENT_WAITING,  /* no thread can run until a parked call is tried again */
+    EVENT_POLLING,  /* threads keep reading memory; value is the fingerprint, when watching */
+    EVENT_CALL,     /* function, with args at address */
+    EVENT_WATCH,    /* the thread polled `detail` bytes at address, and saw value */
+    EVENT_DRAIN,    /* the race checker's queue is long */
+    EVENT_DIVERGED, /* value threads reached the barrier whose name is at address; other_thread did not */
+    EVENT_SIGNAL,   /* detail is the signal */
+    EVENT_OVERFLOW,
+    EVENT_ASSERT,   /* address is the condition's text */
+    EVENT_SHARED,   /* value bytes of shared memory are more than a block has */
+    EVENT_NO_MEMORY,
+};
+
+enum command {
+    COMMAND_START,  /* a new block, whose place is in index */
+    COMMAND_RESUME, /* the one in block; parked calls are tried again */
+    COMMAND_RETURN, /* the call is over, with value */
+    COMMAND_EFFECT, /* the same, and it changed something */
+    COMMAND_YIELD,  /* the same, and the thread may be spinning on it */
+    COMMAND_PARK,   /* the call cannot finish yet */
+};
+
+struct exchange {
+    uint64_t block, index[3], watching;
+    uint64_t thread, pc, function, address, detail, value;
+    uint64_t other_thread, other_pc, other_name;
+};
+
+enum fiber_state { FIBER_READY, FIBER_AT_BARRIER, FIBER_OVER };
+
+struct fiber {
+    void *sp;
+    const void *pc;
+    const char *name; /* of the library call at whose barrier it is */
+    simrun_hip_index index;
+    uint16_t thread;
+    uint8_t state;
+    int site; /* of a barrier or wave operation: its line, or ~function for a library call */
+};
+
+struct lane {
+    uint64_t mask;
+    simrun_hip_wave_result result; /* its value is the lane's own until the wave meets */
+    int source;
+    int depth; /* the regions that it is in */
+    uint16_t fiber;
+    const volatile void *watched;
+};
+
+struct wave {
+    uint64_t gathered; /* lanes at a wave operation */
+    uint64_t away;     /* lanes that poll or are parked, and may yet come to one */
+};
+
+struct list {
+    unsigned count;
+    uint16_t *fibers;
+};
+
+struct span {
+    void *start;
+    size_t bytes;
+};
+
+struct block {
+    simrun_hip_index index;
+    uint64_t stamp;
+    unsigned fiber_count, next_ready;
+    struct list ready, polling, parked;
+    unsigned at_barrier, votes, last_votes;
+    uint64_t broadcast; /* what a call made for the whole block returned */
+    bool any_gathered;
+    struct wave waves[MAX_WAVES];
+    struct lane *lanes; /* by thread; allocated when first needed */
+    struct span *shared;
+    unsigned shared_count;
+    size_t shared_bytes;
+    void *saved; /* stacks and shared memory, while another block has the runner */
+    struct fiber fibers[];
+};
+
+struct runner {
+    struct exchange exchange;
+    simrun_hip_launch launch;
+    unsigned threads;
+    struct block *block, *spare;
+    struct fiber *current;
+    void *go_sp;
+    enum event event;
+    enum command command;
+    unsigned idle_rounds;
+    uint64_t effects; /* counts what makes a loop more than a spin: writes, and looks at the clock */
+    char *stacks;
+    unsigned guarded; /* how many stacks have been made usable */
+    struct runner *next_free;
+};
+
+/* Not null while this thread runs a kernel's code. */
+extern INTERNAL SIMRUN_HIP_LOCAL struct runner *running;
+
+extern SIMRUN_HIP_LOCAL simrun_hip_index simrun_hip_thread_index, simrun_hip_block_index, simrun_hip_block_size,
+    simrun_hip_grid_size;
+extern int simrun_hip_wave_size;
+
+/* fiber.c */
+INTERNAL void switch_stack(void **save_sp, void *sp);
+INTERNAL bool reserve_stacks(struct runner *r);
+INTERNAL char *stack_top(const struct runner *r, unsigned fiber);
+INTERNAL void *new_stack(struct runner *r, unsigned fiber, void (*entry)(void));
+INTERNAL bool in_stacks(const struct runner *r, const volatile void *address);
+
+/* block.c */
+INTERNAL uint64_t step(struct runner *r, uint64_t command);
+INTERNAL void suspend(struct runner *r, const void *pc);
+INTERNAL enum command report(struct runner *r, enum event event, const void *pc);
+INTERNAL __attribute__((noreturn)) void fail(struct runner *r, enum event event, const void *pc);
+INTERNAL unsigned current_thread(void);
+INTERNAL void step_aside(struct runner *r, struct list *list, const void *pc);
+INTERNAL struct runner *kernel_runner(const char *function, const void *pc);
+
+/* barrier.c */
+INTERNAL unsigned barrier(struct runner *r, int site, bool vote, const void *pc);
+INTERNAL void release_barrier(struct runner *r);
+
+/* wave.c */
+INTERNAL struct lane *current_lane(struct runner *r);
+INTERNAL void settle_waves(struct runner *r);
+
+/* storage.c */
+INTERNAL bool start_block(struct runner *r);
+INTERNAL bool resume_block(struct runner *r, struct block *b);
+INTERNAL void retire_block(struct runner *r);
+INTERNAL uint64_t fingerprint(const struct runner *r);
+INTERNAL bool is_private(const struct runner *r, const volatile void *address);
+INTERNAL struct runner *open_runner(const simrun_hip_launch *launch);
+INTERNAL void close_runner(struct runner *r);
+
+/* poll.c */
+INTERNAL void polled(const volatile void *address, size_t bytes, uint64_t value, const void *pc);
+INTERNAL void poll_before_read(const volatile void *address, size_t bytes, const void *pc);
+INTERNAL void had_effect(const void *pc);
+
+/* race.c */
+INTERNAL void announce_write(const volatile void *address);
+INTERNAL void announce_read(const volatile void *address, size_t bytes, const void *pc);
+
+/* fault.c */
+INTERNAL void catch_faults(void);
+
+/* call.c */
+INTERNAL __attribute__((noreturn)) void misuse(const char *name, const char *complaint, const void *pc);
+
+#endif

@@ -1,0 +1,73 @@
+package gpu
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/device"
+)
+
+const hipVersion = 6*10_000_000 + 4*100_000 // as in hip_version.h
+
+// hint is a call that only tunes hardware.
+func (c *call) hint() status { return success }
+
+func (c *call) hintOn(stream handle) status {
+	_, result := findStream(stream)
+	return result
+}
+
+func (c *call) answer(to *int32, value int32) status {
+	*to = value
+	return success
+}
+
+// checkDevice knows one device, since each rank has its own.
+func (c *call) checkDevice(ordinal int) status {
+	if ordinal != 0 {
+		return invalidDevice
+	}
+	return success
+}
+
+func (c *call) answerFor(ordinal int, to *int32, value int32) status {
+	*to = value
+	return c.checkDevice(ordinal)
+}
+
+func (c *call) noPeer() status { return invalidDevice }
+
+func (c *call) totalMemory(bytes *int, ordinal int) status {
+	*bytes = int(device.MemoryBytes)
+	return c.checkDevice(ordinal)
+}
+
+// limits fills the struct of that name in c/call.h.
+func (c *call) limits(to unsafe.Pointer) status {
+	*(*[5]int)(to) = [...]int{gpu.WaveSize, gpu.ResidentBlocks, int(device.MemoryBytes), device.MaxThreadsPerBlock, device.MaxSharedBytes}
+	return success
+}
+
+func (c *call) synchronize() status {
+	gpu.Synchronize()
+	return success
+}
+
+func (c *call) reset() status {
+	gpu.Synchronize()
+	clear(streams)
+	clear(events)
+	for _, a := range gpu.Allocations() {
+		if a.Kind != device.Symmetric {
+			release(a)
+		}
+	}
+	return success
+}
+
+func (c *call) kernelAttribute(attribute, value int) status {
+	const maxDynamicShared = 8
+	if attribute == maxDynamicShared && (value < 0 || value > device.MaxSharedBytes) {
+		return invalidValue
+	}
+	return success
+}

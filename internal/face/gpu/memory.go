@@ -1,0 +1,168 @@
+package gpu
+
+import (
+	"math"
+	"os"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/simrun-hpc/simrun/internal/device"
+)
+
+// Each allocation is followed by a page that faults, as long as that leaves the process enough mappings.
+const maxGuarded = 8192
+
+var mapped int
+
+func mappedBytes(bytes int) uintptr {
+	page := os.Getpagesize()
+	return uintptr((bytes+page-1)/page*page + page)
+}
+
+func (c *call) allocate(result *unsafe.Pointer, bytes int, kind device.Kind) status {
+	*result = nil
+	if bytes == 0 {
+		return success
+	}
+	if bytes < 0 || bytes > math.MaxInt/2 || kind.OnDevice() && gpu.Fits(bytes) != nil {
+		return outOfMemory
+	}
+	flags := unix.MAP_PRIVATE | unix.MAP_ANON
+	if kind.OnDevice() { // whose size is the device's business, not the machine's
+		flags |= unix.MAP_NORESERVE
+	}
+	length := mappedBytes(bytes)
+	base, err := unix.MmapPtr(-1, 0, nil, length, unix.PROT_READ|unix.PROT_WRITE, flags)
+	if err != nil {
+		return outOfMemory
+	}
+	if mapped++; mapped <= maxGuarded {
+		_ = unix.Mprotect(unsafe.Slice((*byte)(base), length)[int(length)-os.Getpagesize():], unix.PROT_NONE) // only an aid
+	}
+	track(device.Allocation{Base: base, Bytes: bytes, Kind: kind})
+	*result = base
+	return success
+}
+
+// allocateWithFlags gives fine-grained and uncached memory to the host too, as hardware does.
+func (c *call) allocateWithFlags(result *unsafe.Pointer, bytes, flags int) status {
+	if flags == 0 {
+		return c.allocate(result, bytes, device.Private)
+	}
+	return c.allocate(result, bytes, device.Managed)
+}
+
+func (c *call) allocateOn(stream handle, result *unsafe.Pointer, bytes int) status {
+	return onStream(stream, func(*device.Stream) status { return c.allocate(result, bytes, device.Private) })
+}
+
+func (c *call) allocateRows(result *unsafe.Pointer, pitch *int, width, height int) status {
+	const alignment = 256
+	if width < 0 || height < 0 || width > math.MaxInt32 || height > math.MaxInt32 {
+		return outOfMemory
+	}
+	*pitch = (width + alignment - 1) / alignment * alignment
+	return c.allocate(result, *pitch*height, device.Private)
+}
+
+func release(a device.Allocation) {
+	if forget(a) && a.Kind != device.Registered {
+		mapped--
+		_ = unix.MunmapPtr(a.Base, mappedBytes(a.Bytes)) // fails only for a range that was never mapped
+	}
+}
+
+// startingAt finds the allocation of one of these kinds that starts at base.
+func startingAt(base unsafe.Pointer, kinds ...device.Kind) (device.Allocation, bool) {
+	a, found := gpu.Find(base)
+	return a, found && a.Base == base && slices.Contains(kinds, a.Kind)
+}
+
+// releaseWhenIdle first waits for the whole device, as HIP does.
+func releaseWhenIdle(base unsafe.Pointer, kinds ...device.Kind) status {
+	if base == nil {
+		return success
+	}
+	a, found := startingAt(base, kinds...)
+	if !found {
+		return invalidValue
+	}
+	gpu.Synchronize()
+	release(a)
+	return success
+}
+
+func (c *call) free(base unsafe.Pointer) status {
+	return releaseWhenIdle(base, device.Private, device.Managed, device.Pinned)
+}
+
+func (c *call) freePinned(base unsafe.Pointer) status { return releaseWhenIdle(base, device.Pinned) }
+
+func (c *call) freeOn(stream handle, base unsafe.Pointer) status {
+	return onStream(stream, func(s *device.Stream) status {
+		if a, found := startingAt(base, device.Private); found {
+			s.Enqueue(c.Call, func() { release(a) })
+		} else if base != nil {
+			return invalidValue
+		}
+		return success
+	})
+}
+
+func (c *call) register(base unsafe.Pointer, bytes int) status {
+	if base == nil || bytes <= 0 {
+		return invalidValue
+	}
+	if _, known := gpu.Find(base); known {
+		return alreadyRegistered
+	}
+	track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Registered})
+	return success
+}
+
+func (c *call) unregister(base unsafe.Pointer) status {
+	if _, found := startingAt(base, device.Registered); !found {
+		return notRegistered
+	}
+	return releaseWhenIdle(base, device.Registered)
+}
+
+func (c *call) devicePointer(result *unsafe.Pointer, onHost unsafe.Pointer) status {
+	if _, known := gpu.Find(onHost); !known {
+		return invalidValue
+	}
+	*result = onHost
+	return success
+}
+
+func (c *call) memoryInfo(available, total *int) status {
+	*available, *total = int(gpu.FreeBytes()), int(device.MemoryBytes)
+	return success
+}
+
+// pointerAttributes is hipPointerAttribute_t.
+type pointerAttributes struct {
+	memoryType       int32
+	_                int32
+	onDevice, onHost uintptr
+	managed          int32
+	_                uint32
+}
+
+func (c *call) pointerAttributes(result *pointerAttributes, p unsafe.Pointer) status {
+	const hostMemory, deviceMemory, managedMemory = 1, 2, 3
+	address := uintptr(p)
+	switch a, known := gpu.Find(p); {
+	case !known:
+		*result = pointerAttributes{}
+	case a.Kind == device.Managed:
+		*result = pointerAttributes{memoryType: managedMemory, onDevice: address, onHost: address, managed: 1}
+	case a.Kind.OnDevice():
+		*result = pointerAttributes{memoryType: deviceMemory, onDevice: address}
+	default:
+		*result = pointerAttributes{memoryType: hostMemory, onDevice: address, onHost: address}
+	}
+	return success
+}

@@ -1,0 +1,126 @@
+package gpu
+
+import (
+	"syscall"
+	"time"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// rocSHMEM programs commit two mistakes with the heap that hardware forgives. A plain run forgives them too,
+// and -race, -seed and -explore do not.
+//
+// They reach a little past an allocation, into the padding that rocSHMEM's allocator leaves. So allocations
+// are padded here too, and reaching into that is a warning.
+//
+// They clear an allocation and let other PEs write to it with no barrier in between, which works where all
+// PEs have a core and a store is far quicker than a put. So an operation on another PE waits, for a bounded
+// time, until that PE has made its next call after the allocation.
+
+const (
+	granule   = 128 // as in rocSHMEM
+	headStart = 250 * time.Millisecond
+)
+
+const paddingCheck = "padding"
+
+func padding(bytes int) int { return -bytes & (granule - 1) }
+
+// A heap is the symmetric heap as rocSHMEM shows it.
+type heap struct {
+	pads bool
+
+	allocations int64
+	movedOn     *shm.Word // symmetric: the allocations after which the PE has made another call
+	allocator   int       // the thread that has yet to make that call, or 0
+	waitUntil   time.Time // zero when there is nobody to wait for
+}
+
+var symmetricHeap heap
+
+func (c *call) openHeap(p *symmetric.PE) {
+	word, err := p.Alloc(shm.SizeOf[shm.Word](1), 0)
+	c.check(err)
+	symmetricHeap = heap{pads: !rank.Job.Strict() || rank.Job.Allowed(paddingCheck), movedOn: (*shm.Word)(word)}
+}
+
+// Advance notes that this PE has moved on from its last allocation.
+func (h *heap) Advance() {
+	if h.allocator != 0 && h.allocator == syscall.Gettid() {
+		h.allocator = 0
+		h.movedOn.Store(h.allocations)
+	}
+}
+
+func (c *call) allocateSymmetric(bytes int) uint64 {
+	h, padded := &symmetricHeap, bytes
+	if h.pads && bytes > 0 {
+		padded = max(bytes, bytes+padding(bytes)) // which may overflow
+	}
+	base, err := c.pe().Alloc(padded, granule)
+	c.check(err)
+	if base == nil {
+		return 0
+	}
+	track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
+	if !rank.Job.Strict() {
+		h.allocations++
+		h.allocator, h.waitUntil = syscall.Gettid(), time.Now().Add(headStart)
+	}
+	return uint64(uintptr(base))
+}
+
+func (c *call) freeSymmetric(base unsafe.Pointer) uint64 {
+	p := c.pe()
+	if a, found := startingAt(base, device.Symmetric); found {
+		forget(a)
+	}
+	c.check(p.Free(base))
+	return 0
+}
+
+// approach comes before each operation on the bytes at an address of a PE. The engine refuses what is wrong.
+func (c *call) approach(ctx *symmetric.Context, address unsafe.Pointer, bytes, pe int) {
+	h := &symmetricHeap
+	if h.pads {
+		c.checkPadding(address, bytes)
+	}
+	if h.waitUntil.IsZero() {
+		return
+	}
+	h.Advance()
+	target := ctx.Team.Translate(pe, self.World)
+	theirs := (*shm.Word)(self.Reach(unsafe.Pointer(h.movedOn), target))
+	for theirs != nil && target != self.Me() && theirs.Load() < h.allocations && time.Now().Before(h.waitUntil) {
+		rank.Poll(func() bool { return false })
+	}
+	if time.Now().After(h.waitUntil) {
+		h.waitUntil = time.Time{}
+	}
+}
+
+func (c *call) checkPadding(address unsafe.Pointer, bytes int) {
+	a, found := gpu.Find(unsafe.Add(address, -int(uintptr(address)%granule)))
+	over := bytes - a.Room(address)
+	if !found || a.Kind != device.Symmetric || over <= 0 {
+		return
+	}
+	overrun := func() error {
+		return c.located(fault.New(fault.RMARange, "PE %d reaches %s past an allocation of %s",
+			self.Me(), finding.Count(over, "byte"), finding.Count(a.Bytes, "byte")).
+			With(rank.Job.Side(rank.ID, a.Site, "allocated it")).Advise("An operation must stay inside one symmetric object."))
+	}
+	if over > padding(a.Bytes) {
+		rank.Fail(overrun())
+	}
+	rank.Warn(paddingCheck, overrun)
+}
+
+func (c *call) directPointer(address unsafe.Pointer, pe int) uint64 {
+	return uint64(uintptr(c.pe().World.Pointer(address, pe)))
+}

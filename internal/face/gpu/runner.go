@@ -1,0 +1,234 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+// The events and commands of c/runner.h, which explains them.
+const (
+	eventFinished = iota
+	eventWaiting
+	eventPolling
+	eventCall
+	eventWatch
+	eventDrain
+	eventDiverged
+	eventSignal
+	eventOverflow
+	eventAssert
+	eventShared
+	eventNoMemory
+)
+
+type command uintptr
+
+const (
+	commandStart command = iota
+	commandResume
+	commandReturn
+	commandEffect
+	commandYield
+	commandPark
+)
+
+type exchange struct {
+	block                            uint64
+	index                            [3]int
+	watching                         bool
+	thread                           int
+	pc                               uintptr
+	function, address, detail, value uint64
+	otherThread                      int
+	otherPC                          uintptr
+	otherName                        uint64
+}
+
+// launch is simrun_hip_launch.
+type launch struct {
+	grid, block [3]uint32
+	sharedBytes int
+	stream      handle
+	cooperative uint64
+	name        uint64
+	_           [5]uintptr
+}
+
+// cRuntime is the table of c/launch.c.
+type cRuntime struct{ open, step, close uintptr }
+
+// A runner is the program of a HIP kernel. Its threads are fibers in C.
+type runner struct {
+	launch   launch
+	c        cRuntime
+	kernel   *device.Kernel
+	exchange *exchange // the start of C's runner
+}
+
+// blockState is what Go keeps of a block that has stopped at least once.
+type blockState struct {
+	address uint64
+	// collectives holds those that are under way, by the thread that called.
+	collectives map[int]job.Condition
+}
+
+// A thread is the thread of a kernel that is making a call.
+type thread struct {
+	runner *runner
+	block  *device.Block
+	number int
+	reply  command
+}
+
+func dimOf(size [3]uint32) device.Dim {
+	return device.Dim{X: int(size[0]), Y: int(size[1]), Z: int(size[2])}
+}
+
+func (c *call) submit(cLaunch, table unsafe.Pointer) status {
+	symmetricHeap.Advance()
+	r := &runner{launch: *(*launch)(cLaunch), c: *(*cRuntime)(table)}
+	l := &r.launch
+	shape := device.Shape{Grid: dimOf(l.grid), Block: dimOf(l.block), SharedBytes: l.sharedBytes, Cooperative: l.cooperative != 0}
+	return onStream(l.stream, func(s *device.Stream) status {
+		switch err := s.Launch(c.Call, nameAt(l.name), shape, r); {
+		case err == nil:
+			return success
+		case errors.Is(err, device.ErrShape):
+			return invalidConfiguration
+		case errors.Is(err, device.ErrTooLarge):
+			return launchTooLarge
+		}
+		return invalidValue
+	})
+}
+
+// Begin counts on a stream to stay on one thread, since fibers hold addresses of its thread-local variables.
+func (r *runner) Begin(k *device.Kernel) {
+	r.kernel, kernelOn[rank.Thread] = k, k
+	if r.exchange = at[exchange](uint64(bridge.Call(r.c.open, uintptr(unsafe.Pointer(&r.launch))))); r.exchange == nil {
+		r.outOfMemory()
+	}
+}
+
+// End runs the destructors of the kernel's arguments, which may make calls.
+func (r *runner) End() {
+	rank.Outside(func() { bridge.Call(r.c.close, uintptr(unsafe.Pointer(r.exchange))) })
+	delete(kernelOn, rank.Thread)
+}
+
+func (r *runner) outOfMemory() {
+	rank.Fail(fault.Failed(fault.NoMem, "no memory is left for the threads of kernel %s", r.kernel.Name))
+}
+
+func (r *runner) step(next command) (event uintptr) {
+	rank.Outside(func() {
+		event = bridge.Trampoline(r.c.step, [6]uintptr{uintptr(unsafe.Pointer(r.exchange)), uintptr(next)})
+	})
+	return event
+}
+
+func stateOf(b *device.Block) *blockState {
+	if b.State == nil {
+		b.State = new(blockState)
+	}
+	return b.State.(*blockState)
+}
+
+// Run serves a block's requests until it ends or cannot go on.
+func (r *runner) Run(b *device.Block) (ended bool) {
+	x, next := r.exchange, commandStart
+	x.index, x.watching = [3]int{b.Index.X, b.Index.Y, b.Index.Z}, r.kernel.Watching()
+	if b.State != nil {
+		x.block, next = stateOf(b).address, commandResume
+	}
+	for {
+		switch event := r.step(next); event {
+		case eventFinished:
+			return true
+		case eventPolling:
+			b.Spin(x.thread, x.pc, x.value)
+			fallthrough
+		case eventWaiting:
+			stateOf(b).address = x.block
+			return false
+		case eventCall:
+			next = r.serve(b)
+		case eventWatch:
+			r.kernel.Read(pointer(x.address), int(x.detail), x.value)
+			fallthrough
+		case eventDrain: // which coming back to the rank has done
+			next = commandReturn
+		default:
+			r.report(event, b)
+		}
+	}
+}
+
+func (r *runner) serve(b *device.Block) command {
+	x := r.exchange
+	args := at[bridge.Args](x.address)
+	t := thread{runner: r, block: b, number: x.thread, reply: commandReturn}
+	c := call{device.Call{Name: nameAt(args[0]), PC: x.pc}, &t}
+	defer c.reportBadPointer()
+	rank.Rename(c.Name, c.PC)
+	rank.Unyielding = true // the thread gives way to its block, and the kernel to other ranks
+	x.value = c.run(int(x.function), args)
+	rank.Unyielding = false
+	return t.reply
+}
+
+// reportBadPointer, when deferred, adds the block and the thread to a fault on the user's pointer.
+func (c *call) reportBadPointer() {
+	switch cause := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		c.fail(fault.New(fault.Buffer, "a pointer that was passed leads to memory that cannot be used, at %#x", cause.Addr()))
+	default:
+		panic(cause)
+	}
+}
+
+// report ends the job for what stopped a thread.
+func (r *runner) report(event uintptr, b *device.Block) {
+	x, k := r.exchange, r.kernel
+	place := device.Place{Block: b, Thread: x.thread, Call: device.Call{Name: "in kernel " + k.Name, PC: x.pc}}
+	switch event {
+	case eventDiverged:
+		place.Call.Name = nameAt(x.address)
+		other := device.Place{Block: b, Thread: x.otherThread, Call: device.Call{PC: x.otherPC}}
+		if x.otherName != 0 {
+			other.Call.Name = nameAt(x.otherName)
+		}
+		rank.Fail(k.Divergence(int(x.value), place, other))
+	case eventSignal:
+		rank.Fail(k.Fault(place, describeSignal(syscall.Signal(x.detail), x.address)))
+	case eventOverflow:
+		rank.Fail(k.Fault(place, "has a stack overflow", "A thread has 256 KiB of stack. Look for a large local array, or for recursion without end."))
+	case eventAssert:
+		rank.Fail(k.Fault(place, fmt.Sprintf("fails the assertion `%s`", nameAt(x.address))))
+	case eventShared:
+		rank.Fail(k.Fault(place, fmt.Sprintf("uses %d bytes of shared memory, and a block has %d", x.value, device.MaxSharedBytes),
+			"The limit is for the __shared__ variables and the launch's dynamic bytes together."))
+	case eventNoMemory:
+		r.outOfMemory()
+	}
+}
+
+func describeSignal(signal syscall.Signal, address uint64) string {
+	switch signal {
+	case syscall.SIGSEGV, syscall.SIGBUS:
+		return fmt.Sprintf("touches memory that it cannot use, at %#x (%v)", address, signal)
+	case syscall.SIGFPE:
+		return "divides an integer by zero"
+	case syscall.SIGABRT:
+		return "aborts"
+	}
+	return fmt.Sprintf("traps (%v)", signal)
+}

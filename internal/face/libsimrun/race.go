@@ -1,0 +1,25 @@
+package main
+
+/*
+#define _GNU_SOURCE
+#include <dlfcn.h>
+
+extern void simrun_drain_races(void);
+
+static inline void *race_link(void) { return dlsym(RTLD_DEFAULT, "simrun_race"); }
+*/
+import "C"
+
+import (
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/race"
+)
+
+func init() {
+	race.Instrument = func(checker *race.Checker) bool {
+		return bridge.Instrument(checker, C.race_link(), uintptr(C.simrun_drain_races))
+	}
+}
+
+//export simrun_drain_races
+func simrun_drain_races() { bridge.DrainRaces() }

@@ -1,0 +1,202 @@
+package mpi
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/rma"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+var offered, cache *answerCache
+
+// usedRuns marks the runs of attributes that were ever filled, so that the rest need never be in memory.
+var usedRuns [len(cache.attributes) / attributeRun]bool
+
+const attributeRun = 128
+
+func acceptCache(start, size, frames uint64) {
+	framesOfCall = uintptr(frames)
+	if uintptr(size) == unsafe.Sizeof(answerCache{}) {
+		offered = (*answerCache)(shm.Address(uintptr(start)))
+	}
+}
+
+// startCache is for a rank whose threads take turns.
+func startCache() {
+	if offered == nil || bridge.Rank().Watched() {
+		return
+	}
+	cache = offered
+	cache.epoch++
+	cache.pace = addressOf(rank.Pace())
+	for code := range cache.types {
+		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
+			cache.types[code] = cachedType{uint8(t.Size()), numberOf(t)}
+		}
+	}
+}
+
+// The enum number of c/cache.h. A number of 8 bytes follows that of 4.
+const (
+	noNumber      = 0
+	int32Number   = 1
+	uint32Number  = 3
+	float32Number = 5
+)
+
+func numberOf(t *datatype.Type) uint8 {
+	if t.Size() != 4 && t.Size() != 8 {
+		return noNumber
+	}
+	switch long := uint8(t.Size() / 8); t.Kind() {
+	case datatype.Signed, datatype.Integer:
+		return int32Number + long
+	case datatype.Unsigned:
+		return uint32Number + long
+	case datatype.Float:
+		return float32Number + long
+	}
+	return noNumber
+}
+
+func stopCache() {
+	if cache == nil {
+		return
+	}
+	cache.forgetTargets()
+	clear(cache.windows[:])
+	clear(cache.comms[:])
+	for run, used := range usedRuns {
+		if used {
+			clear(cache.attributes[run*attributeRun:][:attributeRun])
+		}
+	}
+	cache = nil
+}
+
+func cacheIndex(h handle, detail, entries int) uint32 {
+	return (uint32(h)*131 + uint32(detail)) & uint32(entries-1)
+}
+
+func (a *answerCache) rememberComm(cm *communicator) {
+	if a != nil {
+		a.comms[cacheIndex(cm.handle, 0, len(a.comms))] = cachedComm{
+			cm.handle, int32(cm.Rank()), int32(cm.Size()), int32(cm.topologyKind()), cm.Address(), cm.Seat(),
+		}
+	}
+}
+
+// rememberMeeting comes before a collective of a kind that C can hold.
+func (a *answerCache) rememberMeeting(cm *communicator) {
+	if a != nil {
+		cm.OpenRendezvous()
+		a.rememberComm(cm)
+	}
+}
+
+// rememberSend follows a standard send, and passes its error on.
+func (a *answerCache) rememberSend(c *call, cm *communicator, dest int, err error) error {
+	if a == nil || err != nil || c.caller == 0 {
+		return err
+	}
+	if route, open := cm.RouteTo(dest); open {
+		a.routes[cacheIndex(handle(c.caller), dest, len(a.routes))] = cachedRoute{c.caller, dest, route}
+		a.idle = addressOf(endpoint.Idle())
+		a.rememberComm(cm)
+	}
+	return nil
+}
+
+// rememberReceive follows a blocking receive.
+func (a *answerCache) rememberReceive(cm *communicator) {
+	if a != nil {
+		a.mailbox, a.idle = address(uintptr(endpoint.OpenMailbox())), addressOf(endpoint.Idle())
+		a.rememberComm(cm)
+	}
+}
+
+// rememberFence follows a fence, and passes its error on.
+func (a *answerCache) rememberFence(w *window, err error) error {
+	if a != nil && err == nil && w.FencesPlainly() && w.freed == 0 {
+		w.Comm().OpenRendezvous()
+		a.windows[cacheIndex(w.handle, 0, len(a.windows))] = cachedWindow{w.handle, addressOf(w.Access()), w.Comm().Seat()}
+	}
+	return err
+}
+
+// forgetFence leaves the window's next fence to Go.
+func (a *answerCache) forgetFence(w *window) {
+	if a != nil {
+		a.windows[cacheIndex(w.handle, 0, len(a.windows))].handle = 0
+	}
+}
+
+// rememberLayout follows a commit.
+func (a *answerCache) rememberLayout(t *dtype) {
+	if strides, strided := t.Strides(); a != nil && strided && !t.Predefined() && t.Element() != nil {
+		a.layouts[cacheIndex(t.handle, 0, len(a.layouts))] = cachedLayout{t.handle, handle(t.Element().Code()), strides}
+	}
+}
+
+func (a *answerCache) forgetLayout(t *dtype) {
+	if a != nil {
+		a.layouts[cacheIndex(t.handle, 0, len(a.layouts))].handle = 0
+	}
+}
+
+func (a *answerCache) forgetComm(cm *communicator) {
+	if a != nil {
+		a.comms[cacheIndex(cm.handle, 0, len(a.comms))] = cachedComm{}
+	}
+}
+
+// rememberTarget follows an operation, and passes its error on.
+func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error {
+	if a == nil || err != nil {
+		return err
+	}
+	d, open := w.Direct(to.Rank)
+	if !open {
+		return nil
+	}
+	target := cachedTarget{
+		window: w.handle, epoch: a.epoch, rank: to.Rank,
+		base: address(uintptr(d.Base)), size: d.Size, unit: d.Unit, atomics: addressOf(d.Atomics),
+	}
+	if !d.Passive {
+		target.fenced = addressOf(w.Access())
+	}
+	if size := int(a.types[to.Type.Code()].size); (size == 4 || size == 8) && size <= d.Size {
+		target.word = abi.MPI_DATATYPE_NULL + handle(to.Type.Code())
+		target.wordDisplacements, target.wordIsLong = (d.Size-size)/d.Unit+1, size == 8
+		target.wordNumber = a.types[to.Type.Code()].number
+	}
+	a.targets[cacheIndex(w.handle, to.Rank, len(a.targets))] = target
+	return nil
+}
+
+func (a *answerCache) forgetTargets() {
+	if a != nil {
+		a.epoch++
+	}
+}
+
+func (a *answerCache) rememberAttribute(kind, object handle, key int, value *address, settable bool) {
+	if a != nil {
+		index := cacheIndex(object, key, len(a.attributes))
+		a.attributes[index] = cachedAttribute{object, int32(key), uint8(kind), settable, addressOf(value)}
+		usedRuns[index/attributeRun] = true
+	}
+}
+
+func (a *answerCache) forgetAttribute(object handle, key int) {
+	if a == nil {
+		return
+	}
+	if index := cacheIndex(object, key, len(a.attributes)); usedRuns[index/attributeRun] {
+		a.attributes[index] = cachedAttribute{}
+	}
+}

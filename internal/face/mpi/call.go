@@ -1,0 +1,223 @@
+package mpi
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+type arguments = bridge.Args
+
+type function struct {
+	name               string
+	anytime, anyThread bool
+	run                func(*call, *arguments) error // nil if it is not implemented
+}
+
+// A call is one thread's visit. It is reused, so nothing that outlives the visit may keep it.
+type call struct {
+	name    string
+	caller  uintptr
+	stack   address     // near the top of the user's stack
+	large   bool        // this is the _c form
+	owner   *errorOwner // whose handler gets an error; nil for the default
+	entered bool        // it holds the rank
+}
+
+var (
+	// rank is nil until a call needs the job.
+	rank *job.Rank
+	// joined holds once MPI has been started. From then on the rank's lock guards this package's
+	// state, and until then idleLock does.
+	joined     atomic.Bool
+	idleLock   sync.Mutex
+	spareCalls []*call
+	predefine  = sync.OnceFunc(func() {
+		defineErrhandlers()
+		defineInfos()
+		defineDatatypes()
+		defineOperators()
+		defineGroups()
+	})
+)
+
+// Function numbers beside the table's, as in c/call.h.
+const (
+	missingFunction = -1
+	offerCache      = -2
+	advance         = -3
+)
+
+// Call runs a function of the table. Its result is as c/call.h describes.
+func Call(number int, caller uintptr, args *bridge.Args) uint64 {
+	var f *function
+	switch number {
+	case offerCache:
+		acceptCache(args[0], args[1], args[2])
+		return 0
+	case missingFunction:
+		f = &function{name: readString(address(args[0]), "name")}
+	case advance:
+		rank.Enter(bridge.View(address(args[0]).pointer("name")), caller) // a constant of the face's
+		rank.Advance()
+		rank.Leave()
+		return 0
+	default:
+		f = &functions[number]
+	}
+	large := number%2 == 1
+	if f.anyThread || !joined.Load() {
+		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)
+	}
+	rank.Enter(f.name, caller)
+	if mainThreadOnly {
+		checkThread(f.name)
+	}
+	var c *call
+	if n := len(spareCalls); n > 0 {
+		c, spareCalls = spareCalls[n-1], spareCalls[:n-1]
+	} else {
+		c = new(call)
+	}
+	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, large, nil, true
+	result := c.complete(f, args)
+	spareCalls = append(spareCalls, c)
+	rank.Leave()
+	return result
+}
+
+func callWithoutRank(f *function, c *call, args *arguments) uint64 {
+	predefine()
+	if !f.anyThread {
+		idleLock.Lock()
+		if joined.Load() { // another thread has started MPI meanwhile
+			idleLock.Unlock()
+			c.enter()
+		} else {
+			defer idleLock.Unlock()
+		}
+	}
+	result := c.complete(f, args)
+	if c.entered {
+		rank.Leave()
+	}
+	return result
+}
+
+// enter joins the job and takes the rank, for a call that began without it.
+func (c *call) enter() {
+	if c.entered {
+		return
+	}
+	if rank == nil {
+		rank = bridge.Rank()
+	}
+	rank.Enter(c.name, c.caller)
+	c.entered = true
+}
+
+func (c *call) complete(f *function, args *arguments) uint64 {
+	c.stack = addressOf(args)
+	var err error
+	switch {
+	case f.run == nil && strings.HasPrefix(f.name, "MPI_T_"):
+		sayOnce(f.name + " is not implemented")
+		return abi.MPI_T_ERR_NOT_SUPPORTED
+	case f.run == nil:
+		err = c.unsupported(f.name + " is not implemented")
+	case !f.anytime && !running():
+		err = notRunning(f.name)
+	default:
+		err = c.attempt(f, args)
+	}
+	if err == nil {
+		return abi.MPI_SUCCESS
+	}
+	return c.raise(err, args)
+}
+
+// A refusal is a panic that carries an error from the check of an argument up to attempt.
+type refusal interface{ refused() error }
+
+type refusedWith struct{ err error }
+
+func (r refusedWith) refused() error { return r.err }
+
+func refuse(class fault.Class, format string, args ...any) {
+	panic(refusedWith{fault.New(class, format, args...)})
+}
+
+// check refuses the call if err is not nil.
+func check(err error) {
+	if err != nil {
+		panic(refusedWith{err})
+	}
+}
+
+// refusalOf runs checks in a place that a refusal must not unwind through, such as the engine.
+func refusalOf(checks func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			refused, ok := cause.(refusal)
+			if !ok {
+				panic(cause)
+			}
+			err = refused.refused()
+		}
+	}()
+	checks()
+	return nil
+}
+
+func (c *call) attempt(f *function, args *arguments) (err error) {
+	returned := false
+	defer func() {
+		if returned { // even a recover that finds nothing is a cost to a short call
+			return
+		}
+		switch cause := recover().(type) {
+		case nil:
+		case refusal:
+			err = cause.refused()
+		default:
+			c.enter() // so that the report can name the call
+			panic(cause)
+		}
+	}()
+	err = f.run(c, args)
+	returned = true
+	return err
+}
+
+// callUser runs a callback that returns an error code.
+//
+//go:uintptrescapes
+func callUser(function address, args ...uintptr) error {
+	var result uintptr
+	rank.Outside(func() { result = bridge.Call(uintptr(function), args...) })
+	return callbackError(result)
+}
+
+// unsupported is the error for something that simrun will not do. The user hears of it whatever the handler.
+func (c *call) unsupported(message string) error {
+	if !c.errorsAreFatal() {
+		sayOnce(message)
+	}
+	return fault.Failed(fault.UnsupportedOperation, "%s", message)
+}
+
+var said sync.Map
+
+// sayOnce prints a warning once in the job, or once in the process if that has not joined.
+func sayOnce(message string) {
+	if _, repeated := said.LoadOrStore(message, true); !repeated && (rank == nil || rank.Job.FirstTime(message)) {
+		fmt.Fprintln(os.Stderr, "simrun: warning:", message)
+	}
+}

@@ -1,0 +1,195 @@
+package mpi
+
+import (
+	"cmp"
+
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+)
+
+// An ending is what a call does with a request that is done: finish or peek.
+type ending func(c *call, h *handle, s *status) error
+
+// activeRequest is nil for a null or inactive request.
+func activeRequest(h handle) *request {
+	if h == abi.MPI_REQUEST_NULL {
+		return nil
+	}
+	if q := requests.get(h); q.Active() {
+		return q
+	}
+	return nil
+}
+
+func finish(c *call, h *handle, s *status) error {
+	q := activeRequest(*h)
+	if q == nil {
+		s.fillEmpty()
+		return nil
+	}
+	err := s.record(c.on(q).Finish())
+	if q.generalized != nil {
+		err = q.generalized.describe(s)
+	}
+	if q.IsPersistent() {
+		return err
+	}
+	*h = abi.MPI_REQUEST_NULL
+	return cmp.Or(err, q.discard())
+}
+
+func peek(c *call, h *handle, s *status) error {
+	switch q := activeRequest(*h); {
+	case q == nil:
+		s.fillEmpty()
+		return nil
+	case q.generalized != nil:
+		return q.generalized.describe(s)
+	default:
+		return s.record(c.on(q).Peek())
+	}
+}
+
+func engineRequests(handles []handle) []*comm.Request {
+	list := make([]*comm.Request, len(handles))
+	for i, h := range handles {
+		if q := activeRequest(h); q != nil {
+			list[i] = q.Request
+		}
+	}
+	return list
+}
+
+// endMany ends count requests, which index picks. Statuses get error codes only if one has failed.
+func (c *call) endMany(end ending, handles []handle, count int, index func(int) int, statuses []status) error {
+	var first error
+	var owner *errorOwner
+	for i := range count {
+		var s *status
+		if statuses != nil {
+			s = &statuses[i]
+		}
+		err := end(c, &handles[index(i)], s)
+		if err != nil && first == nil {
+			first, owner = err, c.owner
+			for earlier := range min(i, len(statuses)) {
+				statuses[earlier].errorCode = abi.MPI_SUCCESS
+			}
+		}
+		if first != nil && s != nil {
+			s.errorCode = int32(codeOf(err))
+		}
+	}
+	if c.owner = owner; first == nil || c.errorsAreFatal() {
+		return first
+	}
+	return fault.New(fault.InStatus, "%v", first)
+}
+
+func (c *call) endAll(end ending, handles []handle, statuses []status) error {
+	return c.endMany(end, handles, len(handles), func(i int) int { return i }, statuses)
+}
+
+// endSome gives its outputs itself, since the user needs them most when a request has failed.
+func (c *call) endSome(end ending, handles []handle, done []int, active bool, count, indices ints, statuses []status) error {
+	if !active {
+		count.set(abi.MPI_UNDEFINED)
+		return nil
+	}
+	count.set(len(done))
+	indices.write(done)
+	return c.endMany(end, handles, len(done), func(i int) int { return done[i] }, statuses)
+}
+
+func (c *call) endAny(end ending, handles []handle, done int, index ints, s *status) error {
+	if index.set(done); done == abi.MPI_UNDEFINED {
+		s.fillEmpty()
+		return nil
+	}
+	return end(c, &handles[done], s)
+}
+
+func mpiWait(c *call, h *handle, s *status) error {
+	if q := activeRequest(*h); q != nil && !q.Done() {
+		rank.Wait(q.Request)
+	}
+	return finish(c, h, s)
+}
+
+func mpiWaitall(c *call, _ int, handles []handle, statuses []status) error {
+	endpoint.WaitAll(engineRequests(handles))
+	return c.endAll(finish, handles, statuses)
+}
+
+func mpiWaitany(c *call, _ int, handles []handle, index ints, s *status) error {
+	index.required()
+	return c.endAny(finish, handles, endpoint.WaitAny(engineRequests(handles)), index, s)
+}
+
+func mpiWaitsome(c *call, _ int, handles []handle, count, indices ints, statuses []status) error {
+	count.required()
+	done := endpoint.WaitSome(engineRequests(handles))
+	return c.endSome(finish, handles, done, done != nil, count, indices, statuses)
+}
+
+func (c *call) test(end ending, h *handle, flag ints, s *status) error {
+	q := activeRequest(*h)
+	done := q == nil || q.Test()
+	if flag.setFlag(done); !done {
+		return nil
+	}
+	return end(c, h, s)
+}
+
+func (c *call) testAll(end ending, handles []handle, flag ints, statuses []status) error {
+	done := endpoint.TestAll(engineRequests(handles))
+	if flag.setFlag(done); !done {
+		return nil
+	}
+	return c.endAll(end, handles, statuses)
+}
+
+func (c *call) testAny(end ending, handles []handle, index, flag ints, s *status) error {
+	which, done := endpoint.TestAny(engineRequests(handles))
+	if flag.setFlag(done); !done {
+		index.set(abi.MPI_UNDEFINED)
+		return nil
+	}
+	return c.endAny(end, handles, which, index, s)
+}
+
+func (c *call) testSome(end ending, handles []handle, count, indices ints, statuses []status) error {
+	done, active := endpoint.TestSome(engineRequests(handles))
+	return c.endSome(end, handles, done, active, count, indices, statuses)
+}
+
+func mpiTest(c *call, h *handle, flag ints, s *status) error { return c.test(finish, h, flag, s) }
+
+func mpiTestall(c *call, _ int, handles []handle, flag ints, statuses []status) error {
+	return c.testAll(finish, handles, flag, statuses)
+}
+
+func mpiTestany(c *call, _ int, handles []handle, index, flag ints, s *status) error {
+	return c.testAny(finish, handles, index, flag, s)
+}
+
+func mpiTestsome(c *call, _ int, handles []handle, count, indices ints, statuses []status) error {
+	return c.testSome(finish, handles, count, indices, statuses)
+}
+
+func mpiRequestGetStatus(c *call, h handle, flag ints, s *status) error {
+	return c.test(peek, &h, flag, s)
+}
+
+func mpiRequestGetStatusAll(c *call, _ int, handles []handle, flag ints, statuses []status) error {
+	return c.testAll(peek, handles, flag, statuses)
+}
+
+func mpiRequestGetStatusAny(c *call, _ int, handles []handle, index, flag ints, s *status) error {
+	return c.testAny(peek, handles, index, flag, s)
+}
+
+func mpiRequestGetStatusSome(c *call, _ int, handles []handle, count, indices ints, statuses []status) error {
+	return c.testSome(peek, handles, count, indices, statuses)
+}

@@ -1,0 +1,92 @@
+package mpi
+
+import (
+	"github.com/simrun-hpc/simrun/internal/attr"
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+)
+
+type dtype struct {
+	object
+	*datatype.Type
+	committed  bool
+	attributes attr.Set
+	name       *string // nil until one is set
+	recipe     *recipe // nil for a named type
+}
+
+func defineDatatypes() {
+	for code := range 256 {
+		if t := datatype.ByCode(datatype.Code(code)); t != nil {
+			datatypes.define(handle(abi.MPI_DATATYPE_NULL+code), &dtype{Type: t, committed: true})
+		}
+	}
+}
+
+func namedType(t *datatype.Type) *dtype {
+	return datatypes.find(abi.MPI_DATATYPE_NULL + handle(t.Code()))
+}
+
+// alias gives t as a query returns it: if it is derived, as a new object that the user must free.
+func (t *dtype) alias() *dtype {
+	if t.Predefined() {
+		return t
+	}
+	return &dtype{Type: t.Type, committed: t.committed, recipe: t.recipe}
+}
+
+func mpiTypeCommit(_ *call, t *dtype) (*dtype, error) {
+	t.committed = true
+	cache.rememberLayout(t)
+	return t, nil
+}
+
+func mpiTypeFree(_ *call, t *dtype) (*dtype, error) {
+	if t.Predefined() {
+		return nil, fault.New(fault.Type, "%s is predefined, and cannot be freed", t.Name())
+	}
+	if err := t.attributes.Clear(t.handle); err != nil {
+		return nil, err
+	}
+	t.drop()
+	return nil, nil
+}
+
+// drop makes the type's handle invalid.
+func (t *dtype) drop() {
+	cache.forgetLayout(t)
+	datatypes.remove(t)
+}
+
+func mpiTypeSize(_ *call, t *dtype) (int, error) { return t.Size(), nil }
+
+func mpiTypeGetExtent(_ *call, t *dtype) (lowerBound, extent int, err error) {
+	return t.LowerBound(), t.Extent(), nil
+}
+
+func mpiTypeGetTrueExtent(_ *call, t *dtype) (lowerBound, extent int, err error) {
+	return t.TrueLowerBound(), t.TrueExtent(), nil
+}
+
+func mpiTypeSetName(_ *call, t *dtype, name string) error {
+	t.name = &name
+	return nil
+}
+
+func mpiTypeGetName(_ *call, h handle, out chars) (int, error) {
+	name := datatypes.nullName
+	if h != datatypes.null {
+		switch t := datatypes.get(h); {
+		case t.name != nil:
+			name = *t.name
+		case t.recipe == nil:
+			name = t.Name()
+		default:
+			name = ""
+		}
+	}
+	return out.write(name, abi.MPI_MAX_OBJECT_NAME), nil
+}
+
+func mpiGetAddress(_ *call, location address) (int, error) { return int(location), nil }

@@ -1,0 +1,207 @@
+package mpi
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
+
+// Bits of Call's result, as in c/call.h.
+const (
+	callHandler = 1 << 32
+	thenSucceed = 1 << 33
+)
+
+type errhandler struct {
+	object
+	function address     // 0 for a predefined one
+	serves   fault.Class // the kind of object that it was made for
+	copies   int         // of its handle that the user holds
+}
+
+// An errorOwner is an object with an error handler: a communicator, window, file or session.
+type errorOwner struct {
+	object
+	errhandler *errhandler // nil until one is set
+}
+
+// fileErrors stands for MPI_FILE_NULL, whose handler new files start with.
+var fileErrors = errorOwner{object: object{handle: abi.MPI_FILE_NULL}}
+
+var fatalHandler = &errhandler{}
+
+func defineErrhandlers() {
+	errhandlers.define(abi.MPI_ERRORS_ARE_FATAL, fatalHandler)
+	errhandlers.define(abi.MPI_ERRORS_ABORT, &errhandler{})
+	fileErrors.errhandler = &errhandler{}
+	errhandlers.define(abi.MPI_ERRORS_RETURN, fileErrors.errhandler)
+}
+
+func (h *errhandler) isFatal() bool { return h.function == 0 && h.handle != abi.MPI_ERRORS_RETURN }
+
+// answerable finds the object whose handler gets an error of this call, or nil if the error is fatal by
+// default. For a call without an object that is MPI_COMM_SELF, or as in MPICH MPI_COMM_WORLD if only
+// that has a handler set. In a plain run they also stand in for an object that has none, as in MPICH.
+func (c *call) answerable() *errorOwner {
+	switch {
+	case c.owner != nil && c.owner.errhandler != nil:
+		return c.owner
+	case c.owner != nil && rank.Job.Strict():
+		return nil
+	}
+	for _, h := range [...]handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD} {
+		if cm := communicators.find(h); cm != nil && cm.errhandler != nil {
+			return &cm.errorOwner
+		}
+	}
+	return nil
+}
+
+func (c *call) errorsAreFatal() bool {
+	owner := c.answerable()
+	return owner == nil || owner.errhandler.isFatal()
+}
+
+// A codeError is an error code that the user's program supplied.
+type codeError struct {
+	code        int
+	thenSucceed bool // only the handler is to see it
+}
+
+func (e codeError) Error() string { return "the program raised an error: " + errorText(e.code) }
+
+// raise turns an error into what its handler calls for: a finding, a call from C, or just its code.
+func (c *call) raise(err error, args *arguments) uint64 {
+	if f, isFinding := errors.AsType[*finding.Finding](err); isFinding || c.errorsAreFatal() {
+		c.enter()
+		if !isFinding {
+			f = rank.Finding(classified(err))
+		}
+		rank.Fail(f)
+	}
+	result := uint64(uint32(codeOf(err)))
+	if e, ok := errors.AsType[codeError](err); !ok {
+		lastDetails[int(result)] = c.name + ": " + err.Error()
+	} else if e.thenSucceed {
+		result |= thenSucceed
+	}
+	owner := c.answerable()
+	if c.owner != nil && c.owner != owner {
+		rank.Warn("handler", func() error {
+			return fault.New(fault.Errhandler, "%v", err).
+				Advise("The object has no error handler set, so the standard makes this error fatal. Here, as in MPICH, it is returned.")
+		})
+	}
+	if function := owner.errhandler.function; function != 0 {
+		args[0], args[1] = uint64(function), uint64(owner.handle)
+		result |= callHandler
+	}
+	return result
+}
+
+func createErrhandler(function address, serves fault.Class) (*errhandler, error) {
+	function.pointer("errhandler_fn")
+	return &errhandler{function: function, serves: serves, copies: 1}, nil
+}
+
+// fit returns h, if it may be set on an object of the given kind.
+func (h *errhandler) fit(kind fault.Class) *errhandler {
+	if h.function != 0 && h.serves != kind {
+		refuse(fault.Errhandler, "the error handler was made for another kind of object")
+	}
+	return h
+}
+
+// forNew makes a stand-in for an object that a call has yet to make, so that h gets the call's errors.
+func (h *errhandler) forNew(kind fault.Class, null handle) *errorOwner {
+	return &errorOwner{object{handle: null}, h.fit(kind)}
+}
+
+// currentHandler hands out a copy of the handle of o's handler.
+func (o *errorOwner) currentHandler() (*errhandler, error) {
+	h := cmp.Or(o.errhandler, fatalHandler)
+	h.copies++
+	return h, nil
+}
+
+func mpiErrhandlerFree(_ *call, h *errhandler) (*errhandler, error) {
+	if h.copies--; h.copies == 0 && !h.isPredefined() {
+		errhandlers.remove(h)
+	}
+	return nil, nil
+}
+
+func mpiCommCreateErrhandler(_ *call, function address) (*errhandler, error) {
+	return createErrhandler(function, fault.Comm)
+}
+
+func mpiWinCreateErrhandler(_ *call, function address) (*errhandler, error) {
+	return createErrhandler(function, fault.Win)
+}
+
+func mpiFileCreateErrhandler(_ *call, function address) (*errhandler, error) {
+	return createErrhandler(function, fault.File)
+}
+
+func mpiSessionCreateErrhandler(_ *call, function address) (*errhandler, error) {
+	return createErrhandler(function, fault.Session)
+}
+
+// mpi4py sets the handler before MPI_Comm_idup has completed, which other libraries allow.
+func mpiCommSetErrhandler(c *call, h, handler handle) error {
+	cm := communicators.find(h)
+	if cm == nil {
+		cm = communicators.get(h) // refuses
+	}
+	c.owner = &cm.errorOwner
+	cm.errhandler = errhandlers.get(handler).fit(fault.Comm)
+	return nil
+}
+
+func mpiWinSetErrhandler(_ *call, w *window, h *errhandler) error {
+	w.errhandler = h.fit(fault.Win)
+	return nil
+}
+
+func mpiFileSetErrhandler(c *call, f handle, h handle) error {
+	c.fileOrDefault(f).errhandler = errhandlers.get(h).fit(fault.File)
+	return nil
+}
+
+func mpiSessionSetErrhandler(_ *call, s *session, h *errhandler) error {
+	s.errhandler = h.fit(fault.Session)
+	return nil
+}
+
+func (c *call) fileOrDefault(h handle) *errorOwner {
+	if h != abi.MPI_FILE_NULL {
+		c.owner = &files.get(h).errorOwner
+	}
+	return c.owner
+}
+
+func mpiCommGetErrhandler(_ *call, comm *communicator) (*errhandler, error) {
+	return comm.currentHandler()
+}
+
+func mpiWinGetErrhandler(_ *call, w *window) (*errhandler, error) { return w.currentHandler() }
+
+func mpiFileGetErrhandler(c *call, f handle) (*errhandler, error) {
+	return c.fileOrDefault(f).currentHandler()
+}
+
+func mpiSessionGetErrhandler(_ *call, s *session) (*errhandler, error) { return s.currentHandler() }
+
+func mpiCommCallErrhandler(_ *call, _ *communicator, code int) error { return codeError{code, true} }
+
+func mpiWinCallErrhandler(_ *call, _ *window, code int) error { return codeError{code, true} }
+
+func mpiSessionCallErrhandler(_ *call, _ *session, code int) error { return codeError{code, true} }
+
+func mpiFileCallErrhandler(c *call, f handle, code int) error {
+	c.fileOrDefault(f)
+	return codeError{code, true}
+}

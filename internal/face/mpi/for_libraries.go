@@ -1,0 +1,42 @@
+package mpi
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+)
+
+// What a library that stands on MPI needs of it, as rocSHMEM does.
+
+var providedToLibrary int32
+
+func callByName(name string, caller uintptr, args *bridge.Args) {
+	Call(slices.IndexFunc(functions[:], func(f function) bool { return f.name == name }), caller, args)
+}
+
+// Start initialises MPI unless the program has, and reports whether it did. Call it outside the rank.
+func Start(caller uintptr) bool {
+	if initialized.Load() {
+		return false
+	}
+	callByName("MPI_Init_thread", caller, &bridge.Args{0, 0, abi.MPI_THREAD_MULTIPLE, uint64(uintptr(unsafe.Pointer(&providedToLibrary)))})
+	return true
+}
+
+// Finish finalizes MPI unless the program has. Call it outside the rank.
+func Finish(caller uintptr) {
+	if !finalized.Load() {
+		callByName("MPI_Finalize", caller, new(bridge.Args))
+	}
+}
+
+// Communicator is what an MPI_Comm stands for, or nil.
+func Communicator(h uint64) *comm.Comm {
+	if cm := communicators.find(handle(h)); cm != nil {
+		return cm.Comm
+	}
+	return nil
+}

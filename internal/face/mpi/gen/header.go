@@ -1,0 +1,85 @@
+package gen
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/face/core/emit"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
+)
+
+//go:embed mpi.h.in
+var headerFrame string
+
+func header(table *api.Table, inC cPaths) *emit.Text {
+	var handles, callbacks, constants, functions, conversions emit.Text
+	for _, f := range table.Functions {
+		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
+			handle := f.Result.C
+			handles.Line("typedef struct MPI_ABI_%s *%s;", strings.TrimPrefix(handle, "MPI_"), handle)
+			for _, prefix := range []string{"MPI_", "PMPI_"} {
+				conversions.Line("SIMRUN_INLINE MPI_Fint %[1]s_c2f(%[2]s handle) { return %[1]s_toint(handle); }", prefix+object, handle)
+				conversions.Line("SIMRUN_INLINE %[2]s %[1]s_f2c(MPI_Fint handle) { return %[1]s_fromint(handle); }", prefix+object, handle)
+			}
+		}
+	}
+	for _, f := range table.Callbacks {
+		for _, large := range f.Forms() {
+			callbacks.Line("typedef %s %s(%s);", f.Result.C, f.CName(large), f.CParams(large))
+		}
+	}
+	for i, c := range table.Constants {
+		if i > 0 && table.Constants[i-1].Kind != c.Kind {
+			constants.Line("")
+		}
+		constants.Line("#define %s %s", c.Name, cValue(c))
+	}
+	for _, prefix := range []string{"", "P"} {
+		for i, f := range table.Functions {
+			if i == 0 || table.Functions[i-1].Section != f.Section {
+				functions.Line("\n/* %s */", f.Section)
+			}
+			for _, large := range f.Forms() {
+				attribute := ""
+				if inC.functions["hot_"+strings.TrimPrefix(f.CName(large), "MPI_")] {
+					attribute = " SIMRUN_SHORT_CALL"
+				}
+				functions.Line("%s %s%s(%s)%s;", f.Result.C, prefix, f.CName(large), f.CParams(large), attribute)
+			}
+		}
+	}
+	var file emit.Text
+	file.Line("/* %s */", notice)
+	file.WriteString(strings.NewReplacer("@handles\n", handles.String(), "@callbacks\n", callbacks.String(),
+		"@constants\n", constants.String(), "@functions\n", functions.String(),
+		"@conversions\n", conversions.String()).Replace(headerFrame))
+	return &file
+}
+
+func cValue(c api.Constant) string {
+	switch {
+	case c.Kind.Handle:
+		return fmt.Sprintf("((%s)%#x)", c.Kind.C, c.Value)
+	case c.Kind.Name == "weight":
+		return fmt.Sprintf("((int *)%d)", c.Value)
+	case c.Kind.C != "int":
+		return fmt.Sprintf("((%s)%d)", c.Kind.C, c.Value)
+	case c.Value < 0:
+		return fmt.Sprintf("(%d)", c.Value)
+	default:
+		return fmt.Sprint(c.Value)
+	}
+}
+
+// constants writes the same values for Go.
+func constants(table *api.Table) *emit.Text {
+	var file emit.Text
+	file.Line("// %s\n", notice)
+	file.Line("// Package abi holds the constants of the MPI standard ABI, under their names in C.\npackage abi\n\nconst (")
+	for _, c := range table.Constants {
+		file.Line("%s = %d", c.Name, c.Value)
+	}
+	file.Line(")")
+	return &file
+}

@@ -1,0 +1,81 @@
+package mpi
+
+import (
+	"slices"
+
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+)
+
+type group struct {
+	object
+	comm.Group
+}
+
+func defineGroups() { groups.define(abi.MPI_GROUP_EMPTY, &group{}) }
+
+func newGroup(members comm.Group) *group {
+	if len(members) == 0 {
+		return groups.find(abi.MPI_GROUP_EMPTY)
+	}
+	return &group{Group: members}
+}
+
+func mpiGroupFree(_ *call, g *group) (*group, error) {
+	if !g.isPredefined() { // constructors give MPI_GROUP_EMPTY, so programs free it
+		groups.remove(g)
+	}
+	return nil, nil
+}
+
+func mpiGroupSize(_ *call, g *group) (int, error) { return len(g.Group), nil }
+
+func mpiGroupRank(_ *call, g *group) (int, error) { return g.RankOf(rank.ID), nil }
+
+func mpiGroupCompare(_ *call, g, other *group) (int, error) { return int(g.Compare(other.Group)), nil }
+
+func mpiGroupTranslateRanks(_ *call, g *group, _ int, ranks []int, other *group, out ints) error {
+	translated, err := g.Translate(ranks, other.Group)
+	out.write(translated)
+	return err
+}
+
+func mpiGroupUnion(_ *call, g, other *group) (*group, error) {
+	return newGroup(g.Union(other.Group)), nil
+}
+
+func mpiGroupIntersection(_ *call, g, other *group) (*group, error) {
+	return newGroup(g.Intersection(other.Group)), nil
+}
+
+func mpiGroupDifference(_ *call, g, other *group) (*group, error) {
+	return newGroup(g.Difference(other.Group)), nil
+}
+
+func mpiGroupIncl(_ *call, g *group, _ int, ranks []int) (*group, error) {
+	members, err := g.Include(ranks)
+	return newGroup(members), err
+}
+
+func mpiGroupExcl(_ *call, g *group, _ int, ranks []int) (*group, error) {
+	members, err := g.Exclude(ranks)
+	return newGroup(members), err
+}
+
+func mpiGroupRangeIncl(c *call, g *group, n int, ranges []int) (*group, error) {
+	return mpiGroupIncl(c, g, n, g.ranksIn(ranges))
+}
+
+func mpiGroupRangeExcl(c *call, g *group, n int, ranges []int) (*group, error) {
+	return mpiGroupExcl(c, g, n, g.ranksIn(ranges))
+}
+
+func (g *group) ranksIn(ranges []int) []int {
+	var triples [][3]int
+	for triple := range slices.Chunk(ranges, 3) {
+		triples = append(triples, [3]int(triple))
+	}
+	ranks, err := g.Expand(triples)
+	check(err)
+	return ranks
+}

@@ -1,0 +1,187 @@
+package mpi
+
+import (
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
+)
+
+// A handle fits an int32. One that is not predefined holds its table's kind, a slot, and a generation
+// that tells it from the slot's earlier handles. The kinds' numbers keep it apart from the predefined
+// handles of MPICH's ABI too, so that face need not translate it.
+type handle uint64
+
+const (
+	slotBits       = 22
+	generationBits = 5
+	slotMask       = 1<<slotBits - 1
+	generationMask = (1<<generationBits - 1) << slotBits
+	kindShift      = slotBits + generationBits
+)
+
+// An object is the part of everything that has a handle.
+type object struct {
+	handle handle   // 0 until the user is given one
+	origin job.Site // the call that made it, if it is a leak not to free it
+}
+
+func (o *object) base() *object { return o }
+
+// isPredefined reports whether the object's handle is a constant of the ABI.
+func (o *object) isPredefined() bool { return o.handle != 0 && o.handle <= slotMask }
+
+type hasHandle interface {
+	comparable
+	base() *object
+}
+
+// A table maps one kind of handle to its objects.
+type table[T hasHandle] struct {
+	kind     handle
+	noun     string
+	class    fault.Class
+	null     handle
+	nullName string
+	tracked  bool    // its objects are to be freed before the end
+	vet      func(T) // if set, refuses an object that cannot be used now
+
+	predefined []T // by distance from the null handle
+	slots      []slot[T]
+	vacant     []handle // the last handles of empty slots
+}
+
+type slot[T any] struct {
+	handle handle
+	object T
+}
+
+var (
+	communicators = table[*communicator]{kind: 1, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady}
+	datatypes     = table[*dtype]{kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true}
+	operators     = table[*operator]{kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true}
+	errhandlers   = table[*errhandler]{kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"}
+	infos         = table[*infoObject]{kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}
+	groups        = table[*group]{kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true}
+	windows       = table[*window]{kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true}
+	requests      = table[*request]{kind: 8, noun: "request", class: fault.Request, null: abi.MPI_REQUEST_NULL, nullName: "MPI_REQUEST_NULL"}
+	messages      = table[*message]{kind: 9, noun: "message", class: fault.Request, null: abi.MPI_MESSAGE_NULL, nullName: "MPI_MESSAGE_NULL"}
+	files         = table[*file]{kind: 10, noun: "file", class: fault.File, null: abi.MPI_FILE_NULL, nullName: "MPI_FILE_NULL", tracked: true}
+	sessions      = table[*session]{kind: 11, noun: "session", class: fault.Session, null: abi.MPI_SESSION_NULL, nullName: "MPI_SESSION_NULL"}
+	keyvals       = table[*keyval]{kind: 14, noun: "attribute key", class: fault.Keyval, null: abi.MPI_KEYVAL_INVALID, nullName: "MPI_KEYVAL_INVALID"}
+)
+
+// define gives an object a predefined handle.
+func (t *table[T]) define(h handle, o T) {
+	at := int(h - t.null)
+	if missing := at + 1 - len(t.predefined); missing > 0 {
+		t.predefined = append(t.predefined, make([]T, missing)...)
+	}
+	t.predefined[at], o.base().handle = o, h
+}
+
+// find returns the object behind a handle, or nil.
+func (t *table[T]) find(h handle) (o T) {
+	if at := h - t.null; at < handle(len(t.predefined)) {
+		return t.predefined[at]
+	}
+	if at := h & slotMask; at < handle(len(t.slots)) && t.slots[at].handle == h {
+		return t.slots[at].object
+	}
+	return o
+}
+
+// get returns the object behind a handle, or refuses the call.
+func (t *table[T]) get(h handle) T {
+	var none T
+	o := t.find(h)
+	if o == none {
+		t.refuse(h)
+	} else if t.vet != nil {
+		t.vet(o)
+	}
+	return o
+}
+
+func (t *table[T]) refuse(h handle) {
+	switch {
+	case h == t.null:
+		refuse(t.class, "the %s is %s", t.noun, t.nullName)
+	case h>>kindShift == t.kind && h&slotMask < handle(len(t.slots)):
+		refuse(t.class, "the %s was already freed", t.noun)
+	case h == abi.MPI_COMM_WORLD && t.class == fault.Comm:
+		refuse(t.class, "MPI_COMM_WORLD exists only between MPI_Init and MPI_Finalize")
+	default:
+		refuse(t.class, "%#x is not a valid %s", uint64(h), t.noun)
+	}
+}
+
+func (t *table[T]) getAll(handles []handle) []T {
+	objects := make([]T, len(handles))
+	for i, h := range handles {
+		objects[i] = t.get(h)
+	}
+	return objects
+}
+
+// handleOf returns an object's handle, and gives it one if it has none.
+func (t *table[T]) handleOf(o T) handle {
+	var none T
+	if o == none {
+		return t.null
+	}
+	base := o.base()
+	if base.handle == 0 {
+		base.handle = t.newHandle()
+		t.slots[base.handle&slotMask] = slot[T]{base.handle, o}
+		if t.tracked {
+			base.origin = rank.Site()
+		}
+	}
+	return base.handle
+}
+
+func (t *table[T]) newHandle() handle {
+	if n := len(t.vacant); n > 0 {
+		last := t.vacant[n-1]
+		t.vacant = t.vacant[:n-1]
+		return last&^generationMask | (last+1<<slotBits)&generationMask
+	}
+	at := max(len(t.slots), 1) // slot 0 would give the null handles of MPICH's ABI
+	if at > slotMask {
+		check(fault.Failed(fault.NoMem, "a rank can hold at most %d %s handles", slotMask, t.noun))
+	}
+	t.slots = append(t.slots, make([]slot[T], at+1-len(t.slots))...)
+	return t.kind<<kindShift | handle(at)
+}
+
+// remove makes an object's handle invalid.
+func (t *table[T]) remove(o T) {
+	var none T
+	switch base := o.base(); {
+	case base.isPredefined():
+		t.predefined[base.handle-t.null] = none
+	case base.handle != 0:
+		t.slots[base.handle&slotMask] = slot[T]{}
+		t.vacant = append(t.vacant, base.handle)
+		base.handle = 0
+	}
+}
+
+// count is the number of objects that the user has made and not freed.
+func (t *table[T]) count() int { return max(len(t.slots)-1, 0) - len(t.vacant) }
+
+// all yields the objects that the user has made and not freed.
+func (t *table[T]) all(yield func(T) bool) {
+	for _, s := range t.slots {
+		if s.handle != 0 && !yield(s.object) {
+			return
+		}
+	}
+}
+
+// output is where a call puts a new handle. It holds the null handle in case the call fails.
+func (t *table[T]) output(word uint64, name string) *handle {
+	out := at[handle](word, name)
+	*out = t.null
+	return out
+}

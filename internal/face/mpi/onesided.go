@@ -1,0 +1,129 @@
+package mpi
+
+import (
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/reduce"
+	"github.com/simrun-hpc/simrun/internal/rma"
+)
+
+func target(peer, displacement, count int, h handle) rma.Target {
+	t := committed(h)
+	if !t.Fits(checkCount(count, "target_count")) {
+		refuseTooMany(count, t)
+	}
+	return rma.Target{Rank: peer, Displacement: displacement, Count: count, Type: t}
+}
+
+func mpiPut(_ *call, origin datatype.Buffer, to rma.Target, w *window) error {
+	return cache.rememberTarget(w, to, w.Put(origin, to))
+}
+
+func mpiGet(_ *call, result datatype.Buffer, from rma.Target, w *window) error {
+	return cache.rememberTarget(w, from, w.Get(result, from))
+}
+
+func mpiAccumulate(_ *call, origin datatype.Buffer, to rma.Target, o *operator, w *window) error {
+	return cache.rememberTarget(w, to, w.Accumulate(origin, to, o.on(abi.MPI_BYTE)))
+}
+
+// operand is the origin of a call that fetches, which MPI_NO_OP ignores.
+func operand(origin userBuffer, op *reduce.Op) datatype.Buffer {
+	if op == reduce.NoOp {
+		return datatype.Buffer{}
+	}
+	return origin.checked()
+}
+
+func mpiGetAccumulate(_ *call, origin userBuffer, result datatype.Buffer, to rma.Target, o *operator, w *window) error {
+	op := o.on(abi.MPI_BYTE) // the engine refuses a user's operation, which alone needs the datatype
+	return w.GetAccumulate(operand(origin, op), result, to, op)
+}
+
+func mpiFetchAndOp(_ *call, origin, result address, t handle, peer, displacement int, o *operator, w *window) error {
+	op := o.on(t)
+	given, fetched, to := operand(userBuffer{origin, 1, t}, op), buffer(result, 1, t), target(peer, displacement, 1, t)
+	return cache.rememberTarget(w, to, w.FetchAndOp(given, fetched, to, op))
+}
+
+func mpiCompareAndSwap(_ *call, origin, compare, result address, t handle, peer, displacement int, w *window) error {
+	given, expected, fetched, to := buffer(origin, 1, t), buffer(compare, 1, t), buffer(result, 1, t), target(peer, displacement, 1, t)
+	return cache.rememberTarget(w, to, w.CompareAndSwap(given, expected, fetched, to))
+}
+
+func mpiRput(c *call, origin datatype.Buffer, to rma.Target, w *window) (*request, error) {
+	check(w.Put(origin, to))
+	return c.started(w.Request(to.Rank))
+}
+
+func mpiRget(c *call, result datatype.Buffer, from rma.Target, w *window) (*request, error) {
+	check(w.Get(result, from))
+	return c.started(w.Request(from.Rank))
+}
+
+func mpiRaccumulate(c *call, origin datatype.Buffer, to rma.Target, o *operator, w *window) (*request, error) {
+	check(mpiAccumulate(c, origin, to, o, w))
+	return c.started(w.Request(to.Rank))
+}
+
+func mpiRgetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rma.Target, o *operator, w *window) (*request, error) {
+	check(mpiGetAccumulate(c, origin, result, to, o, w))
+	return c.started(w.Request(to.Rank))
+}
+
+func mpiWinFence(_ *call, assert int, w *window) error {
+	cache.forgetTargets()
+	cache.forgetFence(w)
+	w.checkNotFreed()
+	err := w.Fence(rma.Assert(assert))
+	return cache.rememberFence(w, err)
+}
+
+func mpiWinPost(_ *call, origins *group, assert int, w *window) error {
+	cache.forgetFence(w)
+	w.checkNotFreed()
+	return w.Post(origins.Group, rma.Assert(assert))
+}
+
+func mpiWinStart(_ *call, targets *group, assert int, w *window) error {
+	return w.Start(targets.Group, rma.Assert(assert))
+}
+
+func mpiWinComplete(_ *call, w *window) error { return w.Complete() }
+
+func mpiWinWait(_ *call, w *window) error { return w.Wait() }
+
+func mpiWinTest(_ *call, w *window) (bool, error) { return w.Test() }
+
+func mpiWinLock(_ *call, lockType, peer, assert int, w *window) error {
+	if lockType != abi.MPI_LOCK_EXCLUSIVE && lockType != abi.MPI_LOCK_SHARED {
+		return fault.New(fault.LockType, "%d is not a lock type", lockType)
+	}
+	return w.Lock(peer, lockType == abi.MPI_LOCK_EXCLUSIVE, rma.Assert(assert))
+}
+
+func mpiWinUnlock(_ *call, peer int, w *window) error {
+	cache.forgetTargets()
+	return w.Unlock(peer)
+}
+
+func mpiWinLockAll(_ *call, assert int, w *window) error { return w.LockAll(rma.Assert(assert)) }
+
+func mpiWinUnlockAll(_ *call, w *window) error {
+	cache.forgetTargets()
+	return w.UnlockAll()
+}
+
+func mpiWinFlush(_ *call, peer int, w *window) error { return w.Flush(peer, false) }
+
+func mpiWinFlushLocal(_ *call, peer int, w *window) error { return w.Flush(peer, true) }
+
+func mpiWinFlushAll(_ *call, w *window) error { return w.FlushAll(false) }
+
+func mpiWinFlushLocalAll(_ *call, w *window) error { return w.FlushAll(true) }
+
+func mpiWinSync(_ *call, w *window) error {
+	w.Sync()
+	return nil
+}

@@ -1,0 +1,106 @@
+package mpi
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/reduce"
+)
+
+type operator struct {
+	object
+	op       *reduce.Op // of a user's function, not yet bound to a datatype
+	function address
+	large    bool // the function takes an MPI_Count
+	// identity is the handle that it was created with. As an extra argument, which a C function ignores,
+	// it lets one relay serve all of another language's operations, even after they are freed.
+	identity handle
+}
+
+func defineOperators() {
+	for code := uint32(abi.MPI_SUM); code <= abi.MPI_NO_OP; code++ {
+		if op := reduce.ByCode(code); op != nil {
+			operators.define(handle(code), &operator{op: op})
+		}
+	}
+}
+
+// on returns the operation for data of the given type, whose handle a user's function gets.
+func (o *operator) on(h handle) *reduce.Op {
+	if !o.op.IsUser() {
+		return o.op
+	}
+	t := datatypes.find(h) // nil where the datatype is not significant, and nothing is folded
+	name := rank.CallName()
+	return reduce.User(func(in, inout unsafe.Pointer, count int) {
+		rank.Enter(name, 0) // the engine folds outside the rank, and apply uses the table of handles
+		o.apply(in, inout, count, t)
+		rank.Leave()
+	}, o.op.Commutes())
+}
+
+func (o *operator) apply(in, inout unsafe.Pointer, count int, t *dtype) {
+	if t.handle == 0 { // freed while a request was using it
+		t = t.alias()
+		defer t.drop()
+	}
+	for done := 0; done < count; {
+		// The machine is little-endian, so a length that fits an int can be read as either width.
+		length, typeHandle, offset := count-done, datatypes.handleOf(t), uintptr(done*t.Extent())
+		if !o.large {
+			length = min(length, math.MaxInt32)
+		}
+		done += length
+		rank.Outside(func() {
+			bridge.Call(uintptr(o.function), uintptr(in)+offset, uintptr(inout)+offset,
+				uintptr(unsafe.Pointer(&length)), uintptr(unsafe.Pointer(&typeHandle)), uintptr(o.identity))
+		})
+	}
+}
+
+func mpiOpCreate(c *call, function address, commutes bool) (*operator, error) {
+	function.pointer("user_fn")
+	o := &operator{op: reduce.User(nil, commutes), function: function, large: c.large}
+	o.identity = operators.handleOf(o)
+	return o, nil
+}
+
+func mpiOpFree(_ *call, o *operator) (*operator, error) {
+	if o.isPredefined() {
+		return nil, fault.New(fault.Op, "%s is predefined, and cannot be freed", o.op.Name())
+	}
+	operators.remove(o)
+	return nil, nil
+}
+
+func mpiOpCommutative(_ *call, o *operator) (bool, error) { return o.op.Commutes(), nil }
+
+func mpiReduceLocal(_ *call, in, inout address, count int, t handle, o *operator) error {
+	operand, result := buffer(in, count, t), buffer(inout, count, t)
+	check(o.op.CheckReduction(result.Type))
+	if in == inout && result.Size() > 0 {
+		return fault.New(fault.Buffer, "inbuf and inoutbuf are the same buffer")
+	}
+	if o.op.IsUser() {
+		o.apply(operand.Base, result.Base, count, datatypes.get(t))
+		return nil
+	}
+	left, _ := packedData(operand)
+	right, inPlace := packedData(result)
+	if o.op.Fold(left, right, result.Type); !inPlace {
+		result.Unpack(right)
+	}
+	return nil
+}
+
+func packedData(b datatype.Buffer) (data []byte, inPlace bool) {
+	if data, inPlace = b.Contiguous(); !inPlace {
+		data = make([]byte, b.Size())
+		b.Pack(data)
+	}
+	return data, inPlace
+}

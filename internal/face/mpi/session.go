@@ -1,0 +1,96 @@
+package mpi
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+)
+
+const (
+	worldSet = "mpi://WORLD"
+	selfSet  = "mpi://SELF"
+)
+
+var processSets = [...]string{worldSet, selfSet}
+
+type session struct {
+	errorOwner
+	buffer comm.SendBuffer
+}
+
+var threadLevels = []string{"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE"}
+
+// Every session gets the highest thread level, since two of them may belong to different threads.
+func mpiSessionInit(c *call, given *info.Info, handler *errhandler) (*session, error) {
+	if level, asked := given.Get("thread_level"); asked && !slices.Contains(threadLevels, level) {
+		return nil, fault.New(fault.Arg, "%q is not a thread level", level)
+	}
+	c.open(abi.MPI_THREAD_MULTIPLE)
+	return &session{errorOwner: errorOwner{errhandler: handler}}, nil
+}
+
+func mpiSessionFinalize(_ *call, s *session) (*session, error) {
+	sessions.remove(s)
+	shareBuffers()
+	shut()
+	return nil, nil
+}
+
+func mpiSessionGetInfo(*call, *session) (*info.Info, error) {
+	return infoOf("thread_level", "MPI_THREAD_MULTIPLE", "mpi_memory_alloc_kinds", "mpi,system"), nil
+}
+
+func mpiSessionGetNumPsets(*call, *session, *info.Info) (int, error) { return len(processSets), nil }
+
+func mpiSessionGetNthPset(_ *call, _ *session, _ *info.Info, n, capacity int, name chars) (int, error) {
+	if n < 0 || n >= len(processSets) {
+		return 0, fault.New(fault.Arg, "there is no process set %d among %d", n, len(processSets))
+	}
+	name.write(processSets[n], capacity)
+	return len(processSets[n]) + 1, nil
+}
+
+func processSet(name string) comm.Group {
+	if strings.EqualFold(name, selfSet) {
+		return endpoint.Self().Group()
+	}
+	if !strings.EqualFold(name, worldSet) {
+		refuse(fault.Arg, "there is no process set %q", name)
+	}
+	return endpoint.World().Group()
+}
+
+func mpiSessionGetPsetInfo(_ *call, _ *session, name string) (*info.Info, error) {
+	return infoOf("mpi_size", strconv.Itoa(len(processSet(name)))), nil
+}
+
+func mpiGroupFromSessionPset(_ *call, _ *session, name string) (*group, error) {
+	return newGroup(processSet(name)), nil
+}
+
+func checkStringTag(tag string) string {
+	if len(tag) >= abi.MPI_MAX_STRINGTAG_LEN {
+		refuse(fault.Arg, "a tag of %d characters does not fit MPI_MAX_STRINGTAG_LEN", len(tag))
+	}
+	return tag
+}
+
+func mpiCommCreateFromGroup(_ *call, members *group, tag string, given *info.Info, handler *errhandler) (*communicator, error) {
+	return newCommunicator(endpoint.FromGroup(members.Group, checkStringTag(tag)), handler).with(given), nil
+}
+
+func mpiIntercommCreateFromGroups(_ *call, local *group, leader int, remote handle, remoteLeader int,
+	tag string, given *info.Info, handler *errhandler,
+) (*communicator, error) {
+	var others comm.Group
+	if local.RankOf(rank.ID) == leader {
+		others = groups.get(remote).Group
+	}
+	made, err := endpoint.InterFromGroups(local.Group, leader, others, remoteLeader, checkStringTag(tag))
+	return newCommunicator(made, handler).with(given), err
+}

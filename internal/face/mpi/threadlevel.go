@@ -1,0 +1,28 @@
+package mpi
+
+import (
+	"slices"
+	"syscall"
+
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
+)
+
+// mainThreadOnly holds in a strict job whose thread level lets no other thread make calls.
+var mainThreadOnly bool
+
+func onlyMainThreadMayCall(level int) bool {
+	return level == abi.MPI_THREAD_SINGLE || level == abi.MPI_THREAD_FUNNELED
+}
+
+// harmless calls are commonly made from any thread, and no library minds.
+var harmless = []string{"MPI_Comm_rank", "MPI_Comm_size", "MPI_Get_processor_name", "MPI_Abort"}
+
+func checkThread(name string) {
+	if mainThread.Load() != int64(syscall.Gettid()) && !slices.Contains(harmless, name) {
+		rank.Survivable("thread-level", func() error {
+			return fault.New(fault.Other, "%s is called by another thread than the one that initialised MPI", name).
+				Advise("Ask MPI_Init_thread for MPI_THREAD_SERIALIZED or MPI_THREAD_MULTIPLE.")
+		})
+	}
+}

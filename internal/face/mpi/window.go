@@ -1,0 +1,133 @@
+package mpi
+
+import (
+	"maps"
+	"slices"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/attr"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/rma"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+type window struct {
+	errorOwner
+	*rma.Window
+	attributes attr.Set
+	exposures  map[address]exposure // by start
+	freed      address              // the start of one whose memory was freed
+
+	// predefined holds the attributes from MPI_WIN_BASE on. All but that point to the fields below.
+	predefined          [5]address
+	size                int
+	unit, flavor, model int32
+}
+
+func newWindow(made *rma.Window, err error) (*window, error) {
+	if err != nil {
+		return nil, err
+	}
+	base, size, unit := made.Local()
+	w := &window{Window: made, size: size, unit: int32(unit), flavor: int32(made.Flavor()), model: abi.MPI_WIN_UNIFIED}
+	w.predefined = [...]address{address(uintptr(base)), addressOf(&w.unit), addressOf(&w.size), addressOf(&w.flavor), addressOf(&w.model)}
+	return w, nil
+}
+
+// memory is the start of the user's memory for a window, which need not exist if there is none of it.
+func (a address) memory(size int) unsafe.Pointer {
+	if size > 0 {
+		return a.pointer("base")
+	}
+	if a.usable() {
+		return shm.Address(uintptr(a))
+	}
+	return nil
+}
+
+func mpiWinCreate(_ *call, base address, size, unit int, given *info.Info, cm *communicator) (*window, error) {
+	w, err := newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
+	if err == nil {
+		w.expose(base, size)
+	}
+	return w, err
+}
+
+func mpiWinCreateDynamic(_ *call, given *info.Info, cm *communicator) (*window, error) {
+	return newWindow(rma.CreateDynamic(cm.Comm, given))
+}
+
+func withBase(w *window, err error) (address, *window, error) {
+	if err != nil {
+		return 0, nil, err
+	}
+	return w.predefined[0], w, nil
+}
+
+func mpiWinAllocate(_ *call, size, unit int, given *info.Info, cm *communicator) (address, *window, error) {
+	return withBase(newWindow(rma.Allocate(cm.Comm, size, unit, given)))
+}
+
+func mpiWinAllocateShared(_ *call, size, unit int, given *info.Info, cm *communicator) (address, *window, error) {
+	return withBase(newWindow(rma.AllocateShared(cm.Comm, size, unit, given)))
+}
+
+func mpiWinFree(c *call, w *window) (*window, error) {
+	check(w.CheckClosed("freed"))
+	for _, start := range slices.Sorted(maps.Keys(w.exposures)) {
+		w.exposures[start].checkAlive(c, w)
+	}
+	clear(w.exposures) // a delete callback may free the memory
+	check(w.attributes.Clear(w.handle))
+	check(w.Free())
+	cache.forgetFence(w)
+	cache.forgetTargets()
+	for i := range w.predefined {
+		cache.forgetAttribute(w.handle, abi.MPI_WIN_BASE+i)
+	}
+	windows.remove(w)
+	return nil, nil
+}
+
+func mpiWinAttach(_ *call, w *window, base address, size int) error {
+	check(w.Attach(base.memory(size), size))
+	w.expose(base, size)
+	return nil
+}
+
+func mpiWinDetach(c *call, w *window, base address) error {
+	check(w.Detach(base.memory(0)))
+	if e, exposed := w.exposures[base]; exposed {
+		e.checkAlive(c, w)
+		delete(w.exposures, base)
+	}
+	return nil
+}
+
+func mpiWinSharedQuery(_ *call, w *window, target int) (size, unit int, start address, err error) {
+	base, size, unit, err := w.SharedQuery(target)
+	return size, unit, address(uintptr(base)), err
+}
+
+func mpiWinGetGroup(_ *call, w *window) (*group, error) { return newGroup(w.Comm().Group()), nil }
+
+func mpiWinGetInfo(_ *call, w *window) (*info.Info, error) { return w.Hints(), nil }
+
+func mpiWinSetInfo(_ *call, w *window, given *info.Info) error {
+	cache.forgetFence(w)
+	w.SetHints(given)
+	return nil
+}
+
+func mpiWinGetName(_ *call, h handle, name chars) (int, error) {
+	if h == windows.null {
+		return name.write(windows.nullName, abi.MPI_MAX_OBJECT_NAME), nil
+	}
+	return name.write(windows.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
+}
+
+func mpiWinSetName(_ *call, w *window, name string) error {
+	w.SetName(objectName(name))
+	return nil
+}

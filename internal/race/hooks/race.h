@@ -1,0 +1,94 @@
+/* The library that stands in for libtsan in a program built with -race. It only collects: loads and stores
+ * of watched memory, and the synchronization of threads, go into one queue that Go reads at each call. */
+#ifndef SIMRUN_RACE_H
+#define SIMRUN_RACE_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define CALLER ((uintptr_t)__builtin_return_address(0))
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* These, struct event and struct link are mirrored in internal/face/core/bridge/race.go. */
+enum { GRANULE_BITS = 10, FILTER_SIZE = 1 << 20 };
+enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END, WATCH, FLAG, FREE };
+
+struct event {
+    uint32_t kind, thread;
+    uint64_t subject; /* the pc of an access, or the key of a synchronization */
+    uint64_t start, end;
+};
+
+struct link {
+    /* take gives the events so far, which last until the next take, and numbers the calling thread. */
+    struct event *(*take)(uint64_t *count, uint64_t *thread);
+    void (*drain)(void); /* set by Go, last: has it take the events now */
+    uint16_t filter[FILTER_SIZE]; /* how many watched ranges touch each granule, by hashed address */
+};
+
+extern EXPORT struct link simrun_race;
+
+/* Keys that are no address. */
+enum { KEY_CREATED = 1, KEY_ENDED, KEY_FORKED, KEY_FINISHED, KEY_BARRIER, KEY_CRITICAL = KEY_BARRIER + 2, KEY_ORDERED };
+
+enum { OPEN_RANGES = 64, LOG_SIZE = 1024 };
+
+struct thread {
+    uint32_t number, count;
+    uint64_t is_open; /* a bit for each of open */
+    struct event open[OPEN_RANGES]; /* by pc: the range that an instruction is still extending */
+    struct event flag; /* a read that may not have happened yet, unless its end is 0 */
+    struct event log[LOG_SIZE];
+};
+
+#pragma GCC visibility push(hidden)
+
+extern THREAD_LOCAL struct thread *self;
+extern bool several_threads, queue_is_long;
+
+void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot);
+void log_range(const volatile void *address, size_t size, enum kind kind, uintptr_t pc);
+void log_flag(uintptr_t address, size_t size, uintptr_t pc);
+void log_free(uintptr_t address, size_t size, uintptr_t pc);
+void release(uintptr_t key);
+void acquire(uintptr_t key);
+void drain(void);
+void watch(uintptr_t start, uintptr_t end);
+void *next_symbol(const char *name);
+
+#pragma GCC visibility pop
+
+/* The HIP runtime's, if the program has it. Both do nothing outside a kernel. */
+void simrun_hip_before_atomic(const volatile void *address, size_t size, const void *pc) __attribute__((weak));
+bool simrun_hip_drain(void) __attribute__((weak));
+
+static inline bool watched(uintptr_t address) { return simrun_race.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
+
+static inline void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc) {
+    struct thread *t = self;
+    unsigned slot = ((pc >> 2 ^ pc >> 8) + kind) % OPEN_RANGES;
+    if (t && t->is_open >> slot & 1) {
+        struct event *range = &t->open[slot];
+        if (range->subject == pc && address <= range->end && address + size >= range->start) {
+            if (address < range->start) range->start = address;
+            if (address + size > range->end) range->end = address + size;
+            return;
+        }
+    }
+    open_range(address, size, kind, pc, slot);
+}
+
+/* NEXT is the function that a wrapper of the same name hides. */
+#define NEXT(name) \
+    ({ \
+        static __typeof__(&name) next_; \
+        if (!next_) next_ = (__typeof__(&name))next_symbol(#name); \
+        next_; \
+    })
+
+#endif

@@ -1,5 +1,0 @@
-// Package java holds the tests of Java's mpi package, whose classes are in the folder mpi and whose C
-// is in native/c/java.
-package java
-
-//go:generate go run ../gen/java

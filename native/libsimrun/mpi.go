@@ -1,8 +1,0 @@
-package main
-
-import (
-	"github.com/simrun-hpc/simrun/native/bridge"
-	"github.com/simrun-hpc/simrun/native/mpi"
-)
-
-func init() { bridge.Register(bridge.MPI, mpi.Call) }
