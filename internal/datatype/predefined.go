@@ -1,5 +1,7 @@
 package datatype
 
+import "runtime"
+
 // A Code is the low byte of a predefined type's handle in the standard ABI.
 type Code uint8
 
@@ -22,6 +24,14 @@ const (
 	ExtendedComplex
 	Pair // a value and an index
 )
+
+// PlainChar is the integer type that C's char is on this machine.
+func PlainChar() *Type {
+	if runtime.GOARCH == "amd64" || runtime.GOOS == "darwin" {
+		return CSignedChar
+	}
+	return CUnsignedChar
+}
 
 // The basic types of C.
 var (

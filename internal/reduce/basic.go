@@ -41,6 +41,8 @@ func foldBasic(code uint32, in, inout []byte, t *datatype.Type) {
 		foldSoftReals(code, in, inout, softfloat.LongDouble(), size)
 	case kind == datatype.ExtendedComplex:
 		foldSoftComplex(code, in, inout, softfloat.LongDouble(), size/2)
+	case t == datatype.CChar:
+		foldBasic(code, in, inout, datatype.PlainChar())
 	case size == 1:
 		foldIntegersOfSize[int8, uint8](code, in, inout, kind)
 	case size == 2:

@@ -138,6 +138,9 @@ func (w *Window) outsideEpoch() error {
 }
 
 // Sync orders the rank's loads and stores with operations on its memory. Loops poll with it.
-func (w *Window) Sync() { w.rank.GiveWay() }
+func (w *Window) Sync() {
+	transfer.OrderMemory()
+	w.rank.GiveWay()
+}
 
 func (w *Window) owner(target int) job.ID { return w.parts[target].place.Owner }

@@ -43,6 +43,8 @@ func (q *Queue) apply(op *Op) (err error) {
 	}
 	if op.Kind != Get {
 		q.rank.Job.Touched(op.Place.Owner)
+	} else if op.Blocking { // it may have read a flag
+		OrderMemory()
 	}
 	q.scratch = q.scratch[:0]
 	if cap(q.scratch) > maxScratch {

@@ -107,6 +107,7 @@ func (q *Queue) Lead(issue func() error) error {
 
 // Fence makes what was issued land before what follows, target by target. It completes nothing.
 func (q *Queue) Fence() {
+	OrderMemory()
 	q.fences++
 	if q.checker != nil {
 		q.stream.Fence()
@@ -116,6 +117,7 @@ func (q *Queue) Fence() {
 // CompleteLocal gives the buffers of the operations on a target, or All, back to the program.
 func (q *Queue) CompleteLocal(target job.ID) error {
 	err := q.freeBuffers(target)
+	OrderMemory()
 	if q.checker != nil {
 		q.stream.Complete(target, true)
 	}
@@ -127,6 +129,7 @@ func (q *Queue) Complete(target job.ID) (err error) {
 	if len(q.held) > 0 {
 		err = q.landAll(func(h *heldOp) bool { return h.aimsAt(target) })
 	}
+	OrderMemory()
 	if q.checker != nil {
 		q.stream.Complete(target, false)
 	}

@@ -15,10 +15,7 @@ import (
 // allow in a pointer.
 type address uintptr
 
-const (
-	firstPage   = 4096    // nothing is mapped below
-	lastAddress = 1 << 47 // nor from here on, where a fault would not tell its address
-)
+const firstPage = 4096 // nothing is mapped below, nor from lastAddress on
 
 func (a address) usable() bool { return a >= firstPage && a < lastAddress }
 

@@ -16,7 +16,7 @@ type element struct{ name, c, engine string }
 
 var elements = []element{
 	{"float", "float", "Float32"}, {"double", "double", "Float64"},
-	{"char", "char", "CSignedChar"}, {"schar", "signed char", "CSignedChar"}, {"uchar", "unsigned char", "CUnsignedChar"},
+	{"char", "char", "PlainChar()"}, {"schar", "signed char", "CSignedChar"}, {"uchar", "unsigned char", "CUnsignedChar"},
 	{"short", "short", "CShort"}, {"ushort", "unsigned short", "CUnsignedShort"},
 	{"int", "int", "CInt"}, {"uint", "unsigned int", "CUnsigned"},
 	{"long", "long", "CLong"}, {"ulong", "unsigned long", "CUnsignedLong"},

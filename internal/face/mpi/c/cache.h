@@ -120,8 +120,14 @@ struct cache {
 
 static struct cache cache; // all zeros, so that it takes memory only as it is used
 
+#ifdef __x86_64__
+enum { ADDRESS_BITS = 47 };
+#else
+enum { ADDRESS_BITS = 52 };
+#endif
+
 // Go's address.usable, but for one more page at the top, which saves a comparison.
-static inline bool usable(const void *pointer) { return !RARELY(((uintptr_t)pointer - 4096) >> 47); }
+static inline bool usable(const void *pointer) { return !RARELY(((uintptr_t)pointer - 4096) >> ADDRESS_BITS); }
 
 // Go's cacheIndex.
 static inline uint32_t cache_index(uint64_t handle, int detail, uint32_t entries) {

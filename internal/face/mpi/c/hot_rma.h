@@ -161,6 +161,7 @@ HOT bool hot_Compare_and_swap(const void *origin, const void *compare, void *res
 
 // A loop that flushes may be waiting for a rank that needs the core, so Go sees one flush in so many.
 HOT bool hot_Win_flush_local(int rank, MPI_Win win) {
+    __atomic_thread_fence(__ATOMIC_ACQUIRE); // nothing later may overtake an earlier get
     const struct cached_target *target = cached_target(win, rank);
     if (RARELY(!target) || RARELY(target->fenced)) return false;
     if (!RARELY(--cache.flushes_left <= 0)) return true;

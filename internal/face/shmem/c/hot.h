@@ -87,6 +87,7 @@ HOT bool get_into(const struct call *c, const void *caller, const void *dest, ui
     char *there = transfer_target(c, c->source, dest, count);
     if (RARELY(!there)) return false;
     copy((void *)dest, there, count * c->function->element_size);
+    __atomic_thread_fence(__ATOMIC_ACQUIRE); // it may have read a flag
     has_read(c, caller, there);
     return true;
 }
