@@ -68,6 +68,9 @@ func TestEndingsInPIDNamespaces(t *testing.T) {
 	if result := testkit.Run(t, append(job, "segfaults")...); !strings.Contains(result.Stderr, "store_at_null") {
 		t.Errorf("a crash: %v", result)
 	}
+	if result := testkit.Run(t, append(job, "asserts")...); result.Status != 134 || !strings.Contains(result.Stderr, "fail_assertion") {
+		t.Errorf("an assertion: %v", result)
+	}
 	if result := signalWhenReady(t, syscall.SIGTERM, append(job, "hangs")...); result.Status != 143 {
 		t.Errorf("SIGTERM: %v", result)
 	}

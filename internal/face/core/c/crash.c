@@ -80,6 +80,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     }
     signal(number, SIG_DFL);
     raise(number);
+    if (getpid() == 1) _exit(128 + number); // the first process of a PID namespace cannot signal itself
 }
 
 // A stack overflow leaves the handler no room. Go's handlers will run here too.
