@@ -44,6 +44,8 @@ func TestFortranStoresAreSeen(t *testing.T) {
 	testkit.RunCases(t, "testdata/origin.f90")
 }
 
+func TestAtomicsOfEverySize(t *testing.T) { testkit.RunCases(t, "testdata/atomics.c") }
+
 func TestProgramWithoutHooks(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "plain")
 	testkit.MustRun(t, "cc", "-fopenmp", "-o", program, "testdata/mpi.c")

@@ -18,8 +18,14 @@ var (
 
 func init() {
 	RegisterLanguage(&Language{Extensions: cFamilyExtensions, With: cFamilyExtensions, Build: buildCFamily})
-	RegisterDriver(&Driver{Name: "cc", Wrappers: []string{"mpicc", "oshcc"}, Package: "mpi-c", Compiler: cCompiler})
-	RegisterDriver(&Driver{Name: "c++", Wrappers: []string{"mpicxx", "mpic++", "oshc++", "oshcxx"}, Package: "mpi-cxx", Compiler: cxxCompiler})
+	RegisterDriver(&Driver{
+		Name: "cc", Wrappers: []string{"mpicc", "oshcc"},
+		Packages: []string{"mpi-c", "mpi", "ompi-c", "ompi", "mpich"}, Compiler: cCompiler,
+	})
+	RegisterDriver(&Driver{
+		Name: "c++", Wrappers: []string{"mpicxx", "mpic++", "mpiCC", "oshc++", "oshcxx", "oshCC"},
+		Packages: []string{"mpi-cxx", "ompi-cxx"}, Compiler: cxxCompiler,
+	})
 }
 
 func buildCFamily(c *Compilation) error {
@@ -57,7 +63,7 @@ func (c *Compilation) SourceFlags(compiler *Tool) (Flags, error) {
 	if _, err := compiler.Find(); err != nil {
 		return Flags{}, err
 	}
-	flags, err := c.Kit.BaseFlags()
+	flags, err := c.Kit.BaseFlags(compiler)
 	if err != nil {
 		return Flags{}, err
 	}
@@ -76,7 +82,8 @@ func (c *Compilation) SourceFlags(compiler *Tool) (Flags, error) {
 	if err != nil {
 		return Flags{}, fmt.Errorf("in %s: %w", extraFlagsVariable, err)
 	}
-	return flags.Plus(Flags{Compile: extra, Link: extra}), nil
+	flags = flags.Plus(Flags{Compile: extra, Link: extra})
+	return flags, c.Kit.checkArguments(compiler, parseArguments(flags.Link), true)
 }
 
 func usesOpenMP(source string) bool {

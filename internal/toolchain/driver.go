@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,7 +14,7 @@ import (
 type Driver struct {
 	Name     string   // the subcommand: "cc"
 	Wrappers []string // its names in the prefix that "simrun env" sets up: "mpicc"
-	Package  string   // its name for pkg-config, if it has one
+	Packages []string // its names for pkg-config. Those of other libraries hide an installed one from a build.
 	Compiler *Tool
 	// Bare marks a compiler outside the gcc family, which gets only what Flags gives.
 	Bare bool
@@ -32,20 +33,22 @@ func RegisterDriver(d *Driver) { drivers = append(drivers, d) }
 // Drivers lists the compiler drivers.
 func Drivers() []*Driver { return drivers }
 
-var flagSources []func(*Kit) (Flags, error)
+var flagSources []func(*Kit, *Tool) (Flags, error)
 
 // RegisterFlags adds flags to every build by a compiler of the gcc family, such as those for Kit.Race.
-func RegisterFlags(source func(*Kit) (Flags, error)) { flagSources = append(flagSources, source) }
+func RegisterFlags(source func(k *Kit, compiler *Tool) (Flags, error)) {
+	flagSources = append(flagSources, source)
+}
 
 // BaseFlags provides the headers, and gives the flags that every C, C++ and Fortran build shares.
-func (k *Kit) BaseFlags() (Flags, error) {
+func (k *Kit) BaseFlags(compiler *Tool) (Flags, error) {
 	if err := NeedsLinux("building a program that is not written in Go"); err != nil {
 		return Flags{}, err
 	}
 	// A finding's line is that of the return address, which a tail call would lose.
 	flags := Flags{Compile: append(prefixEach("-I", k.Folders("include")), "-g", "-fno-optimize-sibling-calls")}
 	for _, source := range flagSources {
-		more, err := source(k)
+		more, err := source(k, compiler)
 		if err != nil {
 			return Flags{}, err
 		}
@@ -59,7 +62,7 @@ func (k *Kit) BaseFlags() (Flags, error) {
 // version of simrun, or a cluster's MPI.
 func (k *Kit) LinkFlags(linked ...*Library) ([]string, error) {
 	flags := slices.Concat(prefixEach("-L", k.Folders("lib")), prefixEach("-Wl,-rpath,", k.Folders("lib")),
-		[]string{"-Wl,--enable-new-dtags", "-Wl,--push-state,--as-needed"})
+		[]string{"-Wl,--enable-new-dtags", "-Wl,--push-state,--as-needed,-Bdynamic"})
 	for _, l := range linked {
 		flags = append(flags, l.Link...)
 	}
@@ -74,7 +77,7 @@ func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
 	if d.Bare {
 		return d.Flags(k)
 	}
-	flags, err := k.BaseFlags()
+	flags, err := k.BaseFlags(d.Compiler)
 	if err != nil {
 		return Flags{}, err
 	}
@@ -96,27 +99,36 @@ func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
 
 // Drive runs the compiler on the user's arguments, or answers a query such as -show on out.
 func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) error {
-	query := ""
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
-		name := "-" + strings.TrimLeft(arg, "-")
+	query, given := "", parseArguments(args)
+	kept := slices.DeleteFunc(slices.Clone(given), func(arg argument) bool {
+		name := "-" + strings.TrimLeft(arg[0], "-")
 		switch {
-		case !strings.HasPrefix(arg, "-"):
+		case !strings.HasPrefix(arg[0], "-"):
 			return false
 		case name == "-race":
 			k.Race = true
 		case slices.Contains(queries, name):
 			query = name
-		case slices.Contains(otherLibraries, arg): // simrun's take their place
+		case slices.Contains(otherLibraries, arg.joined()): // simrun's take their place
 		default:
 			return false
 		}
 		return true
 	})
+	if len(kept) < len(given) { // else response files stay, which may hold more than a command line can
+		args = slices.Concat(kept...)
+	}
 	if query == "-showme:version" {
-		_, err := fmt.Fprintln(out, "simrun", version)
+		// Build systems take the first three numbers that they see for the version.
+		release := regexp.MustCompile(`^v?\d+\.\d+`).FindString(version)
+		_, err := fmt.Fprintf(out, "simrun %s (MPI %s)\n", release, mpiVersion)
 		return err
 	}
-	flags, err := d.flags(k, linksProgram(args) || query != "" && len(args) == 0)
+	links := linksProgram(kept)
+	if err := k.checkArguments(d.Compiler, kept, links); err != nil {
+		return err
+	}
+	flags, err := d.flags(k, links || query != "" && len(args) == 0)
 	switch {
 	case err != nil:
 		return err
@@ -129,8 +141,19 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 	return RunAttached(d.Compiler.Command(slices.Concat(flags.Compile, args, flags.Link)...))
 }
 
+// checkArguments refuses what a compiler would accept, or fail at without saying why.
+func (k *Kit) checkArguments(compiler *Tool, args []argument, links bool) error {
+	if err := refuseStatic(args); err != nil && links {
+		return err
+	}
+	return k.refuseUnseenThreads(compiler, args)
+}
+
 // otherLibraries are flags by which a Makefile may name another implementation's libraries.
-var otherLibraries = []string{"-lmpi", "-lmpich", "-lmpi_cxx", "-lmpicxx", "-lmpifort", "-lmpi_mpifh", "-loshmem", "-lsma"}
+var otherLibraries = []string{
+	"-lmpi", "-lmpich", "-lmpi_cxx", "-lmpicxx", "-lmpichcxx", "-lmpifort", "-lmpichfort", "-lmpi_mpifh", "-lmpi_usempif08",
+	"-lmpi_usempi_ignore_tkr", "-loshmem", "-lsma",
+}
 
 // queries are what build systems ask of MPICH's and Open MPI's wrappers.
 var queries = []string{
@@ -153,15 +176,6 @@ func (d *Driver) answer(k *Kit, query string, flags Flags, args []string) []stri
 		return []string{compiler}
 	}
 	return slices.Concat([]string{compiler}, flags.Compile, args, flags.Link)
-}
-
-// linksProgram tells whether a compiler would link. With only flags, as in "cc -v", it does not.
-func linksProgram(args []string) bool {
-	stopsEarly := func(arg string) bool {
-		return slices.Contains([]string{"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}, arg)
-	}
-	isInput := func(arg string) bool { return arg == "-" || !strings.HasPrefix(arg, "-") }
-	return !slices.ContainsFunc(args, stopsEarly) && slices.ContainsFunc(args, isInput)
 }
 
 // RunAttached runs a command on simrun's own input and output.

@@ -38,7 +38,7 @@ func init() {
 	RegisterLibrary(fortranLibrary)
 	RegisterLanguage(&Language{Extensions: fortranExtensions, With: slices.Concat(fortranExtensions, cFamilyExtensions), Build: buildFortran})
 	RegisterDriver(&Driver{
-		Name: "fort", Wrappers: []string{"mpifort", "mpif90", "mpif77"}, Package: "mpi-fort",
+		Name: "fort", Wrappers: []string{"mpifort", "mpif90", "mpif77"}, Packages: []string{"mpi-fort", "ompi-fort"},
 		Compiler: fortranCompiler, Flags: fortranFlags,
 	})
 }

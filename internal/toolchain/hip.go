@@ -51,7 +51,7 @@ func isHIP(k *Kit, sources []string) bool {
 		return true
 	}
 	// The system's headers are left unread, which is quick. Errors are for the real build to report.
-	flags, _ := k.BaseFlags()
+	flags, _ := k.BaseFlags(cxxCompiler)
 	extra, _ := ShellWords(os.Getenv(extraFlagsVariable))
 	args := slices.Concat([]string{"-M", "-MG", "-nostdinc"}, flags.Compile, extra, []string{"-x", "c++"}, sources)
 	rules, _ := cxxCompiler.Command(args...).Output()
@@ -60,19 +60,27 @@ func isHIP(k *Kit, sources []string) bool {
 
 // rewritingFlags have g++ preprocess in a step of its own, and run every step through this process's
 // program. That is named by way of /proc, since -wrapper cannot take a path with a comma.
-func rewritingFlags() []string {
-	return []string{"-no-integrated-cpp", "-wrapper", fmt.Sprintf("/proc/%d/exe,%s", os.Getpid(), HIPStepName)}
+func rewritingFlags() ([]string, error) {
+	if cxxCompiler.isClang() {
+		return nil, fmt.Errorf("building a HIP program needs g++, and the C++ compiler is clang\n  Install g++, or name it in %s", cxxCompiler.Variable)
+	}
+	self, err := os.Readlink("/proc/self") // which may number processes otherwise than this PID namespace does
+	return []string{"-no-integrated-cpp", "-wrapper", fmt.Sprintf("/proc/%s/exe,%s", self, HIPStepName)}, err
 }
 
 func buildHIP(c *Compilation) error {
 	c.DependOnEmbedded("internal/face/gpu/hipcc")
 	c.DependOnEmbedded("internal/face/gpu/gen")
 	c.DependOnEmbedded("internal/face/gpu/include") // the compiler does not list what a system header includes
+	rewriting, err := rewritingFlags()
+	if err != nil {
+		return err
+	}
 	var objects []string
 	for _, source := range c.Sources {
 		compiler, flags := cCompiler, []string{"-x", "c"}
 		if c.isCxx(source) {
-			compiler, flags = cxxCompiler, slices.Concat(hipFlags, rewritingFlags(), []string{"-x", "c++"})
+			compiler, flags = cxxCompiler, slices.Concat(hipFlags, rewriting, []string{"-x", "c++"})
 		}
 		object, err := c.Compile(compiler, source, flags...)
 		if err != nil {
@@ -84,7 +92,11 @@ func buildHIP(c *Compilation) error {
 }
 
 func runHIPCompiler(_ *Kit, flags Flags, args []string) error {
-	return RunAttached(cxxCompiler.Command(slices.Concat(flags.Compile, rewritingFlags(), hipcc.Arguments(args), flags.Link)...))
+	rewriting, err := rewritingFlags()
+	if err != nil {
+		return err
+	}
+	return RunAttached(cxxCompiler.Command(slices.Concat(flags.Compile, rewriting, hipcc.Arguments(args), flags.Link)...))
 }
 
 // spinFlags put a call before each access to memory, and tell volatile ones apart. They go to the compiler

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -152,7 +153,8 @@ func (l *Library) key() (key string, inputs sources, err error) {
 	if inputs, err = readSources(slices.Concat([]string{"internal/toolchain/shared_library.go"}, l.Inputs, found)...); err != nil {
 		return "", nil, err
 	}
-	parts := []string{inputs.hash(), fmt.Sprintf("%q", [][]string{l.Sonames, l.Flags.Compile, l.Flags.Link})}
+	// Machines of several kinds may share a home.
+	parts := []string{runtime.GOARCH, inputs.hash(), fmt.Sprintf("%q", [][]string{l.Sonames, l.Flags.Compile, l.Flags.Link})}
 	for _, needed := range l.Needs {
 		neededKey, _, err := needed.key()
 		if err != nil {

@@ -1,5 +1,8 @@
 package toolchain
 
+// mpiVersion is what build systems are told: the standard's, as in mpi.h, since simrun's own would mean nothing to them.
+const mpiVersion = "5.0.0"
+
 // mpiLibrary is the C face of MPI, in the standard ABI.
 var mpiLibrary = &Library{
 	Name:    "mpi",

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Environment fills this build's prefix with wrappers and pkg-config files, and gives the shell lines
@@ -18,15 +17,17 @@ func (k *Kit) Environment(launchers []string, version string) (string, error) {
 	names, descriptions := slices.Clone(launchers), map[string]string{}
 	for _, d := range drivers {
 		names = append(names, d.Wrappers...)
-		if d.Package == "" || !d.Compiler.found() {
+		if len(d.Packages) == 0 || !d.Compiler.found() {
 			continue
 		}
 		flags, err := d.flags(k, true)
 		if err != nil {
 			return "", err
 		}
-		descriptions[d.Package] = fmt.Sprintf("Name: %s\nDescription: MPI and OpenSHMEM on one machine, from simrun\nVersion: %s\nCflags: %s\nLibs: %s\n",
-			d.Package, strings.TrimPrefix(version, "v"), ShellLine(flags.Compile...), ShellLine(flags.Link...))
+		for _, name := range d.Packages {
+			descriptions[name] = fmt.Sprintf("Name: %s\nDescription: MPI and OpenSHMEM on one machine, from simrun %s\nVersion: %s\nCflags: %s\nLibs: %s\n",
+				name, version, mpiVersion, ShellLine(flags.Compile...), ShellLine(flags.Link...))
+		}
 	}
 	err := k.locked(k.id, func() error {
 		for _, name := range names {
@@ -41,6 +42,9 @@ func (k *Kit) Environment(launchers []string, version string) (string, error) {
 		}
 		return nil
 	})
-	return fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport PKG_CONFIG_PATH=%s\"${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}\"\nexport MPI_HOME=%s\n",
-		shellWord(bin), shellWord(packages), shellWord(k.prefix())), err
+	return fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport PKG_CONFIG_PATH=%s\"${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}\"\nexport MPI_HOME=%s\n%s",
+		shellWord(bin), shellWord(packages), shellWord(k.prefix()), wrapperSettings), err
 }
+
+// wrapperSettings replace those of an environment module, which builds look at before the path.
+const wrapperSettings = "export MPICC=mpicc MPICXX=mpicxx MPIFC=mpifort MPIF90=mpif90 MPIF77=mpif77\n"

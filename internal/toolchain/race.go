@@ -1,8 +1,11 @@
 package toolchain
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 const raceSpecs = "lib/simrun/race.specs"
@@ -10,7 +13,7 @@ const raceSpecs = "lib/simrun/race.specs"
 // raceLibrary takes the calls that -fsanitize=thread makes.
 var raceLibrary = &Library{
 	Name:    "race",
-	Inputs:  []string{"internal/race/hooks", "internal/toolchain/race.go"},
+	Inputs:  []string{"internal/race/hooks", "internal/face/core/c/wide_atomics.h", "internal/toolchain/race.go"},
 	Sonames: []string{"libsimrun_race.so.1"},
 	Build: func(b *Build) error {
 		specs := filepath.Join(b.Out, raceSpecs)
@@ -29,18 +32,32 @@ func init() {
 	RegisterFlags(raceFlags)
 }
 
-// raceFlags give -fsanitize=thread to the compiler proper only, so that gcc does not link libtsan.
-// The specs also keep the memory functions calls, outside Fortran. Link-time optimization would drop the hooks.
-func raceFlags(k *Kit) (Flags, error) {
+// raceFlags have the compiler add the calls, without its own library for them. gcc gets -fsanitize=thread from
+// specs, which only the compiler proper sees. They also keep the memory functions calls, outside Fortran, and turn
+// link-time optimization off, which would drop the hooks.
+func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 	if !k.Race {
 		return Flags{}, nil
 	}
 	if err := k.Need(raceLibrary); err != nil {
 		return Flags{}, err
 	}
+	hooks := []string{"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__"}
+	if compiler.isClang() {
+		hooks = []string{"-fsanitize=thread", "-fno-sanitize-link-runtime"}
+	}
 	return Flags{
-		Compile: []string{"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-fno-lto"},
+		Compile: append(hooks, "-U_FORTIFY_SOURCE"),
 		// The library hides libgomp's entry points, which would make that look unneeded.
-		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=free", k.File("lib/" + raceLibrary.Sonames[0])},
+		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=free", "-lsimrun_race"},
 	}, nil
+}
+
+// refuseUnseenThreads prevents false alarms: the hooks know the calls that gcc makes for OpenMP, and not clang's.
+func (k *Kit) refuseUnseenThreads(compiler *Tool, args []argument) error {
+	isOpenMP := func(arg argument) bool { return arg[0] == "-fopenmp" || strings.HasPrefix(arg[0], "-fopenmp=") }
+	if k.Race && slices.ContainsFunc(args, isOpenMP) && compiler.isClang() {
+		return fmt.Errorf("-race cannot follow the threads of clang's OpenMP\n  Name a compiler of the gcc family in %s, or build without OpenMP", compiler.Variable)
+	}
+	return nil
 }

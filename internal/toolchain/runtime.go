@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func buildEngine(b *Build) error {
 	}
 	cmd := goCommand.Command("build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", linking, "-o", library, "./"+enginePackage)
 	// The user's settings are for the user's programs. An empty GOFLAGS would fall back to go env.
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH=")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH="+runtime.GOARCH)
 	if err := b.Run(cmd); err != nil {
 		return err
 	}

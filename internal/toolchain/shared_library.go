@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/simrun-hpc/simrun/internal/cgroup"
 )
 
 // libraryFlags compile simrun's own C. Warnings are left to CI, so that a newer compiler
@@ -73,11 +74,20 @@ func (b *Build) SharedLibrary(soname string, objects []string) error {
 		return err
 	}
 	if stem, _, versioned := strings.Cut(soname, ".so."); versioned {
-		if err := os.Symlink(soname, filepath.Join(lib, stem+".so")); err != nil {
+		if err := b.nameForLinker(soname, filepath.Join(lib, stem+".so")); err != nil {
 			return err
 		}
 	}
 	return os.Symlink(soname, filepath.Join(lib, preloadName(soname)))
+}
+
+// nameForLinker makes the file that -l finds. For a library that most programs do not call, it is a linker script
+// that leaves it out of those. CMake and libtool pick libraries out of a command, and lose the --as-needed around them.
+func (b *Build) nameForLinker(soname, path string) error {
+	if len(b.Library.Headers) == 0 {
+		return os.Symlink(soname, path)
+	}
+	return os.WriteFile(path, []byte("INPUT(AS_NEEDED("+soname+"))\n"), 0o644)
 }
 
 // preloadName is a second name for a library. No run path leads to another MPI's file of that name,
@@ -87,7 +97,7 @@ func preloadName(soname string) string { return "simrun-" + soname }
 // inParallel calls work for 0 to n-1, on all cores, and returns the first error in that order.
 func inParallel(n int, work func(i int) error) error {
 	errs := make([]error, n)
-	cores := make(chan struct{}, runtime.NumCPU())
+	cores := make(chan struct{}, cgroup.Own().UsableCores())
 	var all sync.WaitGroup
 	for i := range n {
 		cores <- struct{}{}

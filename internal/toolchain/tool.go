@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,11 +26,11 @@ func NewTool(t Tool) *Tool {
 // The compilers are not taken from CC and CXX, which builds set to simrun's own wrappers.
 var (
 	cCompiler = NewTool(Tool{
-		What: "a C compiler", Names: []string{"gcc", "cc"}, Variable: "SIMRUN_CC",
+		What: "a C compiler", Names: []string{"gcc", "cc", "clang"}, Variable: "SIMRUN_CC",
 		Install: "gcc (on Debian and Ubuntu: apt install gcc)",
 	})
 	cxxCompiler = NewTool(Tool{
-		What: "a C++ compiler", Names: []string{"g++", "c++"}, Variable: "SIMRUN_CXX",
+		What: "a C++ compiler", Names: []string{"g++", "c++", "clang++"}, Variable: "SIMRUN_CXX",
 		Install: "g++ (on Debian and Ubuntu: apt install g++)",
 	})
 	goCommand = NewTool(Tool{
@@ -64,6 +65,12 @@ func (t *Tool) found() bool {
 func (t *Tool) Command(args ...string) *exec.Cmd {
 	path, err := t.Find()
 	return &exec.Cmd{Path: path, Args: append([]string{path}, args...), Err: err}
+}
+
+// isClang also holds for the vendors' compilers that are made from it.
+func (t *Tool) isClang() bool {
+	macros, _ := t.Command("-dM", "-E", "-x", "c", os.DevNull).Output()
+	return bytes.Contains(macros, []byte("__clang__"))
 }
 
 // identity changes when the tool is replaced or upgraded.

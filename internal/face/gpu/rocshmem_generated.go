@@ -12,7 +12,7 @@ import (
 var elements = [...]*datatype.Type{
 	datatype.Float32,           // float
 	datatype.Float64,           // double
-	datatype.CSignedChar,       // char
+	datatype.PlainChar(),       // char
 	datatype.CSignedChar,       // schar
 	datatype.CUnsignedChar,     // uchar
 	datatype.CShort,            // short

@@ -1,5 +1,6 @@
 /* The calls that -fsanitize=thread puts into a program, and the memory functions that the linker sends here. */
 #include "race.h"
+#include "wide_atomics.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -7,8 +8,12 @@
 
 EXPORT void __tsan_init(void) {}
 EXPORT void __tsan_vptr_update(void) {}
+EXPORT void __tsan_vptr_read(void) {}
 EXPORT void __tsan_read_range(void *address, size_t size) { log_range(address, size, LOAD, CALLER); }
 EXPORT void __tsan_write_range(void *address, size_t size) { log_range(address, size, STORE, CALLER); }
+
+/* A name that only clang calls. */
+#define ALIAS(name, original) EXPORT __typeof__(original) name __attribute__((alias(#original)));
 
 #define ACCESS_HOOK(name, bytes, kind) \
     EXPORT void __tsan_##name##bytes(uintptr_t address) { \
@@ -17,7 +22,9 @@ EXPORT void __tsan_write_range(void *address, size_t size) { log_range(address, 
 
 #define ACCESS_HOOKS(bytes) \
     ACCESS_HOOK(read, bytes, LOAD) \
-    ACCESS_HOOK(write, bytes, STORE)
+    ACCESS_HOOK(write, bytes, STORE) \
+    ALIAS(__tsan_unaligned_read##bytes, __tsan_read##bytes) \
+    ALIAS(__tsan_unaligned_write##bytes, __tsan_write##bytes)
 
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)
@@ -39,6 +46,10 @@ EXPORT void *__wrap_memset(void *to, int byte, size_t size) {
     log_range(to, size, STORE, CALLER);
     return memset(to, byte, size);
 }
+
+ALIAS(__tsan_memcpy, __wrap_memcpy)
+ALIAS(__tsan_memmove, __wrap_memmove)
+ALIAS(__tsan_memset, __wrap_memset)
 
 EXPORT void __wrap_free(void *block) {
     if (block && watched((uintptr_t)block)) log_free((uintptr_t)block, malloc_usable_size(block), CALLER);
@@ -115,3 +126,29 @@ ATOMIC_HOOKS(uint8_t, 8)
 ATOMIC_HOOKS(uint16_t, 16)
 ATOMIC_HOOKS(uint32_t, 32)
 ATOMIC_HOOKS(uint64_t, 64)
+WIDE_HOOKS(GIVE_WAY(address), GIVE_WAY(address); before(address, order), after(address, order))
+
+/* clang's form of a swap. */
+#define VALUE_SWAP_HOOK(type, bits) \
+    EXPORT type __tsan_atomic##bits##_compare_exchange_val(type *address, type expected, type value, int order) { \
+        __tsan_atomic##bits##_compare_exchange_strong(address, &expected, value, order); \
+        return expected; \
+    }
+
+VALUE_SWAP_HOOK(uint8_t, 8)
+VALUE_SWAP_HOOK(uint16_t, 16)
+VALUE_SWAP_HOOK(uint32_t, 32)
+VALUE_SWAP_HOOK(uint64_t, 64)
+VALUE_SWAP_HOOK(wide, 128)
+
+/* How libraries describe their own locks to ThreadSanitizer, whose presence clang cannot hide from them. */
+EXPORT void __tsan_acquire(uintptr_t key) { acquire(key); }
+EXPORT void __tsan_release(uintptr_t key) { release(key); }
+ALIAS(__tsan_mutex_post_lock, __tsan_acquire)
+EXPORT int __tsan_mutex_pre_unlock(uintptr_t key) { return release(key), 0; }
+ALIAS(__tsan_mutex_create, __tsan_init)
+ALIAS(__tsan_mutex_destroy, __tsan_init)
+ALIAS(__tsan_mutex_pre_lock, __tsan_init)
+ALIAS(__tsan_mutex_post_unlock, __tsan_init)
+ALIAS(__tsan_mutex_pre_signal, __tsan_init)
+ALIAS(__tsan_mutex_post_signal, __tsan_init)

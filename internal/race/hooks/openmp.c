@@ -5,6 +5,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MAX_NESTING = 64 };
@@ -65,7 +66,7 @@ static void share_stack(void) {
         pthread_attr_t attributes;
         void *lowest;
         size_t size;
-        if (getpid() != gettid() || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+        if (getpid() != syscall(SYS_gettid) || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
         pthread_attr_getstack(&attributes, &lowest, &size);
         pthread_attr_destroy(&attributes);
         shared_from = (uintptr_t)lowest + size;

@@ -21,14 +21,12 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
 
 #define ORDERS(name, parameters, arguments, released, acquired) \
     EXPORT int name parameters { \
-        if (released) release((uintptr_t)(released)); \
+        const uintptr_t gives = (uintptr_t)(released), takes = (uintptr_t)(acquired); \
+        if (gives) release(gives); \
         int result = NEXT(name) arguments; \
-        if (acquired) acquire((uintptr_t)(acquired)); \
+        if (takes) acquire(takes); \
         return result; \
     }
-
-/* The headers declare these arguments never null, which the tests above would trip over. */
-#pragma GCC diagnostic ignored "-Wnonnull-compare"
 
 #define TAKES(name, type) ORDERS(name, (type * object), (object), 0, object)
 #define GIVES(name, type) ORDERS(name, (type * object), (object), object, 0)

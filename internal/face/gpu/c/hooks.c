@@ -1,6 +1,7 @@
 /* The calls that -fsanitize=thread puts into a file whose device code uses volatile memory or the compiler's
  * own atomics. A thread gives way at each, so it can spin, and the lanes of a wave advance together. */
 #include "runner.h"
+#include "wide_atomics.h"
 
 #define ORDER __ATOMIC_SEQ_CST
 
@@ -68,3 +69,4 @@ ATOMIC_HOOKS(8)
 ATOMIC_HOOKS(16)
 ATOMIC_HOOKS(32)
 ATOMIC_HOOKS(64)
+WIDE_HOOKS((void)order, (void)order, ) /* for the host code of such a file, since no GPU has them */
