@@ -31,7 +31,7 @@ type bufferedMessage struct {
 // Attach provides the room.
 func (b *SendBuffer) Attach(address uintptr, size int, unlimited bool) error {
 	if b.attached {
-		return fault.New(fault.Buffer, "a send buffer is already attached")
+		return fault.New(fault.Buffer, "a send buffer is already attached").SurvivedBy(fault.OpenMPI, "send-buffer")
 	}
 	*b = SendBuffer{address: address, size: size, unlimited: unlimited, attached: true}
 	return nil
@@ -63,11 +63,17 @@ func (c *Comm) checkRoom(size int) error {
 		b.reclaim(c.ep.segment)
 	}
 	const advice = "Attach a buffer with room for every message in flight, and MPI_BSEND_OVERHEAD for each."
+	var survivor fault.Library
+	if size <= EagerLimit { // which needs no room
+		survivor = fault.OpenMPI
+	}
 	switch {
 	case size > b.size || !b.attached:
-		return fault.New(fault.Buffer, "a buffered send of %d bytes does not fit the %d that are attached", size, b.size).Advise(advice)
+		return fault.New(fault.Buffer, "a buffered send of %d bytes does not fit the %d that are attached", size, b.size).
+			Advise(advice).SurvivedBy(survivor, "send-buffer")
 	case b.used+size > b.size:
-		return fault.New(fault.Buffer, "a buffered send of %d bytes does not fit: messages not yet received take %d of the %d that are attached", size, b.used, b.size).Advise(advice)
+		return fault.New(fault.Buffer, "a buffered send of %d bytes does not fit: messages not yet received take %d of the %d that are attached", size, b.used, b.size).
+			Advise(advice).SurvivedBy(survivor, "send-buffer")
 	}
 	return nil
 }

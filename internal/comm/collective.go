@@ -5,7 +5,6 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/reduce"
 )
 
@@ -149,10 +148,10 @@ func (c *Comm) Role(kind Kind, root int) (Role, error) {
 // Do runs a collective.
 func (c *Comm) Do(call Collective) error {
 	x, err := c.prepare(&call)
-	if err == nil {
-		err = c.ep.await(x.begin(c, true))
+	if err != nil || x.isEmpty() && !c.IsInter() && !c.allCome() {
+		return err
 	}
-	return err
+	return c.ep.await(x.begin(c, true))
 }
 
 // Start begins a nonblocking collective.
@@ -204,7 +203,7 @@ func (c *Comm) prepare(call *Collective) (exchange, error) {
 		c.checkBlocksApart(x.Recv.List)
 	}
 	if err == nil && x.Kind.has(reduces) {
-		err = x.checkReduction()
+		err = c.ep.Rank.Forgive(x.checkReduction())
 	}
 	return x, err
 }
@@ -251,6 +250,9 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 	if c.ep.checker != nil {
 		x.check(a, blocking)
 	}
+	if x.Kind.has(fromRoot | toRoot) {
+		a.planExit(x.needs(c))
+	}
 	p := purpose{name: uint16(x.Kind) << 1, root: int32(x.root)}
 	if !blocking {
 		p.name |= 1
@@ -258,12 +260,22 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 	if x.Kind.has(reduces) && x.role != (Role{NoPart, NoPart}) {
 		p.op = uint16(x.Op.Code()) + 1
 	}
-	if x.Kind.has(fromRoot|toRoot) && c.ep.Rank.Choose(job.ChooseEarlyExit, 2) == 1 {
-		if x.role.Receives == NoPart {
-			a.until = c.index
-		} else if x.Kind.has(fromRoot) {
-			a.until = x.root
-		}
-	}
 	return a.arrive(p)
+}
+
+// needs is the member without whose arrival this one cannot finish a rooted collective, or everybody.
+func (x *exchange) needs(c *Comm) int {
+	switch {
+	case x.role.Receives == NoPart:
+		return c.index
+	case x.Kind.has(fromRoot):
+		return x.root
+	default:
+		return everybody
+	}
+}
+
+// isEmpty reports a collective from which real libraries return at once, since no rank can have data for it.
+func (x *exchange) isEmpty() bool {
+	return (x.Kind == Bcast || x.Kind == Reduce || x.Kind == Allreduce) && x.Send.First.Size() == 0 && x.Recv.First.Size() == 0
 }

@@ -51,7 +51,11 @@ type placement struct{ colour, key int }
 // and for a colour that only one group of an intercommunicator has.
 func (c *Comm) Split(colour, key int) (*Comm, error) {
 	if colour < 0 && colour != Undefined {
-		return nil, fault.New(fault.Arg, "the colour is %d, but must not be negative", colour)
+		negative := fault.New(fault.Arg, "the colour is %d, but must not be negative", colour)
+		if err := c.ep.Rank.Forgive(negative.SurvivedBy(fault.MPICH, "argument")); err != nil {
+			return nil, err
+		}
+		colour = int(uint32(colour)) // a colour like any other
 	}
 	return c.splitIfRoom("split", placement{colour, key})
 }
@@ -215,7 +219,7 @@ func (ep *Endpoint) assemble(group Group, about int) *Comm {
 
 // Disconnect frees a communicator once all its members have stopped using it.
 func (c *Comm) Disconnect() {
-	_ = c.Meet(Meeting{Name: "disconnect"})
+	_ = c.AgreeIfAllCome("disconnect", nil) // only a member's own error can fail it
 	if c == c.ep.parent {
 		c.ep.parent = nil
 	}

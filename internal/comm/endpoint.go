@@ -31,6 +31,8 @@ type Endpoint struct {
 	spare           *Request
 	stamps          uint64
 	ports           int
+	hasty           int               // rooted collectives that the rank will still leave early
+	lonely          map[job.Site]bool // collective calls that other ranks were seen to skip
 }
 
 // NewEndpoint connects a rank that has just joined its job.

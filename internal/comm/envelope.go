@@ -130,8 +130,12 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 		if q.listed {
 			q.mismatch = q.mismatch.With(q.side())
 		}
-		if _, whole := q.buffer.Type.Elements(e.size); !whole { // which real libraries refuse too
-			err, q.mismatch = q.mismatch, nil
+		if _, whole := q.buffer.Type.Elements(e.size); !whole {
+			survivor := fault.OpenMPI
+			if _, contiguous := q.buffer.Contiguous(); contiguous {
+				survivor = fault.MPICH
+			}
+			err, q.mismatch = q.mismatch.SurvivedBy(survivor, "type-mismatch"), nil
 		}
 	}
 	if ep.checker != nil {

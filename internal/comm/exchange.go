@@ -100,14 +100,20 @@ func (x *exchange) read(a *attendance) error {
 	}
 	var first error
 	for peer := range c.peers {
-		if err := a.unpack(x.Recv.block(peer), c.peersAt+peer, mine); first == nil {
-			first = err
-		}
+		first = graver(first, a.unpack(x.Recv.block(peer), c.peersAt+peer, mine))
 	}
 	return first
 }
 
-func (x *exchange) readNeighbors(a *attendance) error {
+// graver is the first of two errors, unless only that could be forgiven.
+func graver(first, second error) error {
+	if first == nil || second != nil && fault.Of(second).Survivor < fault.Of(first).Survivor {
+		return second
+	}
+	return first
+}
+
+func (x *exchange) readNeighbors(a *attendance) (first error) {
 	c := a.comm
 	sources, _ := c.Topology.Neighbors(c.rank)
 	searchFrom := make(map[int]int, len(sources))
@@ -128,11 +134,9 @@ func (x *exchange) readNeighbors(a *attendance) error {
 			}
 			searchFrom[source] = index + 1
 		}
-		if err := a.unpack(x.Recv.block(i), source, index); err != nil {
-			return err
-		}
+		first = graver(first, a.unpack(x.Recv.block(i), source, index))
 	}
-	return nil
+	return first
 }
 
 // unpack receives one block of a member, which in a collective must be exactly what is expected.
@@ -141,12 +145,25 @@ func (a *attendance) unpack(dst datatype.Buffer, member, index int) error {
 	a.observe(member, len(data))
 	dst.Unpack(data[:min(len(data), dst.Size())])
 	if len(data) != dst.Size() {
-		return a.sizeMismatch(member, len(data), dst.Size())
+		return a.sizeMismatch(member, len(data), dst.Size()).SurvivedBy(a.exchange.survivorOf(len(data), dst.Size()), "size-mismatch")
 	}
 	if len(data) > 0 && !signature.Matches(dst.Signature()) {
 		a.typeMismatch(member, signature, dst.Signature())
 	}
 	return nil
+}
+
+// survivorOf is the library, if any, that takes a block of the wrong size. They move blocks as messages,
+// which may be shorter than their receives, but they send no empty ones.
+func (x *exchange) survivorOf(sent, expected int) fault.Library {
+	switch {
+	case sent == 0 || expected == 0 || sent > expected && x.Kind != Allgather:
+		return 0
+	case x.Kind == Bcast:
+		return fault.OpenMPI
+	default:
+		return fault.MPICH
+	}
 }
 
 func (a *attendance) observe(member, bytes int) {
@@ -164,7 +181,7 @@ func (a *attendance) operationMismatch() error {
 		With(a.side(other, "")).Advise("Every rank must pass the same operation.")
 }
 
-func (a *attendance) sizeMismatch(member, sent, expected int) error {
+func (a *attendance) sizeMismatch(member, sent, expected int) *fault.Error {
 	class := fault.Truncate
 	if sent < expected {
 		class = fault.Other

@@ -20,7 +20,11 @@ func (c *Comm) CreateInter(leader int, remote func() (peer *Comm, leader int, er
 		if err != nil {
 			return 0, err
 		}
-		if err := cmp.Or(checkTag(tag), peer.checkPeer(remoteLeader, fault.Rank, "remote leader")); err != nil {
+		badTag := checkTag(tag)
+		if badTag != nil {
+			badTag = c.ep.Rank.Forgive(fault.Of(badTag).SurvivedBy(fault.OpenMPI, "argument"))
+		}
+		if err := cmp.Or(badTag, peer.checkPeer(remoteLeader, fault.Rank, "remote leader")); err != nil {
 			return 0, err
 		}
 		return c.pair(peer.peers[remoteLeader], subject("inter", peer.context, tag))

@@ -24,6 +24,8 @@ type meetingRecord struct {
 	result   int64
 	absent   shm.Word // every member before this index has arrived
 	clock    race.Cell
+	watched  shm.Word // some member waits for the root, or for the first, and not for all
+	hopeful  shm.Word // members that will attend only if all do
 }
 
 // A slot is what one member has brought.
@@ -79,20 +81,37 @@ type attendance struct {
 	exchange exchange
 	// until is the member whose arrival lets this one leave, or everybody.
 	until int
+	impatience
 	// Data flows neither from a mute member nor to a deaf one, so neither does order.
 	mute, deaf bool
 }
 
 const everybody = -1
 
-// attend finds the member's next meeting, and makes it if the member is the first.
-func (c *Comm) attend() *attendance {
-	ep, link := c.ep, &c.record.firstMeeting
+// nextMeeting finds the member's next meeting, and makes it if the member is the first.
+func (c *Comm) nextMeeting() shm.Offset {
+	link := &c.record.firstMeeting
 	if c.lastMeeting != 0 {
-		link = &shm.At[meetingRecord](ep.segment, c.lastMeeting).next
+		link = &shm.At[meetingRecord](c.ep.segment, c.lastMeeting).next
 	}
+	return c.ep.Rank.Install(link, meetingSize(len(c.members)))
+}
+
+func (c *Comm) slotsOf(at shm.Offset) []slot {
+	return shm.Slice[slot](c.ep.segment, at+shm.Offset(meetingSize(0)), len(c.members))
+}
+
+func (c *Comm) ringOthers() {
+	for index, id := range c.members {
+		if index != c.index {
+			c.ep.Rank.Job.Ring(id)
+		}
+	}
+}
+
+func (c *Comm) attend() *attendance {
 	c.skipRendezvous()
-	at := ep.Rank.Install(link, meetingSize(len(c.members)))
+	ep, at := c.ep, c.nextMeeting()
 	c.passMeeting()
 	c.lastMeeting = at
 	c.users++
@@ -101,15 +120,18 @@ func (c *Comm) attend() *attendance {
 		a = new(attendance)
 	}
 	a.comm, a.at, a.record, a.until = c, at, shm.At[meetingRecord](ep.segment, at), everybody
-	a.slots = shm.Slice[slot](ep.segment, at+shm.Offset(meetingSize(0)), len(c.members))
+	a.slots = c.slotsOf(at)
 	a.request.ep, a.request.kind, a.request.site, a.request.attendance = ep, kindCollective, ep.Rank.Site(), a
 	return a
 }
 
 // await waits for a blocking collective, whose state the next one can then use.
 func (ep *Endpoint) await(q *Request) error {
-	_, err := q.Wait()
 	a := q.attendance
+	if a.impatient && !q.done {
+		a.waitImpatiently()
+	}
+	_, err := q.Wait()
 	*a = attendance{}
 	ep.spareAttendance = a
 	return err
@@ -154,7 +176,8 @@ func (a *attendance) arrive(p purpose) *Request {
 		c.ep.checker.Release(&a.record.clock)
 	}
 	own.site.Store(int64(a.request.site))
-	if a.record.first.Load() != 0 || !a.record.first.CompareAndSwap(0, int64(c.index)+1) {
+	first := a.record.first.Load() == 0 && a.record.first.CompareAndSwap(0, int64(c.index)+1)
+	if !first {
 		a.compare(int(a.record.first.Load()) - 1)
 	}
 	last := a.record.arrived.Add(1) == int64(len(c.members))
@@ -163,12 +186,8 @@ func (a *attendance) arrive(p purpose) *Request {
 		a.record.done.Store(1)
 	}
 	// Under a seed, members may be waiting for the root alone.
-	if j := c.ep.Rank.Job; last || j.Config.Seeded && int(p.root) == c.index {
-		for index, id := range c.members {
-			if index != c.index {
-				j.Ring(id)
-			}
-		}
+	if root := int(p.root) == c.index; last || root && c.ep.Rank.Job.Config.Seeded || (root || first) && a.record.watched.Load() != 0 {
+		c.ringOthers()
 	}
 	if a.mayLeave() {
 		a.leave()
@@ -213,7 +232,7 @@ func (a *attendance) side(index int, detail string) finding.Side {
 
 func (a *attendance) mayLeave() bool {
 	if a.until == everybody {
-		return a.record.done.Load() != 0
+		return a.record.done.Load() != 0 || a.stuck.expired(a.comm.ep.Rank.Job)
 	}
 	return a.slots[a.until].site.Load() != 0
 }
@@ -243,6 +262,9 @@ func (ep *Endpoint) advanceMeetings() {
 }
 
 func (a *attendance) leave() {
+	if a.stuck != 0 {
+		a.noteEarlyExit()
+	}
 	c, err := a.comm, a.agenda.read(a)
 	if c.ep.checker != nil && !a.deaf {
 		a.request.hear(&a.record.clock)

@@ -58,6 +58,7 @@ type Request struct {
 
 	checked    *checked // under the race checker
 	attendance *attendance
+	stuckOn    string     // the communicator of a collective that was left in place of a deadlock
 	parts      []*Request // it is done when they are, and has the first one's status
 	restart    *restart
 }
@@ -110,7 +111,9 @@ func (q *Request) Start() error {
 	case q.restart == nil:
 		return fault.New(fault.Request, "only a persistent request can be started")
 	case q.restart.active:
-		return fault.New(fault.Request, "the request is already active").Advise("Wait for it before starting it again.")
+		if err := q.finishUnawaited(); err != nil {
+			return err
+		}
 	}
 	part, err := q.restart.begin()
 	if err != nil {
@@ -119,6 +122,22 @@ func (q *Request) Start() error {
 	q.restart.active, q.parts = true, append(q.parts[:0], part)
 	return nil
 }
+
+// finishUnawaited is for a request that is started again without a wait, which can work only if it is done.
+func (q *Request) finishUnawaited() error {
+	active := fault.New(fault.Request, "the request is already active").Advise("Wait for it before starting it again.")
+	if q.ep.Rank.Advance(); q.Done() {
+		active = active.SurvivedBy(fault.OpenMPI, "request")
+	}
+	err := q.ep.Rank.Forgive(active)
+	if err == nil {
+		_, err = q.Finish()
+	}
+	return err
+}
+
+// IsSend reports whether the request is that of a nonblocking send.
+func (q *Request) IsSend() bool { return q.kind == kindSend }
 
 // Done reports whether the operation has ended. It does not advance anything.
 func (q *Request) Done() bool {
@@ -139,7 +158,7 @@ func (q *Request) Describe() job.Reason {
 	}
 	reason := job.Reason{Detail: q.detail(), Peer: q.peerID}
 	if q.kind == kindCollective {
-		reason.Peer = q.attendance.firstAbsent()
+		reason.Peer, reason.Expires = q.attendance.firstAbsent(), q.attendance.offerToLeave()
 	}
 	if r := q.ep.Rank; q.site != r.Site() {
 		call, place := r.Job.Describe(q.site)
@@ -197,6 +216,12 @@ func (q *Request) Finish() (Status, error) {
 		q.mismatch = nil
 		q.ep.Rank.Survivable("type-mismatch", func() error { return mismatch })
 	}
+	if q.stuckOn != "" {
+		q.reportEarlyExit()
+	}
+	if q.err != nil {
+		q.err = q.ep.Rank.Forgive(q.err)
+	}
 	status, err := q.outcome((*Request).Finish)
 	if q.restart != nil {
 		q.restart.active, q.parts = false, q.parts[:0]
@@ -235,7 +260,13 @@ func (q *Request) Test() bool { return q.ep.Rank.Poll(q.Done) }
 // Free gives a request up. A message in flight still goes.
 func (q *Request) Free() error {
 	if q.isCollective() && !q.Done() {
-		return fault.New(fault.Request, "an active collective request cannot be freed").Advise("Wait for it instead.")
+		active := fault.New(fault.Request, "an active collective request cannot be freed").Advise("Wait for it instead.")
+		if q.restart == nil {
+			active = active.SurvivedBy(fault.MPICH, "request")
+		}
+		if err := q.ep.Rank.Forgive(active); err != nil {
+			return err
+		}
 	}
 	q.abandon()
 	for _, part := range q.parts {
@@ -255,7 +286,7 @@ func (q *Request) isCollective() bool {
 func (q *Request) Cancel() error {
 	switch {
 	case !q.Active():
-		return fault.New(fault.Request, "an inactive request cannot be cancelled")
+		return q.ep.Rank.Forgive(fault.New(fault.Request, "an inactive request cannot be cancelled").SurvivedBy(fault.OpenMPI, "request"))
 	case q.isCollective():
 		return fault.New(fault.Request, "a collective request cannot be cancelled")
 	case q.kind == kindSend:

@@ -65,7 +65,7 @@ func (c *Comm) checkSend(buffer datatype.Buffer, dest, tag int, mode Mode) error
 	if err := c.checkPeer(dest, fault.Rank, "destination"); err != nil || mode != Buffered {
 		return err
 	}
-	return c.checkRoom(buffer.Size())
+	return c.ep.Rank.Forgive(c.checkRoom(buffer.Size()))
 }
 
 func checkTag(tag int) error {

@@ -17,7 +17,19 @@ type Error struct {
 	Advice  string         // the rule and the way out
 	// Blameless marks a failure that a correct program can meet, such as no memory left.
 	Blameless bool
+	// Survivor, if set, carries on past this misuse, and Check is then its name for -allow.
+	Survivor Library
+	Check    string
 }
+
+// A Library is a real implementation of MPI.
+type Library uint8
+
+// The libraries.
+const (
+	OpenMPI Library = iota + 1 // alone: MPICH gives an error
+	MPICH
+)
 
 func (e *Error) Error() string { return e.Message }
 
@@ -38,6 +50,16 @@ func (e *Error) Advise(advice string) *Error {
 	e.Advice = advice
 	return e
 }
+
+// SurvivedBy marks misuse that the engine can go on past, as that library does. See job.Rank.Forgive.
+func (e *Error) SurvivedBy(library Library, check string) *Error {
+	e.Survivor, e.Check = library, check
+	return e
+}
+
+// SurvivedIfFatal is SurvivedBy for misuse that MPICH survives, but that may spoil other data. A program
+// that handles errors is better off getting one.
+func (e *Error) SurvivedIfFatal(check string) *Error { return e.SurvivedBy(OpenMPI, check) }
 
 // With adds another party.
 func (e *Error) With(other finding.Side) *Error {

@@ -7,7 +7,10 @@ import (
 )
 
 // allowable lists the checks that a run can go on past. The others leave it nothing to go on with.
-var allowable = []string{"assertion", "buffer-size", "changed-buffer", "device-memory", "epoch", "freed-key", "leak", "leftover", "overlap", "padding", "private-buffer", "race", "ready-send", "stride", "thread-level", "type-mismatch", "window-memory"}
+var allowable = []string{
+	"argument", "assertion", "buffer-size", "changed-buffer", "device-memory", "epoch", "freed-handle", "freed-key", "leak", "leftover", "overlap",
+	"padding", "private-buffer", "race", "ready-send", "request", "send-buffer", "size-mismatch", "stride", "thread-level", "type-mismatch", "window-memory",
+}
 
 // CheckAllowable refuses a name that -allow does not take.
 func CheckAllowable(check string) error {

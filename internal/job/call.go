@@ -10,6 +10,7 @@ type call struct {
 type frame struct {
 	call          call
 	thread, token int
+	handler       Handler
 }
 
 // Enter begins a call from the user's program. Calls do not nest, except through Outside.
@@ -53,7 +54,7 @@ func (r *Rank) reenter(f frame) {
 
 // release lets the rank's other threads in, in the middle of a call. resume undoes it.
 func (r *Rank) release() frame {
-	current := frame{r.call, r.Thread, r.token}
+	current := frame{r.call, r.Thread, r.token, r.Handler}
 	if r.threaded {
 		r.mutex.Unlock()
 	}
@@ -64,7 +65,7 @@ func (r *Rank) resume(f frame) {
 	if r.threaded {
 		r.mutex.Lock()
 	}
-	r.call, r.Thread, r.token = f.call, f.thread, f.token
+	r.call, r.Thread, r.token, r.Handler = f.call, f.thread, f.token, f.handler
 }
 
 // Aside runs f with the rank's lock, but outside the schedule, for a thread that makes no call.
@@ -102,7 +103,7 @@ func (r *Rank) CallName() string { return r.call.name }
 
 // Outside runs the user's code, or anything slow, in the middle of a call. It may make calls of its own.
 func (r *Rank) Outside(f func()) {
-	current := frame{r.call, r.Thread, r.token}
+	current := frame{r.call, r.Thread, r.token, r.Handler}
 	if r.threaded {
 		r.leaveThreaded()
 	}

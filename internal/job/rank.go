@@ -37,6 +37,8 @@ type Rank struct {
 	Checker any
 	Entered func()
 	Thread  int
+	// Handler is set by the MPI face for the length of each call.
+	Handler Handler
 	// Unyielding turns GiveWay off, for a caller that gives way by itself.
 	Unyielding bool
 	// Observer is nil unless the job is traced.

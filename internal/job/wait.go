@@ -51,10 +51,13 @@ const (
 )
 
 // Wait returns once c is done. If the job ends first, it does not return.
-func (r *Rank) Wait(c Condition) { r.wait(c, false) }
+func (r *Rank) Wait(c Condition) { r.wait(c, false, 0) }
+
+// WaitAtMost is Wait, but gives up once it has slept for this long. It reports whether c is done.
+func (r *Rank) WaitAtMost(c Condition, limit time.Duration) bool { return r.wait(c, false, limit) }
 
 // WaitOnMemory is Wait for a condition that a plain store can make true, with no ring.
-func (r *Rank) WaitOnMemory(c Condition) { r.wait(c, true) }
+func (r *Rank) WaitOnMemory(c Condition) { r.wait(c, true, 0) }
 
 // WaitFor is Wait with functions.
 func (r *Rank) WaitFor(done func() bool, describe func() Reason) { r.Wait(Until{done, describe}) }
@@ -71,14 +74,18 @@ func (u Until) Done() bool { return u.Holds() }
 // Describe calls Reason.
 func (u Until) Describe() Reason { return u.Reason() }
 
-func (r *Rank) wait(c Condition, onMemory bool) {
+func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool) {
 	j, bell := r.Job, &r.record.bell
 	var w *waiter
-	look := time.Duration(0)
+	var deadline time.Time
+	look := limit
+	if onMemory || r.multiple {
+		look = 0
+	}
 	for round := 0; ; round++ {
 		seen, inquiry := bell.rings.Load(), j.header.inquiry.Load()
 		r.Advance()
-		if c.Done() {
+		if done = c.Done(); done || !deadline.IsZero() && time.Now().After(deadline) {
 			if round > 0 && r.Observer != nil {
 				r.Observer.Waiting(r.token, false)
 			}
@@ -93,7 +100,9 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 			continue
 		}
 		if w == nil {
-			w = r.beginSleep(onMemory)
+			if w = r.beginSleep(onMemory); limit > 0 {
+				deadline = time.Now().Add(limit)
+			}
 			continue
 		}
 		if w.answered.Load() != inquiry {
@@ -114,6 +123,7 @@ func (r *Rank) wait(c Condition, onMemory bool) {
 	if w != nil {
 		r.endSleep(w, onMemory)
 	}
+	return done
 }
 
 // pause passes a moment without sleeping, or reports that it is time to sleep.

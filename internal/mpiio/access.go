@@ -38,7 +38,7 @@ func (f *File) Do(a Access) (int, error) {
 	}
 	size, err := f.transfer(a, position)
 	if a.Kind.has(Collective) {
-		err = f.comm.Agree(a.Kind.meeting(), err)
+		err = f.comm.AgreeIfAllCome(a.Kind.meeting(), err)
 	}
 	return size, err
 }
@@ -123,6 +123,9 @@ func (f *File) check(a Access) error {
 // claim checks an access, gives its position, and moves its pointer past it.
 func (f *File) claim(a Access) (position int, err error) {
 	units, err := f.view.units(a.Buffer)
+	if err != nil && a.Kind.has(At) && f.view.Unit.Size() > 0 { // no pointer would stop inside an etype
+		err = f.comm.Endpoint().Rank.Forgive(fault.Of(err).SurvivedBy(fault.MPICH, "type-mismatch"))
+	}
 	if err = cmp.Or(f.check(a), err); err != nil {
 		return 0, err
 	}

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/simrun-hpc/simrun/info"
@@ -43,6 +45,7 @@ func Open(c *comm.Comm, name string, mode Mode, hints *info.Info) (*File, error)
 	if err := c.RequireIntra(); err != nil {
 		return nil, err
 	}
+	name = withoutPrefix(name)
 	f := &File{comm: c.Private("open a file"), mode: mode, view: View{0, datatype.Byte, datatype.Byte, Native}}
 	if err := f.open(name, permissions(hints)); err != nil {
 		_ = f.system.Close() // it may not have been opened, and nothing was written
@@ -50,6 +53,15 @@ func Open(c *comm.Comm, name string, mode Mode, hints *info.Info) (*File, error)
 		return nil, err
 	}
 	return f, nil
+}
+
+// withoutPrefix drops the name of a file system, with which MPICH lets a path begin.
+func withoutPrefix(name string) string {
+	system, path, found := strings.Cut(name, ":")
+	if found && slices.Contains([]string{"ufs", "nfs", "xfs", "gpfs", "lustre", "panfs", "pvfs2"}, strings.ToLower(system)) {
+		return path
+	}
+	return name
 }
 
 func permissions(hints *info.Info) fs.FileMode {
@@ -124,7 +136,7 @@ func (f *File) Close() error {
 
 // Delete removes a file, but not a directory.
 func Delete(name string) error {
-	if err := syscall.Unlink(name); err != nil {
+	if err := syscall.Unlink(withoutPrefix(name)); err != nil {
 		return systemFault(&fs.PathError{Op: "delete", Path: name, Err: err})
 	}
 	return nil
@@ -172,7 +184,7 @@ func (f *File) Sync() error {
 	if errors.Is(err, syscall.EINVAL) { // a device such as /dev/null has nothing to write back
 		err = nil
 	}
-	return f.comm.Agree("sync", cmp.Or(systemFault(err), f.requireIdle()))
+	return f.comm.AgreeIfAllCome("sync", cmp.Or(systemFault(err), f.requireIdle()))
 }
 
 // Size is the length of the file in bytes.

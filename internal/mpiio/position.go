@@ -18,7 +18,7 @@ func (f *File) SetView(v View) error {
 	if current {
 		v.Displacement = 0
 	}
-	if err := f.comm.Agree("check the view", cmp.Or(v.check(!f.mode.has(ReadOnly)), f.requireIdle())); err != nil {
+	if err := f.comm.Agree("check the view", cmp.Or(f.comm.Endpoint().Rank.Forgive(v.check(!f.mode.has(ReadOnly))), f.requireIdle())); err != nil {
 		return err
 	}
 	shared := f.decide("set the view", func() int { return int(f.record.pointer.Swap(0)) })

@@ -16,6 +16,11 @@ const (
 	External32 = "external32"
 )
 
+// IsRepresentation reports whether a name is one of them.
+func IsRepresentation(name string) bool {
+	return name == Native || name == Internal || name == External32
+}
+
 // A View is the part of a file that one rank sees: Tile repeated from Displacement on. Positions count
 // items of Unit. Both types describe the file, so under External32 they have its sizes.
 type View struct {
@@ -26,23 +31,30 @@ type View struct {
 
 func (v View) check(writable bool) error {
 	switch {
-	case v.Representation != Native && v.Representation != Internal && v.Representation != External32:
+	case !IsRepresentation(v.Representation):
 		return fault.New(fault.UnsupportedDatarep, "the data representation %q is none of %s, %s and %s",
 			v.Representation, Native, Internal, External32)
 	case v.Displacement < 0:
 		return fault.New(fault.Arg, "the displacement is negative (%d)", v.Displacement)
 	case v.Tile.Size() == 0:
 		return nil
-	case v.Unit.Size() == 0 || v.Tile.Size()%v.Unit.Size() != 0:
-		return fault.New(fault.Arg, "the filetype, of %d bytes, is not made of whole etypes, of %d bytes",
-			v.Tile.Size(), v.Unit.Size())
+	case v.Unit.Size() == 0:
+		return v.brokenUnits()
 	case v.Tile.Extent() <= 0:
 		return fault.New(fault.IO, "the filetype has an extent of %d", v.Tile.Extent())
 	}
 	if err := checkOrder("etype", v.Unit, writable); err != nil {
 		return err
 	}
-	return checkOrder("filetype", v.Tile, writable)
+	err := checkOrder("filetype", v.Tile, writable)
+	if err == nil && v.Tile.Size()%v.Unit.Size() != 0 {
+		return v.brokenUnits().SurvivedBy(fault.MPICH, "type-mismatch")
+	}
+	return err
+}
+
+func (v View) brokenUnits() *fault.Error {
+	return fault.New(fault.Arg, "the filetype, of %d bytes, is not made of whole etypes, of %d bytes", v.Tile.Size(), v.Unit.Size())
 }
 
 func checkOrder(role string, t *datatype.Type, writable bool) error {
@@ -105,7 +117,7 @@ func (v View) end(fileSize int) int {
 		return 0
 	}
 	tiles := max(fileSize-v.Displacement, 0)/v.Tile.Extent() + 1
-	return sort.Search(tiles*(v.Tile.Size()/v.Unit.Size()), func(position int) bool { return v.byteOffset(position) >= fileSize })
+	return sort.Search((tiles*v.Tile.Size()+v.Unit.Size()-1)/v.Unit.Size(), func(position int) bool { return v.byteOffset(position) >= fileSize })
 }
 
 // sizeInFile is the number of bytes that the data of b takes in the file.

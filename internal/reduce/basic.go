@@ -57,7 +57,7 @@ func foldBasic(code uint32, in, inout []byte, t *datatype.Type) {
 }
 
 func foldIntegersOfSize[Signed, Unsigned integer](code uint32, in, inout []byte, kind datatype.Kind) {
-	if kind == datatype.Unsigned {
+	if kind == datatype.Unsigned || kind == datatype.Bits {
 		foldIntegers[Unsigned](code, in, inout)
 	} else {
 		foldIntegers[Signed](code, in, inout)

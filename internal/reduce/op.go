@@ -111,7 +111,11 @@ func (o *Op) Check(t *datatype.Type) error {
 			Advise("A predefined operation needs elements of one predefined type.")
 	}
 	if o.kinds&(1<<element.Kind()) == 0 {
-		return fault.New(fault.Op, "%s is not defined for %s", o.name, element.Name())
+		undefined := fault.New(fault.Op, "%s is not defined for %s", o.name, element.Name())
+		if element.Kind() == datatype.Bits && o.kinds&(1<<datatype.Unsigned) != 0 {
+			return undefined.Advise("Bytes are numbers only as MPI_UNSIGNED_CHAR.").SurvivedBy(fault.OpenMPI, "argument")
+		}
+		return undefined
 	}
 	return nil
 }

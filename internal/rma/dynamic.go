@@ -16,6 +16,7 @@ type regionList struct {
 	lock            shm.Mutex
 	at              shm.Offset
 	count, capacity int32
+	detached        shm.Offset // a detachments, or 0
 }
 
 type region struct {
@@ -58,14 +59,16 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 	regions := w.regions(list)
 	index := search(regions, added.start)
 	if index > 0 && regions[index-1].end > added.start || index < len(regions) && regions[index].start < added.end {
-		return fault.New(fault.RMAAttach, "the memory overlaps some that is already attached to %s", w)
+		overlap := fault.New(fault.RMAAttach, "the memory overlaps some that is already attached to %s", w)
+		if err := w.rank.Forgive(overlap.SurvivedBy(fault.MPICH, "window-memory")); err != nil {
+			return err
+		}
 	}
 	place, pin := w.rank.Expose(base, size)
-	w.rank.OpenDoor() // one operation may cover several regions, and then goes by address
 	if w.attached == nil {
-		w.attached = map[uintptr]*job.Pin{}
+		w.attached = map[uintptr][]*job.Pin{}
 	}
-	added.offset, w.attached[added.start] = place.Offset, pin
+	added.offset, w.attached[added.start] = place.Offset, append(w.attached[added.start], pin)
 	if w.checker != nil {
 		w.checker.Watch(base, size, place, w.nameAt)
 	}
@@ -93,23 +96,26 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 	if err := w.requireDynamic(); err != nil {
 		return err
 	}
-	pin, found := w.attached[uintptr(base)]
-	if !found {
+	pins := w.attached[uintptr(base)]
+	if len(pins) == 0 {
 		index := slices.Index(w.emptyRegions, uintptr(base))
 		if index < 0 {
-			return fault.New(fault.Arg, "no memory is attached to %s at that address", w)
+			return w.rank.Forgive(fault.New(fault.Arg, "no memory is attached to %s at that address", w).SurvivedBy(fault.MPICH, "window-memory"))
 		}
 		w.emptyRegions = slices.Delete(w.emptyRegions, index, index+1)
 		return nil
 	}
 	list := &w.own().regions
-	list.lock.Lock()
 	index := search(w.regions(list), uintptr(base))
+	w.noteDetached(w.regions(list)[index-1])
+	list.lock.Lock()
 	w.unwatch(w.regions(list)[index-1])
 	list.count = int32(len(slices.Delete(w.regions(list), index-1, index)))
 	list.lock.Unlock()
-	delete(w.attached, uintptr(base))
-	w.rank.Withdraw(pin)
+	if w.attached[uintptr(base)] = pins[1:]; len(pins) == 1 {
+		delete(w.attached, uintptr(base))
+	}
+	w.rank.Withdraw(pins[0])
 	return nil
 }
 
@@ -123,8 +129,13 @@ func (w *Window) freeRegions() {
 	for _, r := range w.regions(&w.own().regions) {
 		w.unwatch(r)
 	}
-	for _, pin := range w.attached {
-		w.rank.Withdraw(pin)
+	for _, pins := range w.attached {
+		for _, pin := range pins {
+			w.rank.Withdraw(pin)
+		}
+	}
+	if at := w.own().regions.detached; at != 0 {
+		w.rank.Job.Segment.Free(at, shm.SizeOf[detachments](1))
 	}
 	w.freeRegionList(&w.own().regions)
 }
@@ -135,7 +146,7 @@ func (w *Window) freeRegionList(list *regionList) {
 	}
 }
 
-// locateDynamic finds the memory of data at an address of a rank.
+// locateDynamic finds the memory of data at an address of a rank, and reports whether all of it is attached.
 func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (place job.Place, displacement int, ok bool) {
 	p.regions.lock.Lock()
 	defer p.regions.lock.Unlock()
@@ -145,14 +156,25 @@ func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (plac
 		r := regions[index-1]
 		return job.Place{Owner: p.place.Owner, Address: r.start, Offset: r.offset}, address - int(r.start), true
 	}
+	place = job.Place{Owner: p.place.Owner, Address: uintptr(address)}
 	for offset, length := range data.Runs() {
 		for at, end := uintptr(address+offset), uintptr(address+offset+length); at < end; {
-			index := search(regions, at)
-			if index == 0 || regions[index-1].end <= at {
+			holder := holding(regions, at)
+			if holder == nil {
 				return place, 0, false
 			}
-			at = regions[index-1].end
+			at = holder.end
 		}
 	}
-	return job.Place{Owner: p.place.Owner, Address: uintptr(address)}, 0, true
+	return place, 0, true
+}
+
+// holding finds a region that holds an address. Only where regions overlap is that not the nearest.
+func holding(regions []region, address uintptr) *region {
+	for index := search(regions, address) - 1; index >= 0; index-- {
+		if regions[index].end > address {
+			return &regions[index]
+		}
+	}
+	return nil
 }

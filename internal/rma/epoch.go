@@ -84,9 +84,13 @@ func (w *Window) brokenPromise(format string, args ...any) {
 // Fence is collective. It completes all operations, and may open an epoch for more.
 func (w *Window) Fence(assert Assert) error {
 	err := cmp.Or(checkAssert(assert, NoPrecede|NoPut|NoStore|NoSucceed), w.requireNoExposure("fenced"))
-	if w.access != inFence {
-		err = cmp.Or(err, w.requireNoAccess("fenced"))
-	} else if assert&NoPrecede != 0 {
+	switch {
+	case err != nil:
+	case w.access >= inLock:
+		err = w.rank.Forgive(fault.Of(w.requireNoAccess("fenced")).SurvivedBy(fault.OpenMPI, "epoch"))
+	case w.access != inFence:
+		err = w.requireNoAccess("fenced")
+	case assert&NoPrecede != 0:
 		w.brokenPromise("a fence with MPI_MODE_NOPRECEDE completes operations")
 	}
 	if err = cmp.Or(err, w.queue.Complete(transfer.All)); err != nil {
@@ -95,9 +99,12 @@ func (w *Window) Fence(assert Assert) error {
 	w.closeFence()
 	w.fences++
 	w.own().noPut[w.fences%2] = assert&(NoPut|NoSucceed) == NoPut
-	w.access = mayFence
-	if assert&NoSucceed != 0 {
+	switch {
+	case w.access >= inLock:
+	case assert&NoSucceed != 0:
 		w.access = noAccess
+	default:
+		w.access = mayFence
 	}
 	w.meet("fence", assert&(NoPrecede|NoSucceed))
 	if w.access == mayFence {
@@ -115,7 +122,7 @@ func (w *Window) admit(target int, writes bool) error {
 		w.access, noPut = inFence, w.parts[target].noPut[w.fences%2]
 	case inLock:
 		if w.locks[target] == nil {
-			return syncError("rank %d of %s is accessed, but only other ranks are locked", target, w)
+			return w.rank.Forgive(syncError("rank %d of %s is accessed, but only other ranks are locked", target, w).SurvivedBy(fault.MPICH, "epoch"))
 		}
 	case inStart:
 		s := w.started[target]
@@ -133,7 +140,7 @@ func (w *Window) admit(target int, writes bool) error {
 	return nil
 }
 
-func (w *Window) outsideEpoch() error {
+func (w *Window) outsideEpoch() *fault.Error {
 	return syncError("%s is accessed outside any epoch", w).Advise("Open one first: with a fence, a lock, or MPI_Win_start.")
 }
 

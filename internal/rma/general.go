@@ -67,6 +67,7 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 		s := w.started[target]
 		if assert&NoCheck != 0 && !s.post.Done() {
 			w.brokenPromise("MPI_MODE_NOCHECK is asserted, but rank %d has not yet posted %s", target, w)
+			s.post = nil // no library would wait for it
 		}
 		// The standard lets this call block. Most libraries wait until the first operation instead.
 		if w.rank.Choose(job.ChooseUnbuffered, 2) == 1 {
@@ -97,7 +98,7 @@ func (w *Window) signal(q *comm.Request, verb string) job.Until {
 // Complete closes the epoch that Start opened.
 func (w *Window) Complete() error {
 	if w.access != inStart {
-		return syncError("%s has no epoch from MPI_Win_start to complete", w)
+		return w.rank.Forgive(syncError("%s has no epoch from MPI_Win_start to complete", w).SurvivedBy(fault.OpenMPI, "epoch"))
 	}
 	err := w.queue.Complete(transfer.All)
 	for _, target := range w.targets {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/internal/transfer"
@@ -16,10 +17,11 @@ const allRanks = -100
 
 // A lockTable guards every lock of a window. A lock on all ranks is one entry, not one for each.
 type lockTable struct {
-	mutex       shm.Mutex
-	all         partLock
-	exclusives  int
-	first, last shm.Offset // claims that wait, oldest first
+	mutex              shm.Mutex
+	all                partLock
+	exclusives         int
+	promisedExclusives int
+	first, last        shm.Offset // claims that wait, oldest first
 }
 
 type partLock struct {
@@ -27,6 +29,7 @@ type partLock struct {
 	latest  job.ID
 	// What the holders of exclusive and of shared locks have released.
 	written, read race.Cell
+	promises      promises
 }
 
 // A claim is a request for a lock.
@@ -41,7 +44,7 @@ type claim struct {
 type heldLock struct {
 	exclusive bool
 	site      job.Site // in a strict job
-	taken     bool     // false if MPI_MODE_NOCHECK was asserted against a conflicting lock
+	promised  bool     // under MPI_MODE_NOCHECK, and so not taken
 }
 
 func (w *Window) lockOf(target int) *partLock {
@@ -51,31 +54,42 @@ func (w *Window) lockOf(target int) *partLock {
 	return &w.parts[target].lock
 }
 
-// grant takes the lock for a claim if nothing conflicts. Waiting claims do not, since holding a reader
-// back for a writer could deadlock a correct program.
-func (w *Window) grant(c *claim) bool {
+// free reports whether no lock that is held conflicts with a claim. Waiting claims do not, since holding
+// a reader back for a writer could deadlock a correct program.
+func (w *Window) free(c *claim) bool {
 	locks, lock := &w.table.locks, w.lockOf(c.target)
-	switch {
-	case c.exclusive && lock.holders == 0 && locks.all.holders == 0:
-		locks.exclusives++
-		lock.holders = -1
-	case !c.exclusive && lock.holders >= 0 && (c.target != allRanks || locks.exclusives == 0):
-		lock.holders++
-	default:
+	if c.exclusive {
+		return lock.holders == 0 && locks.all.holders == 0
+	}
+	return lock.holders >= 0 && (c.target != allRanks || locks.exclusives == 0)
+}
+
+// grant takes the lock for a claim if it is free.
+func (w *Window) grant(c *claim) bool {
+	if !w.free(c) {
 		return false
+	}
+	lock := w.lockOf(c.target)
+	if c.exclusive {
+		w.table.locks.exclusives++
+		lock.holders = -1
+	} else {
+		lock.holders++
 	}
 	lock.latest = c.rank
 	return true
 }
 
-// acquire reports whether it took the lock, which it always does unless told not to wait.
-func (w *Window) acquire(target int, exclusive, wait bool) bool {
+func (w *Window) acquire(target int, exclusive bool) {
 	locks, segment := &w.table.locks, w.rank.Job.Segment
 	asked := claim{rank: w.rank.ID, target: target, exclusive: exclusive}
 	locks.mutex.Lock()
-	if granted := w.grant(&asked); granted || !wait {
+	if broken := w.promiseAgainst(&asked); broken != nil {
+		defer w.reportPromise(*broken)
+	}
+	if w.grant(&asked) {
 		locks.mutex.Unlock()
-		return granted
+		return
 	}
 	at := w.rank.Alloc(shm.SizeOf[claim](1))
 	c := shm.At[claim](segment, at)
@@ -89,7 +103,6 @@ func (w *Window) acquire(target int, exclusive, wait bool) bool {
 	locks.mutex.Unlock()
 	w.rank.WaitFor(func() bool { return c.granted.Load() != 0 }, func() job.Reason { return w.describeLock(target) })
 	segment.Free(at, shm.SizeOf[claim](1))
-	return true
 }
 
 func (w *Window) describeLock(target int) job.Reason {
@@ -158,7 +171,11 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 		return err
 	}
 	if kind != inLock || w.access != inLock {
-		if err := w.requireNoAccess("locked"); err != nil {
+		err := w.requireNoAccess("locked")
+		if w.access == inLock {
+			err = w.rank.Forgive(fault.Of(err).SurvivedBy(fault.OpenMPI, "epoch"))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -168,12 +185,14 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.locks == nil {
 		w.locks = map[int]*heldLock{}
 	}
-	held := &heldLock{exclusive: exclusive}
+	held := &heldLock{exclusive: exclusive, promised: assert&NoCheck != 0}
 	w.closeFence()
 	w.observeEpoch("lock", target, true)
 	w.access, w.locks[target] = kind, held
-	if held.taken = w.acquire(target, exclusive, assert&NoCheck == 0); !held.taken {
-		w.brokenPromise("MPI_MODE_NOCHECK is asserted, but another rank holds a conflicting lock on %s", w)
+	if held.promised {
+		w.promise(target, exclusive)
+	} else {
+		w.acquire(target, exclusive)
 	}
 	if w.checker != nil {
 		w.acquireClocks(target, exclusive)
@@ -214,16 +233,23 @@ func (w *Window) UnlockAll() error {
 }
 
 func (w *Window) unlock(target int, owner job.ID) error {
+	if len(w.locks) == 1 {
+		owner = transfer.All // even those that were forgiven for having no lock
+	}
 	err := w.queue.Complete(owner)
 	if w.checker != nil {
 		w.releaseClocks(target, w.locks[target].exclusive)
 	}
-	if w.locks[target].taken {
+	if held := w.locks[target]; held.promised {
+		w.endPromise(target, held.exclusive)
+	} else {
 		w.release(target)
 	}
 	w.observeEpoch("lock", target, false)
 	if delete(w.locks, target); len(w.locks) == 0 {
 		w.access = noAccess
+	} else if target == allRanks {
+		w.access = inLock
 	}
 	w.rank.GiveWay()
 	return err
@@ -238,7 +264,9 @@ func (w *Window) Flush(target int, local bool) error {
 		return err
 	}
 	if w.access != inLockAll && w.locks[target] == nil {
-		return syncError("rank %d of %s is flushed, but is not locked", target, w).Advise("A flush belongs in a passive target epoch.")
+		if err := w.strayFlush(syncError("rank %d of %s is flushed, but is not locked", target, w)); err != nil {
+			return err
+		}
 	}
 	return w.flush(w.owner(target), local)
 }
@@ -246,9 +274,19 @@ func (w *Window) Flush(target int, local bool) error {
 // FlushAll is Flush for every target.
 func (w *Window) FlushAll(local bool) error {
 	if !w.passive() {
-		return syncError("%s is flushed, but no rank is locked", w).Advise("A flush belongs in a passive target epoch.")
+		if err := w.strayFlush(syncError("%s is flushed, but no rank is locked", w)); err != nil {
+			return err
+		}
 	}
 	return w.flush(transfer.All, local)
+}
+
+func (w *Window) strayFlush(problem *fault.Error) error {
+	survivor := fault.OpenMPI
+	if w.access == inLock {
+		survivor = fault.MPICH
+	}
+	return w.rank.Forgive(problem.Advise("A flush belongs in a passive target epoch.").SurvivedBy(survivor, "epoch"))
 }
 
 func (w *Window) passive() bool { return w.access >= inLock || w.nullLocks > 0 }

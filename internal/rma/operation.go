@@ -23,7 +23,9 @@ func (t *Target) data() datatype.Buffer { return datatype.Buffer{Count: t.Count,
 // Put writes to a target.
 func (w *Window) Put(origin datatype.Buffer, to Target) error {
 	if err := w.checkFlow(origin, to.data(), &to); err != nil {
-		return err
+		if origin.Count, err = w.cut(origin, to.data(), err); err != nil {
+			return err
+		}
 	}
 	return w.issue(&transfer.Op{Kind: transfer.Put, Origin: origin}, &to)
 }
@@ -31,7 +33,9 @@ func (w *Window) Put(origin datatype.Buffer, to Target) error {
 // Get reads from a target.
 func (w *Window) Get(result datatype.Buffer, from Target) error {
 	if err := w.checkFlow(from.data(), result, &from); err != nil {
-		return err
+		if from.Count, err = w.cut(from.data(), result, err); err != nil {
+			return err
+		}
 	}
 	return w.issue(&transfer.Op{Kind: transfer.Get, Result: result}, &from)
 }
@@ -64,7 +68,10 @@ func (w *Window) GetAccumulate(origin, result datatype.Buffer, to Target, op *re
 // FetchAndOp is GetAccumulate of one element of a predefined type.
 func (w *Window) FetchAndOp(origin, result datatype.Buffer, to Target, op *reduce.Op) error {
 	if !to.Type.Predefined() {
-		return fault.New(fault.Type, "this call takes only a predefined datatype")
+		derived := fault.New(fault.Type, "this call takes only a predefined datatype")
+		if err := w.rank.Forgive(derived.SurvivedBy(fault.OpenMPI, "argument")); err != nil {
+			return err
+		}
 	}
 	return w.GetAccumulate(origin, result, to, op)
 }
@@ -72,7 +79,13 @@ func (w *Window) FetchAndOp(origin, result datatype.Buffer, to Target, op *reduc
 // CompareAndSwap stores origin in one element if that equals compare, and fetches its old value.
 func (w *Window) CompareAndSwap(origin, compare, result datatype.Buffer, to Target) error {
 	if kind := to.Type.Kind(); !to.Type.Predefined() || kind < datatype.Bits || kind > datatype.Logical {
-		return fault.New(fault.Type, "compare-and-swap takes only a predefined integer, logical or byte datatype")
+		unfit := fault.New(fault.Type, "compare-and-swap takes only a predefined integer, logical or byte datatype")
+		if kind == datatype.Float { // whose bits are compared
+			unfit = unfit.SurvivedBy(fault.OpenMPI, "argument")
+		}
+		if err := w.rank.Forgive(unfit); err != nil {
+			return err
+		}
 	}
 	if err := w.checkFetch(origin, result, &to); err != nil {
 		return err
@@ -114,6 +127,14 @@ func (w *Window) checkFlow(from, to datatype.Buffer, t *Target) error {
 	return nil
 }
 
+// cut gives the items of a transfer that fit its destination, which are all that MPICH moves.
+func (w *Window) cut(from, to datatype.Buffer, tooLong error) (count int, err error) {
+	if to.Size()%from.Type.Size() != 0 {
+		return 0, tooLong
+	}
+	return to.Size() / from.Type.Size(), w.rank.Forgive(fault.Of(tooLong).SurvivedBy(fault.MPICH, "size-mismatch"))
+}
+
 func (w *Window) checkUpdate(origin datatype.Buffer, to *Target, op *reduce.Op) error {
 	if op.IsUser() {
 		return fault.New(fault.Op, "a one-sided call takes only a predefined operation")
@@ -122,10 +143,20 @@ func (w *Window) checkUpdate(origin datatype.Buffer, to *Target, op *reduce.Op) 
 		return nil
 	}
 	if err := sameElement(origin, to); err != nil {
-		return err
+		if op == reduce.Replace { // which only moves bytes
+			err = w.rank.Forgive(fault.Of(err).SurvivedBy(fault.OpenMPI, "type-mismatch"))
+		}
+		if err != nil {
+			return err
+		}
 	}
 	if err := op.Check(to.Type); err != nil {
-		return err
+		if e := fault.Of(err); e.Survivor != 0 {
+			e.Survivor = fault.MPICH // which checks less here than in a reduction
+		}
+		if err = w.rank.Forgive(err); err != nil {
+			return err
+		}
 	}
 	return w.checkFlow(origin, to.data(), to)
 }
@@ -157,7 +188,7 @@ func (w *Window) checkFetch(origin, result datatype.Buffer, t *Target) error {
 func (w *Window) issue(op *transfer.Op, t *Target) error {
 	if t.Rank == comm.ProcNull {
 		if w.access == noAccess && w.nullLocks == 0 {
-			return w.outsideEpoch()
+			return w.rank.Forgive(w.outsideEpoch().SurvivedBy(fault.MPICH, "epoch"))
 		}
 		return nil
 	}
@@ -169,7 +200,7 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 	}
 	data := t.data()
 	empty := data.Size() == 0
-	if err := w.admit(t.Rank, !empty && op.Kind != transfer.Get && op.Reduce != reduce.NoOp); err != nil || empty {
+	if err := w.admit(t.Rank, !empty && op.Writes()); err != nil || empty {
 		return err
 	}
 	if err := w.locate(op, t, data); err != nil {
@@ -177,7 +208,7 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 	}
 	if w.rank.Job.Strict() {
 		w.comm.Endpoint().CheckWritable(op.Result)
-		if op.Kind != transfer.Get && op.Reduce != reduce.NoOp {
+		if op.Writes() {
 			w.comm.Endpoint().CheckWritable(data)
 		}
 	}
@@ -191,7 +222,7 @@ func (w *Window) locate(op *transfer.Op, t *Target, data datatype.Buffer) error 
 	if w.flavor == FlavorDynamic {
 		var attached bool
 		if op.Place, op.Displacement, attached = w.locateDynamic(p, t.Displacement, data); !attached {
-			return fault.New(fault.RMARange, "rank %d has not attached the %s at address %#x to %s", t.Rank, finding.Count(hi-lo, "byte"), t.Displacement+lo, w)
+			return w.unattached(t.Rank, uintptr(t.Displacement+lo), hi-lo, op.Writes())
 		}
 		return nil
 	}
@@ -200,8 +231,14 @@ func (w *Window) locate(op *transfer.Op, t *Target, data datatype.Buffer) error 
 		return fault.New(fault.RMARange, "the displacement %d is far beyond %s", t.Displacement, w)
 	}
 	if lo += op.Displacement; lo < 0 || hi > p.size-op.Displacement {
-		return fault.New(fault.RMARange, "bytes %d..%d are beyond %s, which has %s on rank %d", lo, op.Displacement+hi-1, w, finding.Count(p.size, "byte"), t.Rank).
+		beyond := fault.New(fault.RMARange, "bytes %d..%d are beyond %s, which has %s on rank %d", lo, op.Displacement+hi-1, w, finding.Count(p.size, "byte"), t.Rank).
 			Advise("A displacement counts in the target's displacement unit.")
+		// If only the size was given too small, the program's own memory goes on. What follows other windows is simrun's.
+		if w.flavor == FlavorCreate && p.size > 0 && p.place.Offset == 0 && lo >= 0 &&
+			w.isMapped(t.Rank, p.place.Address+uintptr(lo), op.Displacement+hi-lo) {
+			return w.rank.Forgive(beyond.SurvivedIfFatal("window-memory"))
+		}
+		return beyond
 	}
 	return nil
 }

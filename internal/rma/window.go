@@ -66,9 +66,9 @@ type Window struct {
 	checker *race.Checker // nil unless the job looks for races
 
 	base         unsafe.Pointer
-	block        Block                // of an allocated window
-	pin          *job.Pin             // of a created one
-	attached     map[uintptr]*job.Pin // of a dynamic one
+	block        Block                  // of an allocated window
+	pin          *job.Pin               // of a created one
+	attached     map[uintptr][]*job.Pin // of a dynamic one
 	emptyRegions []uintptr
 
 	epochs
@@ -83,7 +83,10 @@ func Create(c *comm.Comm, base unsafe.Pointer, size, unit int, given *info.Info)
 		return nil, err
 	}
 	if base == nil && size > 0 {
-		return nil, fault.New(fault.Arg, "a window of %d bytes has a null base", size)
+		// Displacements are then addresses, which is how programs did without dynamic windows.
+		if err := w.rank.Forgive(fault.New(fault.Arg, "a window of %d bytes has a null base", size).SurvivedBy(fault.OpenMPI, "argument")); err != nil {
+			return nil, err
+		}
 	}
 	own := offer{size: size, unit: unit}
 	w.base = base
@@ -127,6 +130,7 @@ func CreateDynamic(c *comm.Comm, given *info.Info) (*Window, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.rank.OpenDoor() // an operation that is not within one region goes by address
 	return w.join(c, offer{place: job.Place{Owner: w.rank.ID}, unit: 1})
 }
 
@@ -171,7 +175,7 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	if w.table.shared != 0 {
 		w.base, _ = w.rank.Reach(own.place)
 	}
-	if w.checker != nil {
+	if w.checker != nil && w.base != nil {
 		w.checker.Watch(w.base, own.size, own.place, w.nameAt)
 	}
 	w.comm = c.Private("window")
@@ -232,7 +236,9 @@ func (w *Window) Free() error {
 	w.closeFence()
 	w.meet("free window", 0)
 	if w.checker != nil {
-		w.checker.Unwatch(w.base, w.own().size)
+		if w.base != nil {
+			w.checker.Unwatch(w.base, w.own().size)
+		}
 		w.freeClocks()
 	}
 	w.freeRegions()

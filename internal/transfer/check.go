@@ -14,16 +14,17 @@ func (q *Queue) SetName(name func() string) {
 	}
 }
 
-func (op *Op) writes() bool { return op.Kind != Get && op.Reduce != reduce.NoOp }
+// Writes reports whether the operation may change its target.
+func (op *Op) Writes() bool { return op.Kind != Get && op.Reduce != reduce.NoOp }
 
 // orderAfter is the orders in which the operation follows an earlier one.
 func (op *Op) orderAfter(earlier *Op) race.Order {
 	switch {
-	case earlier.writes() && op.writes():
+	case earlier.Writes() && op.Writes():
 		return race.WriteAfterWrite
-	case earlier.writes():
+	case earlier.Writes():
 		return race.ReadAfterWrite
-	case op.writes():
+	case op.Writes():
 		return race.WriteAfterRead
 	default:
 		return race.ReadAfterRead
@@ -46,7 +47,7 @@ func (op *Op) operation() uint32 {
 func (op *Op) remote() *race.Transfer {
 	t := &race.Transfer{
 		Place: op.Place, Displacement: op.Displacement, Data: datatype.Buffer{Count: op.Count, Type: op.Type},
-		Writes: op.writes(), Fetches: op.fetches(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace,
+		Writes: op.Writes(), Fetches: op.fetches(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace,
 		Operation: op.operation(), Unordered: op.Waived, Done: op.Blocking && op.fetches(),
 	}
 	if t.Size = t.Data.Size(); !t.Fetches {

@@ -83,7 +83,7 @@ func (q *Queue) Issue(op *Op) error {
 		q.check(op)
 	}
 	if r := q.rank; r.Observer != nil {
-		r.Observer.Transferred(r.Token(), op.Place.Owner, op.Count*op.Type.Size(), op.writes())
+		r.Observer.Transferred(r.Token(), op.Place.Owner, op.Count*op.Type.Size(), op.Writes())
 	}
 	if !q.rank.Job.Config.Seeded {
 		return q.apply(op)

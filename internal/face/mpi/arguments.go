@@ -208,8 +208,13 @@ func (b userBuffer) inPlace() bool { return b.address == abi.MPI_IN_PLACE }
 func (b userBuffer) checked() datatype.Buffer { return buffer(b.address, b.count, b.datatype) }
 
 func buffer(base address, count int, t handle) datatype.Buffer {
-	if checkCount(count, "the count") == 0 && t == abi.MPI_DATATYPE_NULL { // as MPICH allows
-		t = abi.MPI_BYTE
+	if checkCount(count, "the count") == 0 {
+		if t == abi.MPI_DATATYPE_NULL { // as MPICH allows
+			t = abi.MPI_BYTE
+		}
+		unused := datatypes.get(t)
+		unused.checkCommitted(fault.MPICH)
+		return bufferOf(base, 0, unused.Type)
 	}
 	return bufferOf(base, count, committed(t))
 }
@@ -243,7 +248,19 @@ func refuseTooMany(count int, t *datatype.Type) {
 func committed(h handle) *datatype.Type {
 	t := datatypes.get(h)
 	if !t.committed {
-		check(fault.New(fault.Type, "the datatype is not committed").Advise("Call MPI_Type_commit before communicating with it."))
+		var survivor fault.Library
+		if r := t.recipe; r.combiner == abi.MPI_COMBINER_RESIZED && r.types[0].committed {
+			survivor = fault.OpenMPI
+		}
+		t.checkCommitted(survivor)
 	}
 	return t.Type
+}
+
+// checkCommitted takes the library, if any, that can do without a commit in this call.
+func (t *dtype) checkCommitted(survivor fault.Library) {
+	if !t.committed {
+		forgive(fault.New(fault.Type, "the datatype is not committed").
+			Advise("Call MPI_Type_commit before communicating with it.").SurvivedBy(survivor, "argument"))
+	}
 }

@@ -87,7 +87,9 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 		c = new(call)
 	}
 	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, large, nil, true
+	rank.Handler = c
 	result := c.complete(f, args)
+	rank.Handler = nil
 	spareCalls = append(spareCalls, c)
 	rank.Leave()
 	return result
@@ -160,6 +162,9 @@ func check(err error) {
 		panic(refusedWith{err})
 	}
 }
+
+// forgive refuses the call, unless a real library would survive the error.
+func forgive(err error) { check(rank.Forgive(err)) }
 
 // refusalOf runs checks in a place that a refusal must not unwind through, such as the engine.
 func refusalOf(checks func()) (err error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 type communicator struct {
@@ -55,7 +56,8 @@ func (cm *communicator) with(given *info.Info) *communicator {
 
 func requireReady(cm *communicator) {
 	if !cm.Ready() {
-		refuse(fault.Comm, "the communicator is used before the MPI_Comm_idup that makes it has completed")
+		forgive(fault.New(fault.Comm, "the communicator is used before the MPI_Comm_idup that makes it has completed").SurvivedBy(fault.MPICH, "request"))
+		rank.WaitFor(cm.Ready, func() job.Reason { return job.Reason{Detail: "for MPI_Comm_idup to complete"} })
 	}
 }
 
@@ -73,11 +75,11 @@ func mpiCommRemoteSize(_ *call, cm *communicator) (int, error) { return cm.Peers
 
 func mpiCommTestInter(_ *call, cm *communicator) (bool, error) { return cm.IsInter(), nil }
 
-func mpiCommGroup(_ *call, cm *communicator) (*group, error) { return newGroup(cm.Group()), nil }
+func mpiCommGroup(_ *call, cm *communicator) (*group, error) { return groupOf(cm.Group()), nil }
 
 func mpiCommRemoteGroup(_ *call, cm *communicator) (*group, error) {
 	remote, err := cm.RemoteGroup()
-	return newGroup(remote), err
+	return groupOf(remote), err
 }
 
 func mpiCommCompare(_ *call, first, second *communicator) (int, error) {

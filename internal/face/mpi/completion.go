@@ -16,15 +16,42 @@ func activeRequest(h handle) *request {
 	if h == abi.MPI_REQUEST_NULL {
 		return nil
 	}
-	if q := requests.get(h); q.Active() {
+	q := requests.find(h)
+	if q == nil {
+		forgiveCompleted(h)
+	} else if q.Active() {
 		return q
 	}
 	return nil
 }
 
+// completedSends holds, for each slot of requests, the handle of the latest send that was completed there.
+var completedSends []handle
+
+// forgiveCompleted is for a copy of the handle of a request that is complete. MPICH gives every short send
+// the same handle, which stays valid.
+func forgiveCompleted(h handle) {
+	if !requests.wasFreed(h) {
+		requests.refuse(h)
+	}
+	at := int(h & slotMask)
+	requests.forgiveFreed(at < len(completedSends) && completedSends[at] == h)
+}
+
+func noteCompletedSend(h handle) {
+	at := int(h & slotMask)
+	if missing := at + 1 - len(completedSends); missing > 0 {
+		completedSends = append(completedSends, make([]handle, missing)...)
+	}
+	completedSends[at] = h
+}
+
 func finish(c *call, h *handle, s *status) error {
 	q := activeRequest(*h)
 	if q == nil {
+		if requests.find(*h) == nil {
+			*h = abi.MPI_REQUEST_NULL
+		}
 		s.fillEmpty()
 		return nil
 	}
@@ -34,6 +61,9 @@ func finish(c *call, h *handle, s *status) error {
 	}
 	if q.IsPersistent() {
 		return err
+	}
+	if q.IsSend() {
+		noteCompletedSend(*h)
 	}
 	*h = abi.MPI_REQUEST_NULL
 	return cmp.Or(err, q.discard())

@@ -44,8 +44,13 @@ func mpiTypeCommit(_ *call, t *dtype) (*dtype, error) {
 
 func mpiTypeFree(_ *call, t *dtype) (*dtype, error) {
 	if t.Predefined() {
-		return nil, fault.New(fault.Type, "%s is predefined, and cannot be freed", t.Name())
+		predefined := fault.New(fault.Type, "%s is predefined, and cannot be freed", t.Name())
+		if t.recipe != nil { // a Fortran kind
+			predefined = predefined.SurvivedBy(fault.MPICH, "argument")
+		}
+		return nil, rank.Forgive(predefined)
 	}
+	datatypes.checkFreeable(t)
 	if err := t.attributes.Clear(t.handle); err != nil {
 		return nil, err
 	}

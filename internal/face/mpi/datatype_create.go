@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"slices"
+
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -63,9 +65,16 @@ func mpiTypeDup(c *call, old *dtype) (*dtype, error) {
 }
 
 func mpiTypeCreateSubarray(c *call, dimensions int, sizes, subsizes, starts []int, order int, old *dtype) (*dtype, error) {
+	empty := slices.Contains(sizes, 0) && slices.Contains(subsizes, 0)
+	if empty {
+		forgive(fault.New(fault.Arg, "a dimension of the array has size 0").SurvivedBy(fault.MPICH, "argument"))
+	}
 	return c.recipe(abi.MPI_COMBINER_SUBARRAY, old).withIntegers(dimensions).
 		withNumbers(sizes...).withNumbers(subsizes...).withNumbers(starts...).withIntegers(order).
 		derive(func(t *datatype.Type) (*datatype.Type, error) {
+			if empty {
+				return datatype.Contiguous(0, t)
+			}
 			return datatype.Subarray(sizes, subsizes, starts, arrayOrder(order), t)
 		})
 }

@@ -16,6 +16,9 @@ type recipe struct {
 }
 
 func (c *call) recipe(combiner int, types ...*dtype) *recipe {
+	for _, t := range types {
+		t.held = true
+	}
 	return &recipe{combiner: combiner, large: c.large, types: types}
 }
 

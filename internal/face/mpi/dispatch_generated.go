@@ -49,13 +49,7 @@ func callInit(c *call, a *arguments) error {
 }
 
 func callInitThread(c *call, a *arguments) error {
-	out3 := ints{address(a[3]), "provided", false}.required()
-	r3, err := mpiInitThread(c, address(a[0]), address(a[1]), int(a[2]))
-	if err != nil {
-		return err
-	}
-	out3.set(r3)
-	return nil
+	return mpiInitThread(c, address(a[0]), address(a[1]), int(a[2]), ints{address(a[3]), "provided", false})
 }
 
 func callInitialized(c *call, a *arguments) error {
@@ -1374,7 +1368,7 @@ func callPackSize(c *call, a *arguments) error {
 	owner := communicators.get(handle(a[2]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "size", c.large}.required()
-	r3, err := mpiPackSize(c, checkCount(int(a[0]), "incount"), committed(handle(a[1])), owner)
+	r3, err := mpiPackSize(c, checkCount(int(a[0]), "incount"), datatypes.get(handle(a[1])), owner)
 	if err != nil {
 		return err
 	}

@@ -65,6 +65,9 @@ func (c *call) errorsAreFatal() bool {
 	return owner == nil || owner.errhandler.isFatal()
 }
 
+// SeesErrorsOfMPICH makes a call a job.Handler.
+func (c *call) SeesErrorsOfMPICH() bool { return !c.errorsAreFatal() }
+
 // A codeError is an error code that the user's program supplied.
 type codeError struct {
 	code        int

@@ -1,9 +1,12 @@
 package mpi
 
 import (
+	"strings"
+
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
+	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/mpiio"
 )
 
@@ -33,7 +36,7 @@ func mpiFileDelete(_ *call, name string, _ *info.Info) error { return mpiio.Dele
 
 func mpiFileGetAmode(_ *call, f *file) (int, error) { return int(f.Mode()), nil }
 
-func mpiFileGetGroup(_ *call, f *file) (*group, error) { return newGroup(f.Group()), nil }
+func mpiFileGetGroup(_ *call, f *file) (*group, error) { return groupOf(f.Group()), nil }
 
 func mpiFileGetInfo(_ *call, f *file) (*info.Info, error) { return f.Hints(), nil }
 
@@ -66,9 +69,14 @@ func mpiFileSeekShared(_ *call, f *file, offset, whence int) error {
 }
 
 func mpiFileSetView(_ *call, f *file, displacement int, etype, filetype handle, representation string, _ *info.Info) error {
-	committed(etype)
-	committed(filetype)
 	unit, tile := datatypes.get(etype), datatypes.get(filetype)
+	unit.checkCommitted(fault.MPICH)
+	tile.checkCommitted(fault.MPICH)
+	unit.held, tile.held = true, true
+	if lower := strings.ToLower(representation); lower != representation && mpiio.IsRepresentation(lower) {
+		forgive(fault.New(fault.UnsupportedDatarep, "the data representation %q must be written %q", representation, lower).SurvivedBy(fault.MPICH, "argument"))
+		representation = lower
+	}
 	check(f.SetView(mpiio.View{
 		Displacement: displacement, Representation: representation,
 		Unit: unit.inFile(representation), Tile: tile.inFile(representation),

@@ -21,8 +21,15 @@ func newGroup(members comm.Group) *group {
 	return &group{Group: members}
 }
 
+// groupOf gives the group of a communicator, window or file, which real libraries share with its owner.
+func groupOf(members comm.Group) *group {
+	g := newGroup(members)
+	g.held = true
+	return g
+}
+
 func mpiGroupFree(_ *call, g *group) (*group, error) {
-	if !g.isPredefined() { // constructors give MPI_GROUP_EMPTY, so programs free it
+	if groups.checkFreeable(g); !g.isPredefined() { // constructors give MPI_GROUP_EMPTY, so programs free it
 		groups.remove(g)
 	}
 	return nil, nil

@@ -23,6 +23,7 @@ const (
 type object struct {
 	handle handle   // 0 until the user is given one
 	origin job.Site // the call that made it, if it is a leak not to free it
+	held   bool     // in a real library, another object would keep it alive
 }
 
 func (o *object) base() *object { return o }
@@ -43,11 +44,13 @@ type table[T hasHandle] struct {
 	null     handle
 	nullName string
 	tracked  bool    // its objects are to be freed before the end
+	lingers  bool    // its objects work for a while after they are freed
 	vet      func(T) // if set, refuses an object that cannot be used now
 
 	predefined []T // by distance from the null handle
 	slots      []slot[T]
-	vacant     []handle // the last handles of empty slots
+	former     []slot[T] // what each slot held before, if objects linger
+	vacant     []handle  // the last handles of empty slots
 }
 
 type slot[T any] struct {
@@ -57,11 +60,11 @@ type slot[T any] struct {
 
 var (
 	communicators = table[*communicator]{kind: 1, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady}
-	datatypes     = table[*dtype]{kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true}
+	datatypes     = table[*dtype]{kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true}
 	operators     = table[*operator]{kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true}
 	errhandlers   = table[*errhandler]{kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"}
 	infos         = table[*infoObject]{kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}
-	groups        = table[*group]{kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true}
+	groups        = table[*group]{kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true, lingers: true}
 	windows       = table[*window]{kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true}
 	requests      = table[*request]{kind: 8, noun: "request", class: fault.Request, null: abi.MPI_REQUEST_NULL, nullName: "MPI_REQUEST_NULL"}
 	messages      = table[*message]{kind: 9, noun: "message", class: fault.Request, null: abi.MPI_MESSAGE_NULL, nullName: "MPI_MESSAGE_NULL"}
@@ -95,19 +98,62 @@ func (t *table[T]) get(h handle) T {
 	var none T
 	o := t.find(h)
 	if o == none {
-		t.refuse(h)
+		return t.getFreed(h)
 	} else if t.vet != nil {
 		t.vet(o)
 	}
 	return o
 }
 
+// findFreed returns the object that a handle had until lately, or nil.
+func (t *table[T]) findFreed(h handle) (o T) {
+	if at := h & slotMask; at < handle(len(t.former)) && t.former[at].handle == h {
+		return t.former[at].object
+	}
+	return o
+}
+
+func (t *table[T]) getFreed(h handle) T {
+	var none T
+	o := t.findFreed(h)
+	if o == none || !t.lingers {
+		t.refuse(h)
+	}
+	t.forgiveFreed(o.base().held)
+	return o
+}
+
+// wasFreed is for a handle that has no object.
+func (t *table[T]) wasFreed(h handle) bool {
+	return h>>kindShift == t.kind && h&slotMask < handle(len(t.slots))
+}
+
+func (t *table[T]) freedError() *fault.Error {
+	return fault.New(t.class, "the %s was already freed", t.noun)
+}
+
+// forgiveFreed is for the use of a freed handle. MPICH notices that, unless the object is held.
+func (t *table[T]) forgiveFreed(held bool) {
+	survivor := fault.OpenMPI
+	if held {
+		survivor = fault.MPICH
+	}
+	forgive(t.freedError().SurvivedBy(survivor, "freed-handle"))
+}
+
+// checkFreeable refuses to free an object again if nothing holds it, which no library survives.
+func (t *table[T]) checkFreeable(o T) {
+	if base := o.base(); base.handle == 0 && !base.held {
+		check(t.freedError())
+	}
+}
+
 func (t *table[T]) refuse(h handle) {
 	switch {
 	case h == t.null:
 		refuse(t.class, "the %s is %s", t.noun, t.nullName)
-	case h>>kindShift == t.kind && h&slotMask < handle(len(t.slots)):
-		refuse(t.class, "the %s was already freed", t.noun)
+	case t.wasFreed(h):
+		check(t.freedError())
 	case h == abi.MPI_COMM_WORLD && t.class == fault.Comm:
 		refuse(t.class, "MPI_COMM_WORLD exists only between MPI_Init and MPI_Finalize")
 	default:
@@ -151,6 +197,7 @@ func (t *table[T]) newHandle() handle {
 		check(fault.Failed(fault.NoMem, "a rank can hold at most %d %s handles", slotMask, t.noun))
 	}
 	t.slots = append(t.slots, make([]slot[T], at+1-len(t.slots))...)
+	t.former = append(t.former, make([]slot[T], at+1-len(t.former))...)
 	return t.kind<<kindShift | handle(at)
 }
 
@@ -161,7 +208,11 @@ func (t *table[T]) remove(o T) {
 	case base.isPredefined():
 		t.predefined[base.handle-t.null] = none
 	case base.handle != 0:
-		t.slots[base.handle&slotMask] = slot[T]{}
+		at := base.handle & slotMask
+		if t.lingers {
+			t.former[at] = t.slots[at]
+		}
+		t.slots[at] = slot[T]{}
 		t.vacant = append(t.vacant, base.handle)
 		base.handle = 0
 	}

@@ -25,7 +25,11 @@ func running() bool { return openings.Load() > 0 }
 
 func notRunning(name string) error {
 	if finalized.Load() {
-		return fault.New(fault.Other, "%s is called after MPI_Finalize", name)
+		late := fault.New(fault.Other, "%s is called after MPI_Finalize", name)
+		if name == "MPI_Free_mem" { // as static destructors do
+			return rank.Forgive(late.SurvivedBy(fault.OpenMPI, "leftover"))
+		}
+		return late
 	}
 	return fault.New(fault.Other, "%s is called before MPI_Init", name)
 }
@@ -59,19 +63,33 @@ func shut() {
 	bridge.End()
 }
 
-func mpiInit(c *call, argc, argv address) error {
-	_, err := mpiInitThread(c, argc, argv, abi.MPI_THREAD_SINGLE)
-	return err
+func mpiInit(c *call, _, _ address) error {
+	return c.initialize(abi.MPI_THREAD_SINGLE)
 }
 
-func mpiInitThread(c *call, _, _ address, level int) (int, error) {
+// MPICH checks neither argument.
+func mpiInitThread(c *call, _, _ address, level int, provided ints) error {
+	var wrong error
 	switch level {
 	case abi.MPI_THREAD_SINGLE, abi.MPI_THREAD_FUNNELED, abi.MPI_THREAD_SERIALIZED, abi.MPI_THREAD_MULTIPLE:
 	default:
-		return 0, fault.New(fault.Arg, "%d is not a thread level", level)
+		wrong, level = fault.New(fault.Arg, "%d is not a thread level", level), abi.MPI_THREAD_MULTIPLE
 	}
+	if provided.address == 0 {
+		wrong = badPointer{0, provided.name}.refused()
+	} else {
+		provided.set(level)
+	}
+	check(c.initialize(level))
+	if wrong != nil {
+		rank.Survivable("argument", func() error { return wrong })
+	}
+	return nil
+}
+
+func (c *call) initialize(level int) error {
 	if initialized.Load() {
-		return 0, fault.New(fault.Other, "MPI is initialised a second time")
+		return fault.New(fault.Other, "MPI is initialised a second time")
 	}
 	c.open(level)
 	communicators.define(abi.MPI_COMM_WORLD, &communicator{Comm: endpoint.World()})
@@ -80,7 +98,7 @@ func mpiInitThread(c *call, _, _ address, level int) (int, error) {
 	mainThread.Store(int64(syscall.Gettid()))
 	mainThreadOnly = rank.Job.Strict() && openings.Load() == 1 && onlyMainThreadMayCall(level)
 	initialized.Store(true)
-	return level, nil
+	return nil
 }
 
 func mpiFinalize(c *call) error {

@@ -27,7 +27,11 @@ func mpiAllocMem(_ *call, size int, given *info.Info) (address, error) {
 func mpiFreeMem(_ *call, start address) error {
 	block, known := allocations[start]
 	if !known && start != 0 {
-		return fault.New(fault.Base, "the memory at %#x is not from MPI_Alloc_mem, or was already freed", uintptr(start))
+		foreign := fault.New(fault.Base, "the memory at %#x is not from MPI_Alloc_mem, or was already freed", uintptr(start))
+		if _, ours := rank.Job.Segment.Find(start.pointer("base"), 1); !ours { // from malloc, which is all that Open MPI uses
+			foreign = foreign.SurvivedBy(fault.OpenMPI, "argument")
+		}
+		return rank.Forgive(foreign)
 	}
 	checkNotExposed(start, block.size)
 	if checker := race.Of(rank); checker != nil {

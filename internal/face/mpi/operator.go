@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"math"
 	"unsafe"
 
@@ -34,7 +35,7 @@ func (o *operator) on(h handle) *reduce.Op {
 	if !o.op.IsUser() {
 		return o.op
 	}
-	t := datatypes.find(h) // nil where the datatype is not significant, and nothing is folded
+	t := cmp.Or(datatypes.find(h), datatypes.findFreed(h)) // nil where the datatype is not significant, and nothing is folded
 	name := rank.CallName()
 	return reduce.User(func(in, inout unsafe.Pointer, count int) {
 		rank.Enter(name, 0) // the engine folds outside the rank, and apply uses the table of handles
@@ -81,9 +82,9 @@ func mpiOpCommutative(_ *call, o *operator) (bool, error) { return o.op.Commutes
 
 func mpiReduceLocal(_ *call, in, inout address, count int, t handle, o *operator) error {
 	operand, result := buffer(in, count, t), buffer(inout, count, t)
-	check(o.op.CheckReduction(result.Type))
+	forgive(o.op.CheckReduction(result.Type))
 	if in == inout && result.Size() > 0 {
-		return fault.New(fault.Buffer, "inbuf and inoutbuf are the same buffer")
+		forgive(fault.New(fault.Buffer, "inbuf and inoutbuf are the same buffer").SurvivedBy(fault.OpenMPI, "overlap"))
 	}
 	if o.op.IsUser() {
 		o.apply(operand.Base, result.Base, count, datatypes.get(t))

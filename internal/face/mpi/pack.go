@@ -30,8 +30,9 @@ func mpiUnpack(_ *call, in address, capacity, position int, data datatype.Buffer
 	return position + data.Size(), nil
 }
 
-func mpiPackSize(_ *call, count int, t *datatype.Type, _ *communicator) (int, error) {
-	return countable(count, t) * t.Size(), nil
+func mpiPackSize(_ *call, count int, t *dtype, _ *communicator) (int, error) {
+	t.checkCommitted(fault.OpenMPI)
+	return countable(count, t.Type) * t.Size(), nil
 }
 
 func countable(count int, t *datatype.Type) int {

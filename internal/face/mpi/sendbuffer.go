@@ -43,7 +43,12 @@ func attachBuffer(to *comm.SendBuffer, base address, size int) error {
 		return fault.New(fault.Buffer, "a buffer of %d bytes cannot be at %#x", size, uintptr(base))
 	}
 	defer shareBuffers()
-	return to.Attach(uintptr(base), size, automatic)
+	if err := to.Attach(uintptr(base), size, automatic); err != nil {
+		forgive(err)
+		to.Detach()
+		return to.Attach(uintptr(base), size, automatic)
+	}
+	return nil
 }
 
 func detachBuffer(from *comm.SendBuffer) (address, int, error) {

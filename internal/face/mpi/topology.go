@@ -65,23 +65,31 @@ func mpiCartdimGet(_ *call, cm *communicator) (int, error) {
 	return len(shapeOf[*topology.Cart](cm).Dims()), nil
 }
 
-func mpiCartGet(c *call, cm *communicator, room int, dims, periodic, coordinates ints) error {
-	check(mpiCartCoords(c, cm, cm.Rank(), room, coordinates))
+func mpiCartGet(_ *call, cm *communicator, room int, dims, periodic, coordinates ints) error {
 	cart := shapeOf[*topology.Cart](cm)
-	dims.write(cart.Dims())
-	for i, wraps := range cart.Periodic() {
+	own, err := cart.Coords(cm.Rank())
+	check(err)
+	room = roomFor(own, room, fault.MPICH)
+	coordinates.writeFirst(room, own)
+	dims.writeFirst(room, cart.Dims())
+	for i, wraps := range cart.Periodic()[:room] {
 		periodic.element(i).setFlag(wraps)
 	}
 	return nil
 }
 
+// roomFor is how many of a rank's coordinates to give.
+func roomFor(coordinates []int, room int, survivor fault.Library) int {
+	if checkLength(room, "maxdims") < len(coordinates) {
+		forgive(fault.New(fault.Arg, "maxdims is %d, but the grid has %d dimensions", room, len(coordinates)).SurvivedBy(survivor, "argument"))
+	}
+	return min(room, len(coordinates))
+}
+
 func mpiCartCoords(_ *call, cm *communicator, of, room int, out ints) error {
 	coordinates, err := shapeOf[*topology.Cart](cm).Coords(of)
 	check(err)
-	if room < len(coordinates) {
-		return fault.New(fault.Arg, "maxdims is %d, but the grid has %d dimensions", room, len(coordinates))
-	}
-	out.write(coordinates)
+	out.writeFirst(roomFor(coordinates, room, fault.OpenMPI), coordinates)
 	return nil
 }
 
@@ -162,7 +170,8 @@ func mpiDistGraphCreateAdjacent(_ *call, cm *communicator, _ int, sources []int,
 		Weighted: !sourceWeights.unweighted() && !destinationWeights.unweighted(),
 	}
 	if !own.Weighted && len(own.SourceWeights)+len(own.DestinationWeights) > 0 {
-		return nil, fault.New(fault.Arg, "only one of sourceweights and destweights is MPI_UNWEIGHTED")
+		forgive(fault.New(fault.Arg, "only one of sourceweights and destweights is MPI_UNWEIGHTED").SurvivedBy(fault.OpenMPI, "argument"))
+		own.SourceWeights, own.DestinationWeights = nil, nil
 	}
 	check(own.Check(cm.Size()))
 	made, err := cm.WithNeighbors(own)

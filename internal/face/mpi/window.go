@@ -47,6 +47,9 @@ func (a address) memory(size int) unsafe.Pointer {
 }
 
 func mpiWinCreate(_ *call, base address, size, unit int, given *info.Info, cm *communicator) (*window, error) {
+	if base == abi.MPI_BOTTOM {
+		return newWindow(rma.Create(cm.Comm, nil, size, unit, given))
+	}
 	w, err := newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
 	if err == nil {
 		w.expose(base, size)
@@ -74,7 +77,7 @@ func mpiWinAllocateShared(_ *call, size, unit int, given *info.Info, cm *communi
 }
 
 func mpiWinFree(c *call, w *window) (*window, error) {
-	check(w.CheckClosed("freed"))
+	check(w.Close())
 	for _, start := range slices.Sorted(maps.Keys(w.exposures)) {
 		w.exposures[start].checkAlive(c, w)
 	}
@@ -110,7 +113,7 @@ func mpiWinSharedQuery(_ *call, w *window, target int) (size, unit int, start ad
 	return size, unit, address(uintptr(base)), err
 }
 
-func mpiWinGetGroup(_ *call, w *window) (*group, error) { return newGroup(w.Comm().Group()), nil }
+func mpiWinGetGroup(_ *call, w *window) (*group, error) { return groupOf(w.Comm().Group()), nil }
 
 func mpiWinGetInfo(_ *call, w *window) (*info.Info, error) { return w.Hints(), nil }
 
