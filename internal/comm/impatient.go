@@ -16,7 +16,7 @@ const (
 	// patience is for a job that never looks deadlocked, because its other ranks poll or have threads.
 	patience = 3 * time.Second
 	// A rank that had to leave early leaves this many more collectives without waiting to be told.
-	// The limit bounds how far it can run ahead.
+	// The limit bounds how far it can run ahead, and so the memory that its data takes.
 	hastyCalls = 1024
 )
 
@@ -36,12 +36,14 @@ type impatience struct {
 
 // planExit comes before the arrival at a rooted collective.
 func (a *attendance) planExit(needs int) {
+	size := a.own().size
 	switch ep := a.comm.ep; {
 	case ep.Rank.Choose(job.ChooseEarlyExit, 2) == 1:
 		a.until = needs
 	case needs == everybody || !ep.Rank.Lenient():
+	case size > EagerLimit*max(a.exchange.role.Sends, 1): // real libraries wait for the receivers of large blocks too
 	case ep.hasty > 0:
-		ep.hasty--
+		ep.hasty -= 1 + size/EagerLimit
 		a.waitOnlyFor(needs)
 	default:
 		a.impatient, a.needs = true, needs

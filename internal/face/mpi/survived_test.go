@@ -40,8 +40,10 @@ func TestMisuseThatRealLibrariesSurvive(t *testing.T) {
 			}
 		}
 	})
-	t.Run("poll_before_broadcast", func(t *testing.T) {
-		t.Parallel()
-		run(t, 0, "", "poll_before_broadcast")
-	})
+	for name, status := range map[string]int{"poll_before_broadcast": 0, "message_before_large_broadcast": 66} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			run(t, status, "", name)
+		})
+	}
 }

@@ -199,6 +199,14 @@ static void poll_before_broadcast(void) {
     REQUIRE(rank == 0 || in[0] == 1);
 }
 
+// No library buffers this much, and a root that ran ahead with such blocks would fill the memory.
+static void message_before_large_broadcast(void) {
+    static char large[1 << 20];
+    if (rank == 1) MPI_Recv(in, 1, MPI_INT, 0, 0, WORLD, IGNORE);
+    MPI_Bcast(large, sizeof large, MPI_CHAR, 0, WORLD);
+    if (rank == 0) MPI_Send(out, 1, MPI_INT, 1, 0, WORLD);
+}
+
 static void mpich_empty_broadcast_skipped(void) {
     for (int round = 0; round < 100; round++) {
         if (rank % 2 || fixed) MPI_Bcast(in, 0, MPI_INT, 0, WORLD); // <- mpich_empty_broadcast_skipped
@@ -367,6 +375,7 @@ int main(int argc, char **argv) {
     SCENARIO(mpich_message_overtakes_broadcast);
     SCENARIO(mpich_message_overtakes_reduction);
     SCENARIO(poll_before_broadcast);
+    SCENARIO(message_before_large_broadcast);
     SCENARIO(mpich_empty_broadcast_skipped);
     SCENARIO(mpich_part_of_an_element);
     SCENARIO(mpich_wait_for_copy_of_send);
