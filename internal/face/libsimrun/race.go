@@ -1,7 +1,7 @@
 package main
 
 /*
-#define _GNU_SOURCE
+#cgo CFLAGS: -D_GNU_SOURCE
 #include <dlfcn.h>
 
 extern void simrun_drain_races(void);
