@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -45,6 +46,9 @@ func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 	hooks := []string{"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__"}
 	if compiler.isClang() {
 		hooks = []string{"-fsanitize=thread", "-fno-sanitize-link-runtime"}
+		if runtime.GOARCH == "amd64" { // or atomics of 16 bytes would go past the hooks
+			hooks = append(hooks, "-mcx16")
+		}
 	}
 	return Flags{
 		Compile: append(hooks, "-U_FORTIFY_SOURCE"),

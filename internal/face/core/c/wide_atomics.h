@@ -3,14 +3,22 @@
 #define SIMRUN_WIDE_ATOMICS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef unsigned __int128 wide;
 
-#ifdef __x86_64__
-__attribute__((target("cx16")))
-#endif
+// Gives what was there.
 static wide swap_if_equal(wide *address, wide expected, wide value) {
+#ifdef __x86_64__ // where compilers use the instruction only with a flag
+    uint64_t low = (uint64_t)expected, high = (uint64_t)(expected >> 64);
+    __asm__ volatile("lock cmpxchg16b %0"
+                     : "+m"(*address), "+a"(low), "+d"(high)
+                     : "b"((uint64_t)value), "c"((uint64_t)(value >> 64))
+                     : "memory", "cc");
+    return (wide)high << 64 | low;
+#else
     return __sync_val_compare_and_swap(address, expected, value);
+#endif
 }
 
 #define WIDE_HOOK(type, name, parameters, new_value, result, before, after) \
