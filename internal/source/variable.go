@@ -4,6 +4,7 @@ import (
 	"debug/dwarf"
 	"debug/elf"
 	"encoding/binary"
+	"runtime"
 	"slices"
 )
 
@@ -47,9 +48,12 @@ func OverrunStatic(path string, at, size int64) (Overrun, bool) {
 // from the frame's top, and so is negative.
 //
 // A compiler lets objects share a slot, and some of them have no name. Those of one slot begin together,
-// so an overrun is certain only once it reaches another slot or the return address.
+// so an overrun is certain only once it reaches another slot, the return address or the next frame.
 func OverrunLocal(path string, returnAddress uint64, at, size int64) (Overrun, bool) {
-	const returnAddressSize = 8
+	returnAddressSize := int64(0) // other processors keep it below the variables
+	if runtime.GOARCH == "amd64" {
+		returnAddressSize = 8
+	}
 	m := cachedModule(path)
 	if m == nil {
 		return Overrun{}, false

@@ -43,6 +43,13 @@ static void private_memory(void) {
     MPI_Win_free(&win);
 }
 
+// Only a checked run looks at where a variable ends. This one is the topmost of its frame.
+static __attribute__((noinline)) void whole_variable(void) {
+    long values[4] = {rank};
+    MPI_Bcast(values, 4, MPI_LONG, 0, MPI_COMM_WORLD);
+    assert(values[0] == 0);
+}
+
 static void short_calls(void) {
     enum { ROUNDS = 200 };
     long *counter, one = 1, old;
@@ -86,6 +93,7 @@ int main(void) {
     left = (rank + size - 1) % size, right = (rank + 1) % size;
     numbers();
     private_memory();
+    whole_variable();
     short_calls();
     pages();
     MPI_Finalize();
