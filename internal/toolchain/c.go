@@ -136,7 +136,7 @@ func (c *Compilation) Link(linker *Tool, objects ...string) error {
 		return slices.Contains(c.Program.Libraries, l.Name) ||
 			len(l.Link) > 0 && (len(l.Headers) == 0 || slices.ContainsFunc(l.Headers, c.included))
 	})
-	libraryFlags, err := c.Kit.LinkFlags(linked...)
+	libraryFlags, err := c.Kit.LinkFlags(linker, linked...)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func digest(parts ...string) string {
 func (k *Kit) locked(entry string, work func() error) error {
 	dir := filepath.Join(k.cache, "locks")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return k.blameCache(err)
+		return &cacheError{k.cache, err}
 	}
 	lock, err := os.OpenFile(filepath.Join(dir, entry), os.O_CREATE|os.O_RDWR, 0o644)
 	if err != nil {

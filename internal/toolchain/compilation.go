@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +40,7 @@ func (k *Kit) buildSources(names []string) (*Program, error) {
 		}
 		c.Sources = append(c.Sources, path)
 	}
-	parts := append([]string{fmt.Sprint(k.Race, k.Debug)}, c.Sources...)
+	parts := append([]string{runtime.GOARCH, fmt.Sprint(k.Race, k.Debug)}, c.Sources...)
 	for _, variable := range buildSettings {
 		parts = append(parts, os.Getenv(variable))
 	}

@@ -60,13 +60,17 @@ func (k *Kit) BaseFlags(compiler *Tool) (Flags, error) {
 // LinkFlags provides libraries and gives the flags that link those of them that a program calls.
 // The run path is of the kind that LD_LIBRARY_PATH overrides, so the program can meet another
 // version of simrun, or a cluster's MPI.
-func (k *Kit) LinkFlags(linked ...*Library) ([]string, error) {
+func (k *Kit) LinkFlags(linker *Tool, linked ...*Library) ([]string, error) {
 	flags := slices.Concat(prefixEach("-L", k.Folders("lib")), prefixEach("-Wl,-rpath,", k.Folders("lib")),
 		[]string{"-Wl,--enable-new-dtags", "-Wl,--push-state,--as-needed,-Bdynamic"})
 	for _, l := range linked {
 		flags = append(flags, l.Link...)
 	}
-	return append(flags, "-Wl,--pop-state"), k.Need(append(linked, engine)...)
+	flags = append(flags, "-Wl,--pop-state")
+	if linker.hasSysroot() { // its C library may be older than the one that simrun's were built for, and will run with
+		flags = append(flags, "-Wl,--allow-shlib-undefined")
+	}
+	return flags, k.Need(append(linked, engine)...)
 }
 
 // flags gives all that the driver adds. It builds the libraries only if the command links.
@@ -93,7 +97,7 @@ func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
 	}
 	// CMake shows the first library as the MPI that it has found.
 	others := librariesWhere(func(l *Library) bool { return len(l.Link) > 0 && l != mpiLibrary })
-	libraryFlags, err := k.LinkFlags(append([]*Library{mpiLibrary}, others...)...)
+	libraryFlags, err := k.LinkFlags(d.Compiler, append([]*Library{mpiLibrary}, others...)...)
 	return flags.Plus(Flags{Link: libraryFlags}), err
 }
 

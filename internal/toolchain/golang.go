@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 var goLanguage = &Language{Extensions: []string{".go"}, With: []string{".go"}, Build: buildGo}
@@ -22,6 +24,19 @@ var module = &Library{
 }
 
 func init() { RegisterLanguage(goLanguage) }
+
+// goEnvironment lets the go command keep its files in simrun's cache, for a user who cannot write to a home.
+func (k *Kit) goEnvironment() []string {
+	home, err := os.UserHomeDir()
+	if err == nil && unix.Access(home, unix.W_OK) == nil {
+		return os.Environ()
+	}
+	defaults := []string{"GOCACHE=" + filepath.Join(k.cache, "go", "build")}
+	if err != nil || fileStamp(filepath.Join(home, "go")) == "" {
+		defaults = append(defaults, "GOPATH="+filepath.Join(k.cache, "go"), "GOFLAGS=-modcacherw")
+	}
+	return append(defaults, os.Environ()...)
+}
 
 func goFilesIn(dir string) []string {
 	entries, _ := os.ReadDir(dir)
@@ -45,7 +60,7 @@ func buildGo(c *Compilation) error {
 		dir, targets = c.Sources[0], []string{"."}
 		c.note(goFolder, dir)
 	}
-	env := os.Environ()
+	env := c.Kit.goEnvironment()
 	if !c.dependOnModule(dir) {
 		if err := c.Kit.Need(module); err != nil {
 			return err

@@ -9,6 +9,7 @@
 //	store/NAME-KEY/   one library, keyed by the hash of its own inputs
 //	builds/ID/        a prefix (bin, include, lib) that gathers the libraries of one build of simrun
 //	programs/KEY/     users' source files, built
+//	go/               the go command's own files, where there is no home for them
 //
 // A release archive is such a prefix around the binary, and is looked at first.
 package toolchain

@@ -66,7 +66,8 @@ func buildEngine(b *Build) error {
 	}
 	cmd := goCommand.Command("build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", linking, "-o", library, "./"+enginePackage)
 	// The user's settings are for the user's programs. An empty GOFLAGS would fall back to go env.
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH="+runtime.GOARCH)
+	cmd.Env = append(b.Kit.goEnvironment(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly -modcacherw",
+		"GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH="+runtime.GOARCH)
 	if err := b.Run(cmd); err != nil {
 		return err
 	}

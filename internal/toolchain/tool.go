@@ -73,6 +73,12 @@ func (t *Tool) isClang() bool {
 	return bytes.Contains(macros, []byte("__clang__"))
 }
 
+// hasSysroot tells whether a compiler links against a C library of its own, as conda's do.
+func (t *Tool) hasSysroot() bool {
+	root, _ := t.Command("-print-sysroot").Output()
+	return len(bytes.Trim(root, "/\n")) > 0
+}
+
 // identity changes when the tool is replaced or upgraded.
 func (t *Tool) identity() string {
 	if t == nil {
