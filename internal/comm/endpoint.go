@@ -111,7 +111,7 @@ func (ep *Endpoint) Advance() {
 // Finalize meets the rest of the world, so that no rank leaves while another needs its memory, and
 // reports what the program has left undone. The face then sets the rank's state.
 func (ep *Endpoint) Finalize() {
-	_ = ep.world.Meet(Meeting{Name: "finalize"}) // only Read can fail
+	ep.world.meetToFinalize()
 	for q := ep.firstForeignSend(); q != nil; q = ep.firstForeignSend() {
 		ep.Rank.Wait(q)
 	}

@@ -25,6 +25,7 @@ type meetingRecord struct {
 	absent   shm.Word // every member before this index has arrived
 	clock    race.Cell
 	watched  shm.Word // some member waits for the root, or for the first, and not for all
+	stray    shm.Word // a member that came for something else than the others' finalize, plus 1
 	hopeful  shm.Word // members that will attend only if all do
 }
 
@@ -178,7 +179,9 @@ func (a *attendance) arrive(p purpose) *Request {
 	own.site.Store(int64(a.request.site))
 	first := a.record.first.Load() == 0 && a.record.first.CompareAndSwap(0, int64(c.index)+1)
 	if !first {
-		a.compare(int(a.record.first.Load()) - 1)
+		if other := int(a.record.first.Load()) - 1; !a.excuseFromFinalize(other) {
+			a.compare(other)
+		}
 	}
 	last := a.record.arrived.Add(1) == int64(len(c.members))
 	if last {

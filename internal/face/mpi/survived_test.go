@@ -40,7 +40,7 @@ func TestMisuseThatRealLibrariesSurvive(t *testing.T) {
 			}
 		}
 	})
-	for name, status := range map[string]int{"poll_before_broadcast": 0, "message_before_large_broadcast": 66} {
+	for name, status := range map[string]int{"poll_before_broadcast": 0, "message_before_large_broadcast": 66, "last_broadcast_without_root": 66} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			run(t, status, "", name)

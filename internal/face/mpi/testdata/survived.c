@@ -215,6 +215,17 @@ static void mpich_empty_broadcast_skipped(void) {
     }
 }
 
+static void mpich_last_broadcast_skipped(void) {
+    if (rank >= 2 && !fixed) return;
+    MPI_Bcast(rank ? in : out, 1, MPI_INT, 0, WORLD); // <- mpich_last_broadcast_skipped
+    REQUIRE(rank == 0 || in[0] == 1);
+}
+
+// The root has nothing to give, so no library gets past this.
+static void last_broadcast_without_root(void) {
+    if (rank != 0) MPI_Bcast(in, 1, MPI_INT, 0, WORLD);
+}
+
 static void mpich_part_of_an_element(void) {
     double room = 0;
     MPI_Sendrecv(out, 1, MPI_INT, right, 0, &room, 1, fixed ? MPI_INT : MPI_DOUBLE, left, 0, WORLD, IGNORE); // <- mpich_part_of_an_element
@@ -392,6 +403,8 @@ int main(int argc, char **argv) {
     MPI_Win_free(&dynamic);
     MPI_Win_free(&win);
     MPI_Group_free(&world);
+    SCENARIO(mpich_last_broadcast_skipped);
+    SCENARIO(last_broadcast_without_root);
     MPI_Finalize();
     if (is_wrong("late_free_mem", argc, argv)) MPI_Free_mem(memory); // <- late_free_mem
 }
