@@ -60,6 +60,7 @@ func ExampleWindow_Hints() {
 	// alloc_shared_noncontig false
 	// accumulate_ordering none
 	// accumulate_ops same_op_no_op
+	// mpi_accumulate_granularity 0
 	// mpi_memory_alloc_kinds mpi,system
 }
 

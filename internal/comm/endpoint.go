@@ -112,18 +112,25 @@ func (ep *Endpoint) Advance() {
 // reports what the program has left undone. The face then sets the rank's state.
 func (ep *Endpoint) Finalize() {
 	ep.world.meetToFinalize()
-	for q := ep.firstForeignSend(); q != nil; q = ep.firstForeignSend() {
-		ep.Rank.Wait(q)
-	}
+	ep.awaitFreedSends(ep.world.local)
 	ep.Advance()
 	ep.reportLeftovers()
 }
 
-// firstForeignSend finds a freed send to another world, whose receive the meeting has not awaited.
-func (ep *Endpoint) firstForeignSend() *Request {
+// Leave is Finalize for a rank that meets nobody at its end, as one that only had sessions.
+func (ep *Endpoint) Leave() { ep.awaitFreedSends(nil) }
+
+// awaitFreedSends waits for the receives that need this rank's memory, but for those of ranks that it has just met.
+func (ep *Endpoint) awaitFreedSends(met Group) {
+	for q := ep.firstFreedSend(met); q != nil; q = ep.firstFreedSend(met) {
+		ep.Rank.Wait(q)
+	}
+}
+
+func (ep *Endpoint) firstFreedSend(met Group) *Request {
 	var first *Request
 	for _, q := range ep.awaiting {
-		if !q.listed && ep.world.local.RankOf(q.peerID) == Undefined && (first == nil || q.stamp < first.stamp) {
+		if !q.listed && met.RankOf(q.peerID) == Undefined && (first == nil || q.stamp < first.stamp) {
 			first = q
 		}
 	}

@@ -1,6 +1,8 @@
 package comm
 
 import (
+	"sync/atomic"
+
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/shm"
@@ -21,6 +23,12 @@ func (k matchKey) wildcard() matchKey { return keyOf(k.context(), AnySource) }
 
 // isUsers tells the program's messages from the engine's.
 func (k matchKey) isUsers() bool { return k.context() != 0 && k.context()%lanes != laneEngine }
+
+func (k matchKey) count(length *int64, change int64) {
+	if k.isUsers() {
+		*length += change
+	}
+}
 
 // A Message has arrived and is not yet received. It is on two lists: its source's and its context's.
 type Message struct {
@@ -47,6 +55,9 @@ type matcher struct {
 	lone       *Request // the only posted receive, which is the usual case and stays out of the map
 	sequence   uint64
 	idle       bool // see Endpoint.Idle
+
+	// Of the program's own. Only the rank writes them, but any thread may read them.
+	postedCount, unexpectedCount int64
 }
 
 func tagMatches(wanted, tag int) bool { return wanted == AnyTag || wanted == tag }
@@ -82,6 +93,7 @@ func (m *matcher) firstPosted(key matchKey, tag int) *Request {
 func (m *matcher) post(q *Request) {
 	m.sequence++
 	q.order, m.idle = m.sequence, false
+	q.key.count(&m.postedCount, +1)
 	switch {
 	case m.lone != nil:
 		m.enqueue(m.lone)
@@ -111,6 +123,7 @@ func (m *matcher) enqueue(q *Request) {
 func (m *matcher) withdraw(q *Request) bool {
 	if m.lone == q {
 		m.lone = nil
+		q.key.count(&m.postedCount, -1)
 		return true
 	}
 	queue := m.posted[q.key]
@@ -122,6 +135,7 @@ func (m *matcher) withdraw(q *Request) bool {
 		}
 	}
 	*link, q.behind = q.behind, nil
+	q.key.count(&m.postedCount, -1)
 	if queue.last == q {
 		queue.last = ahead
 	}
@@ -139,6 +153,7 @@ func (m *matcher) keep(message *Message) {
 	}
 	m.sequence++
 	message.order, m.idle = m.sequence, false
+	message.envelope.key.count(&m.unexpectedCount, +1)
 	for link, key := range [2]matchKey{message.envelope.key, message.envelope.key.wildcard()} {
 		queue := m.unexpected[key]
 		if message.links[link].previous = queue.last; queue.last == nil {
@@ -152,6 +167,7 @@ func (m *matcher) keep(message *Message) {
 }
 
 func (m *matcher) drop(message *Message) {
+	message.envelope.key.count(&m.unexpectedCount, -1)
 	for link, key := range [2]matchKey{message.envelope.key, message.envelope.key.wildcard()} {
 		queue, links := m.unexpected[key], message.links[link]
 		if links.previous == nil {
@@ -170,6 +186,19 @@ func (m *matcher) drop(message *Message) {
 			m.unexpected[key] = queue
 		}
 	}
+}
+
+// PostedReceives counts those that wait for a message. It needs no Enter.
+func (ep *Endpoint) PostedReceives() int { return int(atomic.LoadInt64(&ep.postedCount)) }
+
+// UnexpectedMessages counts those that wait for a receive, in the mailbox too. It needs no Enter.
+func (ep *Endpoint) UnexpectedMessages() int {
+	count := atomic.LoadInt64(&ep.unexpectedCount)
+	if box := ep.mailboxOf(ep.Rank.ID); box != nil {
+		count -= box.taken.Load()
+		count += box.reserved.Load()
+	}
+	return int(count)
 }
 
 // find gives the message that a receive would match, or nil.

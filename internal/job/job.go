@@ -37,8 +37,10 @@ type Config struct {
 	Processes  bool   // ranks are processes, not goroutines
 	Nodes      int    // pretend nodes; 0 means 1
 	NoDynamics string // the reason for refusing spawn, connect and accept; empty allows them
-	Program    string // for MPI_INFO_ENV
+	Program    string
 	Args       []string
+	Keys       []Keys // of each program in the first world
+	Universe   int    // MPI_UNIVERSE_SIZE; 0 leaves it unset
 
 	Seeded bool // run the schedule that Seed names
 	Seed   uint64

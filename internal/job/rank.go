@@ -86,27 +86,38 @@ func (j *Job) Join(id ID) *Rank {
 // Environment is the entry that makes a process the given rank, if it has the segment's file as fd.
 func Environment(id ID, fd int) string { return fmt.Sprintf("%s=%d:%d", Variable, fd, id) }
 
-// JoinInherited makes this process the rank that its environment names. It returns nil if it names none.
-func JoinInherited() (*Rank, error) {
-	text := os.Getenv(Variable)
-	if text == "" {
-		return nil, nil
+// inheritance reads Variable. The ID is 0 if that is not set.
+func inheritance() (fd int, id ID, err error) {
+	if text := os.Getenv(Variable); text != "" {
+		if _, err := fmt.Sscanf(text, "%d:%d", &fd, &id); err != nil {
+			return 0, 0, fmt.Errorf("%s is %q, which simrun did not set", Variable, text)
+		}
 	}
-	var fd int
-	var id ID
-	if _, err := fmt.Sscanf(text, "%d:%d", &fd, &id); err != nil {
-		return nil, fmt.Errorf("%s is %q, which simrun did not set", Variable, text)
-	}
+	return fd, id, nil
+}
+
+// openJob takes over a descriptor of another process's segment.
+func openJob(fd int) (*Job, error) {
 	segment, err := shm.Open(os.NewFile(uintptr(fd), "shared memory"), layout)
 	if err != nil {
 		return nil, err
 	}
 	syscall.CloseOnExec(fd)
-	tieToLauncher()
 	j := newJob(segment)
-	if err := json.Unmarshal(j.load(j.header.config), &j.Config); err != nil {
+	return j, json.Unmarshal(j.load(j.header.config), &j.Config)
+}
+
+// JoinInherited makes this process the rank that its environment names. It returns nil if it names none.
+func JoinInherited() (*Rank, error) {
+	fd, id, err := inheritance()
+	if id == 0 {
 		return nil, err
 	}
+	j, err := openJob(fd)
+	if err != nil {
+		return nil, err
+	}
+	tieToLauncher()
 	if !j.record(id).state.CompareAndSwap(int64(Starting), int64(Joined)) {
 		return nil, fmt.Errorf("another process has already been %s of this job", j.Name(id))
 	}
@@ -115,7 +126,7 @@ func JoinInherited() (*Rank, error) {
 	if j.crowded() {
 		r.pace.shy = 1 // the first wait is for ranks that are still starting
 	}
-	segment.Unmappable = func(err error) { r.Fail(fault.Failed(fault.NoMem, "%v", err)) }
+	j.Segment.Unmappable = func(err error) { r.Fail(fault.Failed(fault.NoMem, "%v", err)) }
 	return r, nil
 }
 

@@ -50,6 +50,7 @@ type Command struct {
 	Dir     string
 	Env     []string // added to the launcher's
 	Count   int
+	Keys    Keys
 }
 
 const (

@@ -39,7 +39,6 @@ func newFamily(adopts bool) (*family, error) {
 	if adopts {
 		_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
-	signal.Notify(f.changed, syscall.SIGCHLD)
 	return f, nil
 }
 

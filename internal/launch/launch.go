@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -56,6 +58,8 @@ type Spec struct {
 
 	// Label, if set, gives the text that starts each line of a rank's "stdout" or "stderr".
 	Label func(rank int, stream string) string
+	// Redirect may name files, as patterns for ForRank, that take the ranks' stdout and stderr as they write them.
+	Redirect [2]string
 	// Resolve, if set, readies a program that a rank spawns. By default it is looked for on the path.
 	Resolve func(job.Command) (Command, error)
 	// Cancel, when closed, ends the job at once, without a finding.
@@ -65,6 +69,12 @@ type Spec struct {
 	Foreground bool
 	// Log, if set, is told of each step.
 	Log func(format string, args ...any)
+}
+
+// ForRank fills in a pattern of MPICH's launcher: %r is the rank, and %h the host.
+func ForRank(pattern string, rank int) string {
+	host, _ := os.Hostname()
+	return strings.NewReplacer("%r", strconv.Itoa(rank), "%h", host, "%p", "0", "%g", "0", "%%", "%").Replace(pattern)
 }
 
 func (s *Spec) log(format string, args ...any) {

@@ -29,6 +29,8 @@ type run struct {
 	memory  memoryWatch
 	null    *os.File
 
+	redirected map[string]bool // files that ranks write to
+
 	ranks   map[int]rank // those alive, by process ID
 	waiting []rank       // of the first world, not yet started
 	joined  bool
@@ -52,7 +54,8 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 	runtime.LockOSThread() // the ranks are tied to the thread that starts them
 	defer runtime.UnlockOSThread()
 	r := &run{
-		Spec: spec, job: j, memory: watchMemory(), ranks: map[int]rank{}, overdue: after(spec.Timeout, timeoutGrace), inspect: time.Tick(inspectionPeriod),
+		Spec: spec, job: j, memory: watchMemory(), ranks: map[int]rank{}, redirected: map[string]bool{},
+		overdue: after(spec.Timeout, timeoutGrace), inspect: time.Tick(inspectionPeriod),
 		spawns: make(chan spawn), verdicts: make(chan *job.Failure, 1), finished: make(chan struct{}),
 	}
 	if r.Foreground {
@@ -96,6 +99,7 @@ func (r *run) open() (err error) {
 	if r.family, err = newFamily(r.Foreground); err != nil {
 		return err
 	}
+	signal.Notify(r.family.changed, syscall.SIGCHLD)
 	if r.crashes, err = newCrashLog(); err != nil {
 		return err
 	}
@@ -136,7 +140,8 @@ func (r *run) step() {
 	case <-r.family.changed:
 		r.family.reap(r.exited)
 	case request := <-r.spawns:
-		request.done <- r.startWorld(request)
+		_, err := r.startWorld(request)
+		request.done <- err
 	case verdict := <-r.verdicts:
 		r.end(verdict, exitGrace)
 	case caught := <-r.signals:

@@ -52,11 +52,10 @@ func (r *run) lookUp(asked job.Command) (Command, error) {
 }
 
 // startWorld starts all the ranks of a spawn or none.
-func (r *run) startWorld(request spawn) error {
+func (r *run) startWorld(request spawn) (started []int, err error) {
 	if r.failure != nil {
-		return errEnded
+		return nil, errEnded
 	}
-	var started []int
 	for _, rank := range request.ranks {
 		pid, err := r.start(rank)
 		if err != nil {
@@ -64,9 +63,9 @@ func (r *run) startWorld(request spawn) error {
 				delete(r.ranks, pid)
 				r.family.discard(pid)
 			}
-			return err
+			return nil, err
 		}
 		started = append(started, pid)
 	}
-	return nil
+	return started, nil
 }

@@ -82,22 +82,20 @@ func (r *run) start(rank rank) (pid int, err error) {
 	foreground := rank.command.Terminal
 	if rank.command.Terminal {
 		files[0], files[1], files[2] = 0, 1, 2
+	} else if r.relay == nil { // a Parent's
+		files[1], files[2], foreground = 1, 2, true
 	} else {
 		if rank.reads && r.Stdin != nil {
 			files[0] = r.Stdin.Fd()
 			foreground = IsTerminal(r.Stdin)
 		}
-		for i, name := range []string{"stdout", "stderr"} {
-			label := ""
-			if r.Label != nil {
-				label = r.Label(rank.place.rank, name)
-			}
-			pipe, err := r.relay.add(i == 1, label)
+		for stream := range 2 {
+			pipe, err := r.output(rank, stream)
 			if err != nil {
 				return 0, err
 			}
 			defer func() { _ = syscall.Close(pipe) }()
-			files[1+i] = uintptr(pipe)
+			files[1+stream] = uintptr(pipe)
 		}
 	}
 	env := slices.Concat(rank.env, rank.place.settings(), []string{job.Environment(rank.id, segmentFD)})
@@ -107,6 +105,30 @@ func (r *run) start(rank rank) (pid int, err error) {
 	r.ranks[pid] = rank
 	r.log("started %s as process %d", rank.name, pid)
 	return pid, nil
+}
+
+// output opens what a rank is to write its stdout (0) or stderr (1) to.
+func (r *run) output(rank rank, stream int) (fd int, err error) {
+	if pattern := r.Redirect[stream]; pattern != "" {
+		return r.openRedirected(ForRank(pattern, rank.place.rank))
+	}
+	label := ""
+	if r.Label != nil {
+		label = r.Label(rank.place.rank, [...]string{"stdout", "stderr"}[stream])
+	}
+	return r.relay.add(stream == 1, label)
+}
+
+// openRedirected empties a file only for the first rank that writes to it.
+func (r *run) openRedirected(path string) (fd int, err error) {
+	mode := syscall.O_WRONLY | syscall.O_CREAT | syscall.O_APPEND | syscall.O_CLOEXEC
+	if !r.redirected[path] {
+		mode, r.redirected[path] = mode|syscall.O_TRUNC, true
+	}
+	if fd, err = syscall.Open(path, mode, 0o666); err != nil {
+		return 0, errors.New("its output file " + path + ": " + err.Error()) // which explainStart must not take for the program's
+	}
+	return fd, nil
 }
 
 func explainStart(err error, command *Command) error {

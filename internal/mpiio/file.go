@@ -17,6 +17,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/datatype"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/hint"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -36,6 +37,7 @@ type File struct {
 	position int
 	atomic   bool
 	pending  *splitAccess
+	hints    info.Info // those that were given and taken
 	at       shm.Offset
 	record   *record
 }
@@ -47,11 +49,12 @@ func Open(c *comm.Comm, name string, mode Mode, hints *info.Info) (*File, error)
 	}
 	name = withoutPrefix(name)
 	f := &File{comm: c.Private("open a file"), mode: mode, view: View{0, datatype.Byte, datatype.Byte, Native}}
-	if err := f.open(name, permissions(hints)); err != nil {
+	if err := f.open(name, f.permissions(hints)); err != nil {
 		_ = f.system.Close() // it may not have been opened, and nothing was written
 		f.comm.Free()
 		return nil, err
 	}
+	f.TakeHints(hints)
 	return f, nil
 }
 
@@ -64,9 +67,10 @@ func withoutPrefix(name string) string {
 	return name
 }
 
-func permissions(hints *info.Info) fs.FileMode {
-	text, _ := hints.Get("file_perm")
-	if mode, err := strconv.ParseUint(text, 8, 9); err == nil {
+func (f *File) permissions(hints *info.Info) fs.FileMode {
+	text := hint.Word(hints, "file_perm")
+	if mode, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), 8, 9); err == nil {
+		_ = f.hints.Set("file_perm", text)
 		return fs.FileMode(mode)
 	}
 	return 0o666
@@ -150,14 +154,24 @@ func (f *File) Group() comm.Group { return f.comm.Group() }
 
 // Hints gives the hints in effect.
 func (f *File) Hints() *info.Info {
-	hints := info.New()
+	hints := f.hints.Clone()
 	_ = hints.Set("filename", f.system.Name()) // left out if it is too long for a value
-	_ = hints.Set("mpi_memory_alloc_kinds", "mpi,system")
+	_ = hints.Set(hint.MemoryKinds, hint.DefaultMemoryKinds)
 	return hints
 }
 
-// SetHints is collective. No hint can change once a file is open.
-func (f *File) SetHints(*info.Info) error { return f.comm.Agree("set hints", nil) }
+// TakeHints takes the one hint that can change once a file is open.
+func (f *File) TakeHints(given *info.Info) {
+	if kinds, set := given.Get(hint.AssertedMemoryKinds); set && hint.SupportsKinds(kinds) {
+		_ = f.hints.Set(hint.AssertedMemoryKinds, kinds)
+	}
+}
+
+// SetHints is TakeHints as a collective.
+func (f *File) SetHints(given *info.Info) error {
+	f.TakeHints(given)
+	return f.comm.Agree("set hints", nil)
+}
 
 // Atomic reports whether accesses exclude each other.
 func (f *File) Atomic() bool { return f.atomic }

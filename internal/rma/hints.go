@@ -7,6 +7,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/hint"
 	"github.com/simrun-hpc/simrun/internal/job"
 )
 
@@ -15,6 +16,11 @@ const (
 	hintSameSize
 	hintSameUnit
 	hintNoncontig
+)
+
+const (
+	granularityKey = "mpi_accumulate_granularity"
+	alignmentKey   = "mpi_minimum_memory_alignment"
 )
 
 var (
@@ -34,9 +40,15 @@ type hints struct {
 }
 
 type values struct {
-	flags      [len(flagKeys)]bool
-	ordering   ordering
-	sameOpOnly bool
+	flags       [len(flagKeys)]bool
+	ordering    ordering
+	sameOpOnly  bool
+	granularity int // any will do, since an accumulate is atomic as a whole
+
+	// These are reported only if they were given.
+	alignment   int // of the memory that the window allocated
+	kinds       string
+	assertKinds bool
 }
 
 var defaultHints = hints{values: values{ordering: allOrders}}
@@ -44,37 +56,39 @@ var defaultHints = hints{values: values{ordering: allOrders}}
 // apply takes the valid hints that it knows, and leaves the others as they were.
 func (h *hints) apply(given *info.Info) {
 	for key, value := range given.All() {
-		if !h.set(key, value) {
-			h.set(key, strings.TrimSpace(value))
-		}
+		h.set(key, value)
 	}
 }
 
-// set reports whether it knows the key and the value.
-func (h *hints) set(key, value string) (known bool) {
-	next := h.values
+func (h *hints) set(key, value string) {
+	next, known := h.values, false
 	switch key {
 	case "accumulate_ordering":
-		next.ordering, known = parseOrdering(value)
+		next.ordering, known = parseOrdering(strings.TrimSpace(value))
 	case "accumulate_ops":
+		value = strings.TrimSpace(value)
 		next.sameOpOnly, known = value == "same_op", value == "same_op" || value == "same_op_no_op"
+	case granularityKey:
+		next.granularity, known = hint.Int(value)
+		known = known && next.granularity >= 0
+	case hint.AssertedMemoryKinds:
+		next.kinds, next.assertKinds, known = value, true, hint.SupportsKinds(value)
 	default:
 		if flag := slices.Index(flagKeys[:], key); flag >= 0 {
-			next.flags[flag], known = value == "true", value == "true" || value == "false"
+			next.flags[flag], known = hint.Bool(value)
 		}
 	}
 	if known && next != h.values {
 		h.values, h.published = next, nil
 	}
-	return known
 }
 
 func parseOrdering(text string) (kept ordering, valid bool) {
 	if kept = orderingNamed(text); kept != 0 || text == "none" {
 		return kept, true
 	}
-	for word := range strings.SplitSeq(text, ",") {
-		named := orderingNamed(strings.TrimSpace(word))
+	for word := range hint.List(text) {
+		named := orderingNamed(word)
 		if named == 0 {
 			return 0, false
 		}
@@ -121,7 +135,14 @@ func (h *hints) info() *info.Info {
 	}
 	_ = result.Set("accumulate_ordering", h.ordering.String())
 	_ = result.Set("accumulate_ops", ops)
-	_ = result.Set("mpi_memory_alloc_kinds", "mpi,system")
+	_ = result.Set(granularityKey, strconv.Itoa(h.granularity))
+	_ = result.Set(hint.MemoryKinds, hint.DefaultMemoryKinds)
+	if h.assertKinds {
+		_ = result.Set(hint.AssertedMemoryKinds, h.kinds)
+	}
+	if h.alignment != 0 {
+		_ = result.Set(alignmentKey, strconv.Itoa(h.alignment))
+	}
 	return result
 }
 

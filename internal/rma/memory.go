@@ -2,12 +2,11 @@ package rma
 
 import (
 	"math/bits"
-	"strconv"
-	"strings"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/hint"
 	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -30,7 +29,7 @@ func AllocBlock(r *job.Rank, size int, given *info.Info) (Block, error) {
 	if size < 0 {
 		return Block{}, fault.New(fault.Arg, "cannot allocate %d bytes", size)
 	}
-	alignment := alignmentOf(given)
+	alignment := max(alignmentOf(given), cacheLine)
 	if capacity := r.Job.Capacity(); size > capacity-alignment {
 		return Block{}, fault.Failed(fault.NoMem, "%d bytes are more than the %d MiB of memory that the job can have", size, capacity>>20)
 	}
@@ -50,13 +49,12 @@ func (b Block) Free(r *job.Rank) {
 	}
 }
 
+// alignmentOf is the power of two that the hints ask for, or 0.
 func alignmentOf(given *info.Info) int {
-	text, found := given.Get("mpi_minimum_memory_alignment")
-	if !found {
-		return cacheLine
+	if text, set := given.Get(alignmentKey); set {
+		if asked, valid := hint.Int(text); valid && asked < 1<<40 && asked > 0 && bits.OnesCount(uint(asked)) == 1 {
+			return asked
+		}
 	}
-	if asked, err := strconv.ParseUint(strings.TrimSpace(text), 10, 40); err == nil && bits.OnesCount64(asked) == 1 {
-		return max(int(asked), cacheLine)
-	}
-	return cacheLine
+	return 0
 }

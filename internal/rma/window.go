@@ -33,6 +33,7 @@ type table struct {
 	released   shm.Word
 	shared     shm.Offset // the memory of a shared window
 	sharedSize int
+	hasSlack   bool // some part has
 	_          [8]byte
 }
 
@@ -117,10 +118,8 @@ func AllocateShared(c *comm.Comm, size, unit int, given *info.Info) (*Window, er
 		return nil, fault.New(fault.RMAShared, "the ranks of a shared window are on different nodes").
 			Advise("Split the communicator with MPI_COMM_TYPE_SHARED first.")
 	}
-	own := offer{place: job.Place{Owner: w.rank.ID}, size: size, unit: unit, alignment: 1}
-	if w.hints.flags[hintNoncontig] {
-		own.alignment = min(alignmentOf(given), pageSize)
-	}
+	own := offer{place: job.Place{Owner: w.rank.ID}, size: size, unit: unit}
+	own.alignment, own.apart = max(w.hints.alignment, cacheLine), w.hints.flags[hintNoncontig]
 	return w.join(c, own)
 }
 
@@ -145,6 +144,9 @@ func begin(c *comm.Comm, flavor Flavor, size, unit int, given *info.Info) (*Wind
 	w := &Window{rank: r, flavor: flavor, queue: transfer.NewQueue(r), hints: defaultHints, checker: race.Of(r)}
 	w.queue.SetName(w.String)
 	w.hints.apply(given)
+	if flavor == FlavorAllocate || flavor == FlavorShared {
+		w.hints.alignment = alignmentOf(given)
+	}
 	return w, c.RequireIntra()
 }
 
@@ -153,9 +155,15 @@ type offer struct {
 	place                 job.Place
 	size, unit, alignment int
 	failed                bool
+	apart                 bool // its part of a shared window need not follow the one before, and is aligned
 }
 
+// hasSlack holds where a part has room before it, since only its owner can tell which place is aligned.
+// Processes map the segment at addresses that agree only within a page.
+func (o *offer) hasSlack() bool { return o.apart && o.size > 0 && o.alignment > pageSize }
+
 func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
+	var moved []part
 	err := c.Meet(comm.Meeting{
 		Name: "make window " + string(rune(w.flavor)), Data: comm.Raw(&own), Finish: w.build,
 		Read: func(g comm.Gathering) error {
@@ -164,12 +172,17 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 				return fault.Failed(fault.NoMem, "there is no memory for a window in which rank %d asks for %d bytes", ^result, size)
 			}
 			w.view(shm.Offset(*g.Result()), g.Size())
+			moved = w.partsToAlign(g)
 			return nil
 		},
 	})
 	if err != nil {
 		w.releaseMemory()
 		return nil, err
+	}
+	if w.table.hasSlack {
+		w.align(moved, own.alignment)
+		_ = c.Meet(comm.Meeting{Name: "align window"}) // only a Read can fail
 	}
 	own.place = w.parts[c.Rank()].place
 	if w.table.shared != 0 {
@@ -184,6 +197,29 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	return w, nil
 }
 
+// partsToAlign gives this rank's part if it has slack, and those that must follow it.
+func (w *Window) partsToAlign(g comm.Gathering) []part {
+	if !comm.Brought[offer](g, g.Own()).hasSlack() {
+		return nil
+	}
+	end := g.Own() + 1
+	for end < g.Size() && !comm.Brought[offer](g, end).apart {
+		end++
+	}
+	return w.parts[g.Own():end]
+}
+
+// align moves parts down together, until the first is aligned in this process.
+func (w *Window) align(parts []part, alignment int) {
+	var excess shm.Offset
+	for i := range parts {
+		if i == 0 {
+			excess = shm.Offset(uintptr(w.rank.Job.Segment.Pointer(parts[0].place.Offset)) % uintptr(alignment))
+		}
+		parts[i].place.Offset -= excess
+	}
+}
+
 func (w *Window) view(at shm.Offset, ranks int) {
 	segment := w.rank.Job.Segment
 	w.at, w.table, w.parts = at, shm.At[table](segment, at), shm.Slice[part](segment, at+shm.Offset(tableSize(0)), ranks)
@@ -191,11 +227,16 @@ func (w *Window) view(at shm.Offset, ranks int) {
 
 // build makes the table. Its result is the table's offset, or the complement of a rank that has no memory.
 func (w *Window) build(g comm.Gathering) {
-	total := 0
+	total, hasSlack := 0, false
 	for rank := range g.Size() {
 		o := comm.Brought[offer](g, rank)
 		if w.flavor == FlavorShared {
-			total = (total + o.alignment - 1) &^ (o.alignment - 1)
+			if o.apart = o.apart || total == 0; o.apart {
+				total += -total & (min(o.alignment, pageSize) - 1)
+			}
+			if o.hasSlack() {
+				total, hasSlack = total+o.alignment, true
+			}
 			o.place.Offset, o.failed = shm.Offset(total), o.size > w.rank.Job.Capacity()-total
 			total += o.size
 		}
@@ -214,7 +255,7 @@ func (w *Window) build(g comm.Gathering) {
 		}
 	}
 	w.view(w.rank.Alloc(tableSize(g.Size())), g.Size())
-	w.table.shared, w.table.sharedSize = shared, max(total+1, pageSize)
+	w.table.shared, w.table.sharedSize, w.table.hasSlack = shared, max(total+1, pageSize), hasSlack
 	for rank := range w.parts {
 		o, p := comm.Brought[offer](g, rank), &w.parts[rank]
 		p.place, p.size, p.unit = o.place, o.size, o.unit

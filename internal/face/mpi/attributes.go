@@ -5,8 +5,10 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/attr"
 	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/hint"
 )
 
 // A keyval is an attribute key. In an attr.Set, the owner is the object's handle and the value an *address.
@@ -130,7 +132,7 @@ func mpiTypeDeleteAttr(_ *call, t *dtype, key int) error {
 }
 
 // environment holds the values that the predefined attributes point to.
-var environment = struct{ tagLimit, io, host, clocksAgree, appNumber, lastUsedCode int32 }{
+var environment = struct{ tagLimit, io, host, clocksAgree, appNumber, universe, lastUsedCode int32 }{
 	tagLimit: comm.MaxTag, io: abi.MPI_ANY_SOURCE, host: abi.MPI_PROC_NULL, clocksAgree: 1,
 }
 
@@ -146,15 +148,24 @@ func mpiCommGetAttr(_ *call, cm *communicator, key int, out address) (bool, erro
 	case abi.MPI_WTIME_IS_GLOBAL:
 		value = &environment.clocksAgree
 	case abi.MPI_APPNUM:
-		value, environment.appNumber = &environment.appNumber, int32(rank.Command())
+		value, environment.appNumber = &environment.appNumber, int32(appNumber())
 	case abi.MPI_LASTUSEDCODE:
 		value, environment.lastUsedCode = &environment.lastUsedCode, int32(lastUsedCode())
 	case abi.MPI_UNIVERSE_SIZE:
-		return false, nil
+		if value, environment.universe = &environment.universe, int32(rank.Job.Config.Universe); environment.universe == 0 {
+			return false, nil
+		}
 	default:
 		return userKey(key, communicators.kind).get(&cm.attributes, cm.handle, out)
 	}
 	return giveAttribute(addressOf(value), out)
+}
+
+func appNumber() int {
+	if asked, valid := hint.Int(bridge.Launch().Keys[hint.AppNumber]); valid {
+		return asked
+	}
+	return rank.Command()
 }
 
 func mpiWinGetAttr(_ *call, w *window, key int, out address) (bool, error) {

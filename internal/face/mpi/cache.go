@@ -77,6 +77,21 @@ func stopCache() {
 	cache = nil
 }
 
+// silence makes C pass its next call to Go, which then stops the cache. Unlike stopCache, it leaves whole what
+// a call that another thread is in the middle of may read.
+func (a *answerCache) silence() {
+	if a == nil {
+		return
+	}
+	a.epoch++
+	for i := range a.windows {
+		a.windows[i].handle = 0
+	}
+	for i := range a.comms {
+		a.comms[i].handle = 0
+	}
+}
+
 func cacheIndex(h handle, detail, entries int) uint32 {
 	return (uint32(h)*131 + uint32(detail)) & uint32(entries-1)
 }

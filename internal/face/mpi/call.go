@@ -3,7 +3,6 @@ package mpi
 import (
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -73,12 +72,12 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 		f = &functions[number]
 	}
 	large := number%2 == 1
-	if f.anyThread || !joined.Load() {
+	if f.anyThread || !joined.Load() || infos.shared && f.isAlwaysSafe() {
 		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)
 	}
 	rank.Enter(f.name, caller)
 	if mainThreadOnly {
-		checkThread(f.name)
+		checkThread(f)
 	}
 	var c *call
 	if n := len(spareCalls); n > 0 {
@@ -87,9 +86,11 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 		c = new(call)
 	}
 	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, large, nil, true
+	beginTallyIfDue()
 	rank.Handler = c
 	result := c.complete(f, args)
 	rank.Handler = nil
+	beginTallyIfDue() // the call may have given C answers since
 	spareCalls = append(spareCalls, c)
 	rank.Leave()
 	return result
@@ -97,9 +98,12 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 
 func callWithoutRank(f *function, c *call, args *arguments) uint64 {
 	predefine()
+	if f.isTool() {
+		return c.completeTool(f, args)
+	}
 	if !f.anyThread {
 		idleLock.Lock()
-		if joined.Load() { // another thread has started MPI meanwhile
+		if joined.Load() && (!infos.shared || !f.isAlwaysSafe()) { // another thread has started MPI meanwhile
 			idleLock.Unlock()
 			c.enter()
 		} else {
@@ -129,9 +133,6 @@ func (c *call) complete(f *function, args *arguments) uint64 {
 	c.stack = addressOf(args)
 	var err error
 	switch {
-	case f.run == nil && strings.HasPrefix(f.name, "MPI_T_"):
-		sayOnce(f.name + " is not implemented")
-		return abi.MPI_T_ERR_NOT_SUPPORTED
 	case f.run == nil:
 		err = c.unsupported(f.name + " is not implemented")
 	case !f.anytime && !running():

@@ -8,6 +8,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/hint"
 	"github.com/simrun-hpc/simrun/internal/job"
 )
 
@@ -40,7 +41,14 @@ func newCommunicator(made *comm.Comm, handler *errhandler) *communicator {
 
 // child wraps a communicator that was made from this one.
 func (cm *communicator) child(made *comm.Comm) *communicator {
-	return newCommunicator(made, cm.errhandler)
+	return newCommunicator(made, cm.errhandler).in(cm.session)
+}
+
+func (cm *communicator) in(s *session) *communicator {
+	if cm != nil {
+		cm.session = s
+	}
+	return cm
 }
 
 func (cm *communicator) childOrError(made *comm.Comm, err error) (*communicator, error) {
@@ -75,11 +83,13 @@ func mpiCommRemoteSize(_ *call, cm *communicator) (int, error) { return cm.Peers
 
 func mpiCommTestInter(_ *call, cm *communicator) (bool, error) { return cm.IsInter(), nil }
 
-func mpiCommGroup(_ *call, cm *communicator) (*group, error) { return groupOf(cm.Group()), nil }
+func mpiCommGroup(_ *call, cm *communicator) (*group, error) {
+	return groupOf(cm.Group(), cm.session), nil
+}
 
 func mpiCommRemoteGroup(_ *call, cm *communicator) (*group, error) {
 	remote, err := cm.RemoteGroup()
-	return groupOf(remote), err
+	return groupOf(remote, cm.session), err
 }
 
 func mpiCommCompare(_ *call, first, second *communicator) (int, error) {
@@ -103,7 +113,9 @@ func mpiCommSetName(_ *call, cm *communicator, name string) error {
 	return nil
 }
 
-func mpiCommGetInfo(_ *call, cm *communicator) (*info.Info, error) { return cm.Hints(), nil }
+func mpiCommGetInfo(_ *call, cm *communicator) (*info.Info, error) {
+	return cm.session.withKinds(cm.Hints()), nil
+}
 
 func mpiCommSetInfo(_ *call, cm *communicator, given *info.Info) error {
 	cache.forgetComm(cm)
@@ -169,8 +181,7 @@ const nodeResource = "simrun://node"
 func mpiGetHwResourceInfo(*call) (*info.Info, error) { return infoOf(nodeResource, "true"), nil }
 
 func mpiCommSplitType(_ *call, cm *communicator, splitType, key int, given *info.Info) (*communicator, error) {
-	resource, _ := given.Get("mpi_hw_resource_type")
-	set, _ := given.Get("mpi_pset_name")
+	resource, set := hint.Word(given, "mpi_hw_resource_type"), hint.Word(given, "mpi_pset_name")
 	var byNode bool
 	switch splitType {
 	case abi.MPI_UNDEFINED:
@@ -179,7 +190,7 @@ func mpiCommSplitType(_ *call, cm *communicator, splitType, key int, given *info
 	case abi.MPI_COMM_TYPE_HW_UNGUIDED:
 		byNode = !cm.OnOneNode()
 	case abi.MPI_COMM_TYPE_HW_GUIDED, abi.MPI_COMM_TYPE_RESOURCE_GUIDED:
-		if splitType == abi.MPI_COMM_TYPE_RESOURCE_GUIDED && (set == worldSet || set == selfSet) {
+		if splitType == abi.MPI_COMM_TYPE_RESOURCE_GUIDED && (strings.EqualFold(set, worldSet) || strings.EqualFold(set, selfSet)) {
 			return cm.childOrError(cm.Split(int(processSet(set)[0]), key))
 		}
 		byNode = resource == "mpi_shared_memory" || resource == nodeResource

@@ -523,8 +523,10 @@ func callInfoSet(c *call, a *arguments) error {
 }
 
 func callGroupCompare(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out2 := ints{address(a[2]), "result", false}.required()
-	r2, err := mpiGroupCompare(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	r2, err := mpiGroupCompare(c, owner, groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -533,8 +535,10 @@ func callGroupCompare(c *call, a *arguments) error {
 }
 
 func callGroupDifference(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out2 := groups.output(a[2], "newgroup")
-	r2, err := mpiGroupDifference(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	r2, err := mpiGroupDifference(c, owner, groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -543,8 +547,10 @@ func callGroupDifference(c *call, a *arguments) error {
 }
 
 func callGroupExcl(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out3 := groups.output(a[3], "newgroup")
-	r3, err := mpiGroupExcl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
+	r3, err := mpiGroupExcl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
 	if err != nil {
 		return err
 	}
@@ -553,8 +559,10 @@ func callGroupExcl(c *call, a *arguments) error {
 }
 
 func callGroupFree(c *call, a *arguments) error {
+	owner := groups.get(*at[handle](a[0], "group"))
+	c.owner = owner.errorOwner()
 	out0 := at[handle](a[0], "group")
-	r0, err := mpiGroupFree(c, groups.get(*at[handle](a[0], "group")))
+	r0, err := mpiGroupFree(c, owner)
 	if err != nil {
 		return err
 	}
@@ -563,8 +571,10 @@ func callGroupFree(c *call, a *arguments) error {
 }
 
 func callGroupIncl(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out3 := groups.output(a[3], "newgroup")
-	r3, err := mpiGroupIncl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
+	r3, err := mpiGroupIncl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
 	if err != nil {
 		return err
 	}
@@ -573,8 +583,10 @@ func callGroupIncl(c *call, a *arguments) error {
 }
 
 func callGroupIntersection(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out2 := groups.output(a[2], "newgroup")
-	r2, err := mpiGroupIntersection(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	r2, err := mpiGroupIntersection(c, owner, groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -583,8 +595,10 @@ func callGroupIntersection(c *call, a *arguments) error {
 }
 
 func callGroupRangeExcl(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out3 := groups.output(a[3], "newgroup")
-	r3, err := mpiGroupRangeExcl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
+	r3, err := mpiGroupRangeExcl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
 	if err != nil {
 		return err
 	}
@@ -593,8 +607,10 @@ func callGroupRangeExcl(c *call, a *arguments) error {
 }
 
 func callGroupRangeIncl(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out3 := groups.output(a[3], "newgroup")
-	r3, err := mpiGroupRangeIncl(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
+	r3, err := mpiGroupRangeIncl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
 	if err != nil {
 		return err
 	}
@@ -603,8 +619,10 @@ func callGroupRangeIncl(c *call, a *arguments) error {
 }
 
 func callGroupRank(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out1 := ints{address(a[1]), "rank", false}.required()
-	r1, err := mpiGroupRank(c, groups.get(handle(a[0])))
+	r1, err := mpiGroupRank(c, owner)
 	if err != nil {
 		return err
 	}
@@ -613,8 +631,10 @@ func callGroupRank(c *call, a *arguments) error {
 }
 
 func callGroupSize(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out1 := ints{address(a[1]), "size", false}.required()
-	r1, err := mpiGroupSize(c, groups.get(handle(a[0])))
+	r1, err := mpiGroupSize(c, owner)
 	if err != nil {
 		return err
 	}
@@ -623,12 +643,16 @@ func callGroupSize(c *call, a *arguments) error {
 }
 
 func callGroupTranslateRanks(c *call, a *arguments) error {
-	return mpiGroupTranslateRanks(c, groups.get(handle(a[0])), checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks1", false}.read(int(a[1])), groups.get(handle(a[3])), ints{address(a[4]), "ranks2", false})
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
+	return mpiGroupTranslateRanks(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks1", false}.read(int(a[1])), groups.get(handle(a[3])), ints{address(a[4]), "ranks2", false})
 }
 
 func callGroupUnion(c *call, a *arguments) error {
+	owner := groups.get(handle(a[0]))
+	c.owner = owner.errorOwner()
 	out2 := groups.output(a[2], "newgroup")
-	r2, err := mpiGroupUnion(c, groups.get(handle(a[0])), groups.get(handle(a[1])))
+	r2, err := mpiGroupUnion(c, owner, groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -3929,6 +3953,322 @@ func callFileWriteShared(c *call, a *arguments) error {
 	return mpiFileWriteShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
+func callTCategoryChanged(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "update_number", false}.required()
+	r0, err := mpiTCategoryChanged(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTCategoryGetCategories(c *call, a *arguments) error {
+	return mpiTCategoryGetCategories(c, int(a[0]), checkLength(int(a[1]), "len"), ints{address(a[2]), "indices", false})
+}
+
+func callTCategoryGetCvars(c *call, a *arguments) error {
+	return mpiTCategoryGetCvars(c, int(a[0]), checkLength(int(a[1]), "len"), ints{address(a[2]), "indices", false})
+}
+
+func callTCategoryGetEvents(c *call, a *arguments) error {
+	return mpiTCategoryGetEvents(c, int(a[0]), checkLength(int(a[1]), "len"), ints{address(a[2]), "indices", false})
+}
+
+func callTCategoryGetIndex(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "cat_index", false}.required()
+	r1, err := mpiTCategoryGetIndex(c, readString(address(a[0]), "name"))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTCategoryGetInfo(c *call, a *arguments) error {
+	return mpiTCategoryGetInfo(c, int(a[0]), chars{address(a[1]), "name"}, ints{address(a[2]), "name_len", false}, chars{address(a[3]), "desc"}, ints{address(a[4]), "desc_len", false}, ints{address(a[5]), "num_cvars", false}, ints{address(a[6]), "num_pvars", false}, ints{address(a[7]), "num_categories", false})
+}
+
+func callTCategoryGetNum(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "num_cat", false}.required()
+	r0, err := mpiTCategoryGetNum(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTCategoryGetNumEvents(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "num_events", false}.required()
+	r1, err := mpiTCategoryGetNumEvents(c, int(a[0]))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTCategoryGetPvars(c *call, a *arguments) error {
+	return mpiTCategoryGetPvars(c, int(a[0]), checkLength(int(a[1]), "len"), ints{address(a[2]), "indices", false})
+}
+
+func callTCvarGetIndex(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "cvar_index", false}.required()
+	r1, err := mpiTCvarGetIndex(c, readString(address(a[0]), "name"))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTCvarGetInfo(c *call, a *arguments) error {
+	return mpiTCvarGetInfo(c, int(a[0]), chars{address(a[1]), "name"}, ints{address(a[2]), "name_len", false}, ints{address(a[3]), "verbosity", false}, address(a[4]), ints{address(a[5]), "enumtype", true}, chars{address(a[6]), "desc"}, ints{address(a[7]), "desc_len", false}, ints{address(a[8]), "bind", false}, ints{address(a[9]), "scope", false})
+}
+
+func callTCvarGetNum(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "num_cvar", false}.required()
+	r0, err := mpiTCvarGetNum(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTCvarHandleAlloc(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "handle", true}.required()
+	out3 := ints{address(a[3]), "count", false}.required()
+	r2, r3, err := mpiTCvarHandleAlloc(c, int(a[0]), address(a[1]))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	out3.set(r3)
+	return nil
+}
+
+func callTCvarHandleFree(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "handle", true}.required()
+	r0, err := mpiTCvarHandleFree(c, ints{address(a[0]), "handle", true}.get())
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTCvarRead(c *call, a *arguments) error {
+	return mpiTCvarRead(c, int(a[0]), address(a[1]))
+}
+
+func callTCvarWrite(c *call, a *arguments) error {
+	return mpiTCvarWrite(c, int(a[0]), address(a[1]))
+}
+
+func callTEnumGetInfo(c *call, a *arguments) error {
+	return mpiTEnumGetInfo(c, int(a[0]), ints{address(a[1]), "num", false}, chars{address(a[2]), "name"}, ints{address(a[3]), "name_len", false})
+}
+
+func callTEnumGetItem(c *call, a *arguments) error {
+	return mpiTEnumGetItem(c, int(a[0]), int(a[1]), ints{address(a[2]), "value", false}, chars{address(a[3]), "name"}, ints{address(a[4]), "name_len", false})
+}
+
+func callTEventCallbackGetInfo(c *call, a *arguments) error {
+	return mpiTEventCallbackGetInfo(c, int(a[0]), int(a[1]), address(a[2]))
+}
+
+func callTEventCallbackSetInfo(c *call, a *arguments) error {
+	return mpiTEventCallbackSetInfo(c, int(a[0]), int(a[1]), handle(a[2]))
+}
+
+func callTEventCopy(c *call, a *arguments) error {
+	return mpiTEventCopy(c, int(a[0]), address(a[1]))
+}
+
+func callTEventGetIndex(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "event_index", false}.required()
+	r1, err := mpiTEventGetIndex(c, readString(address(a[0]), "name"))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTEventGetInfo(c *call, a *arguments) error {
+	return mpiTEventGetInfo(c, int(a[0]), address(a[1]), address(a[2]), address(a[3]), address(a[4]), address(a[5]), address(a[6]), address(a[7]), address(a[8]), address(a[9]), address(a[10]), address(a[11]))
+}
+
+func callTEventGetNum(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "num_events", false}.required()
+	r0, err := mpiTEventGetNum(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTEventGetSource(c *call, a *arguments) error {
+	return mpiTEventGetSource(c, int(a[0]), address(a[1]))
+}
+
+func callTEventGetTimestamp(c *call, a *arguments) error {
+	return mpiTEventGetTimestamp(c, int(a[0]), address(a[1]))
+}
+
+func callTEventHandleAlloc(c *call, a *arguments) error {
+	return mpiTEventHandleAlloc(c, int(a[0]), address(a[1]), handle(a[2]), address(a[3]))
+}
+
+func callTEventHandleFree(c *call, a *arguments) error {
+	return mpiTEventHandleFree(c, int(a[0]), address(a[1]), address(a[2]))
+}
+
+func callTEventHandleGetInfo(c *call, a *arguments) error {
+	return mpiTEventHandleGetInfo(c, int(a[0]), address(a[1]))
+}
+
+func callTEventHandleSetInfo(c *call, a *arguments) error {
+	return mpiTEventHandleSetInfo(c, int(a[0]), handle(a[1]))
+}
+
+func callTEventRead(c *call, a *arguments) error {
+	return mpiTEventRead(c, int(a[0]), int(a[1]), address(a[2]))
+}
+
+func callTEventRegisterCallback(c *call, a *arguments) error {
+	return mpiTEventRegisterCallback(c, int(a[0]), int(a[1]), handle(a[2]), address(a[3]), address(a[4]))
+}
+
+func callTEventSetDroppedHandler(c *call, a *arguments) error {
+	return mpiTEventSetDroppedHandler(c, int(a[0]), address(a[1]))
+}
+
+func callTFinalize(c *call, a *arguments) error {
+	return mpiTFinalize(c)
+}
+
+func callTInitThread(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "provided", false}.required()
+	r1, err := mpiTInitThread(c, int(a[0]))
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTPvarGetIndex(c *call, a *arguments) error {
+	out2 := ints{address(a[2]), "pvar_index", false}.required()
+	r2, err := mpiTPvarGetIndex(c, readString(address(a[0]), "name"), int(a[1]))
+	if err != nil {
+		return err
+	}
+	out2.set(r2)
+	return nil
+}
+
+func callTPvarGetInfo(c *call, a *arguments) error {
+	return mpiTPvarGetInfo(c, int(a[0]), chars{address(a[1]), "name"}, ints{address(a[2]), "name_len", false}, ints{address(a[3]), "verbosity", false}, ints{address(a[4]), "var_class", false}, address(a[5]), ints{address(a[6]), "enumtype", true}, chars{address(a[7]), "desc"}, ints{address(a[8]), "desc_len", false}, ints{address(a[9]), "bind", false}, ints{address(a[10]), "readonly", false}, ints{address(a[11]), "continuous", false}, ints{address(a[12]), "atomic", false})
+}
+
+func callTPvarGetNum(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "num_pvar", false}.required()
+	r0, err := mpiTPvarGetNum(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTPvarHandleAlloc(c *call, a *arguments) error {
+	out3 := ints{address(a[3]), "handle", true}.required()
+	out4 := ints{address(a[4]), "count", false}.required()
+	r3, r4, err := mpiTPvarHandleAlloc(c, int(a[0]), int(a[1]), address(a[2]))
+	if err != nil {
+		return err
+	}
+	out3.set(r3)
+	out4.set(r4)
+	return nil
+}
+
+func callTPvarHandleFree(c *call, a *arguments) error {
+	out1 := ints{address(a[1]), "handle", true}.required()
+	r1, err := mpiTPvarHandleFree(c, int(a[0]), ints{address(a[1]), "handle", true}.get())
+	if err != nil {
+		return err
+	}
+	out1.set(r1)
+	return nil
+}
+
+func callTPvarRead(c *call, a *arguments) error {
+	return mpiTPvarRead(c, int(a[0]), int(a[1]), address(a[2]))
+}
+
+func callTPvarReadreset(c *call, a *arguments) error {
+	return mpiTPvarReadreset(c, int(a[0]), int(a[1]), address(a[2]))
+}
+
+func callTPvarReset(c *call, a *arguments) error {
+	return mpiTPvarReset(c, int(a[0]), int(a[1]))
+}
+
+func callTPvarSessionCreate(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "session", true}.required()
+	r0, err := mpiTPvarSessionCreate(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTPvarSessionFree(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "session", true}.required()
+	r0, err := mpiTPvarSessionFree(c, ints{address(a[0]), "session", true}.get())
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTPvarStart(c *call, a *arguments) error {
+	return mpiTPvarStart(c, int(a[0]), int(a[1]))
+}
+
+func callTPvarStop(c *call, a *arguments) error {
+	return mpiTPvarStop(c, int(a[0]), int(a[1]))
+}
+
+func callTPvarWrite(c *call, a *arguments) error {
+	return mpiTPvarWrite(c, int(a[0]), int(a[1]), address(a[2]))
+}
+
+func callTSourceGetInfo(c *call, a *arguments) error {
+	return mpiTSourceGetInfo(c, int(a[0]), address(a[1]), address(a[2]), address(a[3]), address(a[4]), address(a[5]), address(a[6]), address(a[7]), address(a[8]))
+}
+
+func callTSourceGetNum(c *call, a *arguments) error {
+	out0 := ints{address(a[0]), "num_sources", false}.required()
+	r0, err := mpiTSourceGetNum(c)
+	if err != nil {
+		return err
+	}
+	out0.set(r0)
+	return nil
+}
+
+func callTSourceGetTimestamp(c *call, a *arguments) error {
+	return mpiTSourceGetTimestamp(c, int(a[0]), address(a[1]))
+}
+
 var functions = [...]function{
 	0:    {"MPI_Abort", true, false, callAbort},
 	2:    {"MPI_Comm_create_from_group", false, false, callCommCreateFromGroup},
@@ -4541,55 +4881,55 @@ var functions = [...]function{
 	898:  {"MPI_Type_toint", true, false, nil},
 	900:  {"MPI_Win_fromint", true, false, nil},
 	902:  {"MPI_Win_toint", true, false, nil},
-	904:  {"MPI_T_category_changed", true, true, nil},
-	906:  {"MPI_T_category_get_categories", true, true, nil},
-	908:  {"MPI_T_category_get_cvars", true, true, nil},
-	910:  {"MPI_T_category_get_events", true, true, nil},
-	912:  {"MPI_T_category_get_index", true, true, nil},
-	914:  {"MPI_T_category_get_info", true, true, nil},
-	916:  {"MPI_T_category_get_num", true, true, nil},
-	918:  {"MPI_T_category_get_num_events", true, true, nil},
-	920:  {"MPI_T_category_get_pvars", true, true, nil},
-	922:  {"MPI_T_cvar_get_index", true, true, nil},
-	924:  {"MPI_T_cvar_get_info", true, true, nil},
-	926:  {"MPI_T_cvar_get_num", true, true, nil},
-	928:  {"MPI_T_cvar_handle_alloc", true, true, nil},
-	930:  {"MPI_T_cvar_handle_free", true, true, nil},
-	932:  {"MPI_T_cvar_read", true, true, nil},
-	934:  {"MPI_T_cvar_write", true, true, nil},
-	936:  {"MPI_T_enum_get_info", true, true, nil},
-	938:  {"MPI_T_enum_get_item", true, true, nil},
-	940:  {"MPI_T_event_callback_get_info", true, true, nil},
-	942:  {"MPI_T_event_callback_set_info", true, true, nil},
-	944:  {"MPI_T_event_copy", true, true, nil},
-	946:  {"MPI_T_event_get_index", true, true, nil},
-	948:  {"MPI_T_event_get_info", true, true, nil},
-	950:  {"MPI_T_event_get_num", true, true, nil},
-	952:  {"MPI_T_event_get_source", true, true, nil},
-	954:  {"MPI_T_event_get_timestamp", true, true, nil},
-	956:  {"MPI_T_event_handle_alloc", true, true, nil},
-	958:  {"MPI_T_event_handle_free", true, true, nil},
-	960:  {"MPI_T_event_handle_get_info", true, true, nil},
-	962:  {"MPI_T_event_handle_set_info", true, true, nil},
-	964:  {"MPI_T_event_read", true, true, nil},
-	966:  {"MPI_T_event_register_callback", true, true, nil},
-	968:  {"MPI_T_event_set_dropped_handler", true, true, nil},
-	970:  {"MPI_T_finalize", true, true, nil},
-	972:  {"MPI_T_init_thread", true, true, nil},
-	974:  {"MPI_T_pvar_get_index", true, true, nil},
-	976:  {"MPI_T_pvar_get_info", true, true, nil},
-	978:  {"MPI_T_pvar_get_num", true, true, nil},
-	980:  {"MPI_T_pvar_handle_alloc", true, true, nil},
-	982:  {"MPI_T_pvar_handle_free", true, true, nil},
-	984:  {"MPI_T_pvar_read", true, true, nil},
-	986:  {"MPI_T_pvar_readreset", true, true, nil},
-	988:  {"MPI_T_pvar_reset", true, true, nil},
-	990:  {"MPI_T_pvar_session_create", true, true, nil},
-	992:  {"MPI_T_pvar_session_free", true, true, nil},
-	994:  {"MPI_T_pvar_start", true, true, nil},
-	996:  {"MPI_T_pvar_stop", true, true, nil},
-	998:  {"MPI_T_pvar_write", true, true, nil},
-	1000: {"MPI_T_source_get_info", true, true, nil},
-	1002: {"MPI_T_source_get_num", true, true, nil},
-	1004: {"MPI_T_source_get_timestamp", true, true, nil},
+	904:  {"MPI_T_category_changed", true, true, callTCategoryChanged},
+	906:  {"MPI_T_category_get_categories", true, true, callTCategoryGetCategories},
+	908:  {"MPI_T_category_get_cvars", true, true, callTCategoryGetCvars},
+	910:  {"MPI_T_category_get_events", true, true, callTCategoryGetEvents},
+	912:  {"MPI_T_category_get_index", true, true, callTCategoryGetIndex},
+	914:  {"MPI_T_category_get_info", true, true, callTCategoryGetInfo},
+	916:  {"MPI_T_category_get_num", true, true, callTCategoryGetNum},
+	918:  {"MPI_T_category_get_num_events", true, true, callTCategoryGetNumEvents},
+	920:  {"MPI_T_category_get_pvars", true, true, callTCategoryGetPvars},
+	922:  {"MPI_T_cvar_get_index", true, true, callTCvarGetIndex},
+	924:  {"MPI_T_cvar_get_info", true, true, callTCvarGetInfo},
+	926:  {"MPI_T_cvar_get_num", true, true, callTCvarGetNum},
+	928:  {"MPI_T_cvar_handle_alloc", true, true, callTCvarHandleAlloc},
+	930:  {"MPI_T_cvar_handle_free", true, true, callTCvarHandleFree},
+	932:  {"MPI_T_cvar_read", true, true, callTCvarRead},
+	934:  {"MPI_T_cvar_write", true, true, callTCvarWrite},
+	936:  {"MPI_T_enum_get_info", true, true, callTEnumGetInfo},
+	938:  {"MPI_T_enum_get_item", true, true, callTEnumGetItem},
+	940:  {"MPI_T_event_callback_get_info", true, true, callTEventCallbackGetInfo},
+	942:  {"MPI_T_event_callback_set_info", true, true, callTEventCallbackSetInfo},
+	944:  {"MPI_T_event_copy", true, true, callTEventCopy},
+	946:  {"MPI_T_event_get_index", true, true, callTEventGetIndex},
+	948:  {"MPI_T_event_get_info", true, true, callTEventGetInfo},
+	950:  {"MPI_T_event_get_num", true, true, callTEventGetNum},
+	952:  {"MPI_T_event_get_source", true, true, callTEventGetSource},
+	954:  {"MPI_T_event_get_timestamp", true, true, callTEventGetTimestamp},
+	956:  {"MPI_T_event_handle_alloc", true, true, callTEventHandleAlloc},
+	958:  {"MPI_T_event_handle_free", true, true, callTEventHandleFree},
+	960:  {"MPI_T_event_handle_get_info", true, true, callTEventHandleGetInfo},
+	962:  {"MPI_T_event_handle_set_info", true, true, callTEventHandleSetInfo},
+	964:  {"MPI_T_event_read", true, true, callTEventRead},
+	966:  {"MPI_T_event_register_callback", true, true, callTEventRegisterCallback},
+	968:  {"MPI_T_event_set_dropped_handler", true, true, callTEventSetDroppedHandler},
+	970:  {"MPI_T_finalize", true, true, callTFinalize},
+	972:  {"MPI_T_init_thread", true, true, callTInitThread},
+	974:  {"MPI_T_pvar_get_index", true, true, callTPvarGetIndex},
+	976:  {"MPI_T_pvar_get_info", true, true, callTPvarGetInfo},
+	978:  {"MPI_T_pvar_get_num", true, true, callTPvarGetNum},
+	980:  {"MPI_T_pvar_handle_alloc", true, true, callTPvarHandleAlloc},
+	982:  {"MPI_T_pvar_handle_free", true, true, callTPvarHandleFree},
+	984:  {"MPI_T_pvar_read", true, true, callTPvarRead},
+	986:  {"MPI_T_pvar_readreset", true, true, callTPvarReadreset},
+	988:  {"MPI_T_pvar_reset", true, true, callTPvarReset},
+	990:  {"MPI_T_pvar_session_create", true, true, callTPvarSessionCreate},
+	992:  {"MPI_T_pvar_session_free", true, true, callTPvarSessionFree},
+	994:  {"MPI_T_pvar_start", true, true, callTPvarStart},
+	996:  {"MPI_T_pvar_stop", true, true, callTPvarStop},
+	998:  {"MPI_T_pvar_write", true, true, callTPvarWrite},
+	1000: {"MPI_T_source_get_info", true, true, callTSourceGetInfo},
+	1002: {"MPI_T_source_get_num", true, true, callTSourceGetNum},
+	1004: {"MPI_T_source_get_timestamp", true, true, callTSourceGetTimestamp},
 }

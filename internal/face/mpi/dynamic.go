@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -15,78 +12,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/job"
 )
-
-// spawnCommand reads one program's arguments, and the hints wdir and path.
-func spawnCommand(program, argv address, count int, given handle) job.Command {
-	here, err := os.Getwd()
-	check(err)
-	command := job.Command{Program: readString(program, "command"), Args: readStrings(argv, "argv"), Count: count, Dir: here}
-	if dir, set := hints(given).Get("wdir"); set {
-		command.Dir, err = filepath.Abs(dir)
-		check(err)
-	}
-	path, _ := hints(given).Get("path")
-	for _, dir := range append(filepath.SplitList(path), command.Dir, here) {
-		candidate, _ := filepath.Abs(filepath.Join(dir, command.Program)) // Getwd has succeeded
-		if _, err := exec.LookPath(candidate); err == nil && !filepath.IsAbs(command.Program) {
-			command.Program = candidate
-		}
-	}
-	return command
-}
-
-func (cm *communicator) spawn(root int, codes ints, read func() []job.Command) (*communicator, error) {
-	var commands []job.Command
-	made, err := cm.Spawn(root, func() ([]job.Command, error) {
-		err := refusalOf(func() { commands = read() })
-		return commands, err
-	})
-	count := 0
-	if made != nil {
-		count = made.Peers()
-	} else if codeOf(err) == abi.MPI_ERR_SPAWN {
-		for _, command := range commands {
-			count += command.Count
-		}
-	}
-	if codes.address != abi.MPI_ERRCODES_IGNORE {
-		codes.write(slices.Repeat([]int{codeOf(err)}, min(count, job.MaxProcesses)))
-	}
-	return cm.child(made), err
-}
-
-func mpiCommSpawn(_ *call, program, argv address, count int, given handle, root int, cm *communicator, codes ints) (*communicator, error) {
-	return cm.spawn(root, codes, func() []job.Command { return []job.Command{spawnCommand(program, argv, count, given)} })
-}
-
-func mpiCommSpawnMultiple(_ *call, n int, programs, argvs address, counts ints, given address, root int, cm *communicator, codes ints) (*communicator, error) {
-	return cm.spawn(root, codes, func() (commands []job.Command) {
-		for i, program := range array[address](programs, "array_of_commands", n) {
-			var argv address
-			if argvs != abi.MPI_ARGVS_NULL {
-				argv = array[address](argvs, "array_of_argv", n)[i]
-			}
-			commands = append(commands, spawnCommand(program, argv, counts.element(i).get(), array[handle](given, "array_of_info", n)[i]))
-		}
-		return commands
-	})
-}
-
-var parent *communicator
-
-func mpiCommGetParent(*call) (*communicator, error) {
-	if parent == nil && endpoint.Parent() != nil {
-		parent = newCommunicator(endpoint.Parent(), nil)
-		communicators.handleOf(parent)
-		parent.origin = 0 // the program did not make it, so need not free it
-	}
-	if parent == nil || parent.handle == 0 {
-		return nil, nil
-	}
-	return parent, nil
-}
 
 func mpiOpenPort(_ *call, _ *info.Info, name chars) error {
 	name.address.pointer(name.name)
@@ -129,7 +55,7 @@ func mpiCommJoin(_ *call, fd int) (*communicator, error) {
 	default:
 		made, err = endpoint.Self().Connect(other, 0, false)
 	}
-	return newCommunicator(made, nil), cmp.Or(err, endpoint.ClosePort(own))
+	return newCommunicator(made, initialHandler()), cmp.Or(err, endpoint.ClosePort(own))
 }
 
 func swapNames(fd int, own string) (string, error) {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/hint"
 )
 
 // Bits of Call's result, as in c/call.h.
@@ -26,6 +28,7 @@ type errhandler struct {
 type errorOwner struct {
 	object
 	errhandler *errhandler // nil until one is set
+	session    *session    // that it is derived from; nil in the world model
 }
 
 // fileErrors stands for MPI_FILE_NULL, whose handler new files start with.
@@ -57,6 +60,20 @@ func (c *call) answerable() *errorOwner {
 			return &cm.errorOwner
 		}
 	}
+	if h := initialHandler(); h != nil {
+		return &errorOwner{errhandler: h}
+	}
+	return nil
+}
+
+// initialHandler is the one that the launcher or the spawn was asked for, or nil.
+func initialHandler() *errhandler {
+	switch bridge.Launch().Keys[hint.InitialHandler] {
+	case hint.ErrorsReturn:
+		return errhandlers.find(abi.MPI_ERRORS_RETURN)
+	case hint.ErrorsAbort:
+		return errhandlers.find(abi.MPI_ERRORS_ABORT)
+	}
 	return nil
 }
 
@@ -87,7 +104,7 @@ func (c *call) raise(err error, args *arguments) uint64 {
 	}
 	result := uint64(uint32(codeOf(err)))
 	if e, ok := errors.AsType[codeError](err); !ok {
-		lastDetails[int(result)] = c.name + ": " + err.Error()
+		lastDetails.Store(int(result), c.name+": "+err.Error())
 	} else if e.thenSucceed {
 		result |= thenSucceed
 	}
@@ -120,7 +137,7 @@ func (h *errhandler) fit(kind fault.Class) *errhandler {
 
 // forNew makes a stand-in for an object that a call has yet to make, so that h gets the call's errors.
 func (h *errhandler) forNew(kind fault.Class, null handle) *errorOwner {
-	return &errorOwner{object{handle: null}, h.fit(kind)}
+	return &errorOwner{object: object{handle: null}, errhandler: h.fit(kind)}
 }
 
 // currentHandler hands out a copy of the handle of o's handler.

@@ -3,6 +3,7 @@ package mpi
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
@@ -22,7 +23,7 @@ var (
 	// No code below firstVacancy is free.
 	firstVacancy = abi.MPI_ERR_LASTCODE + 1
 	// lastDetails holds, by class, what the latest error that was returned had to say.
-	lastDetails = map[int]string{}
+	lastDetails sync.Map
 )
 
 var plainErrors = []struct {
@@ -72,14 +73,14 @@ func errorText(code int) string {
 	case added != nil:
 		return added.text
 	case isToolCode(code):
-		return "the tool interface is not implemented"
+		return toolError(code).Error()
 	case !isPredefinedCode(code):
 		return fmt.Sprintf("unknown error code %d", code)
-	case lastDetails[code] != "":
-		return fmt.Sprintf("%v (last seen in %s)", fault.Class(code), lastDetails[code])
-	default:
-		return fault.Class(code).String()
 	}
+	if details, seen := lastDetails.Load(code); seen {
+		return fmt.Sprintf("%v (last seen in %s)", fault.Class(code), details)
+	}
+	return fault.Class(code).String()
 }
 
 func mpiErrorString(_ *call, code int, text chars) (int, error) {

@@ -17,10 +17,11 @@ type file struct {
 }
 
 func mpiFileOpen(_ *call, h handle, name string, mode int, hints *info.Info) (*file, error) {
-	opened, err := mpiio.Open(communicators.get(h).Comm, name, mpiio.Mode(mode), hints)
+	cm := communicators.get(h)
+	opened, err := mpiio.Open(cm.Comm, name, mpiio.Mode(mode), hints)
 	check(err)
 	bytes := namedType(datatype.Byte)
-	return &file{errorOwner: errorOwner{errhandler: fileErrors.errhandler}, File: opened, etype: bytes, filetype: bytes}, nil
+	return &file{errorOwner: errorOwner{errhandler: fileErrors.errhandler, session: cm.session}, File: opened, etype: bytes, filetype: bytes}, nil
 }
 
 func mpiFileClose(c *call, h *handle) error {
@@ -36,9 +37,9 @@ func mpiFileDelete(_ *call, name string, _ *info.Info) error { return mpiio.Dele
 
 func mpiFileGetAmode(_ *call, f *file) (int, error) { return int(f.Mode()), nil }
 
-func mpiFileGetGroup(_ *call, f *file) (*group, error) { return groupOf(f.Group()), nil }
+func mpiFileGetGroup(_ *call, f *file) (*group, error) { return groupOf(f.Group(), f.session), nil }
 
-func mpiFileGetInfo(_ *call, f *file) (*info.Info, error) { return f.Hints(), nil }
+func mpiFileGetInfo(_ *call, f *file) (*info.Info, error) { return f.session.withKinds(f.Hints()), nil }
 
 func mpiFileSetInfo(_ *call, f *file, hints *info.Info) error { return f.SetHints(hints) }
 
@@ -68,7 +69,8 @@ func mpiFileSeekShared(_ *call, f *file, offset, whence int) error {
 	return f.MoveShared(offset, mpiio.Whence(whence))
 }
 
-func mpiFileSetView(_ *call, f *file, displacement int, etype, filetype handle, representation string, _ *info.Info) error {
+func mpiFileSetView(_ *call, f *file, displacement int, etype, filetype handle, representation string, given *info.Info) error {
+	f.TakeHints(given)
 	unit, tile := datatypes.get(etype), datatypes.get(filetype)
 	unit.checkCommitted(fault.MPICH)
 	tile.checkCommitted(fault.MPICH)

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/comm"
@@ -10,20 +11,29 @@ import (
 type group struct {
 	object
 	comm.Group
+	session *session // that it is derived from; nil in the world model
 }
 
 func defineGroups() { groups.define(abi.MPI_GROUP_EMPTY, &group{}) }
 
-func newGroup(members comm.Group) *group {
+func newGroup(members comm.Group, from *session) *group {
 	if len(members) == 0 {
 		return groups.find(abi.MPI_GROUP_EMPTY)
 	}
-	return &group{Group: members}
+	return &group{Group: members, session: from}
+}
+
+// errorOwner is the group's session while that is open, or else nil.
+func (g *group) errorOwner() *errorOwner {
+	if g.session == nil || g.session.handle == 0 {
+		return nil
+	}
+	return &g.session.errorOwner
 }
 
 // groupOf gives the group of a communicator, window or file, which real libraries share with its owner.
-func groupOf(members comm.Group) *group {
-	g := newGroup(members)
+func groupOf(members comm.Group, from *session) *group {
+	g := newGroup(members, from)
 	g.held = true
 	return g
 }
@@ -48,25 +58,25 @@ func mpiGroupTranslateRanks(_ *call, g *group, _ int, ranks []int, other *group,
 }
 
 func mpiGroupUnion(_ *call, g, other *group) (*group, error) {
-	return newGroup(g.Union(other.Group)), nil
+	return newGroup(g.Union(other.Group), cmp.Or(g.session, other.session)), nil
 }
 
 func mpiGroupIntersection(_ *call, g, other *group) (*group, error) {
-	return newGroup(g.Intersection(other.Group)), nil
+	return newGroup(g.Intersection(other.Group), cmp.Or(g.session, other.session)), nil
 }
 
 func mpiGroupDifference(_ *call, g, other *group) (*group, error) {
-	return newGroup(g.Difference(other.Group)), nil
+	return newGroup(g.Difference(other.Group), cmp.Or(g.session, other.session)), nil
 }
 
 func mpiGroupIncl(_ *call, g *group, _ int, ranks []int) (*group, error) {
 	members, err := g.Include(ranks)
-	return newGroup(members), err
+	return newGroup(members, g.session), err
 }
 
 func mpiGroupExcl(_ *call, g *group, _ int, ranks []int) (*group, error) {
 	members, err := g.Exclude(ranks)
-	return newGroup(members), err
+	return newGroup(members, g.session), err
 }
 
 func mpiGroupRangeIncl(c *call, g *group, n int, ranges []int) (*group, error) {

@@ -63,7 +63,7 @@ var (
 	datatypes     = table[*dtype]{kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true}
 	operators     = table[*operator]{kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true}
 	errhandlers   = table[*errhandler]{kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"}
-	infos         = table[*infoObject]{kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}
+	infos         = infoTable{table: table[*infoObject]{kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}}
 	groups        = table[*group]{kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true, lingers: true}
 	windows       = table[*window]{kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true}
 	requests      = table[*request]{kind: 8, noun: "request", class: fault.Request, null: abi.MPI_REQUEST_NULL, nullName: "MPI_REQUEST_NULL"}

@@ -2,9 +2,8 @@ package mpi
 
 import (
 	"os"
-	"runtime"
-	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
@@ -15,46 +14,47 @@ import (
 type infoObject struct {
 	object
 	pairs *info.Info
-	// unfinished marks MPI_INFO_ENV until it is first read in a running job, so that other programs do not pay for it.
+	// unfinished marks MPI_INFO_ENV until it is first read, so that other programs do not pay for it.
 	unfinished bool
 }
 
-// spareInfo is the last that was freed. Fresh memory costs a short call more than its work does.
-var spareInfo *infoObject
+// An infoTable is shared if the rank has threads but no lock. Any of them may still call the functions that
+// are always safe, which then hold idleLock in place of the rank, beside another call.
+type infoTable struct {
+	table[*infoObject]
+	spare  *infoObject // the last that was freed; fresh memory costs a short call more than its work does
+	shared bool
+	mutex  sync.Mutex
+}
+
+func (t *infoTable) lock() {
+	if t.shared {
+		t.mutex.Lock()
+	}
+}
+
+func (t *infoTable) unlock() {
+	if t.shared {
+		t.mutex.Unlock()
+	}
+}
+
+func (t *infoTable) get(h handle) *infoObject {
+	if t.shared {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+	}
+	return t.table.get(h)
+}
 
 func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(), unfinished: true}) }
 
 func (o *infoObject) contents() *info.Info {
 	if o.unfinished {
-		o.finish()
-	}
-	return o.pairs
-}
-
-func (o *infoObject) finish() {
-	describeLaunch(o.pairs, os.Args)
-	if running() {
-		_ = o.pairs.Set("maxprocs", strconv.Itoa(rank.World.Size())) // a short key and value are legal
+		describeLaunch(o.pairs, os.Args)
 		o.unfinished = false
 	}
-}
-
-// describeLaunch sets the keys that are the same before and after MPI_Init, if their values fit.
-func describeLaunch(in *info.Info, command []string) {
-	set := func(key, value string) {
-		if value != "" {
-			_ = in.Set(key, value)
-		}
-	}
-	if len(command) > 0 {
-		set("command", command[0])
-		set("argv", strings.Join(command[1:], " "))
-	}
-	host, _ := os.Hostname()
-	directory, _ := os.Getwd()
-	set("host", host)
-	set("arch", runtime.GOARCH)
-	set("wdir", directory)
+	return o.pairs
 }
 
 // hints returns an info argument, or nil for MPI_INFO_NULL.
@@ -79,8 +79,10 @@ func newInfoHandle(in *info.Info) handle {
 	if in == nil {
 		return abi.MPI_INFO_NULL
 	}
-	o := spareInfo
-	if spareInfo = nil; o == nil {
+	infos.lock()
+	defer infos.unlock()
+	o := infos.spare
+	if infos.spare = nil; o == nil {
 		o = new(infoObject)
 	}
 	o.pairs = in
@@ -99,26 +101,16 @@ func infoKey(key address) string {
 
 func mpiInfoCreate(*call) (*info.Info, error) { return info.New(), nil }
 
-func mpiInfoCreateEnv(_ *call, argc int, argv address) (*info.Info, error) {
-	command, in := os.Args, info.New()
-	if argc > 0 && argv != 0 {
-		command = nil
-		for _, word := range array[address](argv, "argv", argc) {
-			command = append(command, readString(word, "argv"))
-		}
-	}
-	describeLaunch(in, command)
-	return in, nil
-}
-
 func mpiInfoDup(_ *call, o *infoObject) (*info.Info, error) { return o.contents().Clone(), nil }
 
 func mpiInfoFree(_ *call, o *infoObject) (*infoObject, error) {
 	if o.isPredefined() {
 		return nil, fault.New(fault.Info, "MPI_INFO_ENV is predefined, and cannot be freed")
 	}
+	infos.lock()
 	infos.remove(o)
-	o.pairs, spareInfo = nil, o
+	o.pairs, infos.spare = nil, o
+	infos.unlock()
 	return nil, nil
 }
 

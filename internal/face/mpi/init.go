@@ -70,9 +70,7 @@ func mpiInit(c *call, _, _ address) error {
 // MPICH checks neither argument.
 func mpiInitThread(c *call, _, _ address, level int, provided ints) error {
 	var wrong error
-	switch level {
-	case abi.MPI_THREAD_SINGLE, abi.MPI_THREAD_FUNNELED, abi.MPI_THREAD_SERIALIZED, abi.MPI_THREAD_MULTIPLE:
-	default:
+	if !isThreadLevel(level) {
 		wrong, level = fault.New(fault.Arg, "%d is not a thread level", level), abi.MPI_THREAD_MULTIPLE
 	}
 	if provided.address == 0 {
@@ -92,11 +90,12 @@ func (c *call) initialize(level int) error {
 		return fault.New(fault.Other, "MPI is initialised a second time")
 	}
 	c.open(level)
-	communicators.define(abi.MPI_COMM_WORLD, &communicator{Comm: endpoint.World()})
-	communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: endpoint.Self()})
+	communicators.define(abi.MPI_COMM_WORLD, &communicator{Comm: endpoint.World(), errorOwner: errorOwner{errhandler: initialHandler()}})
+	communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: endpoint.Self(), errorOwner: errorOwner{errhandler: initialHandler()}})
 	threadLevel.Store(int32(level))
 	mainThread.Store(int64(syscall.Gettid()))
 	mainThreadOnly = rank.Job.Strict() && openings.Load() == 1 && onlyMainThreadMayCall(level)
+	infos.shared = level != abi.MPI_THREAD_SINGLE && !rank.Threaded() && rank.Observer == nil
 	initialized.Store(true)
 	return nil
 }

@@ -9,6 +9,9 @@ import (
 
 // reportLeaks warns of objects that were never freed. That is legal, so it is never a finding.
 func reportLeaks() {
+	if quietLeaks.Load() != 0 {
+		return
+	}
 	communicators.reportLeaks()
 	windows.reportLeaks()
 	files.reportLeaks()

@@ -4,11 +4,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/hint"
 )
 
 const (
@@ -21,28 +24,50 @@ var processSets = [...]string{worldSet, selfSet}
 type session struct {
 	errorOwner
 	buffer comm.SendBuffer
+	kinds  string // of memory
+}
+
+var worldKinds = sync.OnceValue(func() string { return hint.GrantKinds(bridge.Launch().Keys[hint.MemoryKinds]) })
+
+// withKinds gives the hints of an object the kinds of memory of its session, which is nil in the world model.
+func (s *session) withKinds(hints *info.Info) *info.Info {
+	kinds := worldKinds()
+	if s != nil {
+		kinds = s.kinds
+	}
+	if kinds != hint.DefaultMemoryKinds {
+		check(hints.Set(hint.MemoryKinds, kinds))
+	}
+	return hints
 }
 
 var threadLevels = []string{"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE"}
 
 // Every session gets the highest thread level, since two of them may belong to different threads.
 func mpiSessionInit(c *call, given *info.Info, handler *errhandler) (*session, error) {
-	if level, asked := given.Get("thread_level"); asked && !slices.Contains(threadLevels, level) {
+	if level := hint.Word(given, "thread_level"); level != "" && !slices.Contains(threadLevels, level) {
 		return nil, fault.New(fault.Arg, "%q is not a thread level", level)
 	}
 	c.open(abi.MPI_THREAD_MULTIPLE)
-	return &session{errorOwner: errorOwner{errhandler: handler}}, nil
+	s := &session{errorOwner: errorOwner{errhandler: handler}, kinds: worldKinds()}
+	if requested, set := given.Get(hint.MemoryKinds); set {
+		s.kinds = hint.GrantKinds(requested)
+	}
+	return s, nil
 }
 
 func mpiSessionFinalize(_ *call, s *session) (*session, error) {
+	if openings.Load() == 1 {
+		endpoint.Leave()
+	}
 	sessions.remove(s)
 	shareBuffers()
 	shut()
 	return nil, nil
 }
 
-func mpiSessionGetInfo(*call, *session) (*info.Info, error) {
-	return infoOf("thread_level", "MPI_THREAD_MULTIPLE", "mpi_memory_alloc_kinds", "mpi,system"), nil
+func mpiSessionGetInfo(_ *call, s *session) (*info.Info, error) {
+	return infoOf("thread_level", "MPI_THREAD_MULTIPLE", hint.MemoryKinds, s.kinds), nil
 }
 
 func mpiSessionGetNumPsets(*call, *session, *info.Info) (int, error) { return len(processSets), nil }
@@ -69,8 +94,8 @@ func mpiSessionGetPsetInfo(_ *call, _ *session, name string) (*info.Info, error)
 	return infoOf("mpi_size", strconv.Itoa(len(processSet(name)))), nil
 }
 
-func mpiGroupFromSessionPset(_ *call, _ *session, name string) (*group, error) {
-	return newGroup(processSet(name)), nil
+func mpiGroupFromSessionPset(_ *call, s *session, name string) (*group, error) {
+	return newGroup(processSet(name), s), nil
 }
 
 func checkStringTag(tag string) string {
@@ -81,7 +106,7 @@ func checkStringTag(tag string) string {
 }
 
 func mpiCommCreateFromGroup(_ *call, members *group, tag string, given *info.Info, handler *errhandler) (*communicator, error) {
-	return newCommunicator(endpoint.FromGroup(members.Group, checkStringTag(tag)), handler).with(given), nil
+	return newCommunicator(endpoint.FromGroup(members.Group, checkStringTag(tag)), handler).in(members.session).with(given), nil
 }
 
 func mpiIntercommCreateFromGroups(_ *call, local *group, leader int, remote handle, remoteLeader int,
@@ -92,5 +117,5 @@ func mpiIntercommCreateFromGroups(_ *call, local *group, leader int, remote hand
 		others = groups.get(remote).Group
 	}
 	made, err := endpoint.InterFromGroups(local.Group, leader, others, remoteLeader, checkStringTag(tag))
-	return newCommunicator(made, handler).with(given), err
+	return newCommunicator(made, handler).in(local.session).with(given), err
 }

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
@@ -11,17 +12,26 @@ import (
 // mainThreadOnly holds in a strict job whose thread level lets no other thread make calls.
 var mainThreadOnly bool
 
+func isThreadLevel(level int) bool {
+	return onlyMainThreadMayCall(level) || level == abi.MPI_THREAD_SERIALIZED || level == abi.MPI_THREAD_MULTIPLE
+}
+
 func onlyMainThreadMayCall(level int) bool {
 	return level == abi.MPI_THREAD_SINGLE || level == abi.MPI_THREAD_FUNNELED
 }
 
 // harmless calls are commonly made from any thread, and no library minds.
-var harmless = []string{"MPI_Comm_rank", "MPI_Comm_size", "MPI_Get_processor_name", "MPI_Abort"}
+var harmless = []string{"MPI_Comm_rank", "MPI_Comm_size", "MPI_Get_processor_name"}
 
-func checkThread(name string) {
-	if mainThread.Load() != int64(syscall.Gettid()) && !slices.Contains(harmless, name) {
+// isAlwaysSafe reports whether the standard lets any thread call f at any time, though it has state to guard.
+func (f *function) isAlwaysSafe() bool {
+	return f.anytime && (strings.HasPrefix(f.name, "MPI_Info_") || strings.HasPrefix(f.name, "MPI_Error_"))
+}
+
+func checkThread(f *function) {
+	if mainThread.Load() != int64(syscall.Gettid()) && !slices.Contains(harmless, f.name) && !f.anytime {
 		rank.Survivable("thread-level", func() error {
-			return fault.New(fault.Other, "%s is called by another thread than the one that initialised MPI", name).
+			return fault.New(fault.Other, "%s is called by another thread than the one that initialised MPI", f.name).
 				Advise("Ask MPI_Init_thread for MPI_THREAD_SERIALIZED or MPI_THREAD_MULTIPLE.")
 		})
 	}

@@ -25,12 +25,13 @@ type window struct {
 	unit, flavor, model int32
 }
 
-func newWindow(made *rma.Window, err error) (*window, error) {
+func (cm *communicator) newWindow(made *rma.Window, err error) (*window, error) {
 	if err != nil {
 		return nil, err
 	}
 	base, size, unit := made.Local()
 	w := &window{Window: made, size: size, unit: int32(unit), flavor: int32(made.Flavor()), model: abi.MPI_WIN_UNIFIED}
+	w.session = cm.session
 	w.predefined = [...]address{address(uintptr(base)), addressOf(&w.unit), addressOf(&w.size), addressOf(&w.flavor), addressOf(&w.model)}
 	return w, nil
 }
@@ -48,9 +49,9 @@ func (a address) memory(size int) unsafe.Pointer {
 
 func mpiWinCreate(_ *call, base address, size, unit int, given *info.Info, cm *communicator) (*window, error) {
 	if base == abi.MPI_BOTTOM {
-		return newWindow(rma.Create(cm.Comm, nil, size, unit, given))
+		return cm.newWindow(rma.Create(cm.Comm, nil, size, unit, given))
 	}
-	w, err := newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
+	w, err := cm.newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
 	if err == nil {
 		w.expose(base, size)
 	}
@@ -58,7 +59,7 @@ func mpiWinCreate(_ *call, base address, size, unit int, given *info.Info, cm *c
 }
 
 func mpiWinCreateDynamic(_ *call, given *info.Info, cm *communicator) (*window, error) {
-	return newWindow(rma.CreateDynamic(cm.Comm, given))
+	return cm.newWindow(rma.CreateDynamic(cm.Comm, given))
 }
 
 func withBase(w *window, err error) (address, *window, error) {
@@ -69,11 +70,11 @@ func withBase(w *window, err error) (address, *window, error) {
 }
 
 func mpiWinAllocate(_ *call, size, unit int, given *info.Info, cm *communicator) (address, *window, error) {
-	return withBase(newWindow(rma.Allocate(cm.Comm, size, unit, given)))
+	return withBase(cm.newWindow(rma.Allocate(cm.Comm, size, unit, given)))
 }
 
 func mpiWinAllocateShared(_ *call, size, unit int, given *info.Info, cm *communicator) (address, *window, error) {
-	return withBase(newWindow(rma.AllocateShared(cm.Comm, size, unit, given)))
+	return withBase(cm.newWindow(rma.AllocateShared(cm.Comm, size, unit, given)))
 }
 
 func mpiWinFree(c *call, w *window) (*window, error) {
@@ -113,9 +114,13 @@ func mpiWinSharedQuery(_ *call, w *window, target int) (size, unit int, start ad
 	return size, unit, address(uintptr(base)), err
 }
 
-func mpiWinGetGroup(_ *call, w *window) (*group, error) { return groupOf(w.Comm().Group()), nil }
+func mpiWinGetGroup(_ *call, w *window) (*group, error) {
+	return groupOf(w.Comm().Group(), w.session), nil
+}
 
-func mpiWinGetInfo(_ *call, w *window) (*info.Info, error) { return w.Hints(), nil }
+func mpiWinGetInfo(_ *call, w *window) (*info.Info, error) {
+	return w.session.withKinds(w.Hints()), nil
+}
 
 func mpiWinSetInfo(_ *call, w *window, given *info.Info) error {
 	cache.forgetFence(w)

@@ -64,6 +64,7 @@ const (
 	ring
 	goHome
 	yieldWasSlow
+	exitAlone
 )
 
 func callCore(function int, _ uintptr, args *Args) uint64 {
@@ -81,6 +82,8 @@ func callCore(function int, _ uintptr, args *Args) uint64 {
 		return uint64(rank.GoHome())
 	case yieldWasSlow:
 		rank.YieldWasSlow()
+	case exitAlone:
+		outwaitSpawned()
 	}
 	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/comm"
 	"github.com/simrun-hpc/simrun/internal/job"
@@ -14,6 +15,7 @@ const statusCannotStart = 2
 var (
 	joining sync.Once
 	rank    *job.Rank
+	joined  atomic.Bool
 	users   int // APIs between their init and their finalize
 )
 
@@ -34,9 +36,18 @@ func Rank() *job.Rank {
 		}
 		r.Locate, r.OtherThreads = locate, new(threadCounter).others
 		rank = r
+		joined.Store(true)
 	})
 	return rank
 }
+
+// Launch says how this process was started. Any thread may ask at any time, and asking joins no job.
+var Launch = sync.OnceValue(func() job.Launch {
+	if joined.Load() {
+		return rank.Job.Launch(rank.ID)
+	}
+	return job.InheritedLaunch()
+})
 
 // Endpoint is the rank's one end of all communicators. Call it between Enter and Leave.
 var Endpoint = sync.OnceValue(func() *comm.Endpoint { return comm.NewEndpoint(Rank()) })
@@ -58,24 +69,4 @@ func End() {
 func exit(status int) {
 	Call(flush, 0)
 	os.Exit(status)
-}
-
-// runAlone does the launcher's work too.
-func runAlone() (*job.Rank, error) {
-	j, err := job.Create(job.Config{Size: 1, Processes: true, Program: os.Args[0], Args: os.Args[1:]})
-	if err != nil {
-		return nil, err
-	}
-	r := j.Join(j.First().ID(0))
-	var reporting sync.Once
-	r.Exit = func(status int) {
-		reporting.Do(func() {
-			if f := j.Failure().Finding; f != nil {
-				fmt.Fprintln(os.Stderr, f.Error())
-			}
-		})
-		exit(status)
-	}
-	go func() { r.Exit(j.Supervise(job.Supervision{}).Status) }()
-	return r, nil
 }

@@ -19,6 +19,7 @@ enum { STATUS_CANNOT_START = 2, STATUS_FINDING = 66 };
 static simrun_entry load_and_enter;
 simrun_entry *simrun_enter = load_and_enter;
 bool simrun_forked;
+static bool alone;
 __thread const void *simrun_caller;
 
 // A rank writes to a pipe, and would lose what it has buffered when the job is ended.
@@ -74,6 +75,7 @@ static void load(void) {
     }
     entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)find_module, (uint64_t)fflush});
     __atomic_store_n(&simrun_enter, entry, __ATOMIC_RELEASE);
+    alone = !getenv("SIMRUN_JOB");
     pthread_atfork(before_fork, NULL, after_fork_in_child);
 }
 
@@ -81,6 +83,12 @@ static uint64_t load_and_enter(int api, int function, const void *caller, uint64
     static pthread_once_t loaded = PTHREAD_ONCE_INIT;
     pthread_once(&loaded, load);
     return simrun_enter(api, function, caller, args);
+}
+
+// A program that simrun did not start waits for those that it has spawned. This comes after its exit handlers,
+// one of which may finalize.
+__attribute__((destructor)) static void exit_alone(void) {
+    if (alone && !simrun_forked) simrun_enter(SIMRUN_CORE, SIMRUN_EXIT_ALONE, NULL, (uint64_t[]){0});
 }
 
 void simrun_set_locator(simrun_locator *locator) {

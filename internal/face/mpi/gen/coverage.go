@@ -28,8 +28,7 @@ func coverage(table *api.Table, inC cPaths, inGo map[*api.Function]*binding) *em
 	var page emit.Text
 	page.Line("<!-- %s -->\n\n# MPI coverage\n", notice)
 	page.Line("simrun implements %d of the %d functions of the MPI 5 standard ABI. All of them link, each with its", implemented, all)
-	page.Line("`PMPI_` twin. One that is not implemented prints its name once and raises `MPI_ERR_UNSUPPORTED_OPERATION`;")
-	page.Line("in the tool interface, which has no error handlers, it returns `MPI_T_ERR_NOT_SUPPORTED`.\n")
+	page.Line("`PMPI_` twin. One that is not implemented prints its name once and raises `MPI_ERR_UNSUPPORTED_OPERATION`.\n")
 	page.Line("| Part | Implemented | Not implemented |\n|---|--:|--:|")
 	for _, section := range sections {
 		page.Line("| %s | %d | %d |", section, len(have[section]), len(lack[section]))

@@ -125,9 +125,9 @@ func (a *adapter) pair(i int) (int, error) {
 // input converts parameter i, and perhaps the next few, to goType. It uses none if they do not pair.
 func (a *adapter) input(i int, goType string) (expression string, used int) {
 	p := a.f.Params[i]
-	word := fmt.Sprintf("a[%d], %q", i, p.Name)
+	word, isTool := fmt.Sprintf("a[%d], %q", i, p.Name), strings.HasPrefix(a.f.Name, "T_") // whose outputs may be null
 	switch kind := p.Kind.Name; {
-	case goType == "address" && (p.Kind.IsPointer() || p.Length != "" || kind == "argc") && !isAddressResult(p):
+	case goType == "address" && (p.Kind.IsPointer() || p.Length != "" || kind == "argc" || isTool && p.ByReference()) && !isAddressResult(p):
 		return fmt.Sprintf("address(a[%d])", i), 1
 	case kind == "buffer" && goType == "datatype.Buffer":
 		return fmt.Sprintf("sized(buffer(address(a[%d]), int(a[%d]), handle(a[%d])), %s)", i, i+1, i+2, a.peerAfter(i)), 3
@@ -239,6 +239,8 @@ func (a *adapter) object(i int, goType string) string {
 		return ""
 	case a.owner == "" && slices.Contains([]string{"comm", "win", "file", "session"}, kind):
 		return a.own(object.table, value, "&owner.errorOwner")
+	case a.owner == "" && kind == "group" && strings.HasPrefix(a.f.Name, "Group_"):
+		return a.own(object.table, value, "owner.errorOwner()")
 	case a.owner == "" && kind == "errhandler" && p.Direction == api.In:
 		made := objectTypes[a.f.Params[len(a.f.Params)-1].Kind.Name].table
 		return a.own(object.table, value, fmt.Sprintf("owner.forNew(%s.class, %[1]s.null)", made))
