@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	flagsVariable   = "SIMRUN_FLAGS"
-	timeoutVariable = "MPIEXEC_TIMEOUT"
-	helpHint        = "\n  simrun -help lists the flags"
+	flagsVariable    = "SIMRUN_FLAGS"
+	timeoutVariable  = "MPIEXEC_TIMEOUT"
+	universeVariable = "MPIEXEC_UNIVERSE_SIZE"
+	helpHint         = "\n  simrun -help lists the flags"
 )
 
 // An invocation is a command line that runs a job.
@@ -30,23 +31,31 @@ type invocation struct {
 	kit    *toolchain.Kit
 	parts  []*part
 	env    []string // for every part
+	keys   job.Keys // likewise
 
-	processes bool // -mode process, or something that only processes can do
-	perNode   int
-	version   bool
-	debugger  *debugger
+	written     []clause // the command line
+	configFiles []string // named, and not yet read
+
+	processes             bool // -mode process, or something that only processes can do
+	perNode               int
+	version               bool
+	noInput, mergesOutput bool
+	debugger              *debugger
 
 	// These go round the run. One may change the plan, or run it many times.
 	describe, schedule, record func(next runner) runner
 }
 
-// A part is one of the programs that colons separate.
+// A clause is what colons separate on the command line.
+type clause struct{ flags, command []string }
+
+// A part is one of the job's programs.
 type part struct {
-	flags   []string // as they were written
 	command []string
 	count   int // 0 if not given
 	dir     string
 	env     []string
+	keys    job.Keys
 }
 
 // flagGroups is added to by init functions, so that a feature keeps its flags in a file of its own.
@@ -57,6 +66,12 @@ func init() { flagGroups = append(flagGroups, jobFlags) }
 
 // part is the one whose flags are being read.
 func (v *invocation) part() *part { return v.parts[len(v.parts)-1] }
+
+// endPart gives the flags so far their program, and begins the next part.
+func (v *invocation) endPart(command []string) {
+	v.part().command = command
+	v.parts = append(v.parts, &part{keys: job.Keys{}})
+}
 
 func jobFlags(flags *flag.FlagSet, v *invocation) {
 	ranks := func(text string) (err error) {
@@ -119,7 +134,7 @@ func duration(text string) (time.Duration, error) {
 
 // parse reads the environment's flags and then the command line, which therefore wins.
 func parse(args []string) (*invocation, *flag.FlagSet, error) {
-	v := &invocation{parts: []*part{{}}, config: job.Config{Settings: map[string]string{}}}
+	v := &invocation{parts: []*part{{keys: job.Keys{}}}, keys: job.Keys{}, config: job.Config{Settings: map[string]string{}}}
 	flags := flag.NewFlagSet("simrun", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	for _, define := range flagGroups {
@@ -128,20 +143,33 @@ func parse(args []string) (*invocation, *flag.FlagSet, error) {
 	if err := parseEnvironment(flags); err != nil {
 		return nil, flags, err
 	}
-	for {
-		if err := parseFlags(flags, args); err != nil {
+	for more := true; more; {
+		var err error
+		if args, more, err = v.parseClause(flags, args); err != nil {
 			return nil, flags, err
 		}
-		v.part().flags = args[:len(args)-flags.NArg()]
-		command, rest, more := cut(flags.Args(), ":")
-		if v.part().command = command; len(command) == 0 && !v.version {
-			return nil, flags, errors.New("no program to run\n  usage: simrun [flags] PROGRAM [ARGS...]" + helpHint)
-		}
-		if !more {
-			return v, flags, nil
-		}
-		args, v.parts = rest, append(v.parts, &part{})
 	}
+	v.parts = v.parts[:len(v.parts)-1] // the last has only been begun
+	return v, flags, nil
+}
+
+func (v *invocation) parseClause(flags *flag.FlagSet, args []string) (rest []string, more bool, err error) {
+	if err := parseFlags(flags, args); err != nil {
+		return nil, false, err
+	}
+	command, rest, more := cut(flags.Args(), ":")
+	v.written = append(v.written, clause{args[:len(args)-flags.NArg()], command})
+	switch hasPrograms, err := v.readConfigFiles(flags); {
+	case err != nil:
+		return nil, false, err
+	case hasPrograms && len(command) > 0:
+		return nil, false, fmt.Errorf("the configuration file names programs, so a colon must come before %s", command[0])
+	case len(command) > 0:
+		v.endPart(command)
+	case !hasPrograms && !v.version:
+		return nil, false, errors.New("no program to run\n  usage: simrun [flags] PROGRAM [ARGS...]" + helpHint)
+	}
+	return rest, more, nil
 }
 
 func parseFlags(flags *flag.FlagSet, args []string) error {
@@ -160,6 +188,11 @@ func parseEnvironment(flags *flag.FlagSet) error {
 	if limit := os.Getenv(timeoutVariable); limit != "" && !strings.HasPrefix(limit, "-") {
 		if err := flags.Set("timeout", limit); err != nil {
 			return fmt.Errorf("%s is %q: %w", timeoutVariable, limit, err)
+		}
+	}
+	if size := os.Getenv(universeVariable); size != "" {
+		if err := flags.Set("usize", size); err != nil {
+			return fmt.Errorf("%s is %q: %w", universeVariable, size, err)
 		}
 	}
 	words, err := toolchain.ShellWords(os.Getenv(flagsVariable))

@@ -7,15 +7,22 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/launch"
 )
 
 // ignoredFlags are other launchers' flags for placement and transport, which mean nothing on one
 // machine, with the number of values that each takes.
 var ignoredFlags = map[string]int{
-	"oversubscribe": 0, "allow-run-as-root": 0, "use-hwthread-cpus": 0, "report-bindings": 0, "display-map": 0,
-	"bind-to-core": 0, "bind-to-none": 0, "bynode": 0, "byslot": 0, "quiet": 0, "q": 0, "genvall": 0, "envall": 0,
-	"bind-to": 1, "map-by": 1, "rank-by": 1, "cpu-set": 1, "cpus-per-proc": 1, "cpus-per-rank": 1, "membind": 1,
-	"launcher": 1, "bootstrap": 1, "iface": 1, "prefix": 1,
+	"oversubscribe": 0, "nooversubscribe": 0, "allow-run-as-root": 0, "use-hwthread-cpus": 0, "pernode": 0, "noprefix": 0,
+	"report-bindings": 0, "display-map": 0, "display-allocation": 0, "quiet": 0, "q": 0, "verbose": 0, "print-all-exitcodes": 0,
+	"get-stack-traces": 0, "report-state-on-timeout": 0, "do-not-resolve": 0, "enable-x": 0, "disable-x": 0,
+	"bind-to-core": 0, "bind-to-socket": 0, "bind-to-none": 0, "bynode": 0, "byslot": 0, "bycore": 0, "bysocket": 0,
+	"genvall": 0, "envall": 0, "genvnone": 0, "envnone": 0, "genvlist": 1, "envlist": 1,
+	"enable-auto-cleanup": 0, "disable-auto-cleanup": 0, "enable-hostname-propagation": 0, "disable-hostname-propagation": 0,
+	"bind-to": 1, "binding": 1, "map-by": 1, "rank-by": 1, "cpu-set": 1, "cpu-list": 1, "cpus-per-proc": 1, "cpus-per-rank": 1,
+	"membind": 1, "topolib": 1, "rankfile": 1, "rf": 1, "order-nodes": 1, "display": 1, "tune": 1, "tmpdir": 1,
+	"launcher": 1, "launcher-exec": 1, "bootstrap": 1, "bootstrap-exec": 1, "rmk": 1, "demux": 1, "iface": 1, "localhost": 1, "prefix": 1,
 	"mca": 2, "gmca": 2, "prtemca": 2, "pmixmca": 2, "omca": 2,
 }
 
@@ -84,9 +91,26 @@ func launcherFlags(flags *flag.FlagSet, v *invocation) {
 	define("", func(text string) (err error) {
 		v.perNode, err = positive(text, "rank")
 		return err
-	}, "ppn", "N", "npernode")
-	define("", func(list string) error { return checkHosts(strings.Split(list, ",")) }, "host", "hosts", "H")
-	define("", checkHostFile, "hostfile", "machinefile", "f")
+	}, "ppn", "perhost", "N", "npernode", "npersocket")
+	define("", func(list string) error { return checkHosts(strings.Split(list, ",")) }, "host", "hosts", "hostlist", "H", "machine", "machines", "machinelist")
+	define("", checkHostFile, "hostfile", "machinefile", "default-hostfile", "f")
+	define("", func(reader string) error {
+		if v.noInput = reader == "none"; !v.noInput && reader != "0" {
+			return errors.New("standard input goes to rank 0 or to none")
+		}
+		return nil
+	}, "stdin")
+	flags.BoolVar(&v.mergesOutput, "merge-stderr-to-stdout", false, "")
+	for stream, name := range []string{"outfile", "errfile"} {
+		define("", func(pattern string) error {
+			v.spec.Redirect[stream] = pattern
+			return nil
+		}, name, name+"-pattern")
+	}
+	define("", func(pattern string) error {
+		v.spec.Label = func(rank int, _ string) string { return launch.ForRank(pattern, rank) }
+		return nil
+	}, "prepend-pattern")
 
 	label := func(name, usage string, format func(rank int, stream string) string) {
 		flags.BoolFunc(name, usage, func(value string) error {

@@ -12,7 +12,7 @@ import (
 )
 
 // replayable adds to a failure the command that shows it again.
-func replayable(parts []*part, next runner) runner {
+func replayable(written []clause, next runner) runner {
 	return func(p plan) *job.Failure {
 		failure := next(p)
 		if failure == nil || failure.Status == 0 {
@@ -21,15 +21,15 @@ func replayable(parts []*part, next runner) runner {
 		if failure.Finding == nil {
 			failure.Finding = &finding.Finding{Kind: finding.Error, Headline: "the job ended with status " + strconv.Itoa(failure.Status)}
 		}
-		failure.Finding.Advice = append(failure.Finding.Advice, "Replay: "+replayLine(os.Args[0], parts, p.config.Seed))
+		failure.Finding.Advice = append(failure.Finding.Advice, "Replay: "+replayLine(os.Args[0], written, p.config.Seed))
 		return failure
 	}
 }
 
 // replayLine is the command line with this seed in place of its own -seed and -explore.
-func replayLine(launcher string, parts []*part, seed uint64) string {
+func replayLine(launcher string, written []clause, seed uint64) string {
 	words := []string{launcher}
-	for i, p := range parts {
+	for i, p := range written {
 		flags := withoutSchedule(p.flags)
 		if i == 0 {
 			end := len(flags)

@@ -66,14 +66,15 @@ func start(p plan) *job.Failure {
 // prepare checks the job against the limits, builds its programs, and fills in the configuration.
 func (v *invocation) prepare() error {
 	for _, p := range v.parts {
-		p.count = cmp.Or(p.count, v.perNode, 1)
-		v.config.Size += p.count
+		if err := v.addToJob(p); err != nil {
+			return err
+		}
 	}
 	first := v.parts[0]
 	v.config.Program, v.config.Args = first.command[0], first.command[1:]
 	// One process can neither run two programs nor tell whose line it prints.
-	v.config.Processes = v.processes || len(v.parts) > 1 || v.spec.Label != nil ||
-		v.config.Size > job.MaxProcesses && !toolchain.IsGo(launch.InFolder(first.dir, first.command[0]))
+	v.config.Processes = v.processes || len(v.parts) > 1 || v.spec.Label != nil || v.spec.Redirect != [2]string{} ||
+		v.config.Size > job.MaxProcesses && !toolchain.IsGo(first.program())
 	if err := v.config.Validate(); err != nil {
 		return err
 	}
@@ -95,6 +96,12 @@ func (v *invocation) prepare() error {
 		v.config.Processes = v.config.Processes || !isGo
 	}
 	v.spec.Stdin, v.spec.Stdout, v.spec.Stderr, v.spec.Foreground = os.Stdin, os.Stdout, os.Stderr, true
+	if v.noInput {
+		v.spec.Stdin = nil
+	}
+	if v.mergesOutput {
+		v.spec.Stderr = os.Stdout
+	}
 	var building sync.Mutex
 	v.spec.Resolve = func(asked job.Command) (launch.Command, error) {
 		building.Lock()
@@ -112,12 +119,13 @@ func (v *invocation) prepare() error {
 // command builds or finds a part's program.
 func (v *invocation) command(p *part) (command launch.Command, isGo bool, err error) {
 	words, env := slices.Clone(p.command), slices.Concat(v.env, p.env)
+	words[0] = p.program()
 	if p.dir != "" {
 		dir, err := filepath.Abs(p.dir)
 		if err != nil {
 			return command, false, err
 		}
-		words[0], env = launch.InFolder(dir, words[0]), append(env, "PWD="+dir)
+		env = append(env, "PWD="+dir)
 	}
 	program, err := v.kit.Prepare(words, env)
 	if err != nil {

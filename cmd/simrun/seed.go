@@ -41,9 +41,9 @@ func scheduleFlags(flags *flag.FlagSet, v *invocation) {
 			case runs > 0 && v.debugger != nil:
 				return launch.CannotStart(errors.New("-gdb takes one run: give it the -seed that -explore prints"))
 			case runs > 0:
-				return explore(p, runs, replayable(v.parts, next))
+				return explore(p, runs, replayable(v.written, next))
 			case p.config.Seeded:
-				return replayable(v.parts, next)(p)
+				return replayable(v.written, next)(p)
 			default:
 				return next(p)
 			}
