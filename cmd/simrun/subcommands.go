@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -24,7 +26,7 @@ var subcommands []subcommand
 
 func init() {
 	subcommands = append(subcommands,
-		subcommand{"env", "", `print shell lines that put mpicc, mpiexec and the rest on the path: eval "$(simrun env)"`, printEnvironment},
+		subcommand{"env", "[-abi NAME]", `print shell lines that put mpicc, mpiexec and the rest on the path: eval "$(simrun env)"`, printEnvironment},
 		subcommand{"archive", "FILE.tar.gz", "write a release archive, which runs C programs where there is no Go", writeArchive},
 		subcommand{"version", "", "print the version", func([]string) error { return printVersion() }},
 		subcommand{"help", "", "print this text", func([]string) error { return runJob([]string{"-help"}) }},
@@ -62,11 +64,17 @@ func drive(d *toolchain.Driver, args []string) error {
 }
 
 func printEnvironment(args []string) error {
-	if len(args) > 0 {
-		return errors.New("simrun env takes no arguments; to start ranks through the env program, put a flag such as -pes first")
+	flags := flag.NewFlagSet("env", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	abi := flags.String("abi", "standard", "")
+	if flags.Parse(args) != nil || flags.NArg() > 0 {
+		return errors.New("simrun env takes no arguments but -abi NAME; to start ranks through the env program, put a flag such as -pes first")
 	}
 	kit, err := toolchain.Open(os.Stderr)
 	if err != nil {
+		return err
+	}
+	if err := kit.ChooseABI(*abi); err != nil {
 		return err
 	}
 	lines, err := kit.Environment(launcherNames, version())

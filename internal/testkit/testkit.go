@@ -24,6 +24,10 @@ import (
 const (
 	// CondaVariable names a conda prefix that holds MPICH and mpi4py.
 	CondaVariable = "SIMRUN_TEST_CONDA"
+	// OpenMPIVariable names one that holds Open MPI and mpi4py.
+	OpenMPIVariable = "SIMRUN_TEST_OPENMPI"
+	// PETScVariable names one that holds petsc4py.
+	PETScVariable = "SIMRUN_TEST_PETSC"
 	// cacheVariable moves the folder in which the tests keep simrun and its cache.
 	cacheVariable = "SIMRUN_TEST_CACHE"
 
@@ -175,9 +179,15 @@ func Need(t testing.TB, programs ...string) {
 // Conda is the prefix that holds MPICH and mpi4py, or else Missing.
 func Conda(t testing.TB) string {
 	t.Helper()
-	prefix := os.Getenv(CondaVariable)
+	return Prefix(t, CondaVariable)
+}
+
+// Prefix is the conda prefix that a variable names, or else Missing.
+func Prefix(t testing.TB, variable string) string {
+	t.Helper()
+	prefix := os.Getenv(variable)
 	if prefix == "" {
-		Missing(t, "a conda prefix with mpich and mpi4py, named in "+CondaVariable)
+		Missing(t, "a conda prefix as .ci/run installs it, named in "+variable)
 	}
 	return prefix
 }

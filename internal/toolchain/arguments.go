@@ -14,6 +14,7 @@ type argument []string
 var flagsWithValue = []string{
 	"-o", "-x", "-I", "-L", "-l", "-D", "-U", "-J", "-B", "-T", "-u", "-z", "-e", "-MF", "-MT", "-MQ", "-include", "-imacros", "-isystem",
 	"-iquote", "-idirafter", "-isysroot", "--sysroot", "--param", "-target", "-mllvm", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xclang",
+	"-abi", "--abi",
 }
 
 // parseArguments looks into response files (@FILE) too.

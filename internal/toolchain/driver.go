@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/face/abi/table"
 )
 
 // A Driver runs a compiler with the flags that simrun's headers and libraries need.
@@ -46,7 +48,10 @@ func (k *Kit) BaseFlags(compiler *Tool) (Flags, error) {
 		return Flags{}, err
 	}
 	// A finding's line is that of the return address, which a tail call would lose.
-	flags := Flags{Compile: append(prefixEach("-I", k.Folders("include")), "-g", "-fno-optimize-sibling-calls")}
+	flags := Flags{Compile: append(prefixEach("-I", k.includeFolders()), "-g", "-fno-optimize-sibling-calls")}
+	if k.abi != nil { // the library's own mpi.h may be used, and its C++ bindings are not simrun's to link
+		flags.Compile = append(flags.Compile, "-DMPICH_SKIP_MPICXX=1", "-DOMPI_SKIP_MPICXX=1")
+	}
 	for _, source := range flagSources {
 		more, err := source(k, compiler)
 		if err != nil {
@@ -57,14 +62,21 @@ func (k *Kit) BaseFlags(compiler *Tool) (Flags, error) {
 	return flags, k.Need(headers)
 }
 
-// LinkFlags provides libraries and gives the flags that link those of them that a program calls.
+// LinkFlags provides MPI and further libraries, and gives the flags that link those of them that a program calls.
 // The run path is of the kind that LD_LIBRARY_PATH overrides, so the program can meet another
 // version of simrun, or a cluster's MPI.
-func (k *Kit) LinkFlags(linker *Tool, linked ...*Library) ([]string, error) {
-	flags := slices.Concat(prefixEach("-L", k.Folders("lib")), prefixEach("-Wl,-rpath,", k.Folders("lib")),
-		[]string{"-Wl,--enable-new-dtags", "-Wl,--push-state,--as-needed,-Bdynamic"})
-	for _, l := range linked {
-		flags = append(flags, l.Link...)
+func (k *Kit) LinkFlags(linker *Tool, further ...*Library) ([]string, error) {
+	// CMake shows the first library as the MPI that it has found.
+	linked, names := k.mpiLibraries()
+	flags := slices.Concat(prefixEach("-L", k.Folders("lib")), prefixEach("-Wl,-rpath,", k.Folders("lib")))
+	if k.abi != nil { // for what the user's libraries need
+		flags = append(flags, prefixEach("-Wl,-rpath-link,", k.Folders("lib"))...)
+	}
+	flags = slices.Concat(flags, []string{"-Wl,--enable-new-dtags", "-Wl,--push-state,--as-needed,-Bdynamic"}, names)
+	for _, l := range further {
+		if l != mpiLibrary {
+			flags, linked = append(flags, l.Link...), append(linked, l)
+		}
 	}
 	flags = append(flags, "-Wl,--pop-state")
 	if linker.hasSysroot() { // its C library may be older than the one that simrun's were built for, and will run with
@@ -95,15 +107,13 @@ func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
 	if !links {
 		return Flags{Compile: flags.Compile}, nil
 	}
-	// CMake shows the first library as the MPI that it has found.
-	others := librariesWhere(func(l *Library) bool { return len(l.Link) > 0 && l != mpiLibrary })
-	libraryFlags, err := k.LinkFlags(d.Compiler, append([]*Library{mpiLibrary}, others...)...)
+	libraryFlags, err := k.LinkFlags(d.Compiler, librariesWhere(func(l *Library) bool { return len(l.Link) > 0 })...)
 	return flags.Plus(Flags{Link: libraryFlags}), err
 }
 
 // Drive runs the compiler on the user's arguments, or answers a query such as -show on out.
 func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) error {
-	query, given := "", parseArguments(args)
+	query, abi, given := "", table.Standard, parseArguments(args)
 	kept := slices.DeleteFunc(slices.Clone(given), func(arg argument) bool {
 		name := "-" + strings.TrimLeft(arg[0], "-")
 		switch {
@@ -111,6 +121,8 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 			return false
 		case name == "-race":
 			k.Race = true
+		case name == "-abi" || strings.HasPrefix(name, "-abi="):
+			abi = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(arg.joined(), "-"), "abi"), "=")
 		case slices.Contains(queries, name):
 			query = name
 		case slices.Contains(otherLibraries, arg.joined()): // simrun's take their place
@@ -119,6 +131,12 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 		}
 		return true
 	})
+	if abi != table.Standard && !d.takesABI() {
+		return fmt.Errorf("simrun %s builds only for the standard ABI", d.Name)
+	}
+	if err := k.ChooseABI(abi); err != nil {
+		return err
+	}
 	if len(kept) < len(given) { // else response files stay, which may hold more than a command line can
 		args = slices.Concat(kept...)
 	}
@@ -142,8 +160,15 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 	case d.Run != nil:
 		return d.Run(k, flags, args)
 	}
+	if k.abi != nil && d.Compiler != fortranCompiler {
+		// An installed mpi.h comes first, since libraries such as PETSc insist on its version. Modules suit only one gfortran.
+		folders := slices.DeleteFunc(kept, func(arg argument) bool { return !strings.HasPrefix(arg[0], "-I") })
+		flags.Compile = append(slices.Concat(folders...), flags.Compile...)
+	}
 	return RunAttached(d.Compiler.Command(slices.Concat(flags.Compile, args, flags.Link)...))
 }
+
+func (d *Driver) takesABI() bool { return len(d.Packages) > 0 }
 
 // checkArguments refuses what a compiler would accept, or fail at without saying why.
 func (k *Kit) checkArguments(compiler *Tool, args []argument, links bool) error {
@@ -173,7 +198,7 @@ func (d *Driver) answer(k *Kit, query string, flags Flags, args []string) []stri
 	case "-showme:link":
 		return flags.Link
 	case "-showme:incdirs":
-		return k.Folders("include")
+		return k.includeFolders()
 	case "-showme:libdirs":
 		return k.Folders("lib")
 	case "-showme:command":

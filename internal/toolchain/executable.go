@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"debug/buildinfo"
 	"debug/elf"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/face/abi/table"
 )
 
 // foreignStems are the libraries of other MPI and SHMEM implementations, without their versions.
@@ -16,11 +19,11 @@ var foreignStems = []string{
 	"libmpi", "libmpi_abi", "libmpich", "libmpi_cray", "libmpi_ibm", "libmpitrampoline", "libsimgrid", "liboshmem", "libsma",
 }
 
-// foreignFortranStems are other implementations' Fortran libraries, which have no common ABI.
-var foreignFortranStems = []string{"libmpifort", "libmpichfort", "libmpi_mpifh", "libmpi_usempif08", "libmpi_usempi_ignore_tkr"}
-
 // systemStems are libraries that lead to no MPI, and are not worth opening.
-var systemStems = []string{"libc", "libm", "libdl", "librt", "libpthread", "libgcc_s", "libstdc++", "libgfortran", "libgomp", "libquadmath"}
+var systemStems = []string{
+	"libc", "libm", "libdl", "librt", "libpthread", "libgcc_s", "libstdc++", "libgfortran", "libgomp", "libquadmath",
+	"libasan", "libubsan", "ld-linux-x86-64", "ld-linux-aarch64",
+}
 
 // inspect finds out what an executable needs, and refuses one that would bring its own MPI: each of
 // its ranks would take itself for a whole job.
@@ -29,22 +32,24 @@ func (k *Kit) inspect(p *Program) error {
 		p.Go = true
 		return nil
 	}
-	if err := inspectLinks(p, p.Path); err != nil || len(p.Libraries) > 0 {
+	if err := inspectLinks(p, p.Path); err != nil || p.Linked {
 		return err
 	}
 	// A shell, a debugger or a script: what it will start is at best among its arguments.
 	for _, arg := range p.Args[1:] {
 		for _, word := range slices.Compact(append([]string{arg}, strings.Fields(arg)...)) {
 			if path, err := findExecutable(strings.Trim(word, `;"'`)); err == nil {
-				if err := inspectLinks(p, path); err != nil {
+				var named Program
+				if err := inspectLinks(&named, path); err != nil {
 					return err
 				}
+				p.Libraries = append(p.Libraries, named.Libraries...)
 			}
 		}
 	}
 	// It may start anything. With no compiler to build simrun's libraries, that will be Go or no rank at all.
 	if k.release != "" || cCompiler.found() && goCommand.found() {
-		p.Use(librariesWhere(func(l *Library) bool { return len(l.Sonames) > 0 && len(l.Tools) == 0 })...)
+		p.useAll()
 	}
 	return nil
 }
@@ -56,26 +61,35 @@ func usesGoPackages(path string) bool {
 
 // inspectLinks walks the libraries that the executable at path loads, directly or through others.
 func inspectLinks(p *Program, path string) error {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil { // as $ORIGIN is
+		path = resolved
+	}
 	queue, seen := []string{path}, map[string]bool{}
 	var inherited []string // old-style run paths, which also serve the libraries below
+	var first abiUser
+	loadsMore := false
 	for i := 0; i < len(queue); i++ {
-		links := readLinks(queue[i])
+		links := readLinks(queue[i], i == 0)
 		if links.hasOwnMPI {
 			return foreignError(path, "holds an MPI library of its own", "cc")
 		}
-		inherited = append(inherited, links.rpath...)
+		inherited, loadsMore = append(inherited, links.rpath...), loadsMore || links.opensMore || queue[i] == ""
 		for _, soname := range links.needed {
 			stem, _, _ := strings.Cut(soname, ".so")
-			ours := librariesWhere(func(l *Library) bool { return slices.Contains(l.Sonames, soname) })
+			at := slices.IndexFunc(libraries, func(l *Library) bool { return slices.Contains(l.Sonames, soname) })
 			switch {
 			case seen[soname] || slices.Contains(systemStems, stem):
-			case len(ours) > 0:
-				p.Use(ours...)
-				if len(inherited) > 0 { // these come before LD_LIBRARY_PATH
-					p.Preload = append(p.Preload, soname)
+			case at >= 0:
+				l := libraries[at]
+				if user := (abiUser{queue[i], l.ABI}); first.abi == "" {
+					first = user
+				} else if l.ABI != "" && l.ABI != first.abi {
+					return twoABIsError(first, user, path)
 				}
-			case slices.Contains(foreignFortranStems, stem):
-				return foreignError(path, "is linked to "+soname+", a Fortran MPI library that simrun does not replace", "fort")
+				p.Use(l)
+				if p.Linked = true; len(inherited) > 0 || l.ABI != "" && l.ABI != table.Standard {
+					p.Use(redirectLibrary)
+				}
 			case slices.Contains(foreignStems, stem):
 				return foreignError(path, "is linked to "+soname+", an MPI library that simrun does not replace", links.driver())
 			default:
@@ -84,7 +98,21 @@ func inspectLinks(p *Program, path string) error {
 			seen[soname] = true
 		}
 	}
+	if p.Linked && loadsMore {
+		p.useAll()
+	}
 	return nil
+}
+
+// An abiUser is a file that is linked to one of simrun's libraries.
+type abiUser struct{ path, abi string }
+
+func twoABIsError(first, second abiUser, program string) error {
+	if second.abi == table.Standard { // the user's own work, which is the one to rebuild
+		first, second = second, first
+	}
+	return fmt.Errorf("%s is built for %s and %s for %s, and one process cannot hold both\n  Rebuild %s with: simrun %s -abi %s",
+		first.path, abiTitles[first.abi], second.path, abiTitles[second.abi], filepath.Base(first.path), readLinks(program, false).driver(), second.abi)
 }
 
 func foreignError(path, why, driver string) error {
@@ -95,10 +123,11 @@ func foreignError(path, why, driver string) error {
 // links is what an ELF file asks of the dynamic linker. It is empty for any other file.
 type links struct {
 	needed, rpath, runpath []string
-	hasOwnMPI              bool
+	hasOwnMPI, opensMore   bool
 }
 
-func readLinks(path string) (l links) {
+// readLinks reads the whole symbol table only of an executable. Those of a hundred libraries would delay the start.
+func readLinks(path string, isExecutable bool) (l links) {
 	file, err := elf.Open(path)
 	if err != nil {
 		return l
@@ -113,7 +142,14 @@ func readLinks(path string) (l links) {
 	if l.runpath = folders(elf.DT_RUNPATH); len(l.runpath) == 0 {
 		l.rpath = folders(elf.DT_RPATH)
 	}
-	if !slices.ContainsFunc(l.needed, func(soname string) bool { return strings.HasPrefix(soname, "libmpi") }) {
+	var names []byte
+	if section := file.Section(".dynstr"); section != nil {
+		names, _ = section.Data()
+	}
+	l.opensMore = bytes.Contains(names, []byte("dlopen\x00"))
+	linksMPI := slices.ContainsFunc(l.needed, func(soname string) bool { return strings.HasPrefix(soname, "libmpi") })
+	soname, _ := file.DynString(elf.DT_SONAME) // a program's argument may name an MPI library, for it to load
+	if !linksMPI && (isExecutable && len(soname) == 0 || !isExecutable && bytes.Contains(names, []byte("PMPI_Init\x00"))) {
 		symbols, _ := file.Symbols()
 		l.hasOwnMPI = slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == "PMPI_Init" && s.Section != elf.SHN_UNDEF })
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/face/abi/table"
 )
 
 var fortranCompiler = NewTool(Tool{
@@ -12,21 +14,25 @@ var fortranCompiler = NewTool(Tool{
 	Install: "gfortran (on Debian and Ubuntu: apt install gfortran)",
 })
 
-// fortranModules are in the order in which they use each other.
-var fortranModules = []string{"internal/face/fortran/modules/types.f90", "internal/face/fortran/modules/mpi.f90", "internal/face/fortran/modules/mpi_f08.f90"}
-
 // fortranLibrary is the modules mpi and mpi_f08, and the routines behind them and mpif.h.
 var fortranLibrary = &Library{
 	Name: "fortran",
-	Inputs: append([]string{
-		"internal/toolchain/fortran.go", "internal/face/fortran/c", "internal/face/core/c", "internal/face/mpi/c/call.h", "internal/face/mpi/include",
-	}, fortranModules...),
+	Inputs: []string{
+		"internal/toolchain/fortran.go", faces + "fortran/c", faces + "fortran/standard", faces + "core/c", faces + "mpi/c/call.h", faces + "mpi/include",
+	},
 	Needs:   []*Library{mpiLibrary},
 	Tools:   []*Tool{fortranCompiler},
+	ABI:     table.Standard,
 	Sonames: []string{"libsimrun_mpifort.so.1"},
 	// The routines only pass arguments on, so -O2 would just make the first run wait longer.
-	Flags: Flags{Compile: []string{"-O1"}},
-	Build: buildFortranLibrary,
+	Flags: Flags{Compile: []string{"-O1", "-I" + faces + "fortran/standard/c"}},
+	Build: func(b *Build) error {
+		objects, err := b.Compile(b.Library.Inputs...)
+		if err != nil {
+			return err
+		}
+		return b.withModules(table.Standard, "include", objects)
+	},
 }
 
 var (
@@ -43,16 +49,14 @@ func init() {
 	})
 }
 
-func buildFortranLibrary(b *Build) error {
-	objects, err := b.Compile("internal/face/fortran/c", "internal/face/core/c")
-	if err != nil {
+// withModules compiles an ABI's modules into a folder of the result, and links their procedures with other objects.
+func (b *Build) withModules(abi, folder string, objects []string) error {
+	include := filepath.Join(b.Out, folder)
+	if err := os.MkdirAll(include, 0o755); err != nil {
 		return err
 	}
-	include := filepath.Join(b.Out, "include")
-	if err := os.Mkdir(include, 0o755); err != nil {
-		return err
-	}
-	for _, source := range fortranModules {
+	for _, name := range []string{"types.f90", "mpi.f90", "mpi_f08.f90"} { // as they use each other
+		source := faces + "fortran/" + abi + "/modules/" + name
 		objects = append(objects, source+".o")
 		if err := b.Run(fortranCompiler.Command("-O1", "-fPIC", "-ffree-line-length-none", "-J", include, "-c", source, "-o", source+".o")); err != nil {
 			return err
@@ -63,7 +67,12 @@ func buildFortranLibrary(b *Build) error {
 
 func fortranFlags(k *Kit) (Flags, error) {
 	// mpif.h has no interfaces, and without this flag gfortran refuses two types of buffer for one routine.
-	return Flags{Compile: []string{"-fallow-argument-mismatch"}, Link: []string{"-lsimrun_mpifort"}}, k.Need(fortranLibrary)
+	flags := Flags{Compile: []string{"-fallow-argument-mismatch"}, Link: []string{"-lsimrun_mpifort"}}
+	if k.abi == nil {
+		return flags, k.Need(fortranLibrary)
+	}
+	flags.Link = []string{"-Wl,--push-state,--as-needed", "-lsimrun_" + k.abi.modules.Name, "-Wl,--pop-state"}
+	return flags, k.Need(k.abi.modules)
 }
 
 func isFortran(source string) bool { return slices.Contains(fortranExtensions, extension(source)) }

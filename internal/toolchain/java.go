@@ -160,7 +160,7 @@ func adaptJava(k *Kit, p *Program) error {
 	at := 0
 	if !slices.Contains(p.Libraries, javaLibrary.Name) {
 		at = slices.IndexFunc(p.Args, isJava)
-		if at < 0 || p.isLinkedRank() {
+		if at < 0 || p.Linked {
 			return nil
 		}
 	}

@@ -43,6 +43,7 @@ type Kit struct {
 	// Debug asks for source files to be built without optimisation.
 	Debug bool
 
+	abi      *ABI // what the drivers build for; nil for the standard ABI
 	messages io.Writer
 	binary   string
 	id       string

@@ -29,6 +29,8 @@ type Library struct {
 
 	// Sonames are the names by which programs load the library. Each is a file in the result's lib.
 	Sonames []string
+	// ABI names the ABI of MPI that the library has, if any. A process can hold only one.
+	ABI string
 	// Link holds the flags with which C and C++ programs link the library, if they all may.
 	Link []string
 	// Headers, if set, spare a source file that includes none of them the wait for this library.

@@ -13,10 +13,20 @@ func (k *Kit) Environment(launchers []string, version string) (string, error) {
 	if err := NeedsLinux("simrun env"); err != nil {
 		return "", err
 	}
-	bin, packages := filepath.Join(k.prefix(), "bin"), filepath.Join(k.prefix(), "lib", "pkgconfig")
-	names, descriptions := slices.Clone(launchers), map[string]string{}
+	home := k.prefix()
+	if k.abi != nil {
+		home = filepath.Join(home, k.abi.name)
+	}
+	bin, packages := filepath.Join(home, "bin"), filepath.Join(home, "lib", "pkgconfig")
+	names, scripts, descriptions := slices.Clone(launchers), map[string]string{}, map[string]string{}
 	for _, d := range drivers {
-		names = append(names, d.Wrappers...)
+		for _, name := range d.Wrappers {
+			if k.abi != nil && d.takesABI() { // a build may run it long after this shell has ended
+				scripts[name] = "#!/bin/sh\nexec " + ShellLine(k.binary, d.Name, "-abi", k.abi.name) + " \"$@\"\n"
+			} else {
+				names = append(names, name)
+			}
+		}
 		if len(d.Packages) == 0 || !d.Compiler.found() {
 			continue
 		}
@@ -35,6 +45,11 @@ func (k *Kit) Environment(launchers []string, version string) (string, error) {
 				return err
 			}
 		}
+		for name, text := range scripts {
+			if err := writeFile(filepath.Join(bin, name), []byte(text), 0o755); err != nil {
+				return err
+			}
+		}
 		for name, text := range descriptions {
 			if err := writeFile(filepath.Join(packages, name+".pc"), []byte(text), 0o644); err != nil {
 				return err
@@ -43,7 +58,7 @@ func (k *Kit) Environment(launchers []string, version string) (string, error) {
 		return nil
 	})
 	return fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport PKG_CONFIG_PATH=%s\"${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}\"\nexport MPI_HOME=%s\n%s",
-		shellWord(bin), shellWord(packages), shellWord(k.prefix()), wrapperSettings), err
+		shellWord(bin), shellWord(packages), shellWord(home), wrapperSettings), err
 }
 
 // wrapperSettings replace those of an environment module, which builds look at before the path.

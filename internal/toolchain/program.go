@@ -19,7 +19,7 @@ type Program struct {
 	Env       []string // NAME=VALUE, to add to the environment
 	Go        bool     // a Go program that uses simrun's packages, whose ranks may be goroutines
 	Libraries []string // names of the libraries that it may load
-	Preload   []string // sonames to load first, where a run path would lead to another MPI
+	Linked    bool     // it is linked to one of them, and so is a rank itself
 }
 
 // Use adds libraries that the program may load.
@@ -50,10 +50,10 @@ func (p *Program) setDefault(variable, value string) {
 	}
 }
 
-// isLinkedRank tells a program that uses some of simrun's libraries from one that may start anything,
-// and so gets them all.
-func (p *Program) isLinkedRank() bool {
-	return len(p.Libraries) > 0 && (!slices.Contains(p.Libraries, mpichLibrary.Name) || !slices.Contains(p.Libraries, mpiLibrary.Name))
+// useAll is for a program that may start or load anything.
+func (p *Program) useAll() {
+	p.Use(librariesWhere(func(l *Library) bool { return len(l.Sonames) > 0 && len(l.Tools) == 0 })...)
+	p.Use(redirectLibrary)
 }
 
 var adapters []func(*Kit, *Program) error
@@ -89,11 +89,11 @@ func (k *Kit) Prepare(command, env []string) (*Program, error) {
 		p.setDefault("GOMAXPROCS", "1") // a rank's Go runtime then starts in half the time
 	}
 	p.PrependPath("LD_LIBRARY_PATH", k.Folders("lib")...)
-	for _, soname := range p.Preload {
-		p.PrependPath("LD_PRELOAD", preloadName(soname))
-	}
-	if len(p.Preload) > 0 {
-		p.PrependPath("ASAN_OPTIONS", "verify_asan_link_order=0")
+	if slices.Contains(used, redirectLibrary) {
+		k.redirect(p)
+		if os.Getenv("OMP_NUM_THREADS") == "" {
+			p.setDefault("OPENBLAS_NUM_THREADS", "1") // its idle threads would take the ranks' cores, and hide a deadlock
+		}
 	}
 	return p, nil
 }

@@ -14,32 +14,14 @@ import (
 	"strings"
 )
 
-const (
-	installMPI4Py = "Install conda-forge's, which is built for MPICH: conda install -c conda-forge mpi4py mpich"
-	redirectName  = "libsimrun_redirect.so"
-)
+const installMPI4Py = "Install it, for MPICH or Open MPI: conda install -c conda-forge mpi4py mpich"
 
 var pythonCommand = NewTool(Tool{
 	What: "Python", Names: []string{"python3", "python"}, Variable: "SIMRUN_PYTHON",
 	Install: "Python with mpi4py (conda install -c conda-forge mpi4py mpich)",
 })
 
-// redirectLibrary makes the dynamic linker give mpi4py simrun's MPI.
-var redirectLibrary = &Library{
-	Name:   "redirect",
-	Inputs: []string{"internal/toolchain/python.go", "internal/face/abi/redirect"},
-	Flags:  Flags{Compile: []string{"-fno-stack-protector"}},
-	Build: func(b *Build) error {
-		objects, err := b.Compile(b.Library.Inputs...)
-		if err != nil {
-			return err
-		}
-		return b.Run(cCompiler.Command(append(objects, "-shared", "-nostdlib", "-o", filepath.Join(b.Out, "lib", redirectName))...))
-	},
-}
-
 func init() {
-	RegisterLibrary(redirectLibrary)
 	RegisterLanguage(&Language{Extensions: []string{".py"}, Build: choosePython})
 	RegisterAdapter(adaptPython)
 }
@@ -65,13 +47,8 @@ func adaptPython(k *Kit, p *Program) error {
 			return err
 		}
 	}
-	p.Use(mpichLibrary, redirectLibrary)
-	p.PrependPath("LD_AUDIT", redirectName)
-	p.setDefault("MPI4PY_MPIABI", "mpich") // a wheel holds a module for each ABI
-	p.setDefault("PYTHONUNBUFFERED", "1")  // or a job that is ended would lose its output
-	if os.Getenv("OMP_NUM_THREADS") == "" {
-		p.setDefault("OPENBLAS_NUM_THREADS", "1") // NumPy's idle threads would hide a deadlock
-	}
+	p.useAll()
+	p.setDefault("PYTHONUNBUFFERED", "1") // or a job that is ended would lose its output
 	return nil
 }
 
@@ -82,7 +59,7 @@ func isPython(word string) bool {
 
 // mayStartPython recognises a script such as pytest, and a command that is handed to a shell or to env.
 func mayStartPython(p *Program) bool {
-	if p.isLinkedRank() {
+	if p.Linked {
 		return false
 	}
 	words := append(strings.Fields(strings.Join(p.Args[1:], " ")), p.Path)

@@ -4,6 +4,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -24,15 +25,20 @@ const (
 // line may not name them, and GODEBUG would be handed on to the program's children.
 const guestSettings = "asyncpreemptoff=1"
 
-var includeFolders = []string{faces + "mpi/include", faces + "fortran/include", faces + "shmem/include", faces + "gpu/include"}
+// headerFolders gives the place in include of each face's headers.
+var headerFolders = map[string]string{
+	faces + "mpi/include": ".", faces + "fortran/standard/include": ".", faces + "shmem/include": ".", faces + "gpu/include": ".",
+	faces + "abi/mpich/include": "mpich", faces + "fortran/mpich/include": "mpich",
+	faces + "abi/openmpi/include": "openmpi", faces + "fortran/openmpi/include": "openmpi",
+}
 
 // headers is every face's headers, as users include them.
 var headers = &Library{
 	Name:   "headers",
-	Inputs: append([]string{"internal/toolchain/runtime.go"}, includeFolders...),
+	Inputs: slices.AppendSeq([]string{"internal/toolchain/runtime.go"}, maps.Keys(headerFolders)),
 	Build: func(b *Build) error {
-		for _, folder := range includeFolders {
-			if err := os.CopyFS(filepath.Join(b.Out, "include"), os.DirFS(filepath.Join(b.Dir, folder))); err != nil {
+		for folder, place := range headerFolders {
+			if err := os.CopyFS(filepath.Join(b.Out, "include", place), os.DirFS(filepath.Join(b.Dir, folder))); err != nil {
 				return err
 			}
 		}

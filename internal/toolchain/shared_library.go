@@ -13,7 +13,10 @@ import (
 
 // libraryFlags compile simrun's own C. Warnings are left to CI, so that a newer compiler
 // cannot stop a user.
-var libraryFlags = []string{"-O2", "-fPIC", "-pthread", "-I" + faces, "-I" + faces + "core/c"}
+var libraryFlags = []string{
+	"-O2", "-fPIC", "-pthread", "-I" + faces, "-I" + faces + "core/c",
+	"-I" + faces + "mpi/include", "-I" + faces + "shmem/include", "-I" + faces + "gpu/include",
+}
 
 // strictVariable, when set, turns every warning in simrun's own C into an error.
 const strictVariable = "SIMRUN_STRICT_BUILD"
@@ -37,7 +40,7 @@ func (b *Build) Compile(inputs ...string) ([]string, error) {
 	files := slices.DeleteFunc(b.inputs.within(inputs...), func(name string) bool {
 		return !slices.Contains([]string{".c", ".cpp", ".S"}, filepath.Ext(name))
 	})
-	flags := slices.Concat(libraryFlags, prefixEach("-I", includeFolders), b.Library.Flags.Compile)
+	flags := slices.Concat(libraryFlags, b.Library.Flags.Compile)
 	if os.Getenv(strictVariable) != "" {
 		flags = append(flags, "-Wall", "-Wextra", "-Werror")
 	}
@@ -57,6 +60,16 @@ func compilerFor(objects ...string) *Tool {
 
 // SharedLibrary links objects, and the libraries that this one needs, into lib/SONAME.
 func (b *Build) SharedLibrary(soname string, objects []string) error {
+	if err := b.linkShared(soname, objects); err != nil {
+		return err
+	}
+	if stem, _, versioned := strings.Cut(soname, ".so."); versioned {
+		return b.nameForLinker(soname, filepath.Join(b.Out, "lib", stem+".so"))
+	}
+	return nil
+}
+
+func (b *Build) linkShared(soname string, objects []string) error {
 	lib := filepath.Join(b.Out, "lib")
 	args := slices.Concat(
 		[]string{"-shared", "-pthread", "-o", filepath.Join(lib, soname), "-Wl,-soname," + soname, "-Wl,--enable-new-dtags,-rpath,$ORIGIN"},
@@ -70,15 +83,7 @@ func (b *Build) SharedLibrary(soname string, objects []string) error {
 	if linker == cCompiler { // a rank starts sooner with one library less to load
 		args = append(args, "-static-libgcc")
 	}
-	if err := b.Run(linker.Command(append(args, "-ldl")...)); err != nil {
-		return err
-	}
-	if stem, _, versioned := strings.Cut(soname, ".so."); versioned {
-		if err := b.nameForLinker(soname, filepath.Join(lib, stem+".so")); err != nil {
-			return err
-		}
-	}
-	return os.Symlink(soname, filepath.Join(lib, preloadName(soname)))
+	return b.Run(linker.Command(append(args, "-ldl")...))
 }
 
 // nameForLinker makes the file that -l finds. For a library that most programs do not call, it is a linker script
@@ -89,10 +94,6 @@ func (b *Build) nameForLinker(soname, path string) error {
 	}
 	return os.WriteFile(path, []byte("INPUT(AS_NEEDED("+soname+"))\n"), 0o644)
 }
-
-// preloadName is a second name for a library. No run path leads to another MPI's file of that name,
-// and unlike a path it holds no space, which LD_PRELOAD cannot express.
-func preloadName(soname string) string { return "simrun-" + soname }
 
 // inParallel calls work for 0 to n-1, on all cores, and returns the first error in that order.
 func inParallel(n int, work func(i int) error) error {

@@ -1,3 +1,3 @@
-// Package mpich holds the tests of the face for MPICH's own ABI, which is in internal/face/abi/c, and of
-// Python programs, which come in through it.
-package mpich
+// Package abi holds the tests of the faces for MPICH's and Open MPI's own ABIs, and of Python programs, which come in
+// through them. The ABIs are described in table, and translated by the C in c.
+package abi

@@ -1,4 +1,4 @@
-package mpich_test
+package abi_test
 
 import (
 	"os"
@@ -31,6 +31,18 @@ func TestCorrectPythonIsCleanUnderTheChecks(t *testing.T) {
 	t.Parallel()
 	testkit.Conda(t)
 	testkit.MustRun(t, "-pes", "3", "-race", "-explore", "2", "testdata/python/tour.py")
+}
+
+func TestMPI4PyBuiltForOpenMPI(t *testing.T) {
+	t.Parallel()
+	python := filepath.Join(testkit.Prefix(t, testkit.OpenMPIVariable), "bin", "python")
+	wantOK(t, testkit.Run(t, "-pes", "3", python, "testdata/python/tour.py"))
+	want(t, testkit.Run(t, "-pes", "2", python, "testdata/python/deadlock.py"), 66, "simrun: deadlock", "deadlock.py:")
+}
+
+func TestPETScSolve(t *testing.T) {
+	t.Parallel()
+	wantOK(t, testkit.Run(t, "-pes", "4", filepath.Join(testkit.Prefix(t, testkit.PETScVariable), "bin", "python"), "testdata/poisson.py"))
 }
 
 func TestWaysToStartPython(t *testing.T) {
@@ -85,7 +97,7 @@ func TestMissingOrForeignMPI4PyGivesOneMessage(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(folder, "__init__.py"), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	compile(t, "gcc", "-shared", "-Wl,-soname,libmpi.so.40", "-o", empty+".so", empty)
+	compile(t, "gcc", "-shared", "-Wl,-soname,libmpi.so.20", "-o", empty+".so", empty)
 	compile(t, "gcc", "-shared", "-o", filepath.Join(folder, "MPI.so"), "-Wl,--no-as-needed", empty+".so")
 	wantOnce("an MPI library that simrun does not replace")
 }

@@ -2,12 +2,12 @@ package fortran_test
 
 import (
 	"debug/elf"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/simrun-hpc/simrun/internal/face/fortran/gen"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
 	"github.com/simrun-hpc/simrun/internal/testkit"
 )
@@ -46,13 +46,14 @@ func TestEveryRoutineLinksUnderAllItsNames(t *testing.T) {
 			}
 		}
 	}
+	sources, err := gen.Sources()
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, module := range []string{"types.f90", "mpi.f90", "mpi_f08.f90"} {
-		text, err := os.ReadFile(filepath.Join("modules", module))
-		if err != nil {
-			t.Fatal(err)
-		}
+		text := sources["internal/face/fortran/standard/modules/"+module].String()
 		declared := regexp.MustCompile(`(?m)(?:subroutine|function|^  procedure\(\w+\) ::) (P?MPI_\w+)`)
-		for _, match := range declared.FindAllStringSubmatch(string(text), -1) {
+		for _, match := range declared.FindAllStringSubmatch(text, -1) {
 			if isAbstract := strings.Contains(match[1], "_function"); !isAbstract {
 				wanted = append(wanted, strings.ToLower(match[1])+"_")
 			}

@@ -7,32 +7,14 @@
 #include "face.h"
 #include "mpi/c/call.h"
 
-enum { MPICH_IN_PLACE = -1, MPICH_BUFFER_AUTOMATIC = -2, MPICH_STATUS_IGNORE = 1 };
+static long same(long value) { return value; }
+
+const struct kind unchanged_kind = {same, same, false, false, same, same};
 
 void *find_standard(const char *name) {
     static void *library;
     if (!__atomic_load_n(&library, __ATOMIC_ACQUIRE)) __atomic_store_n(&library, dlopen("libmpi_abi.so.1", RTLD_NOW), __ATOMIC_RELEASE);
     return dlsym(library, name);
-}
-
-struct standard_status status_to_standard(const struct mpich_status *status) {
-    return (struct standard_status){
-        .source = (int)rank_kind.to_standard(status->source),
-        .tag = (int)tag_kind.to_standard(status->tag),
-        .error = (int)errorcode_kind.to_standard(status->error),
-        .size_low = status->count_low,
-        .size_high = (int)((unsigned)status->count_high_and_cancelled >> 1),
-        .cancelled = status->count_high_and_cancelled & 1,
-    };
-}
-
-void status_to_mpich(const struct standard_status *from, struct mpich_status *to) {
-    if (from->source != UNTOUCHED) to->source = (int)rank_kind.to_mpich(from->source);
-    if (from->tag != UNTOUCHED) to->tag = (int)tag_kind.to_mpich(from->tag);
-    if (from->error != UNTOUCHED) to->error = (int)errorcode_kind.to_mpich(from->error);
-    if (from->size_high == UNTOUCHED) return;
-    to->count_low = from->size_low;
-    to->count_high_and_cancelled = (int)((unsigned)from->size_high << 1 | (from->cancelled != 0));
 }
 
 static long load(word array, long i, bool wide) { return wide ? ((long *)array)[i] : ((int *)array)[i]; }
@@ -66,7 +48,7 @@ static void give_up(struct call *call, int code) {
     call->failure = code;
 }
 
-static MPI_Comm comm_at(const struct call *call, int position) { return (MPI_Comm)comm_kind.to_standard((int)call->given[position]); }
+static MPI_Comm comm_at(const struct call *call, int position) { return (MPI_Comm)to_standard(&comm_kind, call->given[position]); }
 
 static int count_peers(struct call *call, MPI_Comm comm) {
     int inter = 0, size = 0;
@@ -100,7 +82,7 @@ static long length_of(struct call *call, const struct change *change) {
     int rank = MPI_UNDEFINED;
     switch (change->rule) {
     case ONE:
-        return 1;
+        return change->form == TEXT ? MPI_MAX_LIBRARY_VERSION_STRING : 1; // the longest of all
     case INT:
         return (int)call->given[change->from];
     case LONG:
@@ -109,7 +91,7 @@ static long length_of(struct call *call, const struct change *change) {
         STEP(call, Comm_rank, comm_at(call, SPAWN_COMM), &rank);
         return rank == (int)call->given[SPAWN_ROOT] ? (int)call->given[change->from] : 0;
     case PEERS: // the datatypes of an all-to-all, of which those that go with MPI_IN_PLACE mean nothing
-        return call->given[change->position - 3] == MPICH_IN_PLACE ? 0 : count_peers(call, comm_at(call, change->from));
+        return call->given[change->position - 3] == FOREIGN_IN_PLACE ? 0 : count_peers(call, comm_at(call, change->from));
     default:
         return count_neighbors(call, comm_at(call, change->from), change->rule);
     }
@@ -137,38 +119,61 @@ static void translate_input(struct call *call, const struct change *change) {
     call->lengths[change->position] = 0;
     switch (change->form) {
     case VALUE:
-        *arg = kind->to_standard(kind == &viewstart_kind ? given : (int)given);
+        *arg = to_standard(kind, given);
         break;
-    case BUFFER:
-        if (given == MPICH_IN_PLACE) *arg = (word)MPI_IN_PLACE;
-        if (given == MPICH_BUFFER_AUTOMATIC) *arg = (word)MPI_BUFFER_AUTOMATIC;
+    case TEXT:
+        replace_by_copy(call, change, 1);
         break;
     case FUNCTION:
-        if (given && !(*arg = relay_for(given, change->callback))) call->failure = call_missing("a 257th callback function in MPICH's ABI", call->caller);
+        if (given && !(*arg = relay_for(given, change->callback, NULL, 0))) call->failure = call_missing(TOO_MANY_CALLBACKS, call->caller);
         break;
     case VALUES:
         for (long i = 0, n = replace_by_copy(call, change, sizeof(word)); i < n; i++)
-            store(*arg, i, kind->standard_is_wide, is_read ? kind->to_standard(load(given, i, kind->mpich_is_wide)) : UNTOUCHED);
+            store(*arg, i, kind->standard_is_wide, is_read ? kind->to_standard(load(given, i, kind->foreign_is_wide)) : UNTOUCHED);
         break;
     case STATUSES:
-        if (given == MPICH_STATUS_IGNORE || !given) *arg = !given; // a null pointer stays an error
+        if (given == FOREIGN_STATUS_IGNORE || !given) *arg = given != FOREIGN_STATUS_IGNORE; // MPICH's null pointer stays an error
         for (long i = 0, n = replace_by_copy(call, change, sizeof untouched); i < n; i++)
-            ((struct standard_status *)*arg)[i] = is_read ? status_to_standard((struct mpich_status *)given + i) : untouched;
+            ((struct standard_status *)*arg)[i] = is_read ? status_to_standard((struct foreign_status *)given + i) : untouched;
         break;
+    }
+}
+
+static void return_text(struct call *call, const struct change *change) {
+    const char *text = (const char *)call->args[change->position];
+    size_t length = strnlen(text, change->limit - 1);
+    while (length > 0 && (text[length] & 0xc0) == 0x80) length--; // not within a character of UTF-8
+    ((char *)memcpy((char *)call->given[change->position], text, length))[length] = '\0';
+    if (change->from) *(int *)call->given[change->from] = (int)length;
+}
+
+static void return_values(struct call *call, const struct change *change) {
+    const struct kind *kind = change->kind;
+    word given = call->given[change->position], copy = call->args[change->position];
+    for (long i = 0; i < call->lengths[change->position]; i++) {
+        long value = load(copy, i, kind->standard_is_wide);
+        // An input may be a constant in read-only memory, as in Fortran's wait for MPI_REQUEST_NULL.
+        if (change->direction & IN ? value != kind->to_standard(load(given, i, kind->foreign_is_wide)) : value != UNTOUCHED)
+            store(given, i, kind->foreign_is_wide, kind->to_foreign(value));
     }
 }
 
 static void translate_output(struct call *call, const struct change *change, int code) {
     word given = call->given[change->position], copy = call->args[change->position];
     long length = call->lengths[change->position];
-    if (change->form == DETACHED && code == MPI_SUCCESS && *(void **)given == MPI_BUFFER_AUTOMATIC) *(word *)given = MPICH_BUFFER_AUTOMATIC;
-    for (long i = 0; i < length && change->direction & OUT; i++) {
-        if (change->form == STATUSES) {
-            status_to_mpich((struct standard_status *)copy + i, (struct mpich_status *)given + i);
-            continue;
-        }
-        long value = load(copy, i, change->kind->standard_is_wide);
-        if (value != UNTOUCHED) store(given, i, change->kind->mpich_is_wide, change->kind->to_mpich(value));
+    switch (change->direction & OUT ? change->form : END) {
+    case DETACHED:
+        if (code == MPI_SUCCESS) *(word *)given = buffer_kind.to_foreign(*(word *)given);
+        break;
+    case TEXT:
+        if (code == MPI_SUCCESS && length) return_text(call, change);
+        break;
+    case VALUES:
+        return_values(call, change);
+        break;
+    case STATUSES:
+        for (long i = 0; i < length; i++) status_to_foreign((struct standard_status *)copy + i, (struct foreign_status *)given + i);
+        break;
     }
     if (length && copy != (word)call->room[change->position]) free((void *)copy);
 }
@@ -208,7 +213,7 @@ int call_standard(struct function *function, const void *return_address, const w
         if (change->form != VALUE) translate_output(&call, change, code);
     if (function->repair) function->repair(args, code);
     place_in_python = outer_place;
-    return code == MPI_SUCCESS ? code : (int)errorcode_kind.to_mpich(code);
+    return code == MPI_SUCCESS ? code : (int)errorcode_kind.to_foreign(code);
 }
 
 int call_missing(const char *name, const void *caller) {

@@ -1,6 +1,7 @@
-// The user's callbacks expect MPICH's values. Operations and error handlers get no state pointer that
+// The user's callbacks expect the foreign values. Operations and error handlers get no state pointer that
 // could say which function is meant, so each distinct function gets a relay of its own.
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "face.h"
@@ -11,27 +12,61 @@ typedef int callback(word, word, word, word, word, word);
 static struct relayed {
     callback *function;
     const struct change *changes;
+    adapter *adapter;
+    word state;
 } relayed[MAX_CALLBACKS];
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+// A program may make any number of operations with a state each, so those are known by their handles, not by their relays.
+static struct adapted {
+    word op, state;
+    adapter *adapter;
+    void (*release)(word state);
+    struct adapted *next;
+} *_Atomic adapted_operations;
+
+static struct adapted *adaptation_of(word op) {
+    struct adapted *adapted = adapted_operations;
+    while (adapted && adapted->op != op) adapted = adapted->next;
+    return adapted;
+}
+
+void adapt_operation(word op, adapter *adapter, word state, void (*release)(word state)) {
+    pthread_mutex_lock(&lock);
+    struct adapted *adapted = adaptation_of(op), old = adapted ? *adapted : (struct adapted){0};
+    if (!adapted && adapter && (adapted = malloc(sizeof *adapted))) {
+        *adapted = (struct adapted){.op = op, .next = adapted_operations};
+        adapted_operations = adapted;
+    }
+    if (adapted) adapted->adapter = adapter, adapted->state = state, adapted->release = release;
+    pthread_mutex_unlock(&lock);
+    if (old.release) old.release(old.state);
+}
 
 __attribute__((noinline)) static int relay(word a, word b, word c, word d, word e, word f, int slot) {
     word given[CALLBACK_WORDS] = {a, b, c, d, e, f}, args[CALLBACK_WORDS] = {a, b, c, d, e, f}, values[CALLBACK_WORDS];
-    struct mpich_status status;
+    struct foreign_status status;
     struct standard_status *standard_status = NULL;
     for (const struct change *change = relayed[slot].changes; change->form != END; change++) {
         int at = change->position;
         if (change->form == VALUE) {
-            args[at] = change->kind->to_mpich((int)given[at]);
+            args[at] = change->kind->to_foreign(change->kind->standard_is_wide ? given[at] : (int)given[at]);
         } else if (change->form == VALUES) { // one input; on a little-endian machine, a word reads as an int too
-            values[at] = change->kind->to_mpich(*(int *)given[at]);
+            values[at] = change->kind->to_foreign(*(int *)given[at]);
             args[at] = (word)&values[at];
         } else if (change->form == STATUSES) {
             standard_status = (struct standard_status *)given[at];
             memset(&status, 0, sizeof status);
-            status_to_mpich(standard_status, &status);
+            status_to_foreign(standard_status, &status);
             args[at] = (word)&status;
         }
     }
-    int code = relayed[slot].function(args[0], args[1], args[2], args[3], args[4], args[5]);
+    struct relayed target = relayed[slot];
+    const struct adapted *adapted = target.changes == User_function ? adaptation_of(e) : NULL; // the standard face adds the handle
+    if (adapted) target.adapter = adapted->adapter, target.state = adapted->state;
+    int code = target.adapter ? target.adapter((word)target.function, target.state, args)
+                              : target.function(args[0], args[1], args[2], args[3], args[4], args[5]);
     if (standard_status) *standard_status = status_to_standard(&status);
     return (int)errorcode_kind.to_standard(code);
 }
@@ -49,9 +84,8 @@ __attribute__((noinline)) static int relay(word a, word b, word c, word d, word 
 EVERY_SLOT(DEFINE_RELAY)
 static callback *const relays[MAX_CALLBACKS] = {EVERY_SLOT(NAME_RELAY)};
 
-word relay_for(word function, const struct change *changes) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    const struct relayed wanted = {(callback *)function, changes};
+word relay_for(word function, const struct change *changes, adapter *adapter, word state) {
+    const struct relayed wanted = {(callback *)function, changes, adapter, state};
     pthread_mutex_lock(&lock);
     int slot = 0;
     while (slot < MAX_CALLBACKS && relayed[slot].function && memcmp(&relayed[slot], &wanted, sizeof wanted) != 0) slot++;

@@ -1,15 +1,10 @@
-// What MPICH exports that needs no translation, or that the standard ABI lacks.
+// What both libraries export that needs no translation, or that the standard ABI lacks.
 #include <string.h>
 
 #include "entry.h"
 
-// The sentinels that are variables can have the standard ABI's values.
-int *const MPI_UNWEIGHTED = (int *)10, *const MPI_WEIGHTS_EMPTY = (int *)11;
-void *const MPI_T_PVAR_ALL_HANDLES = (void *)1;
-void *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE, *MPI_F08_STATUS_IGNORE, *MPI_F08_STATUSES_IGNORE;
-
 #define UNCHANGED(result, name, count) \
-    result PMPI_##name(LIST_##count(word)) { \
+    EXPORTED result PMPI_##name(LIST_##count(word)) { \
         static result (*standard)(LIST_##count(word)); \
         if (!standard) standard = find_standard("PMPI_" #name); \
         return standard(ARGUMENTS_##count); \
@@ -23,19 +18,11 @@ UNCHANGED(double, Wtick, 0)
 UNCHANGED(word, Aint_add, 2)
 UNCHANGED(word, Aint_diff, 2)
 
-// MPI_COMM_DUP_FN and its kin.
-int MPIR_Dup_fn(int object, int keyval, void *state, void *value, void **copy, int *flag) {
-    (void)object, (void)keyval, (void)state;
-    *copy = value, *flag = 1;
-    return 0;
-}
-
-// A status is the same five integers in every language.
+// A status is the same integers in every language.
 #define STATUS_CONVERSION(name) \
-    int PMPI_##name(const void *from, void *to) { \
-        enum { MPICH_ERR_ARG = 12 }; \
-        if (!is_pointer((word)from) || !is_pointer((word)to)) return MPICH_ERR_ARG; \
-        memmove(to, from, sizeof(struct mpich_status)); \
+    EXPORTED int PMPI_##name(const void *from, void *to) { \
+        if (!is_pointer((word)from) || !is_pointer((word)to)) return FOREIGN_ERR_ARG; \
+        memmove(to, from, sizeof(struct foreign_status)); \
         return 0; \
     } \
     PUBLISH(name)
@@ -50,7 +37,7 @@ STATUS_CONVERSION(Status_f082f)
 // The names that MPI 3 removed.
 #define RENAMED(old, new, count) \
     int PMPI_##new(LIST_##count(word)); \
-    int PMPI_##old(LIST_##count(word)) { \
+    EXPORTED int PMPI_##old(LIST_##count(word)) { \
         simrun_caller = __builtin_return_address(0); \
         return PMPI_##new(LIST_##count()); \
     } \
@@ -67,7 +54,7 @@ RENAMED(Type_struct, Type_create_struct, 5)
 int PMPI_Type_get_extent(LIST_3(word));
 
 #define BOUND(name, value) \
-    int PMPI_##name(word datatype, word *result) { \
+    EXPORTED int PMPI_##name(word datatype, word *result) { \
         word lower, extent; \
         simrun_caller = __builtin_return_address(0); \
         int code = PMPI_Type_get_extent(datatype, (word)&lower, (word)&extent); \
@@ -79,14 +66,3 @@ int PMPI_Type_get_extent(LIST_3(word));
 BOUND(Type_extent, extent)
 BOUND(Type_lb, lower)
 BOUND(Type_ub, lower + extent)
-
-// No buffer can be in the memory of a real GPU.
-int MPIX_Query_cuda_support(void) { return 0; }
-int MPIX_Query_hip_support(void) { return 0; }
-int MPIX_Query_ze_support(void) { return 0; }
-
-int MPIX_GPU_query_support(int gpu_type, int *is_supported) {
-    (void)gpu_type;
-    *is_supported = 0;
-    return 0;
-}

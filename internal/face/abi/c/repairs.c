@@ -1,13 +1,36 @@
 // Outputs whose kind the tables cannot tell, because it depends on the call.
 #include <mpi.h>
+#include <string.h>
 
 #include "face.h"
 
-static void convert(int *value, const struct kind *kind) { *value = (int)kind->to_mpich(*value); }
+static void convert(int *value, const struct kind *kind) { *value = (int)kind->to_foreign(*value); }
 
 // The standard's answer for a library that is not in its ABI.
 void repair_abi_version(const word *args, int code) {
     if (code == MPI_SUCCESS) *(int *)args[0] = *(int *)args[1] = -1;
+}
+
+// Programs compare this with their header's.
+void repair_version(const word *args, int code) {
+    if (code == MPI_SUCCESS) *(int *)args[0] = FOREIGN_VERSION, *(int *)args[1] = FOREIGN_SUBVERSION;
+}
+
+static word made_handle(const struct kind *kind, word output) { return to_standard(kind, kind->foreign_is_wide ? *(word *)output : *(int *)output); }
+
+// A key that the program has no room for is left out.
+void repair_hints(const word *args, int code) {
+    if (code != MPI_SUCCESS || FOREIGN_MAX_INFO_KEY + 1 >= MPI_MAX_INFO_KEY) return;
+    MPI_Info hints = (MPI_Info)made_handle(&info_kind, args[1]);
+    char key[MPI_MAX_INFO_KEY];
+    int keys = 0;
+    STANDARD(Info_get_nkeys)(hints, &keys);
+    while (keys-- > 0)
+        if (STANDARD(Info_get_nthkey)(hints, keys, key) == MPI_SUCCESS && strlen(key) >= FOREIGN_MAX_INFO_KEY) STANDARD(Info_delete)(hints, key);
+}
+
+void repair_operation(const word *args, int code) {
+    if (code == MPI_SUCCESS) adapt_operation(made_handle(&op_kind, args[2]), NULL, 0, NULL);
 }
 
 // Some predefined attributes point to a constant. What the user gets must stay valid.
@@ -17,19 +40,19 @@ void repair_attribute(const word *args, int code) {
     int **value = (int **)args[2];
     switch (keyval_kind.to_standard((int)args[1])) {
     case MPI_HOST:
-        host = (int)rank_kind.to_mpich(**value), *value = &host;
+        host = (int)rank_kind.to_foreign(**value), *value = &host;
         break;
     case MPI_IO:
-        io = (int)rank_kind.to_mpich(**value), *value = &io;
+        io = (int)rank_kind.to_foreign(**value), *value = &io;
         break;
     case MPI_LASTUSEDCODE:
-        last_code = (int)errorcode_kind.to_mpich(**value), *value = &last_code;
+        last_code = (int)errorcode_kind.to_foreign(**value), *value = &last_code;
         break;
     case MPI_WIN_CREATE_FLAVOR:
-        *value = &numbers[flavor_kind.to_mpich(**value)];
+        *value = &numbers[flavor_kind.to_foreign(**value)];
         break;
     case MPI_WIN_MODEL:
-        *value = &numbers[model_kind.to_mpich(**value)];
+        *value = &numbers[model_kind.to_foreign(**value)];
         break;
     }
 }
@@ -39,7 +62,7 @@ void repair_attribute(const word *args, int code) {
 static void repair_integers(word datatype, int *integers) {
     MPI_Count count, addresses, large_counts, datatypes;
     int combiner;
-    STANDARD(Type_get_envelope_c)((MPI_Datatype)datatype_kind.to_standard((int)datatype), &count, &addresses, &large_counts, &datatypes, &combiner);
+    STANDARD(Type_get_envelope_c)((MPI_Datatype)to_standard(&datatype_kind, datatype), &count, &addresses, &large_counts, &datatypes, &combiner);
     if (combiner != MPI_COMBINER_SUBARRAY && combiner != MPI_COMBINER_DARRAY) return;
     int *order = &integers[count - 1];
     convert(order, &order_kind);
@@ -61,7 +84,7 @@ void repair_contents_c(const word *args, int code) {
 // When a spawn fails, only its root knows how many codes there are, and only it gets them.
 static bool has_spawn_codes(int code, word root, word comm, word codes) {
     int rank = MPI_UNDEFINED;
-    if (code == MPI_ERR_SPAWN && codes) STANDARD(Comm_rank)((MPI_Comm)comm_kind.to_standard((int)comm), &rank);
+    if (code == MPI_ERR_SPAWN && codes) STANDARD(Comm_rank)((MPI_Comm)to_standard(&comm_kind, comm), &rank);
     return rank == (int)root;
 }
 

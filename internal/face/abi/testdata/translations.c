@@ -1,5 +1,6 @@
-// Built with MPICH's header, this passes every kind of value that MPICH's ABI spells in its own way.
-// It is correct for any number of ranks above 1, and passes on MPICH too.
+// Built with another library's header, this passes every kind of value that its ABI spells in its own way.
+// It is correct for any number of ranks above 1.
+#define OMPI_OMIT_MPI1_COMPAT_DECLS 0
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +8,12 @@
 
 #define CHECK(condition) \
     if (!(condition)) fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)
+
+#if OMPI_MAJOR_VERSION == 4 // whose header hides what its library has
+#undef MPI_Type_struct
+#undef MPI_Type_extent
+int MPI_Type_struct(int, int *, MPI_Aint *, MPI_Datatype *, MPI_Datatype *), MPI_Type_extent(MPI_Datatype, MPI_Aint *);
+#endif
 
 static int rank, size, next, previous;
 
@@ -55,10 +62,12 @@ static void messages(void) {
     MPI_Test_cancelled(&status, &flag);
     CHECK(flag && huge == 5LL << 32);
 
+#ifdef MPI_BUFFER_AUTOMATIC
     void *buffer;
     MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
     MPI_Buffer_detach(&buffer, &count);
     CHECK(buffer == MPI_BUFFER_AUTOMATIC);
+#endif
 }
 
 static void add(void *in, void *inout, int *length, MPI_Datatype *type) {
@@ -74,9 +83,11 @@ static void collectives(void) {
     MPI_Op_free(&op);
     CHECK(total == size && op == MPI_OP_NULL);
 
+#ifdef MPIX_C_FLOAT16
     short half = 0x3c00, twice = half; // 1 in half precision, which mpi4py passes for NumPy's float16
     MPI_Reduce_local(&half, &twice, 1, MPIX_C_FLOAT16, MPI_SUM);
     CHECK(twice == 0x4000);
+#endif
 
     int values[size], counts[size], offsets[size];
     MPI_Datatype types[size];
@@ -193,9 +204,9 @@ static int cancel(void *state, int complete) { return state && complete; }
 static void errors_and_callbacks(void) {
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     int two[2] = {0}, added, *last, flag, count;
-    // These are wildcards, or MPI_ROOT, in the standard ABI.
+    // These are a wildcard, and MPI_ROOT or MPI_PROC_NULL, in the standard ABI.
     CHECK(class_of(MPI_Recv(two, 1, MPI_INT, 0, -2, MPI_COMM_WORLD, MPI_STATUS_IGNORE)) == MPI_ERR_TAG);
-    CHECK(class_of(MPI_Recv(two, 1, MPI_INT, -4, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)) == MPI_ERR_RANK);
+    CHECK(class_of(MPI_Recv(two, 1, MPI_INT, MPI_ROOT == -4 ? -3 : -4, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)) == MPI_ERR_RANK);
 
     MPI_Errhandler handler;
     MPI_Comm_create_errhandler(handle, &handler);
@@ -217,6 +228,45 @@ static void errors_and_callbacks(void) {
     CHECK(status.MPI_SOURCE == MPI_PROC_NULL && status.MPI_TAG == 7 && count == 3);
 }
 
+// What simrun has to say may be longer than the ABI has room for.
+static void texts(void) {
+    struct {
+        char text[MPI_MAX_OBJECT_NAME], beyond[128];
+    } name = {"", "intact"};
+    char longer[120] = {0}, key[MPI_MAX_INFO_KEY + 1], value[8];
+    int length, keys, flag;
+    MPI_Comm_set_name(MPI_COMM_WORLD, memset(longer, 'x', sizeof longer - 1));
+    MPI_Comm_get_name(MPI_COMM_WORLD, name.text, &length);
+    CHECK(length == (MPI_MAX_OBJECT_NAME < 120 ? MPI_MAX_OBJECT_NAME - 1 : 119) && strlen(name.text) == (size_t)length && !strcmp(name.beyond, "intact"));
+
+    MPI_Info hints;
+    MPI_Comm_get_info(MPI_COMM_WORLD, &hints);
+    MPI_Info_get_nkeys(hints, &keys);
+    for (int i = 0; i < keys; i++) {
+        MPI_Info_get_nthkey(hints, i, key);
+        MPI_Info_get(hints, key, sizeof value - 1, value, &flag);
+        CHECK(flag);
+    }
+    MPI_Info_free(&hints);
+    CHECK(keys > 0 && hints == MPI_INFO_NULL);
+}
+
+static void for_fortran(void) {
+    MPI_Comm copy;
+    MPI_Fint integers[8];
+    MPI_Status status = {.MPI_TAG = 5}, back;
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    CHECK(MPI_Comm_f2c(MPI_Comm_c2f(copy)) == copy && MPI_Type_f2c(MPI_Type_c2f(MPI_REAL8)) == MPI_REAL8);
+    MPI_Comm_free(&copy);
+    CHECK(MPI_Comm_f2c(MPI_Comm_c2f(copy)) == MPI_COMM_NULL);
+#ifdef OPEN_MPI
+    CHECK(MPI_Comm_c2f(MPI_COMM_WORLD) == 0 && MPI_Op_f2c(3) == MPI_SUM);
+#endif
+    MPI_Status_c2f(&status, integers);
+    MPI_Status_f2c(integers, &back);
+    CHECK(back.MPI_TAG == 5 && MPI_F_STATUS_IGNORE != NULL);
+}
+
 int main(int argc, char **argv) {
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
@@ -229,6 +279,8 @@ int main(int argc, char **argv) {
     datatypes();
     attributes_and_windows();
     files(argv[1]);
+    texts();
+    for_fortran();
     errors_and_callbacks();
     MPI_Finalize();
     if (rank == 0) puts("ok");

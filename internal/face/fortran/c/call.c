@@ -33,13 +33,19 @@ void *f_allocate(size_t size) {
 }
 
 intptr_t f_ask(struct call *c, enum question question, struct question_details details) {
-    details.name = c->name;
+    details.name = c->name, details.subject = f_standard_subject((int)details.subject);
     uint64_t args[2] = {(uint64_t)&details};
     int code = simrun_mpi_outcome(simrun_enter(SIMRUN_FORTRAN, question, c->caller, args), args);
-    if (code != MPI_SUCCESS) c->error = code;
+    if (code != MPI_SUCCESS) c->error = f_own_code(code);
     return details.answer;
 }
 
 int f_ask_about(struct call *c, enum question question, int handle) {
     return (int)f_ask(c, question, (struct question_details){.subject = handle});
+}
+
+void f_missing(const char *name, const void *caller) {
+    simrun_mpi_call(SIMRUN_MISSING_FUNCTION, caller, (uint64_t[]){(uint64_t)name, 0});
+    simrun_caller = caller;
+    PMPI_Abort(MPI_COMM_WORLD, 1);
 }

@@ -4,12 +4,14 @@
 // INTEGER and LOGICAL are C's int, and a status is laid out alike in all three languages, so these pass as
 // they are. So do operations and error handlers: C passes them a handle by reference too, and on a
 // little-endian machine the low half comes first.
+//
+// This is compiled once for each ABI, against an mpi.h in which a handle's value is the one that Fortran has.
 #ifndef SIMRUN_FORTRAN_CALL_H
 #define SIMRUN_FORTRAN_CALL_H
 
 #include <stdbool.h>
 
-#include <mpi.h>
+#include "binding.h"
 #include "core.h"
 
 #pragma GCC visibility push(hidden)
@@ -20,7 +22,27 @@
 #define NAMES(function, lower) TWINS(function, lower) TWINS(function, lower "_") TWINS(function, lower "__")
 #define F77_NAMES(function, lower, upper) \
     NAMES(function, lower) SYMBOL(function, "MPI_" upper) SYMBOL(function, "PMPI_" upper)
+#define MPIX_NAMES(function, lower) \
+    SYMBOL(function, "mpix_" lower "_") SYMBOL(function, "mpix_" lower "_f08_") SYMBOL(function, "mpix_" lower "_f08ts_") \
+    SYMBOL(function, "pmpix_" lower "_") SYMBOL(function, "pmpix_" lower "_f08_")
 #define ROUTINE __attribute__((used)) static
+
+// Its ierror cannot be found, so the program goes no further.
+#define MISSING(name, lower) \
+    ROUTINE void missing_##name(void) { f_missing(#name, __builtin_return_address(0)); } \
+    MPIX_NAMES(missing_##name, lower)
+void f_missing(const char *name, const void *caller);
+
+// The questions below are asked in the standard ABI.
+#ifdef FOREIGN_ABI
+int f_standard_subject(int handle), f_standard_datatype(int handle), f_own_code(int standard_code);
+int f_keyval_in_c(int keyval);
+#else
+#define f_standard_subject(handle) (handle)
+#define f_standard_datatype(handle) (handle)
+#define f_own_code(code) (code)
+#define f_keyval_in_c(keyval) (keyval)
+#endif
 
 struct call;
 
@@ -65,19 +87,25 @@ struct question_details {
 intptr_t f_ask(struct call *c, enum question question, struct question_details details);
 int f_ask_about(struct call *c, enum question question, int handle);
 
-// constants.c: these turn a special constant such as MPI_IN_PLACE into C's, and pass anything else.
+// Turns a special constant such as MPI_IN_PLACE into C's, and passes anything else.
 void *f_pointer(void *argument);
-bool f_is_constant(const void *argument);
 
 // handles.c
+#ifdef FOREIGN_ABI
+#define HANDLE(argument) (*(argument))
+#define f_handles(c, handles, length, direction) ((void)(c), (void)sizeof(length), (handles))
+#else
 #define HANDLE(argument) ((void *)(intptr_t)*(argument))
+#define f_handles f_wide_handles
+#endif
 enum direction { IN, OUT, INOUT };
-void *f_handles(struct call *c, int *handles, MPI_Count length, enum direction direction);
+void *f_wide_handles(struct call *c, int *handles, MPI_Count length, enum direction direction);
 void *f_new_request(struct call *c, int *request);
 int *f_index(struct call *c, int *index);
 int *f_indices(struct call *c, int *indices, int *count);
 
 // strings.c
+enum { LONGEST_TEXT = 1025 }; // of an info object or a process set, whatever the ABI says
 char *f_string(struct call *c, const char *text, size_t length);
 char *f_name(struct call *c, const char *text, size_t length); // keeps the leading blanks
 char *f_string_out(struct call *c, char *text, size_t length, size_t capacity);

@@ -44,10 +44,17 @@ static void free_box(void *box) {
 }
 
 static MPI_Aint attribute_value(int keyval, void *attribute) {
-    if (keyval == MPI_WIN_BASE) return (MPI_Aint)attribute;
-    if (keyval == MPI_WIN_SIZE) return *(MPI_Aint *)attribute;
-    if (keyval >= MPI_TAG_UB && keyval <= MPI_WIN_MODEL) return *(int *)attribute;
-    return is_box(keyval, attribute) ? ((struct box *)attribute)->value : (MPI_Aint)attribute;
+    switch (f_keyval_in_c(keyval)) {
+    case MPI_WIN_BASE:
+        return (MPI_Aint)attribute;
+    case MPI_WIN_SIZE:
+        return *(MPI_Aint *)attribute;
+    case MPI_TAG_UB: case MPI_IO: case MPI_HOST: case MPI_WTIME_IS_GLOBAL: case MPI_APPNUM: case MPI_LASTUSEDCODE: case MPI_UNIVERSE_SIZE:
+    case MPI_WIN_DISP_UNIT: case MPI_WIN_CREATE_FLAVOR: case MPI_WIN_MODEL:
+        return *(int *)attribute;
+    default:
+        return is_box(keyval, attribute) ? ((struct box *)attribute)->value : (MPI_Aint)attribute;
+    }
 }
 
 static void return_attribute(struct call *c, struct task *t) {
@@ -139,6 +146,17 @@ F77_NAMES(delete_nothing, "win_null_delete_fn", "WIN_NULL_DELETE_FN")
 ROUTINE void convert_nothing(void) {}
 F77_NAMES(convert_nothing, "conversion_fn_null", "CONVERSION_FN_NULL")
 NAMES(convert_nothing, "conversion_fn_null_c")
+
+#ifdef FOREIGN_ABI // whose mpi_f08 has them as procedures of a module
+#define IN_MODULE(function, lower) SYMBOL(function, "__mpi_f08_callbacks_MOD_mpi_" lower)
+#define CALLBACKS_OF(object) \
+    IN_MODULE(copy_nothing, object "_null_copy_fn") IN_MODULE(copy_address, object "_dup_fn") IN_MODULE(delete_nothing, object "_null_delete_fn")
+CALLBACKS_OF("comm")
+CALLBACKS_OF("type")
+CALLBACKS_OF("win")
+IN_MODULE(convert_nothing, "conversion_fn_null")
+IN_MODULE(convert_nothing, "conversion_fn_null_c")
+#endif
 
 struct generalized {
     void (*query)(MPI_Aint *state, MPI_Status *status, int *ierror);

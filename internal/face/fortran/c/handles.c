@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { UNWRITTEN = -1 };
+
 // A single handle is kept in the task itself.
 static intptr_t *wide_handles(struct task *t) { return t->temporary ? t->temporary : (intptr_t *)&t->capacity; }
 
@@ -15,7 +17,7 @@ static void return_new_handles(struct call *c, struct task *t) {
     int *narrow = t->place;
     intptr_t *wide = wide_handles(t);
     for (ptrdiff_t i = 0; i < t->length; i++)
-        if (wide[i]) narrow[i] = (int)wide[i];
+        if (wide[i] != UNWRITTEN) narrow[i] = (int)wide[i];
     free_handles(c, t);
 }
 
@@ -28,13 +30,13 @@ static void return_changed_handles(struct call *c, struct task *t) {
     free_handles(c, t);
 }
 
-void *f_handles(struct call *c, int *handles, MPI_Count length, enum direction direction) {
+void *f_wide_handles(struct call *c, int *handles, MPI_Count length, enum direction direction) {
     static void (*const finish[])(struct call *, struct task *) = {
         [IN] = free_handles, [OUT] = return_new_handles, [INOUT] = return_changed_handles};
     struct task *t = f_later(c, (struct task){finish[direction], .place = handles, .length = length});
     if (length > 1) t->temporary = f_allocate(length * sizeof(intptr_t));
     intptr_t *wide = wide_handles(t);
-    for (MPI_Count i = 0; i < length; i++) wide[i] = direction == OUT ? 0 : handles[i];
+    for (MPI_Count i = 0; i < length; i++) wide[i] = direction == OUT ? UNWRITTEN : handles[i];
     return wide;
 }
 

@@ -33,7 +33,7 @@ static bool has_gaps(const struct array *a, struct section *s) {
 }
 
 static struct question_details about(struct call *c, struct section *s, MPI_Count count, int datatype) {
-    return (struct question_details){.subject = c->subject, .section = s, .count = count, .datatype = datatype};
+    return (struct question_details){.subject = c->subject, .section = s, .count = count, .datatype = f_standard_datatype(datatype)};
 }
 
 void *f_contiguous(struct call *c, struct array *a) {
@@ -43,7 +43,7 @@ void *f_contiguous(struct call *c, struct array *a) {
 }
 
 static void free_datatype(struct call *c, struct task *t) {
-    MPI_Datatype datatype = t->temporary;
+    MPI_Datatype datatype = (MPI_Datatype)(intptr_t)t->temporary;
     simrun_caller = c->caller;
     PMPI_Type_free(&datatype);
 }
@@ -54,7 +54,7 @@ struct data f_described(struct call *c, struct array *a, MPI_Count count, int da
     if (c->error || !has_gaps(a, &s) || count == 0) return data;
     data.count = 1;
     data.datatype = (MPI_Datatype)f_ask(c, SECTION_DATATYPE, about(c, &s, count, datatype));
-    if (!c->error) f_later(c, (struct task){free_datatype, .temporary = data.datatype});
+    if (!c->error) f_later(c, (struct task){free_datatype, .temporary = (void *)(intptr_t)data.datatype});
     return data;
 }
 

@@ -102,13 +102,13 @@ char **f_strings(struct call *c, char *texts, size_t length, int count, bool at_
 }
 
 char **f_argv(struct call *c, char *texts, size_t length, bool at_root) {
-    if (!at_root || f_is_constant(texts)) return MPI_ARGV_NULL;
+    if (!at_root || !f_pointer(texts)) return MPI_ARGV_NULL;
     return f_later(c, (struct task){free_strings, .temporary = new_argv(texts, length, length)})->temporary;
 }
 
 // Each program's arguments are a row of the array.
 char ***f_argvs(struct call *c, char *texts, size_t length, int count, bool at_root) {
-    if (!at_root || count < 0 || f_is_constant(texts)) return MPI_ARGVS_NULL;
+    if (!at_root || count < 0 || !f_pointer(texts)) return MPI_ARGVS_NULL;
     char ***lists = f_allocate(count * sizeof *lists);
     for (int i = 0; i < count; i++) lists[i] = new_argv(texts + i * length, length, count * length);
     f_later(c, (struct task){free_argvs, .temporary = lists, .length = count});

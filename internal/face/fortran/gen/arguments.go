@@ -58,6 +58,10 @@ func (e *entry) handle(p api.Param) string {
 	switch question := map[string]string{"#peers": "PEERS", "#out": "DESTINATIONS", "#in": "SOURCES"}[p.Length]; {
 	case p.Kind.Name == "request" && p.Direction == api.Out:
 		return fmt.Sprintf("f_new_request(&c, %s)", p.Name)
+	case p.Kind.Name == "file" && p.ByReference(): // a word in every ABI
+		return fmt.Sprintf("f_wide_handles(&c, %s, 1, %s)", p.Name, directions[p.Direction])
+	case p.Kind.Name == "file":
+		return fmt.Sprintf("(MPI_File)(intptr_t)*%s", p.Name)
 	case p.ByReference():
 		length = "1"
 	case p.Length == "":
@@ -83,7 +87,7 @@ func (e *entry) text(p api.Param) string {
 	case p.Kind.Name == "strings":
 		return fmt.Sprintf("f_strings(%s, *count, %s)", text, e.atRoot())
 	case p.Direction == api.Out:
-		capacity := map[string]string{"value": "MPI_MAX_INFO_VAL + 1", "pset_name": "MPI_MAX_PSET_NAME_LEN"}[p.Name]
+		capacity := map[string]string{"value": "LONGEST_TEXT", "pset_name": "LONGEST_TEXT", "key": "LONGEST_TEXT"}[p.Name]
 		return fmt.Sprintf("f_string_out(%s, %s)", text, cmp.Or(capacity, p.Length))
 	case strings.HasSuffix(e.Name, "_set_name") || e.Name == "Add_error_string":
 		return fmt.Sprintf("f_name(%s)", text)

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
@@ -19,36 +20,25 @@ var statusConstants = map[string]api.Constant{
 	"MPI_F_TAG": {Name: "MPI_TAG", Value: 1}, "MPI_F_ERROR": {Name: "MPI_ERROR", Value: 1},
 }
 
-// specialConstants is the common block that c/constants.c lays out.
-var specialConstants = []struct{ name, f77, f08 string }{
-	{"MPI_STATUS_IGNORE", "integer(4), dimension(8)", "type(MPI_Status)"},
-	{"MPI_STATUSES_IGNORE", "integer(4), dimension(8, 1)", "type(MPI_Status), dimension(1)"},
-	{"MPI_BOTTOM", "integer(4)", ""},
-	{"MPI_IN_PLACE", "integer(4)", ""},
-	{"MPI_BUFFER_AUTOMATIC", "integer(4)", ""},
-	{"MPI_ERRCODES_IGNORE", "integer(4), dimension(1)", ""},
-	{"MPI_UNWEIGHTED", "integer(4), dimension(1)", ""},
-	{"MPI_WEIGHTS_EMPTY", "integer(4), dimension(1)", ""},
-	{"MPI_ARGV_NULL", "character(len=1), dimension(1)", ""},
-	{"MPI_ARGVS_NULL", "character(len=1), dimension(1, 1)", ""},
-}
-
 // declareConstants writes one statement to a line, each short enough for fixed form.
-func declareConstants(file *emit.Text, table *api.Table, indent string, f08 bool) {
-	for _, c := range append(fortranOnlyConstants, table.Constants...) {
-		declareConstant(file, table, indent, c, f08)
+func (b binding) declareConstants(file *emit.Text, indent string, f08 bool) {
+	for _, c := range b.constants() {
+		declareConstant(file, b.Table, indent, c, f08)
 	}
 	for _, name := range []string{"MPI_SUBARRAYS_SUPPORTED", "MPI_ASYNC_PROTECTS_NONBLOCKING"} {
 		file.Line("%slogical(4), parameter :: %s = .%t.", indent, name, f08)
 	}
-	for _, c := range specialConstants {
-		declaration := c.f77
-		if f08 && c.f08 != "" {
-			declaration = c.f08
+	b.declareSpecial(file, indent, f08)
+}
+
+func (b binding) constants() []api.Constant {
+	list := slices.Clone(fortranOnlyConstants)
+	for _, c := range b.abi.Constants {
+		if c.Value = c.Fortran; c.As == "" && !c.Kind.Callback {
+			list = append(list, c.Constant)
 		}
-		file.Line("%s%s :: %s\n%[1]scommon /simrunmpi/ %[3]s", indent, declaration, c.name)
 	}
-	file.Line("%ssave /simrunmpi/", indent)
+	return append(list, slices.DeleteFunc(slices.Clone(b.Constants), func(c api.Constant) bool { return !c.Kind.Callback })...)
 }
 
 func declareConstant(file *emit.Text, table *api.Table, indent string, c api.Constant, f08 bool) {
@@ -84,12 +74,12 @@ func callbackNamed(table *api.Table, name string) *api.Function {
 }
 
 // includeFile declares no subroutine, so that a program is free to define one for profiling.
-func includeFile(table *api.Table) *emit.Text {
+func (b binding) includeFile() *emit.Text {
 	const indent = "      "
 	var file emit.Text
-	file.Line("! %s\n! MPI 5.0, for source in fixed and in free form.", notice)
-	declareConstants(&file, table, indent, false)
-	for _, f := range table.Functions {
+	file.Line("! %s\n! MPI, for source in fixed and in free form.", notice)
+	b.declareConstants(&file, indent, false)
+	for _, f := range b.Functions {
 		if r := (routine{Function: f}); r.isFunction() {
 			file.Line("%s%s, external :: MPI_%s, PMPI_%[3]s", indent, r.resultType(), f.Name)
 		}

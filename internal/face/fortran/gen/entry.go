@@ -6,17 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/face/abi/table"
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
 )
 
 // routineFiles writes the C behind every routine. Most of mpi_f08's are just further names for the older ones.
-func routineFiles(table *api.Table) (f77File, f08File *emit.Text) {
+func (b binding) routineFiles() (f77File, f08File *emit.Text) {
 	f77File, f08File = &emit.Text{}, &emit.Text{}
 	for _, file := range []*emit.Text{f77File, f08File} {
-		file.Line("// %s\n#include \"call.h\"", notice)
+		file.Line("// %s\n#include \"fortran/c/call.h\"", notice)
 	}
-	for _, f := range table.Functions {
+	for _, f := range b.Functions {
 		if f.COnly {
 			continue
 		}
@@ -24,17 +25,40 @@ func routineFiles(table *api.Table) (f77File, f08File *emit.Text) {
 		function := plain.define(f77File)
 		f77File.Line("F77_NAMES(%s, %q, %q)", function, lower, strings.ToUpper(f.Name))
 		if plain.has(ofKind("baseptr")) {
-			f77File.Line("NAMES(%s, %q)", function, lower+"_cptr")
+			f77File.Line("F77_NAMES(%s, %q, %q)", function, lower+"_cptr", strings.ToUpper(f.Name)+"_CPTR")
+		}
+		if b.abi.Name == table.OpenMPI && plain.has(ofKind("buffer")) { // its mpi_f08 passes plain addresses
+			f77File.Line("NAMES(%s, %q)", function, lower+"_f08")
+		}
+		if slices.Contains(b.abi.AlsoAsMPIX, f.Name) {
+			f77File.Line("MPIX_NAMES(%s, %q)", function, lower)
 		}
 		for _, r := range f08Forms(f) {
-			if name := strings.ToLower(r.specific()); r.large || r.has(plain.isChoice) {
-				f08File.Line("NAMES(%s, %q)", r.define(f08File), name)
+			if r.large || r.has(plain.isChoice) {
+				b.nameF08(f08File, r.define(f08File), r)
 			} else {
-				f77File.Line("NAMES(%s, %q)", function, name)
+				b.nameF08(f77File, function, r)
 			}
 		}
 	}
+	for _, name := range b.abi.Missing {
+		if extension, ok := strings.CutPrefix(name, "MPIX_"); ok {
+			f77File.Line("MISSING(%s, %q)", name, strings.ToLower(extension))
+		}
+	}
 	return f77File, f08File
+}
+
+func (b binding) nameF08(file *emit.Text, function string, r routine) {
+	name := strings.ToLower(r.specific())
+	file.Line("NAMES(%s, %q)", function, name)
+	if b.abi.Name != table.MPICH {
+		return
+	}
+	file.Line(`SYMBOL(%s, "pmpir_%s_")`, function, name)
+	if r.large { // as MPICH 4 spells it
+		file.Line(`SYMBOL(%s, "mpi_%s_large_") SYMBOL(%[1]s, "pmpir_%[2]s_large_")`, function, strings.Replace(name, "_c_f08", "_f08", 1))
+	}
 }
 
 // define writes a routine's C function and returns its name.

@@ -64,9 +64,9 @@ func (r routine) shape(p api.Param) string {
 	case r.isChoice(p) && r.f08:
 		return "(..)"
 	case name == "status" && !r.f08 && p.Length != "":
-		return "(8, *)"
+		return "(" + statusSize + ", *)"
 	case name == "status" && !r.f08:
-		return "(8)"
+		return "(" + statusSize + ")"
 	case name == "range":
 		return "(3, *)"
 	case name == "argvs":

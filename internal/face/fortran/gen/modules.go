@@ -22,9 +22,9 @@ func handleTypes(table *api.Table) []string {
 }
 
 // typesModule holds what both modules have.
-func typesModule(table *api.Table) *emit.Text {
+func (b binding) typesModule() *emit.Text {
 	var types, comparisons emit.Text
-	for _, name := range handleTypes(table) {
+	for _, name := range handleTypes(b.Table) {
 		types.Line("  type, bind(c) :: %s\n    integer(c_int) :: MPI_VAL\n  end type", name)
 		for _, test := range []struct{ word, operator string }{{"same", "=="}, {"different", "/="}} {
 			function := test.word + strings.ToLower(strings.TrimPrefix(name, "MPI"))
@@ -36,8 +36,17 @@ func typesModule(table *api.Table) *emit.Text {
 	}
 	var file emit.Text
 	file.Line("! %s", notice)
-	file.WriteString(strings.NewReplacer("@types\n", types.String(), "@comparisons\n", comparisons.String()).Replace(typesFrame))
+	file.WriteString(strings.NewReplacer("@status\n", b.statusFields(), "@types\n", types.String(), "@comparisons\n", comparisons.String()).Replace(typesFrame))
 	return &file
+}
+
+func (b binding) statusFields() string {
+	const public = "    integer(c_int) :: MPI_SOURCE, MPI_TAG, MPI_ERROR\n"
+	private := "    integer(c_int), private :: internal(" + statusSize + " - 3)\n"
+	if b.abi.Constant("MPI_F_SOURCE").Value == 0 {
+		return public + private
+	}
+	return private + public
 }
 
 func beginModule(name string) *emit.Text {
@@ -53,15 +62,15 @@ var removedRoutines = []string{
 	"Type_extent", "Type_hindexed", "Type_hvector", "Type_lb", "Type_struct", "Type_ub",
 }
 
-func mpiModule(table *api.Table) *emit.Text {
+func (b binding) mpiModule() *emit.Text {
 	file := beginModule("mpi")
-	declareConstants(file, table, "  ", false)
+	b.declareConstants(file, "  ", false)
 	for _, name := range removedRoutines {
 		file.Line("  external :: MPI_%s, PMPI_%[1]s", name)
 	}
 	file.Line("\n  interface\n    subroutine MPI_F_sync_reg(buf)\n      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf")
 	file.Line("      type(*), dimension(*), target :: buf\n    end subroutine\n  end interface")
-	for _, f := range table.Functions {
+	for _, f := range b.Functions {
 		if f.COnly {
 			continue
 		}
@@ -83,19 +92,19 @@ func mpiModule(table *api.Table) *emit.Text {
 	return file
 }
 
-func f08Module(table *api.Table) *emit.Text {
+func (b binding) f08Module() *emit.Text {
 	file := beginModule("mpi_f08")
 	file.Line("  abstract interface")
-	for _, f := range table.Callbacks {
+	for _, f := range b.Callbacks {
 		for _, r := range f08Forms(f) {
 			r.declareCallback(file)
 		}
 	}
 	file.Line("  end interface\n")
-	declareConstants(file, table, "  ", true)
+	b.declareConstants(file, "  ", true)
 	file.Line("\n  interface MPI_F_sync_reg\n    subroutine MPI_F_sync_reg_f08ts(buf)")
 	file.Line("      type(*), dimension(..), asynchronous, target :: buf\n    end subroutine\n  end interface")
-	for _, f := range table.Functions {
+	for _, f := range b.Functions {
 		for _, r := range f08Forms(f) {
 			file.Line("\n  interface %s", r.generic())
 			r.declare(file, "MPI_"+r.specific(), true)

@@ -72,7 +72,8 @@ func (k Kind) Type(large bool) string {
 	return k.C
 }
 
-func (t *Table) kind(name string) (Kind, bool) {
+// Kind finds a kind by its name.
+func (t *Table) Kind(name string) (Kind, bool) {
 	if c, ok := handleKinds[name]; ok {
 		return Kind{Name: name, C: c, Large: c, Handle: true}, true
 	}

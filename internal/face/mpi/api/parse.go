@@ -61,7 +61,7 @@ func (t *Table) readFunctions(text string, list *[]*Function) error {
 		f := &Function{Name: match[1], Section: section, Number: 2 * len(*list)}
 		*list = append(*list, f)
 		var known bool
-		if f.Result, known = t.kind(cmp.Or(match[3], "errorcode")); !known {
+		if f.Result, known = t.Kind(cmp.Or(match[3], "errorcode")); !known {
 			return fmt.Errorf("unknown result %q", match[3])
 		}
 		for text := range strings.FieldsFuncSeq(match[2], func(r rune) bool { return r == ',' }) {
@@ -81,7 +81,7 @@ func (t *Table) readParam(text string) (Param, error) {
 	if match == nil {
 		return Param{}, fmt.Errorf("malformed parameter %q", text)
 	}
-	kind, known := t.kind(match[2])
+	kind, known := t.Kind(match[2])
 	if !known {
 		return Param{}, fmt.Errorf("unknown kind %q", match[2])
 	}
@@ -108,15 +108,8 @@ func setFlags(words string, flags map[string]*bool) error {
 	return nil
 }
 
-// ReadConstants reads a table in the form of mpi_constants.txt.
-func ReadConstants(text string) ([]Constant, error) {
-	t := &Table{}
-	err := EachEntry(text, t.readConstant)
-	return t.Constants, err
-}
-
 func (t *Table) readConstant(section, line string) error {
-	kind, known := t.kind(section)
+	kind, known := t.Kind(section)
 	if !known {
 		return fmt.Errorf("unknown kind %q", section)
 	}

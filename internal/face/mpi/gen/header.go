@@ -13,7 +13,7 @@ import (
 var headerFrame string
 
 func header(table *api.Table, inC cPaths) *emit.Text {
-	var handles, callbacks, constants, functions, conversions emit.Text
+	var handles, constants, conversions emit.Text
 	for _, f := range table.Functions {
 		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
 			handle := f.Result.C
@@ -24,43 +24,58 @@ func header(table *api.Table, inC cPaths) *emit.Text {
 			}
 		}
 	}
+	for i, c := range table.Constants {
+		if i > 0 && table.Constants[i-1].Kind != c.Kind {
+			constants.Line("")
+		}
+		constants.Line("#define %s %s", c.Name, CValue(c))
+	}
+	functions := Prototypes(table, func(name string) string {
+		if inC.functions["hot_"+strings.TrimPrefix(name, "MPI_")] {
+			return " SIMRUN_SHORT_CALL"
+		}
+		return ""
+	})
+	var file emit.Text
+	file.Line("/* %s */", notice)
+	file.WriteString(strings.NewReplacer("@handles\n", handles.String(), "@callbacks\n", CallbackTypes(table),
+		"@constants\n", constants.String(), "@functions\n", functions,
+		"@conversions\n", conversions.String()).Replace(headerFrame))
+	return &file
+}
+
+// CallbackTypes declares the types of the callbacks.
+func CallbackTypes(table *api.Table) string {
+	var callbacks emit.Text
 	for _, f := range table.Callbacks {
 		for _, large := range f.Forms() {
 			callbacks.Line("typedef %s %s(%s);", f.Result.C, f.CName(large), f.CParams(large))
 		}
 	}
-	for i, c := range table.Constants {
-		if i > 0 && table.Constants[i-1].Kind != c.Kind {
-			constants.Line("")
-		}
-		constants.Line("#define %s %s", c.Name, cValue(c))
-	}
+	return callbacks.String()
+}
+
+// Prototypes declares every function and its PMPI_ twin, with any attributes that it has.
+func Prototypes(table *api.Table, attributesOf func(name string) string) string {
+	var functions emit.Text
 	for _, prefix := range []string{"", "P"} {
 		for i, f := range table.Functions {
 			if i == 0 || table.Functions[i-1].Section != f.Section {
 				functions.Line("\n/* %s */", f.Section)
 			}
 			for _, large := range f.Forms() {
-				attribute := ""
-				if inC.functions["hot_"+strings.TrimPrefix(f.CName(large), "MPI_")] {
-					attribute = " SIMRUN_SHORT_CALL"
-				}
-				functions.Line("%s %s%s(%s)%s;", f.Result.C, prefix, f.CName(large), f.CParams(large), attribute)
+				functions.Line("%s %s%s(%s)%s;", f.Result.C, prefix, f.CName(large), f.CParams(large), attributesOf(f.CName(large)))
 			}
 		}
 	}
-	var file emit.Text
-	file.Line("/* %s */", notice)
-	file.WriteString(strings.NewReplacer("@handles\n", handles.String(), "@callbacks\n", callbacks.String(),
-		"@constants\n", constants.String(), "@functions\n", functions.String(),
-		"@conversions\n", conversions.String()).Replace(headerFrame))
-	return &file
+	return functions.String()
 }
 
-func cValue(c api.Constant) string {
+// CValue is a constant as C writes it.
+func CValue(c api.Constant) string {
 	switch {
 	case c.Kind.Handle:
-		return fmt.Sprintf("((%s)%#x)", c.Kind.C, c.Value)
+		return fmt.Sprintf("((%s)%#x)", c.Kind.C, uint32(c.Value))
 	case c.Kind.Name == "weight":
 		return fmt.Sprintf("((int *)%d)", c.Value)
 	case c.Kind.C != "int":
