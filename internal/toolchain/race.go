@@ -45,7 +45,8 @@ func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 	}
 	hooks := []string{"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__"}
 	if compiler.isClang() {
-		hooks = []string{"-fsanitize=thread", "-fno-sanitize-link-runtime"}
+		// Its optimizer loads both sides of a choice, which would be reported as the program's doing.
+		hooks = []string{"-fsanitize=thread", "-fno-sanitize-link-runtime", "-Xclang", "-O0", "-Qunused-arguments"}
 		if runtime.GOARCH == "amd64" { // or atomics of 16 bytes would go past the hooks
 			hooks = append(hooks, "-mcx16")
 		}
