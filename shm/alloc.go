@@ -132,7 +132,7 @@ func (s *Segment) Free(at Offset, size int) {
 
 // Discard zeroes part of an allocation, and gives its whole pages back to the system.
 func (s *Segment) Discard(at Offset, size int) {
-	if punchHole(s.file, s.FilePosition(at), int64(size)) != nil {
+	if s.checkFile() != nil || punchHole(s.file, s.FilePosition(at), int64(size)) != nil {
 		clear(Slice[byte](s, at, size))
 	}
 }

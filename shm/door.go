@@ -2,7 +2,7 @@ package shm
 
 import (
 	"errors"
-	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -31,8 +31,8 @@ type Span struct {
 // copying where it is allowed to, and the visitor can name the process. Elsewhere a goroutine of that process
 // does, whatever its program is doing.
 type Door struct {
-	pid             Word
-	namespace       pidNamespace // in which pid names the process
+	thread          Word         // any that lives; the main one may have left
+	namespace       pidNamespace // in which that number names it
 	staging         Offset
 	visitor         Mutex
 	asked, answered Futex
@@ -59,13 +59,15 @@ func (s *Segment) OpenDoor(d *Door, ancestor int) (err error) {
 	}
 	allowAccess(ancestor)
 	d.namespace = ownNamespace()
-	d.pid.Store(int64(os.Getpid()))
+	d.thread.Store(int64(threadID()))
 	go s.serve(d)
 	return nil
 }
 
 func (s *Segment) serve(d *Door) {
 	debug.SetPanicOnFault(true)
+	runtime.LockOSThread()
+	d.thread.Store(int64(threadID()))
 	for {
 		for served := d.answered.Load(); d.asked.Load() == served; {
 			d.asked.Sleep(served, 0)
@@ -116,8 +118,8 @@ func (s *Segment) visit(d *Door, local []byte, spans []Span, write bool) error {
 }
 
 func (s *Segment) copySome(d *Door, local []byte, spans []Span, write bool) (int, error) {
-	if pid := int(d.pid.Load()); !directRefused.Load() && d.namespace == ownNamespace() && d.namespace != (pidNamespace{}) {
-		moved, err := copyDirect(pid, local, spans, write)
+	if thread := int(d.thread.Load()); !directRefused.Load() && d.namespace == ownNamespace() && d.namespace != (pidNamespace{}) {
+		moved, err := copyDirect(thread, local, spans, write)
 		switch {
 		case err == nil:
 			return moved, nil

@@ -44,6 +44,7 @@ type extent struct{ start, size int64 }
 // A Segment is one sparse file without a name, mapped piece by piece as it is touched.
 type Segment struct {
 	file   *os.File
+	opened os.FileInfo
 	header *header
 	mapped atomic.Pointer[[]mmap.MMap] // replaced whole, so that readers need no lock
 	grow   sync.Mutex
@@ -61,7 +62,8 @@ func Create(layout uint64, rootSize int) (*Segment, error) {
 		return nil, fmt.Errorf("cannot create shared memory: %w", err)
 	}
 	s := &Segment{file: file}
-	if err = file.Truncate(pieceSize); err == nil {
+	s.opened, _ = file.Stat()
+	if err = s.lengthen(pieceSize); err == nil {
 		err = s.mapHeader()
 	}
 	if err != nil {
@@ -76,9 +78,10 @@ func Create(layout uint64, rootSize int) (*Segment, error) {
 
 // Open maps the segment in a file inherited from its creator, and takes the file over.
 func Open(file *os.File, layout uint64) (*Segment, error) {
-	s := &Segment{file: file}
-	if info, err := file.Stat(); err != nil || info.Size() < pieceSize {
-		return nil, errors.New("the shared memory was not inherited; something between simrun and this process closed it")
+	info, err := file.Stat()
+	s := &Segment{file: file, opened: info}
+	if err != nil || info.Size() < pieceSize {
+		return nil, errors.New("the shared memory was not inherited; the program, or something that started it, closed its descriptor")
 	}
 	if err := s.mapHeader(); err != nil {
 		return nil, fmt.Errorf("cannot map shared memory: %w", err)
@@ -87,6 +90,24 @@ func Open(file *os.File, layout uint64) (*Segment, error) {
 		return nil, errors.Join(errors.New("the launcher and this process come from different builds of simrun"), s.Close())
 	}
 	return s, nil
+}
+
+// checkFile comes before each use of the descriptor, whose number a program may have taken for a file of its own.
+func (s *Segment) checkFile() error {
+	if now, err := s.file.Stat(); err != nil || !os.SameFile(now, s.opened) {
+		return errors.New("the program has closed its descriptor")
+	}
+	return nil
+}
+
+func (s *Segment) lengthen(size int64) error {
+	if limit := largestFile(); uint64(size) > limit {
+		return fmt.Errorf("it is a file of %d KiB, and the limit is %d KiB (ulimit -f)", size>>10, limit>>10)
+	}
+	if err := s.checkFile(); err != nil {
+		return err
+	}
+	return s.file.Truncate(size)
 }
 
 func (s *Segment) mapHeader() error {
@@ -154,7 +175,11 @@ func (s *Segment) mapPiece(index int) error {
 		return nil
 	}
 	extent := s.header.pieces[index]
-	piece, err := mmap.MapRegion(s.file, int(extent.size), mmap.RDWR, 0, extent.start)
+	var piece mmap.MMap
+	err := s.checkFile()
+	if err == nil {
+		piece, err = mmap.MapRegion(s.file, int(extent.size), mmap.RDWR, 0, extent.start)
+	}
 	if err != nil {
 		return fmt.Errorf("cannot map %d bytes of shared memory: %w", extent.size, err)
 	}
@@ -171,7 +196,7 @@ func (s *Segment) addPiece(size int) (Offset, error) {
 	}
 	last := h.pieces[h.count-1]
 	next := extent{last.start + last.size, int64(size)}
-	if err := s.file.Truncate(next.start + next.size); err != nil {
+	if err := s.lengthen(next.start + next.size); err != nil {
 		return 0, fmt.Errorf("cannot grow shared memory by %d bytes: %w", size, err)
 	}
 	h.pieces[h.count] = next

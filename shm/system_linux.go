@@ -22,6 +22,15 @@ func anonymousFile() (*os.File, error) {
 	return os.NewFile(uintptr(fd), "shared memory"), nil
 }
 
+func threadID() int { return unix.Gettid() }
+
+// largestFile is the limit past which the kernel would kill the process.
+func largestFile() uint64 {
+	limit := unix.Rlimit{Cur: math.MaxUint64}
+	_ = unix.Getrlimit(unix.RLIMIT_FSIZE, &limit)
+	return limit.Cur
+}
+
 func punchHole(file *os.File, start, size int64) error {
 	return unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, start, size)
 }

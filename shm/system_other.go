@@ -4,6 +4,7 @@ package shm
 
 import (
 	"errors"
+	"math"
 	"os"
 	"runtime"
 	"time"
@@ -16,6 +17,10 @@ func anonymousFile() (*os.File, error) {
 	}
 	return file, os.Remove(file.Name())
 }
+
+func threadID() int { return 0 }
+
+func largestFile() uint64 { return math.MaxUint64 }
 
 func punchHole(*os.File, int64, int64) error { return errors.ErrUnsupported }
 

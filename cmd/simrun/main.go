@@ -15,13 +15,17 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/simrun-hpc/simrun/internal/dump"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
 
 // launcherNames are the names under which simrun stands in for another launcher.
 var launcherNames = []string{"mpiexec", "mpirun", "oshrun"}
 
-func main() { os.Exit(statusOf(dispatch(filepath.Base(os.Args[0]), os.Args[1:]))) }
+func main() {
+	dump.Shorten("the launcher", "A limit may be too low (see ulimit -n, -u, -v and -d).", launch.StatusCannotStart)
+	os.Exit(statusOf(dispatch(filepath.Base(os.Args[0]), os.Args[1:])))
+}
 
 func dispatch(name string, args []string) error {
 	if driver := wrapperNamed(name); driver != nil {

@@ -111,7 +111,9 @@ func (ep *Endpoint) Advance() {
 // Finalize meets the rest of the world, so that no rank leaves while another needs its memory, and
 // reports what the program has left undone. The face then sets the rank's state.
 func (ep *Endpoint) Finalize() {
-	ep.world.meetToFinalize()
+	if !ep.world.meetToFinalize() {
+		return
+	}
 	ep.awaitFreedSends(ep.world.local)
 	ep.Advance()
 	ep.reportLeftovers()

@@ -53,7 +53,7 @@ func (c *Comm) Isendrecv(out datatype.Buffer, dest, sendTag int, in datatype.Buf
 
 // IsendrecvReplace is Isendrecv with one buffer.
 func (c *Comm) IsendrecvReplace(buffer datatype.Buffer, dest, sendTag, source, recvTag int) (*Request, error) {
-	packed := make([]byte, buffer.Size())
+	packed := buffer.Room()
 	buffer.Pack(packed)
 	return c.Isendrecv(datatype.Slice(packed, datatype.Packed), dest, sendTag, buffer, source, recvTag)
 }

@@ -106,3 +106,14 @@ func (b Buffer) RunsAt(skip, size int) iter.Seq2[int, int] {
 		}
 	}
 }
+
+// Room returns memory for the packed data. A wild count faults here, on the user's pointer, and not in the allocator.
+func (b Buffer) Room() []byte {
+	for item := 1 << 10; item < b.Count && item > 0 && b.Size() > 1<<26; item *= 2 {
+		touch(*(*byte)(unsafe.Add(b.Base, item*b.Type.Extent()+b.Type.data.lo)))
+	}
+	return make([]byte, b.Size())
+}
+
+//go:noinline
+func touch(byte) {}

@@ -38,7 +38,7 @@ func (t *Type) ExternalSize() int {
 
 // PackExternal is Pack in external32. dst must have room for all the data.
 func (b Buffer) PackExternal(dst []byte) {
-	packed := make([]byte, b.Size())
+	packed := b.Room()
 	b.Pack(packed)
 	b.eachScalar(packed, dst, func(basic *Type, native, external []byte) {
 		if basic.isLongDouble() {
@@ -52,7 +52,7 @@ func (b Buffer) PackExternal(dst []byte) {
 
 // UnpackExternal is Unpack from external32. It returns the size, in memory, of the data that src held.
 func (b Buffer) UnpackExternal(src []byte) int {
-	packed := make([]byte, b.Size())
+	packed := b.Room()
 	size := b.eachScalar(packed, src, func(basic *Type, native, external []byte) {
 		n := copy(native, external)
 		slices.Reverse(native[:n])

@@ -31,6 +31,8 @@ type Rank struct {
 	// OtherThreads counts the user's threads besides the first, for a face that does not announce
 	// them through AddActors. It is asked only when one of them could end a wait.
 	OtherThreads func() int
+	// Signals is set by a face that holds the program's signals back during a call.
+	Signals HeldSignals
 
 	// Checker is the race checker's state. Entered, if set, runs at the start of each call under it, and
 	// may set Thread to tell the user's threads apart.
@@ -55,6 +57,7 @@ type Rank struct {
 	pace        Pace
 	polls       uint
 	doorOpen    bool
+	finalizing  bool
 
 	threaded bool // calls take the mutex
 	multiple bool // threads come and go unannounced

@@ -96,32 +96,33 @@ func (r *Rank) pollTurn() {
 	r.stopIfEnded()
 }
 
-// blockTurn gives the turn up until the bell has rung since seen.
-func (r *Rank) blockTurn(seen uint32, onMemory bool) {
+// blockTurn gives the turn up until the bell has rung since seen, or the thread holds a signal.
+func (r *Rank) blockTurn(seen uint32, onMemory bool) (signalled bool) {
 	j, seat := r.Job, &r.record.seat
 	if !j.lockSchedule() {
-		return
+		return false
 	}
 	seat.restless, seat.nudged = onMemory || len(r.player.lingering) > 0, false
 	seat.lookedAt = j.header.schedule.moves
 	if len(r.player.lingering) > 0 {
 		seat.lookedAt-- // its transfers have yet to land
 	}
-	r.pass(r.record.bell.rings.Load() == seen, onMemory || r.multiple)
+	signalled = r.pass(r.record.bell.rings.Load() == seen, onMemory || r.multiple)
 	r.stopIfEnded()
 	if seat.nudged {
 		r.landLingering()
 	}
+	return signalled
 }
 
 // pass unlocks the schedule, and returns when the rank has the turn.
-func (r *Rank) pass(blocked bool, looks bool) {
+func (r *Rank) pass(blocked bool, looks bool) (signalled bool) {
 	j, s, seat := r.Job, &r.Job.header.schedule, &r.record.seat
 	if seat.state.Load() == seatRunning {
 		s.outside.Store(0)
 		if ready := (readyQueue{j}).ids(); !blocked && (len(ready) == 0 || j.record(ready[0]).seat.priority <= seat.priority) {
 			j.unlockSchedule()
-			return
+			return false
 		}
 		if j.Config.Processes {
 			awaitRelay()
@@ -134,12 +135,12 @@ func (r *Rank) pass(blocked bool, looks bool) {
 		s.lookers++
 	}
 	j.unlockSchedule()
-	r.awaitTurn(looks)
+	return r.awaitTurn(looks)
 }
 
 // awaitTurn sleeps. If it looks, it also asks for the turn now and then while nobody has it, since
-// what it waits for may then come from outside the schedule.
-func (r *Rank) awaitTurn(looks bool) {
+// what it waits for may then come from outside the schedule. A signal makes it ask too, since handlers run in turn.
+func (r *Rank) awaitTurn(looks bool) (signalled bool) {
 	j, s, seat, p := r.Job, &r.Job.header.schedule, &r.record.seat, r.player
 	p.away = true
 	current := r.release()
@@ -148,11 +149,16 @@ func (r *Rank) awaitTurn(looks bool) {
 		if seat.state.Load() == seatRunning || j.header.ended.Load() != 0 {
 			break
 		}
-		if !looks {
-			j.sleep(&seat.bell, seen, 0)
-			continue
+		var limit time.Duration
+		if looks {
+			limit = lastLook
 		}
-		if j.sleep(&seat.bell, seen, lastLook); s.running.Load() == 0 && j.lockSchedule() {
+		if signalled {
+			j.sleep(&seat.bell, seen, limit)
+		} else if signalled = r.doze(&seat.bell, seen, limit); signalled {
+			j.rouse(r.ID)
+		}
+		if looks && s.running.Load() == 0 && j.lockSchedule() {
 			if j.turnIsFree() && seat.state.Load() == seatBlocked {
 				j.makeReady(r.ID)
 			}
@@ -166,6 +172,7 @@ func (r *Rank) awaitTurn(looks bool) {
 		s.running.Store(0)
 		j.unlockSchedule()
 	}
+	return signalled
 }
 
 // leaveTurn is the end of a call, from which the time without a call is counted.

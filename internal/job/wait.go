@@ -112,13 +112,17 @@ func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool)
 			r.countThreads(w)
 			look = min(max(2*look, firstLook), max(lastLook, time.Duration(j.header.ranks.Load())*firstLook))
 		}
+		var signalled bool
 		if inTurn {
-			r.blockTurn(seen, onMemory)
-			continue
+			signalled = r.blockTurn(seen, onMemory)
+		} else {
+			current := r.release()
+			signalled = r.doze(bell, seen, look)
+			r.resume(current)
 		}
-		current := r.release()
-		j.sleep(bell, seen, look)
-		r.resume(current)
+		if signalled {
+			r.deliverSignals(w)
+		}
 	}
 	if w != nil {
 		r.endSleep(w, onMemory)

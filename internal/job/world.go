@@ -70,6 +70,8 @@ type worldRecord struct {
 	spawner  ID
 	parent   shm.Offset
 	shared   shm.Word
+
+	finalizing, abrupt shm.Word
 }
 
 // A World is a set of ranks that were started together.

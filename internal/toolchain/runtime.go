@@ -21,10 +21,6 @@ const (
 	engineFile    = "lib/libsimrun.so"
 )
 
-// guestSettings keep Go from preempting by SIGURG, which would reach the program's handler. A go:debug
-// line may not name them, and GODEBUG would be handed on to the program's children.
-const guestSettings = "asyncpreemptoff=1"
-
 // headerFolders gives the place in include of each face's headers.
 var headerFolders = map[string]string{
 	faces + "mpi/include": ".", faces + "fortran/standard/include": ".", faces + "shmem/include": ".", faces + "gpu/include": ".",
@@ -50,7 +46,7 @@ var headers = &Library{
 // Go code recompiles no C.
 var engine = &Library{
 	Name:       "engine",
-	Inputs:     []string{"go.mod", "go.sum", "internal/toolchain/runtime.go", "internal/toolchain/prelink.go"},
+	Inputs:     []string{"go.mod", "go.sum", "internal/toolchain/runtime.go", "internal/toolchain/prelink.go", "internal/toolchain/guest.go"},
 	FindInputs: func() ([]string, error) { return filesImportedBy(enginePackage) },
 	Build:      buildEngine,
 }
@@ -75,6 +71,9 @@ func buildEngine(b *Build) error {
 	cmd.Env = append(b.Kit.goEnvironment(), "CGO_ENABLED=1", "CC="+shellWord(compiler), "GOFLAGS=-mod=readonly -modcacherw",
 		"GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH="+runtime.GOARCH)
 	if err := b.Run(cmd); err != nil {
+		return err
+	}
+	if err := keepSignalsBlocked(library); err != nil {
 		return err
 	}
 	if prelinks {

@@ -73,6 +73,7 @@ func (b *Build) linkShared(soname string, objects []string) error {
 	lib := filepath.Join(b.Out, "lib")
 	args := slices.Concat(
 		[]string{"-shared", "-pthread", "-o", filepath.Join(lib, soname), "-Wl,-soname," + soname, "-Wl,--enable-new-dtags,-rpath,$ORIGIN"},
+		[]string{"-Wl,-z,nodelete"}, // the engine and the signal handlers point into it, so it must outlast dlclose
 		objects, b.Library.Flags.Link)
 	for _, needed := range b.Library.Needs {
 		if len(needed.Sonames) > 0 {

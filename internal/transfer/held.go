@@ -69,7 +69,7 @@ func (q *Queue) verify(h *heldOp) {
 
 // detach frees the origin buffer of an operation that only writes.
 func (h *heldOp) detach() {
-	packed := make([]byte, h.Origin.Size())
+	packed := h.Origin.Room()
 	h.Origin.Pack(packed)
 	h.Origin = datatype.Bytes(packed)
 }

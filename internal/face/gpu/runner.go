@@ -112,7 +112,7 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 // Begin counts on a stream to stay on one thread, since fibers hold addresses of its thread-local variables.
 func (r *runner) Begin(k *device.Kernel) {
 	r.kernel, kernelOn[rank.Thread] = k, k
-	if r.exchange = at[exchange](uint64(bridge.Call(r.c.open, uintptr(unsafe.Pointer(&r.launch))))); r.exchange == nil {
+	if r.exchange = at[exchange](uint64(bridge.CallHelper(r.c.open, uintptr(unsafe.Pointer(&r.launch))))); r.exchange == nil {
 		r.outOfMemory()
 	}
 }

@@ -61,8 +61,15 @@ func array[T any](a address, name string, length int) []T {
 	if isEmpty(name, length) {
 		return nil
 	}
+	if length > math.MaxInt>>8 { // which leaves room for the largest element
+		refuse(fault.Count, "%s cannot have %d elements", name, length)
+	}
 	return unsafe.Slice((*T)(a.pointer(name)), length)
 }
+
+// beginCopy is the start of a copy of an array. It grows as that is read, so that a wild length faults before it
+// takes all memory.
+func beginCopy[T any](length int) []T { return make([]T, 0, min(length, 1<<16)) }
 
 func isEmpty(name string, length int) bool {
 	if length < 0 {
@@ -168,9 +175,9 @@ func (n ints) element(i int) ints {
 }
 
 func (n ints) read(length int) []int {
-	var values []int // grown as it is read, so that a wild length faults before it takes all memory
+	var values []int
 	if !isEmpty(n.name, length) {
-		values = make([]int, 0, min(length, 1<<16))
+		values = beginCopy[int](length)
 	}
 	for i := range length {
 		values = append(values, n.element(i).get())

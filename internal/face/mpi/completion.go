@@ -82,11 +82,13 @@ func peek(c *call, h *handle, s *status) error {
 }
 
 func engineRequests(handles []handle) []*comm.Request {
-	list := make([]*comm.Request, len(handles))
-	for i, h := range handles {
+	list := beginCopy[*comm.Request](len(handles))
+	for _, h := range handles {
+		var active *comm.Request
 		if q := activeRequest(h); q != nil {
-			list[i] = q.Request
+			active = q.Request
 		}
+		list = append(list, active)
 	}
 	return list
 }

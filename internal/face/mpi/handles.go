@@ -162,9 +162,9 @@ func (t *table[T]) refuse(h handle) {
 }
 
 func (t *table[T]) getAll(handles []handle) []T {
-	objects := make([]T, len(handles))
-	for i, h := range handles {
-		objects[i] = t.get(h)
+	objects := beginCopy[T](len(handles))
+	for _, h := range handles {
+		objects = append(objects, t.get(h))
 	}
 	return objects
 }

@@ -100,7 +100,7 @@ func mpiReduceLocal(_ *call, in, inout address, count int, t handle, o *operator
 
 func packedData(b datatype.Buffer) (data []byte, inPlace bool) {
 	if data, inPlace = b.Contiguous(); !inPlace {
-		data = make([]byte, b.Size())
+		data = b.Room()
 		b.Pack(data)
 	}
 	return data, inPlace

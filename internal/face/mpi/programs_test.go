@@ -106,3 +106,5 @@ int main(void) {
 }
 
 func TestChecksOfStrictRuns(t *testing.T) { testkit.RunCases(t, "testdata/strict", "-seed", "1") }
+
+func TestWildCountsAreNamed(t *testing.T) { testkit.RunMistakes(t, "testdata/wild_counts.c") }

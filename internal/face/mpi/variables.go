@@ -23,7 +23,7 @@ func checksVariables() bool { return offered != nil && offered.wantsFrames != 0 
 // frameOf finds the frame of one of the call's buffers, which has no top unless the buffer is on the
 // stack. ok is false if the call came through the face of another language.
 func frameOf(start address) (holder frame, ok bool) {
-	frames := bridge.Call(framesOfCall)
+	frames := bridge.CallHelper(framesOfCall)
 	if frames == 0 {
 		return frame{}, false
 	}

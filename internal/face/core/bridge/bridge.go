@@ -67,11 +67,16 @@ const (
 	exitAlone
 )
 
+// The functions that the library itself calls, as in libsimrun/crossing.c. Its first is only for welcomeThread.
+const (
+	drainRaces = -2
+	outlive    = -3
+)
+
 func callCore(function int, _ uintptr, args *Args) uint64 {
 	switch function {
 	case setHelpers:
 		moduleFinder, flush = uintptr(args[0]), uintptr(args[1])
-		job.GrowStack[[12 << 10]byte]()
 	case setLocator:
 		locator = uintptr(args[0])
 	case watchForks:
@@ -84,12 +89,21 @@ func callCore(function int, _ uintptr, args *Args) uint64 {
 		rank.YieldWasSlow()
 	case exitAlone:
 		outwaitSpawned()
+	case drainRaces:
+		Rank().Aside(feed.read)
+	case outlive:
+		exitWithLastThread(uintptr(args[0]))
 	}
 	return 0
 }
 
-// Trampoline calls a C function. The library sets it, so that this package needs no cgo.
-var Trampoline func(function uintptr, args [6]uintptr) uintptr
+// The library sets these, so that this package needs no cgo.
+var (
+	// Trampoline and HelperTrampoline serve Call and CallHelper.
+	Trampoline, HelperTrampoline func(function uintptr, args [6]uintptr) uintptr
+	// Signals is the rank's.
+	Signals job.HeldSignals
+)
 
 // Call calls a C function with up to six integers or pointers. Convert a Go pointer to uintptr in the
 // argument list itself, which keeps it alive and in place. The user's code must run in Rank.Outside.
@@ -99,6 +113,15 @@ func Call(function uintptr, args ...uintptr) uintptr {
 	var words [6]uintptr
 	copy(words[:], args)
 	return Trampoline(function, words)
+}
+
+// CallHelper is Call for a function that makes no call. No signal handler runs in it, so the rank may be held.
+//
+//go:uintptrescapes
+func CallHelper(function uintptr, args ...uintptr) uintptr {
+	var words [6]uintptr
+	copy(words[:], args)
+	return HelperTrampoline(function, words)
 }
 
 // String copies a C string.

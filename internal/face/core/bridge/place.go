@@ -29,7 +29,7 @@ var executable = sync.OnceValues(os.Executable)
 // Module finds the executable or library that holds an address. The path is empty if none does.
 func Module(address uintptr) (path string, offset uintptr) {
 	var bias uintptr
-	name := Call(moduleFinder, address, uintptr(unsafe.Pointer(&bias)))
+	name := CallHelper(moduleFinder, address, uintptr(unsafe.Pointer(&bias)))
 	if name == 0 {
 		return "", 0
 	}
@@ -43,7 +43,7 @@ func askForPlace() string {
 	if locator == 0 {
 		return ""
 	}
-	if text := Call(locator); text != 0 {
+	if text := CallHelper(locator); text != 0 {
 		return String(shm.Address(text))
 	}
 	return ""

@@ -59,7 +59,7 @@ var Device interface {
 }
 
 // Instrument connects the race checker to the hooks' struct link, which is nil in a program without
-// them. drain is a C function that calls DrainRaces.
+// them. drain is a C function that a thread calls when it has collected much without making a call.
 func Instrument(checker *race.Checker, link unsafe.Pointer, drain uintptr) bool {
 	if link == nil {
 		return false
@@ -72,9 +72,6 @@ func Instrument(checker *race.Checker, link unsafe.Pointer, drain uintptr) bool 
 	return true
 }
 
-// DrainRaces is for a thread that has collected much without making a call.
-func DrainRaces() { Rank().Aside(feed.read) }
-
 func (f *raceFeed) filter(start, end uintptr, delta int) {
 	first, last := start>>granuleBits, (end-1)>>granuleBits
 	for granule := first; granule <= min(last, first+filterSize-1); granule++ {
@@ -86,7 +83,7 @@ func (f *raceFeed) read() {
 	r := f.checker.Rank()
 	name := r.CallName()
 	f.synced = f.synced || name == "MPI_Win_sync"
-	first := Call(f.link.take, uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread)))
+	first := CallHelper(f.link.take, uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread)))
 	for events := unsafe.Slice((*raceEvent)(shm.Address(first)), f.count); len(events) > 0; {
 		e, used := events[0], 1
 		switch r.Thread = int(e.thread); e.kind {

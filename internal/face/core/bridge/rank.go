@@ -34,7 +34,7 @@ func Rank() *job.Rank {
 		if r.Exit == nil {
 			r.Exit = exit
 		}
-		r.Locate, r.OtherThreads = locate, new(threadCounter).others
+		r.Locate, r.OtherThreads, r.Signals = locate, new(threadCounter).besidesFirst, Signals
 		rank = r
 		joined.Store(true)
 	})
@@ -67,6 +67,6 @@ func End() {
 
 // exit leaves a job that has ended. It runs none of the program's exit handlers, which may call the library.
 func exit(status int) {
-	Call(flush, 0)
+	CallHelper(flush, 0)
 	os.Exit(status)
 }

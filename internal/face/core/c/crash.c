@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -61,18 +62,8 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *argu
     return ++walk->frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-static void on_crash(int number, siginfo_t *info, void *context);
-
-static const struct sigaction catch_crash = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-
 static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
-    // The stack cannot be unwound through Go's handler, which passes faults on to this one. Take
-    // its place, and let the instruction fault again.
-    struct sigaction previous;
-    sigaction(number, &catch_crash, &previous);
-    if (previous.sa_sigaction != on_crash && info && info->si_code > 0) return;
-
     static bool crashed;
     if (!__atomic_exchange_n(&crashed, true, __ATOMIC_SEQ_CST) && getpid() == crash_log.rank_process && log_is_open()) {
         bool of_memory = (number == SIGSEGV || number == SIGBUS) && info && info->si_code > 0;
@@ -83,12 +74,15 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     if (getpid() == 1) _exit(128 + number); // the first process of a PID namespace cannot signal itself
 }
 
-// A stack overflow leaves the handler no room. Go's handlers will run here too.
-static void give_main_thread_a_signal_stack(void) {
-    static char room[128 << 10];
+// A stack overflow leaves the handler no room. The program's handlers may run here too, so it is as large as
+// a usual stack, and ends in a guard.
+static void give_thread_a_signal_stack(void) {
+    enum { GUARD = 1 << 20, ROOM = 8 << 20 };
     stack_t current;
-    if (sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_DISABLE)
-        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+    if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE)) return;
+    char *guard = mmap(NULL, GUARD + ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (guard != MAP_FAILED && mprotect(guard + GUARD, ROOM, PROT_READ | PROT_WRITE) == 0)
+        sigaltstack(&(stack_t){.ss_sp = guard + GUARD, .ss_size = ROOM}, NULL);
 }
 
 static bool is_gfortrans(sighandler_t handler) {
@@ -97,7 +91,7 @@ static bool is_gfortrans(sighandler_t handler) {
 }
 
 // A handler that is already there, such as a sanitizer's, a JVM's or another face's, stays. gfortran's does
-// not, since its backtrace cannot get past Go's handler.
+// not, since every Fortran program has it, and the launcher's report names the rank.
 __attribute__((constructor)) void simrun_catch_crashes(void) {
     const char *log = getenv("SIMRUN_CRASH_LOG"), *rank = getenv("SIMRUN_JOB");
     if (!log || !rank || sscanf(log, "%d:%llu", &crash_log.fd, &crash_log.inode) != 2) return;
@@ -108,7 +102,7 @@ __attribute__((constructor)) void simrun_catch_crashes(void) {
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
         struct sigaction current;
         if (sigaction(fatal[i], NULL, &current) != 0 || (current.sa_handler != SIG_DFL && !is_gfortrans(current.sa_handler))) continue;
-        sigaction(fatal[i], &catch_crash, NULL);
-        if (fatal[i] == SIGSEGV) give_main_thread_a_signal_stack();
+        sigaction(fatal[i], &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+        if (fatal[i] == SIGSEGV) give_thread_a_signal_stack();
     }
 }

@@ -3,6 +3,7 @@
 #include "core.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // As in internal/face/core/bridge.
@@ -53,27 +55,28 @@ static void before_fork(void) {
 
 static void after_fork_in_child(void) { simrun_enter = enter_in_child, simrun_forked = true; }
 
-static void load(void) {
-    uintptr_t bias;
-    const char *face = find_module(fork_pipe, &bias), *slash = strrchr(face, '/');
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*slibsimrun.so", slash ? (int)(slash + 1 - face) : 0, face);
+// The core lies beside the face. The face's own path may be relative to a folder that the program has left.
+static void *open_core(void) {
+    static char path[PATH_MAX + sizeof "/libsimrun.so"]; // the thread's stack may be small
+    Dl_info info;
+    struct link_map *face;
+    if (!dladdr1(fork_pipe, &info, (void **)&face, RTLD_DL_LINKMAP) || dlinfo(face, RTLD_DI_ORIGIN, path) != 0) return NULL;
+    return dlopen(strcat(path, "/libsimrun.so"), RTLD_NOW);
+}
 
+static void load(void) {
     simrun_catch_crashes();
 
-    // Go's threads inherit this mask, which keeps the program's signals on the program's threads.
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    void *core = dlopen(path, RTLD_NOW);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    void *core = open_core();
     simrun_entry *entry = core ? (simrun_entry *)dlsym(core, "simrun_call") : NULL;
     if (!entry) {
         dprintf(STDERR_FILENO, "simrun: error: cannot load its library: %s\n", dlerror());
         _exit(STATUS_CANNOT_START);
     }
     entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)find_module, (uint64_t)fflush});
+    setrlimit(RLIMIT_NOFILE, &files); // Go has raised it, past what select can take
     __atomic_store_n(&simrun_enter, entry, __ATOMIC_RELEASE);
     alone = !getenv("SIMRUN_JOB");
     pthread_atfork(before_fork, NULL, after_fork_in_child);
@@ -81,7 +84,14 @@ static void load(void) {
 
 static uint64_t load_and_enter(int api, int function, const void *caller, uint64_t *args) {
     static pthread_once_t loaded = PTHREAD_ONCE_INIT;
+    int error = errno;
+    // Go's threads inherit this mask, which keeps the program's signals on the program's threads.
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_once(&loaded, load);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = error;
     return simrun_enter(api, function, caller, args);
 }
 

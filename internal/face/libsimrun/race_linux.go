@@ -4,8 +4,9 @@ package main
 #cgo CFLAGS: -D_GNU_SOURCE
 #include <dlfcn.h>
 
-extern void simrun_drain_races(void);
+#include "guest.h"
 
+static inline void *race_drain(void) { return simrun_drain_races; }
 static inline void *race_link(void) { return dlsym(RTLD_DEFAULT, "simrun_race"); }
 */
 import "C"
@@ -17,9 +18,6 @@ import (
 
 func init() {
 	race.Instrument = func(checker *race.Checker) bool {
-		return bridge.Instrument(checker, C.race_link(), uintptr(C.simrun_drain_races))
+		return bridge.Instrument(checker, C.race_link(), uintptr(C.race_drain()))
 	}
 }
-
-//export simrun_drain_races
-func simrun_drain_races() { bridge.DrainRaces() }

@@ -1,0 +1,54 @@
+// Go runs on the program's threads, and this is what keeps the two apart.
+#ifndef SIMRUN_GUEST_H
+#define SIMRUN_GUEST_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+uint64_t simrun_call(int api, int function, const void *caller, uint64_t *args);
+
+#pragma GCC visibility push(hidden)
+
+// Whose code a thread runs. A helper is C that Go has called in the middle of its work.
+enum side { IN_PROGRAM, IN_GO, IN_HELPER };
+
+// The thread's own signal handlers share it.
+extern __thread volatile struct thread {
+    enum side side;
+    bool known;           // Go has set the thread up
+    bool on_signal_stack; // or it was, and a handler has left by longjmp
+    bool in_handler;      // likewise
+    uint64_t held;        // the signals that came outside the program, and wait blocked for its turn
+    uint64_t owed;        // those of them that the kernel no longer has
+    uint64_t floats;      // the program's floating-point state
+    struct timespec doze; // the longest sleep, which a signal cuts to nothing
+} simrun_thread __attribute__((tls_model("initial-exec")));
+
+// Runs the handlers of the signals that are held.
+void simrun_release_signals(void);
+
+// Blocks every signal but the faults.
+void simrun_block_signals(sigset_t *before);
+
+// Makes a function of the C library jump to another, whoever calls it. The system may forbid that.
+void simrun_divert(const char *name, void *replacement);
+
+// Is for a thread that Go has started.
+void simrun_begin_in_go(void);
+
+// Ends the process, where Go would dump its stacks.
+_Noreturn void simrun_give_up(const char *why);
+
+// For Go.
+uintptr_t simrun_call_out(enum side side, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f);
+bool simrun_doze(uint32_t *futex, uint32_t seen, int64_t nanoseconds);
+bool simrun_in_handler(void);
+void simrun_drain_races(void);
+
+#pragma GCC visibility pop
+
+#endif

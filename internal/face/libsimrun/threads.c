@@ -1,0 +1,61 @@
+//go:build linux
+
+// Starts Go's own threads.
+#include "guest.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+// Go's monitor thread polls every 20 microseconds whenever a rank has been outside Go for that long, which
+// can treble the cost of a job with more ranks than cores. A thread inherits its timer slack, so the monitor is
+// started with a long one. The other threads keep theirs, for they pause briefly when they look for work.
+enum { MONITOR = 2 }; // the first thread starts the runtime
+
+// Each look also preempts a rank that waits, so the monitors of all ranks together must not look too often.
+static long quiet_slack(void) {
+    enum { MILLISECOND = 1000 * 1000, LEAST = 10, MOST = 200 };
+    const char *ranks = getenv("SIMRUN_SIZE");
+    long milliseconds = ranks ? atol(ranks) / 2 : 0;
+    return MILLISECOND * (milliseconds < LEAST ? LEAST : milliseconds > MOST ? MOST : milliseconds);
+}
+
+struct start {
+    void *(*run)(void *);
+    void *argument;
+};
+
+static void *begin(void *record) {
+    struct start start = *(struct start *)record;
+    simrun_begin_in_go();
+    free(record);
+    return start.run(start.argument);
+}
+
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
+
+// Go tries 20 times, in case another process is about to end.
+static int create(pthread_t *thread, const pthread_attr_t *attributes, struct start start) {
+    enum { TRIES = 20 };
+    static int failures;
+    struct start *record = malloc(sizeof *record);
+    if (record) *record = start;
+    int error = record ? __real_pthread_create(thread, attributes, begin, record) : ENOMEM;
+    if (!error) return 0;
+    free(record);
+    if (error == EAGAIN && __atomic_add_fetch(&failures, 1, __ATOMIC_RELAXED) < TRIES) return error;
+    simrun_give_up("a rank cannot start a thread: there are too many (see ulimit -u), or its stack does not fit (see ulimit -s, -v and -d)");
+}
+
+__attribute__((visibility("hidden"))) int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                                                                void *(*run)(void *), void *argument) {
+    static int threads;
+    struct start start = {run, argument};
+    if (__atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED) != MONITOR) return create(thread, attributes, start);
+    int slack = prctl(PR_GET_TIMERSLACK);
+    prctl(PR_SET_TIMERSLACK, quiet_slack());
+    int error = create(thread, attributes, start);
+    prctl(PR_SET_TIMERSLACK, slack);
+    return error;
+}
