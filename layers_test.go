@@ -67,9 +67,9 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 // carry simrun's embedded sources.
 func TestStartUpStaysLight(t *testing.T) {
 	for target, unwanted := range map[string][]string{
-		"./cmd/simrun":       {"net", "runtime/cgo"},
+		"./cmd/simrun":              {"net", "runtime/cgo"},
 		"./internal/face/libsimrun": {"net", module},
-		"./sim":              {"net", module},
+		"./sim":                     {"net", module},
 	} {
 		output, err := exec.Command("go", "list", "-deps", target).Output()
 		if err != nil {

@@ -3,10 +3,10 @@ package pe
 import (
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/reduce"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 	"github.com/simrun-hpc/simrun/sim"
 )
 

@@ -1,10 +1,10 @@
 package pe
 
 import (
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
 // An Issuer is what an operation is issued on, namely a [*PE], a [*Context] or a kernel's [*Thread].

@@ -8,11 +8,11 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/job"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
 // A Dim is the size of a grid or a block, or a place in one. In a size, a Y or Z of 0 counts as 1.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
 )

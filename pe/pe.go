@@ -15,8 +15,8 @@
 package pe
 
 import (
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 	"github.com/simrun-hpc/simrun/sim"
 )
 

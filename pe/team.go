@@ -1,9 +1,9 @@
 package pe
 
 import (
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 	"github.com/simrun-hpc/simrun/sim"
 )
 

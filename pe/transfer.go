@@ -3,9 +3,9 @@ package pe
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
 // Put copies source to the start of the symmetric dest on a PE. Source may be changed once it returns.

@@ -1,8 +1,8 @@
 package pe
 
 import (
-	"github.com/simrun-hpc/simrun/internal/datatype"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 // A Comparison relates a symmetric element, on the left, to a value.

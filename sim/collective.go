@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/simrun-hpc/simrun/internal/comm"
+import "github.com/simrun-hpc/simrun/internal/engine/comm"
 
 // Barrier returns once every rank has called it.
 func (c *Comm) Barrier() {

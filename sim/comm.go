@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
 	"github.com/simrun-hpc/simrun/topology"

@@ -1,10 +1,10 @@
 package sim
 
 import (
-	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // CreateInter joins c's ranks to another group that makes the same call. In the intercommunicator

@@ -3,8 +3,8 @@ package sim
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/comm"
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/goface"
 )
 

@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/simrun-hpc/simrun/internal/comm"
+import "github.com/simrun-hpc/simrun/internal/engine/comm"
 
 // Ibarrier starts a [Comm.Barrier]. A nonblocking collective matches only its own kind in other ranks,
 // and its slices must be left alone until the request is complete.

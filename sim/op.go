@@ -1,8 +1,8 @@
 package sim
 
 import (
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/reduce"
 )
 
 // An Op combines two elements, in a reduction or an accumulate. The predefined ones also take

@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/goface"
 )
 

@@ -1,7 +1,7 @@
 package window
 
 import (
-	"github.com/simrun-hpc/simrun/internal/attr"
+	"github.com/simrun-hpc/simrun/internal/engine/attr"
 	"github.com/simrun-hpc/simrun/internal/goface"
 )
 

@@ -3,8 +3,8 @@ package window
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
-	"github.com/simrun-hpc/simrun/internal/reduce"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/shm"
 	"github.com/simrun-hpc/simrun/sim"
 )

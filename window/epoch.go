@@ -1,9 +1,9 @@
 package window
 
 import (
-	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/rma"
 )
 
 // An Assert is a promise that lets a real library skip work. A broken one is misuse.

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/reduce"
-	"github.com/simrun-hpc/simrun/internal/rma"
 	"github.com/simrun-hpc/simrun/sim"
 )
 

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"text/tabwriter"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
 
 //go:embed bench/paths.c

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/cgroup"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
 	"github.com/simrun-hpc/simrun/internal/toolchain"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"flag"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/toolchain"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/simrun-hpc/simrun/internal/hint"
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/hint"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
 

@@ -10,12 +10,12 @@ import (
 	"os"
 	"slices"
 
+	"github.com/simrun-hpc/simrun/internal/check/report"
+	"github.com/simrun-hpc/simrun/internal/check/trace"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
-	"github.com/simrun-hpc/simrun/internal/report"
 	"github.com/simrun-hpc/simrun/internal/toolchain"
-	"github.com/simrun-hpc/simrun/internal/trace"
 )
 
 func init() { flagGroups = append(flagGroups, outputFlags) }

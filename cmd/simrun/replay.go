@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/toolchain"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
 	"github.com/simrun-hpc/simrun/internal/toolchain"
 )

@@ -1,6 +1,6 @@
 package goface
 
-import "github.com/simrun-hpc/simrun/internal/datatype"
+import "github.com/simrun-hpc/simrun/internal/engine/datatype"
 
 // TypeOf is the datatype of an element. It ends the job if T holds pointers.
 func TypeOf[T any](r *Rank) *datatype.Type {

@@ -1,7 +1,7 @@
 package goface
 
 import (
-	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 

@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/reduce"
 )
 
 // An Op is a reduction operation.

@@ -1,6 +1,6 @@
 package goface
 
-import "github.com/simrun-hpc/simrun/internal/comm"
+import "github.com/simrun-hpc/simrun/internal/engine/comm"
 
 // A Request is an operation in flight, which remembers its outcome.
 type Request struct {

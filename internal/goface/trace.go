@@ -1,3 +1,3 @@
 package goface
 
-import _ "github.com/simrun-hpc/simrun/internal/trace" // ranks record themselves when simrun asks
+import _ "github.com/simrun-hpc/simrun/internal/check/trace" // ranks record themselves when simrun asks

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"golang.org/x/sys/unix"
 )
 

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
 
 // cleanUp ends what the ranks left running, and writes the last of the output.

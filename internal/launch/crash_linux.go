@@ -10,9 +10,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/source"
 	"golang.org/x/sys/unix"
 )

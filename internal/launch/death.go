@@ -5,7 +5,7 @@ import (
 	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/cgroup"
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
 
 // A memoryWatch tells whether the system has killed a process for going past the job's memory limit.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"golang.org/x/sys/unix"
 )
 

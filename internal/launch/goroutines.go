@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
 
 const (

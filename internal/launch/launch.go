@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // StatusCannotStart is the exit status for a wrong command line, or a program that cannot be built or started.

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // inspectionPeriod is how often the launcher looks for damage to the segment.

@@ -126,7 +126,7 @@ func (c *Compilation) dependOnPackages(listing *json.Decoder) error {
 		if err := listing.Decode(&p); err != nil {
 			return err
 		}
-		c.Program.Go = c.Program.Go || p.ImportPath == modulePath+"/internal/job"
+		c.Program.Go = c.Program.Go || p.ImportPath == modulePath+"/internal/engine/job"
 		if !p.editable() || strings.HasPrefix(p.Dir, c.Kit.prefix()) {
 			continue
 		}

@@ -14,14 +14,14 @@ const raceSpecs = "lib/simrun/race.specs"
 // raceLibrary takes the calls that -fsanitize=thread makes.
 var raceLibrary = &Library{
 	Name:    "race",
-	Inputs:  []string{"internal/race/hooks", "internal/face/core/c/wide_atomics.h", "internal/toolchain/race.go"},
+	Inputs:  []string{"internal/check/race/hooks", "internal/face/core/c/wide_atomics.h", "internal/toolchain/race.go"},
 	Sonames: []string{"libsimrun_race.so.1"},
 	Build: func(b *Build) error {
 		specs := filepath.Join(b.Out, raceSpecs)
 		if err := os.MkdirAll(filepath.Dir(specs), 0o777); err != nil {
 			return err
 		}
-		if err := os.Rename(filepath.Join(b.Dir, "internal/race/hooks/race.specs"), specs); err != nil {
+		if err := os.Rename(filepath.Join(b.Dir, "internal/check/race/hooks/race.specs"), specs); err != nil {
 			return err
 		}
 		return b.everySoname()

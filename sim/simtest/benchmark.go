@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/sim"
 )
 

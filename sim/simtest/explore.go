@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/sim"
 )
 

@@ -21,8 +21,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
 	"github.com/simrun-hpc/simrun/sim"
 )

@@ -6,7 +6,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 )
 
 // A direction is a hipMemcpyKind.

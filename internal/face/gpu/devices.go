@@ -3,7 +3,7 @@ package gpu
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 )
 
 const hipVersion = 6*10_000_000 + 4*100_000 // as in hip_version.h

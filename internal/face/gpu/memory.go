@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 )
 
 // Each allocation is followed by a page that faults, as long as that leaves the process enough mappings.

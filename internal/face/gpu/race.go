@@ -3,11 +3,11 @@ package gpu
 import (
 	"fmt"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/race"
 	"github.com/simrun-hpc/simrun/shm"
 )
 

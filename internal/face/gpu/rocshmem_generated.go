@@ -3,10 +3,10 @@
 package gpu
 
 import (
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
-	"github.com/simrun-hpc/simrun/internal/reduce"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
 var elements = [...]*datatype.Type{

@@ -5,10 +5,10 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 	"github.com/simrun-hpc/simrun/shm"
 )
 

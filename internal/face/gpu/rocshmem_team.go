@@ -4,8 +4,8 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
 // defaultMaxTeams is rocSHMEM's own limit, the world team included.

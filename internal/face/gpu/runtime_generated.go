@@ -5,7 +5,7 @@ package gpu
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 )
 

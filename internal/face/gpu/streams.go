@@ -4,7 +4,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/device"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 )
 

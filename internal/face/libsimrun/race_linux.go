@@ -12,8 +12,8 @@ static inline void *race_link(void) { return dlsym(RTLD_DEFAULT, "simrun_race");
 import "C"
 
 import (
+	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
-	"github.com/simrun-hpc/simrun/internal/race"
 )
 
 func init() {

@@ -3,12 +3,12 @@ package mpi
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/attr"
-	"github.com/simrun-hpc/simrun/internal/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/attr"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/hint"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/hint"
 )
 
 // A keyval is an attribute key. In an attr.Set, the owner is the object's handle and the value an *address.

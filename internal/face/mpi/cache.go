@@ -3,10 +3,10 @@ package mpi
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
-	"github.com/simrun-hpc/simrun/internal/rma"
 	"github.com/simrun-hpc/simrun/shm"
 )
 

@@ -1,8 +1,8 @@
 package mpi
 
 import (
-	"github.com/simrun-hpc/simrun/internal/comm"
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 )
 
 // An answerCache lets the C face repeat an answer without a call into Go. It is C's memory, laid out as

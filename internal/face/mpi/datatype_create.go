@@ -3,7 +3,7 @@ package mpi
 import (
 	"slices"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -84,7 +84,9 @@ func mpiTypeCreateDarray(c *call, size, holder, count int, sizes, distributions,
 	for i := range dimensions {
 		d := datatype.Dimension{Size: sizes[i], Distribution: distribution(distributions[i]), Processes: processes[i]}
 		if d.Distribution != datatype.Undistributed && lengths[i] != abi.MPI_DISTRIBUTE_DFLT_DARG {
-			if d.BlockLength = lengths[i]; d.BlockLength < 1 {
+			if d.BlockLength = lengths[i]; d.BlockLength == abi.LiteralDarg {
+				d.BlockLength = abi.MPI_DISTRIBUTE_DFLT_DARG
+			} else if d.BlockLength < 1 {
 				refuse(fault.Arg, "dimension %d has a block length of %d", i, d.BlockLength)
 			}
 		}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/simrun-hpc/simrun/internal/engine/hint"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/hint"
 )
 
 // Bits of Call's result, as in c/call.h.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // An exposure is memory of the user's that a window lets other ranks reach. It must outlive that.

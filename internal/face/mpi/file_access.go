@@ -1,9 +1,9 @@
 package mpi
 
 import (
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/mpiio"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
-	"github.com/simrun-hpc/simrun/internal/mpiio"
 )
 
 const (

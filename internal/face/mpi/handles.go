@@ -1,9 +1,9 @@
 package mpi
 
 import (
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // A handle fits an int32. One that is not predefined holds its table's kind, a slot, and a generation

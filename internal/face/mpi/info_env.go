@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/engine/hint"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
-	"github.com/simrun-hpc/simrun/internal/hint"
 	"golang.org/x/sys/unix"
 )
 

@@ -2,9 +2,9 @@ package mpi
 
 import (
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/race"
-	"github.com/simrun-hpc/simrun/internal/rma"
 )
 
 // allocations holds what MPI_Alloc_mem has handed out.

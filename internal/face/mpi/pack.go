@@ -1,9 +1,9 @@
 package mpi
 
 import (
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/mpiio"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/mpiio"
 )
 
 // packedPart gives size bytes, from position on, of the user's packing buffer.

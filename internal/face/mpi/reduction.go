@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/simrun-hpc/simrun/internal/comm"
+import "github.com/simrun-hpc/simrun/internal/engine/comm"
 
 func reduction(cm *communicator, kind comm.Kind, root int, send, recv userBuffer, function handle) (operation, error) {
 	if kind == comm.Exscan && cm.Rank() == 0 && !send.inPlace() && send.address != recv.address {

@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/simrun-hpc/simrun/internal/comm"
+import "github.com/simrun-hpc/simrun/internal/engine/comm"
 
 type request struct {
 	object

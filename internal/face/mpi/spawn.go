@@ -8,10 +8,10 @@ import (
 	"strconv"
 
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/engine/hint"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/hint"
-	"github.com/simrun-hpc/simrun/internal/job"
 )
 
 // spawnCommand reads one program's arguments and hints.

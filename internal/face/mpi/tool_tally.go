@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
 
 // Nothing is counted until a tool starts a counter. From then on C answers no call, and a tally observes them all.

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/info"
-	"github.com/simrun-hpc/simrun/internal/attr"
+	"github.com/simrun-hpc/simrun/internal/engine/attr"
+	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
-	"github.com/simrun-hpc/simrun/internal/rma"
 	"github.com/simrun-hpc/simrun/shm"
 )
 

@@ -3,8 +3,8 @@ package shmem
 import (
 	"math"
 
-	"github.com/simrun-hpc/simrun/internal/reduce"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 // collective runs on the call's team or active set.

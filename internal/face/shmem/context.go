@@ -1,6 +1,6 @@
 package shmem
 
-import "github.com/simrun-hpc/simrun/internal/symmetric"
+import "github.com/simrun-hpc/simrun/internal/engine/symmetric"
 
 // optionalContext is for the calls that take SHMEM_CTX_INVALID.
 func (c *call) optionalContext() (*symmetric.Context, error) {

@@ -10,7 +10,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 // An executable is the program as it lies in memory.

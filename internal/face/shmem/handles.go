@@ -1,6 +1,6 @@
 package shmem
 
-import "github.com/simrun-hpc/simrun/internal/symmetric"
+import "github.com/simrun-hpc/simrun/internal/engine/symmetric"
 
 // As in shmem.h. The predefined handles are the first that each table gives out.
 const (

@@ -5,8 +5,8 @@ import (
 	"os"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
 )
 
 // As in shmem.h.

@@ -4,8 +4,8 @@ import (
 	"debug/elf"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/comm"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 const hotContexts = 256

@@ -3,7 +3,7 @@ package shmem
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 const numContexts = 1 // SHMEM_TEAM_NUM_CONTEXTS

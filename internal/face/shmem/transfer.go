@@ -3,9 +3,9 @@ package shmem
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
-	"github.com/simrun-hpc/simrun/internal/reduce"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 // As in shmem.h.

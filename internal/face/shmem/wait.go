@@ -3,8 +3,8 @@ package shmem
 import (
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
-	"github.com/simrun-hpc/simrun/internal/symmetric"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 // watch waits, or tests if the call is nonblocking.

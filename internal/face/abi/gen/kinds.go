@@ -9,6 +9,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/face/abi/table"
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
+	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
 )
 
@@ -63,7 +64,9 @@ func (t *translator) mappings(k *kind, valueOf func(pair) int64) (toStandard, fr
 			toStandard[valueOf(p)], fromStandard[p.standard] = p.standard, valueOf(p)
 		}
 	}
-	if !k.Handle && !k.isFlags() && (!k.isWord() || k.Name == "viewstart") {
+	if k.Name == "darg" {
+		toStandard[abi.MPI_DISTRIBUTE_DFLT_DARG], fromStandard[abi.LiteralDarg] = abi.LiteralDarg, abi.MPI_DISTRIBUTE_DFLT_DARG
+	} else if !k.Handle && !k.isFlags() && (!k.isWord() || k.Name == "viewstart") {
 		makePermutation(toStandard, fromStandard)
 	}
 	for _, p := range k.constants {

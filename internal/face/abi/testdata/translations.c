@@ -125,6 +125,12 @@ static void datatypes(void) {
     CHECK(combiner == MPI_COMBINER_DARRAY && inner == MPI_DOUBLE_INT && memcmp(integers, wanted, sizeof wanted) == 0);
     MPI_Type_free(&type);
 
+    MPI_Type_create_darray(2, 1, 1, (int[]){20}, (int[]){MPI_DISTRIBUTE_CYCLIC}, (int[]){19}, (int[]){2}, MPI_ORDER_C, MPI_CHAR, &type);
+    MPI_Type_get_contents(type, 12, 0, 1, integers, NULL, &inner);
+    MPI_Type_size(type, &unused);
+    MPI_Type_free(&type);
+    CHECK(unused == 1 && integers[5] == 19); // which is the default in the standard ABI
+
     MPI_Aint address, extent;
     MPI_Get_address(MPI_IN_PLACE, &address);
     CHECK(address == (MPI_Aint)MPI_IN_PLACE);
@@ -267,6 +273,26 @@ static void for_fortran(void) {
     CHECK(back.MPI_TAG == 5 && MPI_F_STATUS_IGNORE != NULL);
 }
 
+static void tool_interface(void) {
+    int provided, count, index, verbosity, class, bind, flags[3];
+    char name[80];
+    MPI_Datatype type;
+    MPI_T_pvar_session session;
+    CHECK(MPI_T_pvar_get_num(&count) == MPI_T_ERR_NOT_INITIALIZED);
+    MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided);
+    MPI_T_pvar_get_num(&count);
+    for (int i = 0; i < count; i++) {
+        MPI_T_pvar_get_info(i, name, &(int){sizeof name}, &verbosity, &class, &type, NULL, NULL, NULL, &bind, flags, flags + 1, flags + 2);
+        CHECK(MPI_T_pvar_get_index(name, class, &index) == MPI_SUCCESS && index == i && bind == MPI_T_BIND_NO_OBJECT);
+        CHECK(verbosity >= MPI_T_VERBOSITY_USER_BASIC && verbosity <= MPI_T_VERBOSITY_MPIDEV_ALL);
+        CHECK(type == MPI_UNSIGNED_LONG_LONG || type == MPI_DOUBLE);
+    }
+    MPI_T_pvar_session_create(&session);
+    CHECK(count > 0 && MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES) == MPI_SUCCESS);
+    MPI_T_pvar_session_free(&session);
+    MPI_T_finalize();
+}
+
 int main(int argc, char **argv) {
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
@@ -280,6 +306,7 @@ int main(int argc, char **argv) {
     attributes_and_windows();
     files(argv[1]);
     texts();
+    tool_interface();
     for_fortran();
     errors_and_callbacks();
     MPI_Finalize();

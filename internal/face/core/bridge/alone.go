@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/simrun-hpc/simrun/internal/job"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/race"
+	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// As in internal/race/hooks/race.h.
+// As in internal/check/race/hooks/race.h.
 const (
 	granuleBits = 10
 	filterSize  = 1 << 20

@@ -1,4 +1,4 @@
-// The C side of the rendezvous that internal/comm describes.
+// The C side of the rendezvous that internal/engine/comm describes.
 #ifndef SIMRUN_RENDEZVOUS_H
 #define SIMRUN_RENDEZVOUS_H
 

@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <time.h>
 
-// As in internal/job/pace.go, which gives the reasons.
+// As in internal/engine/job/pace.go, which gives the reasons.
 enum { SLOW_YIELD = 1000 * 1000, SLOW_YIELD_PER_RANK = 50 * 1000 };
 
 static int64_t nanoseconds(void) {

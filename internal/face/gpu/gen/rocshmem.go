@@ -192,7 +192,7 @@ var implicitArguments = [][2]string{
 }
 
 func rocshmemDispatch(rows []row) (*emit.Text, error) {
-	out := newGoText("", module+"/internal/datatype", module+"/internal/reduce", module+"/internal/symmetric", module+"/internal/face/core/bridge")
+	out := newGoText("", module+"/internal/engine/datatype", module+"/internal/engine/reduce", module+"/internal/engine/symmetric", module+"/internal/face/core/bridge")
 	out.Line("var elements = [...]*datatype.Type{")
 	for _, e := range elements {
 		out.Line("datatype.%s, // %s", e.engine, e.name)

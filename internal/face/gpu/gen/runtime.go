@@ -49,7 +49,7 @@ func runtimeFace(rows []row) *emit.Text {
 }
 
 func runtimeDispatch(rows []row) (*emit.Text, error) {
-	out := newGoText("unsafe", module+"/internal/device", module+"/internal/face/core/bridge")
+	out := newGoText("unsafe", module+"/internal/engine/device", module+"/internal/face/core/bridge")
 	out.Line("const runtimeFunctions = %d\n", len(functions(rows)))
 	out.Line("func (c *call) runtimeFunction(function int, a *bridge.Args) status {\nswitch function {")
 	for _, r := range functions(rows) {

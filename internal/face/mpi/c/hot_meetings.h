@@ -1,4 +1,4 @@
-// Barriers, fences and small reductions, held at the rendezvous that internal/comm describes.
+// Barriers, fences and small reductions, held at the rendezvous that internal/engine/comm describes.
 #ifndef SIMRUN_MPI_HOT_MEETINGS_H
 #define SIMRUN_MPI_HOT_MEETINGS_H
 
@@ -13,7 +13,7 @@ HOT char *result_of(const struct seat *seat, int size) {
     return size <= (int)sizeof r->short_result ? r->short_result : r->shares + seat->members * LARGEST_SHARE;
 }
 
-// In rank order, and with the operands as internal/reduce has them, so that every bit is the same.
+// In rank order, and with the operands as internal/engine/reduce has them, so that every bit is the same.
 #define FOLD(T)                                                  \
     for (int at = 0; at < size; at += (int)sizeof(T)) {          \
         T x, y;                                                  \

@@ -1,4 +1,4 @@
-// Short blocking messages, through the mailbox that internal/comm describes.
+// Short blocking messages, through the mailbox that internal/engine/comm describes.
 #ifndef SIMRUN_MPI_HOT_MESSAGES_H
 #define SIMRUN_MPI_HOT_MESSAGES_H
 

@@ -12,7 +12,7 @@
 // What the face asks of Go on its own account.
 enum { DO_GIVE_WAY = OPERATION_COUNT, DO_WAKE };
 
-// As in internal/symmetric.
+// As in internal/engine/symmetric.
 struct object {
     uintptr_t start;
     size_t size;

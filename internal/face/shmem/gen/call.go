@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simrun-hpc/simrun/internal/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
-	"github.com/simrun-hpc/simrun/internal/reduce"
 )
 
 // Every call crosses to Go as one struct, which has a word for each parameter name in the table.

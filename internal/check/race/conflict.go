@@ -1,0 +1,187 @@
+package race
+
+import (
+	"fmt"
+
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
+
+// An Order is a set of the orders that one origin's atomics keep, each of a later access after an earlier one.
+type Order uint8
+
+// The orders.
+const (
+	ReadAfterRead Order = 1 << iota
+	ReadAfterWrite
+	WriteAfterRead
+	WriteAfterWrite
+)
+
+// An access is being compared with a history.
+type access struct {
+	source
+	spans     []span
+	clock     Clock
+	fenced    epoch
+	unordered Order
+	owner     job.ID
+	// memory words what is accessed, given a byte of it, and gives the position that bytes count from.
+	memory func(position uint64) (name string, base uint64)
+}
+
+// conflicts is the rule: whether two accesses may not overlap unless one is known to have ended.
+func conflicts(old, added *source, unordered Order) bool {
+	switch either := old.manner | added.manner; {
+	case old.manner&frees != 0:
+		return added.isRemote()
+	case either&writes == 0 || old.manner&added.manner&plain != 0 || either&polls != 0 && either&signals != 0:
+		return false
+	case old.atomicity == atomicity{} || old.atomicity != added.atomicity:
+		return true
+	case mixesOperations(old, added):
+		return true
+	default:
+		return old.stream == added.stream && (old.manner|added.manner)&replaces != 0 && unordered&orderOf(old, added) != 0
+	}
+}
+
+func (s *source) isRemote() bool { return s.manner&(plain|local) == 0 }
+
+func mixesOperations(a, b *source) bool {
+	return a.rank != b.rank && a.operation != b.operation && a.operation != 0 && b.operation != 0
+}
+
+func orderOf(first, second *source) Order {
+	order := ReadAfterRead
+	if first.manner&writes != 0 {
+		order <<= 1
+	}
+	if second.manner&writes != 0 {
+		order <<= 2
+	}
+	return order
+}
+
+type collision struct {
+	source
+	pending bool
+	bytes   span
+	near    []span // what it has touched around those bytes
+}
+
+// enter compares an access with its memory's history, and then remembers it if asked to.
+func (c *Checker) enter(a *access, check, remember bool, done epoch) {
+	if len(a.spans) == 0 {
+		return
+	}
+	var collisions []collision
+	h := c.history(a.owner)
+	h.lock.Lock()
+	if check {
+		c.each(h, func(r *record) bool {
+			if !a.clock.knows(r.done) && !a.clock.knows(r.fenced) && conflicts(&r.source, &a.source, a.unordered) {
+				if bytes, found := meet(a.spans, c.spansOf(r)); found {
+					collisions = append(collisions, collision{r.source, r.done.tick == 0, bytes, around(c.spansOf(r), bytes)})
+				}
+			}
+			return true
+		})
+	}
+	if remember {
+		c.remember(h, a.source, done, a.fenced, a.spans)
+	}
+	h.lock.Unlock()
+	for _, old := range collisions {
+		c.report(a, old)
+	}
+}
+
+func (c *Checker) report(a *access, old collision) {
+	j := c.rank.Job
+	name, base := a.memory(old.bytes.start)
+	bytes := fmt.Sprintf("bytes %d..%d", old.bytes.start-base, old.bytes.end-1-base)
+	if base == 0 {
+		bytes = finding.Count(int(old.bytes.end-old.bytes.start), "byte")
+	}
+	if old.manner&frees != 0 || a.manner&frees != 0 && old.isRemote() {
+		c.reportFreed(name, old.source, a.source)
+		return
+	}
+	c.file(old.site, a.site, func() *finding.Finding {
+		return &finding.Finding{
+			Headline: fmt.Sprintf("%s the same bytes of %s on %s", verbs(&old.source, &a.source), name, j.Name(a.owner)),
+			Sides: []finding.Side{
+				j.Side(old.rank, old.site, old.verb()+bytes), j.Side(a.rank, a.site, a.verb()+bytes),
+			},
+			Advice: advice(old, &a.source),
+			Clash:  clash(name+" on "+j.Name(a.owner), base, old.bytes, old.near, around(a.spans, old.bytes)),
+		}
+	})
+}
+
+// file reports a race, once for each pair of lines.
+func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
+	j, pair := c.rank.Job, [2]job.Site{first, second}
+	if c.reported[pair] {
+		return
+	}
+	if c.reported == nil {
+		c.reported = map[[2]job.Site]bool{}
+	}
+	c.reported[pair] = true
+	_, here := j.Describe(first)
+	_, there := j.Describe(second)
+	if j.FirstRace(min(here, there) + " " + max(here, there)) {
+		f := build()
+		f.Kind, f.Check = finding.Race, string(finding.Race)
+		j.Note(f)
+	}
+}
+
+func (s *source) verb() string {
+	switch {
+	case s.manner&plain != 0:
+		return "of "
+	case s.manner&writes != 0:
+		return "writes "
+	default:
+		return "reads "
+	}
+}
+
+func verbs(a, b *source) string {
+	who := "two ranks"
+	if a.rank == b.rank {
+		who = "two accesses by one rank"
+	}
+	if a.manner&b.manner&writes != 0 {
+		return who + " write"
+	}
+	return who + " read and write"
+}
+
+func advice(old collision, added *source) []string {
+	const complete = "a fence, flush, unlock or wait in MPI; a quiet or shmem_barrier_all in SHMEM"
+	switch bothAtomic := old.atomicity != (atomicity{}) && added.atomicity != (atomicity{}); {
+	case bothAtomic && old.atomicity != added.atomicity:
+		return []string{"Atomic operations exclude each other only if they have the same basic type and alignment.", "Use one type for these bytes."}
+	case bothAtomic && mixesOperations(&old.source, added):
+		return []string{"Concurrent accumulates are atomic only if they use the same operation, or MPI_NO_OP.", "Synchronize between the two operations."}
+	case bothAtomic:
+		return []string{"The window's hint accumulate_ordering lets the second overtake the first.", "Flush between them, or restore that order in the hint."}
+	case old.pending && old.manner&local != 0:
+		return []string{"The first call owns its buffer until it is complete.", "Complete it first (" + complete + "), or use another buffer."}
+	case old.pending && old.rank == added.rank:
+		return []string{"Transfers may land in any order until they are complete.", "Complete the first before the second (" + complete + "). In SHMEM a fence orders two puts."}
+	case old.pending:
+		return []string{
+			"The first is not complete when the second begins. A barrier or a message orders ranks, but completes nothing.",
+			"Complete it (" + complete + ") and then synchronize, or make both atomic.",
+		}
+	case old.rank == added.rank:
+		return []string{"They are in different threads, and nothing orders the two.", "Put a barrier or a lock between the threads."}
+	default:
+		return []string{"Nothing orders the end of the first before the second.", "Separate them with a fence, a barrier, a message or a lock, or make both atomic."}
+	}
+}

@@ -1,0 +1,31 @@
+package race
+
+import (
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
+
+// Freed is a store over a block that the program gives back. Where other ranks can reach, it never ends.
+func (c *Checker) Freed(site job.Site, block Range) {
+	from := source{rank: c.rank.ID, site: site, manner: plain | writes | frees}
+	exposed, private := c.divide(c.listOf([]Range{block}))
+	c.enter(c.ownAccess(from, exposed), true, true, epoch{})
+	if len(c.lent) > 0 {
+		c.enter(c.ownAccess(from, private), true, false, epoch{})
+	}
+}
+
+func (c *Checker) forgetFrees(r region) {
+	c.forget(c.history(c.rank.ID), []span{{r.position, r.position + r.end - r.start}}, func(r *record) bool { return r.manner&frees != 0 })
+}
+
+func (c *Checker) reportFreed(memory string, first, second source) {
+	j := c.rank.Job
+	c.rank.Survivable("window-memory", func() error {
+		return &finding.Finding{
+			Kind: finding.Misuse, Headline: "the memory of " + memory + " is freed, but is still accessed",
+			Sides:  []finding.Side{j.Side(first.rank, first.site, ""), j.Side(second.rank, second.site, "")},
+			Advice: []string{"Memory must stay allocated until its window is freed, or it is detached."},
+		}
+	})
+}

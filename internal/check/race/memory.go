@@ -1,0 +1,185 @@
+package race
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// Histories know memory by position: its offset if it lies in the segment, since that may be mapped at
+// several addresses, and otherwise its owner's address.
+const inSegment = 1 << 63
+
+func positionOf(place job.Place) uint64 {
+	if place.Offset != 0 {
+		return inSegment | uint64(place.Offset)
+	}
+	return uint64(place.Address)
+}
+
+// A region is memory of this rank that others can reach.
+type region struct {
+	span     // of addresses
+	position uint64
+	name     Namer
+}
+
+// A Namer words the object at an offset in a region, and gives the offset at which that begins.
+type Namer func(offset int) (name string, start int)
+
+// Watch says that other ranks reach size bytes at base as place.
+func (c *Checker) Watch(base unsafe.Pointer, size int, place job.Place, name Namer) {
+	if size > 0 {
+		r := region{span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}, positionOf(place), name}
+		c.forgetFrees(r) // an older window may have outlived its memory
+		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
+		c.largest = max(c.largest, uint64(size))
+		c.filter(r.span, +1)
+	}
+}
+
+// WatchStack is Watch for part of a stack that the rank's threads share.
+func (c *Checker) WatchStack(frames Range) {
+	c.Watch(shm.Address(uintptr(frames.Start)), int(frames.End-frames.Start), job.Place{Address: uintptr(frames.Start)}, nil)
+}
+
+// Unwatch undoes a Watch.
+func (c *Checker) Unwatch(base unsafe.Pointer, size int) {
+	s := span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}
+	for i := c.regionsFrom(s.start); i < len(c.regions) && c.regions[i].start == s.start; i++ {
+		if c.regions[i].span == s {
+			c.forgetFrees(c.regions[i])
+			c.regions = slices.Delete(c.regions, i, i+1)
+			c.filter(s, -1)
+			return
+		}
+	}
+}
+
+func (c *Checker) filter(s span, delta int) {
+	if c.Filter != nil {
+		c.Filter(uintptr(s.start), uintptr(s.end), delta)
+	}
+}
+
+func (c *Checker) regionsFrom(address uint64) int {
+	index, _ := slices.BinarySearchFunc(c.regions, address, func(r region, address uint64) int { return int(int64(r.start - address)) })
+	return index
+}
+
+// regionAt gives the region that holds an address or, failing that, where the next one starts.
+func (c *Checker) regionAt(address uint64) (r *region, next uint64) {
+	index := c.regionsFrom(address + 1)
+	for i := index - 1; i >= 0 && address-c.regions[i].start < c.largest; i-- {
+		if address < c.regions[i].end {
+			return &c.regions[i], 0
+		}
+	}
+	if index < len(c.regions) {
+		return nil, c.regions[index].start
+	}
+	return nil, inSegment
+}
+
+// divide turns addresses into the positions that lie in regions, and the rest.
+func (c *Checker) divide(addresses []span) (exposed, private []span) {
+	exposed, private = c.exposed[:0], c.private[:0]
+	for _, s := range addresses {
+		for s.start < s.end {
+			r, end := c.regionAt(s.start)
+			if r == nil {
+				end = max(min(end, s.end), s.start+1)
+				private = append(private, span{s.start, end})
+			} else {
+				end = min(r.end, s.end)
+				exposed = append(exposed, span{s.start - r.start + r.position, end - r.start + r.position})
+			}
+			s.start = end
+		}
+	}
+	c.exposed, c.private = exposed, private
+	return tidy(exposed), private
+}
+
+// describeOwn words a position in this rank's memory.
+func (c *Checker) describeOwn(position uint64) (name string, base uint64) {
+	for _, r := range c.regions {
+		if position-r.position < r.end-r.start && r.name != nil {
+			name, start := r.name(int(position - r.position))
+			return name, r.position + uint64(start)
+		}
+	}
+	return "a buffer", 0
+}
+
+// runs lists the first size bytes of data, counted from a position. The list lasts until the next call.
+func (c *Checker) runs(data datatype.Buffer, size int, from uint64) []span {
+	spans := c.spans[:0]
+	for offset, length := range data.RunsAt(0, size) {
+		if len(spans) == maxSpans {
+			break
+		}
+		spans = append(spans, span{from + uint64(offset), from + uint64(offset+length)})
+	}
+	c.spans = spans
+	return tidy(spans)
+}
+
+func (c *Checker) addresses(b datatype.Buffer, size int) []span {
+	return c.runs(b, size, uint64(uintptr(b.Base)))
+}
+
+// touch is an access to the rank's own memory that ends at once. Only where other ranks can reach is
+// there any need to remember it.
+func (c *Checker) touch(from source, addresses []span) {
+	actor := c.actor()
+	exposed, private := c.divide(addresses)
+	a := access{source: from, spans: exposed, clock: actor.clock, owner: c.rank.ID, memory: c.describeOwn}
+	c.enter(&a, true, true, actor.now())
+	if len(c.lent) > 0 {
+		a.spans = private
+		c.enter(&a, true, false, epoch{})
+	}
+}
+
+// Touch is a blocking call's use of the first size bytes of a buffer.
+func (c *Checker) Touch(site job.Site, b datatype.Buffer, size int, write bool) {
+	if size > 0 && len(c.regions)+len(c.lent) > 0 {
+		c.touch(source{rank: c.rank.ID, site: site, manner: local | mannerOf(write)}, c.addresses(b, size))
+	}
+}
+
+// A Range is the addresses from Start up to End.
+type Range struct{ Start, End uint64 }
+
+// Plain takes loads or stores that one instruction of the program has made since its thread last synchronized.
+func (c *Checker) Plain(pc uintptr, write bool, ranges []Range) {
+	c.touch(c.instruction(pc, write), c.listOf(ranges))
+}
+
+func (c *Checker) instruction(pc uintptr, write bool) source {
+	name := "load"
+	if write {
+		name = "store"
+	}
+	return source{rank: c.rank.ID, site: c.rank.SiteAt(name, pc), manner: plain | mannerOf(write)}
+}
+
+// listOf lasts until the next call, or that of runs.
+func (c *Checker) listOf(ranges []Range) []span {
+	c.spans = c.spans[:0]
+	for _, r := range ranges {
+		c.spans = append(c.spans, span{r.Start, r.End})
+	}
+	return tidy(c.spans)
+}
+
+func mannerOf(write bool) manner {
+	if write {
+		return writes
+	}
+	return 0
+}

@@ -1,0 +1,56 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/simrun-hpc/simrun/internal/check/trace"
+)
+
+// scaled gives about three digits in the largest unit that fits.
+func scaled(value, step float64, units ...string) string {
+	unit := 0
+	for ; value >= 999.5 && unit < len(units)-1; unit++ {
+		value /= step
+	}
+	decimals := 0
+	switch {
+	case unit > 0 && value < 10:
+		decimals = 2
+	case unit > 0 && value < 100:
+		decimals = 1
+	}
+	return fmt.Sprintf("%.*f %s", decimals, value, units[unit])
+}
+
+func durationText(d time.Duration) string { return scaled(float64(d), 1000, "ns", "µs", "ms", "s") }
+
+func bytesText(n int64) string { return scaled(float64(n), 1024, "B", "KiB", "MiB", "GiB", "TiB") }
+
+// countText groups the digits: "1,024".
+func countText(n int64) string {
+	text := strconv.FormatInt(n, 10)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// percent is a length for a style sheet or a drawing.
+func percent(part, whole time.Duration) float64 {
+	return math.Round(float64(min(max(part, 0), whole))/float64(max(whole, 1))*1000) / 10
+}
+
+// groupName names the ranks that share a row.
+func groupName(run *trace.Run, group int) string {
+	if run.GroupWidth == 1 && group < len(run.Ranks) && run.Ranks[group].Name != "" {
+		return run.Ranks[group].Name
+	}
+	first, last := group*run.GroupWidth, min((group+1)*run.GroupWidth, len(run.Ranks))-1
+	if last <= first {
+		return fmt.Sprintf("rank %d", first)
+	}
+	return fmt.Sprintf("ranks %d-%d", first, last)
+}

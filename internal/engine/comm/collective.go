@@ -1,0 +1,281 @@
+package comm
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/internal/fault"
+)
+
+// A Kind is one of MPI's collective operations.
+type Kind uint8
+
+// The kinds.
+const (
+	Barrier Kind = iota
+	Bcast
+	Gather
+	Gatherv
+	Scatter
+	Scatterv
+	Allgather
+	Allgatherv
+	Alltoall
+	Alltoallv
+	Alltoallw
+	Reduce
+	Allreduce
+	Scan
+	Exscan
+	ReduceScatter
+	ReduceScatterBlock
+	NeighborAllgather
+	NeighborAllgatherv
+	NeighborAlltoall
+	NeighborAlltoallv
+	NeighborAlltoallw
+)
+
+// A pattern is the flow of data in a kind of collective.
+type pattern uint8
+
+const (
+	fromRoot pattern = 1 << iota
+	toRoot
+	sendsEach    // a block for each peer
+	receivesEach // a block from each peer
+	reduces
+	neighbors // peers are those of the topology
+	intraOnly
+)
+
+var patterns = [...]pattern{
+	Bcast:  fromRoot,
+	Gather: toRoot | receivesEach, Gatherv: toRoot | receivesEach,
+	Scatter: fromRoot | sendsEach, Scatterv: fromRoot | sendsEach,
+	Allgather: receivesEach, Allgatherv: receivesEach,
+	Alltoall: sendsEach | receivesEach, Alltoallv: sendsEach | receivesEach, Alltoallw: sendsEach | receivesEach,
+	Reduce: reduces | toRoot, Allreduce: reduces,
+	Scan: reduces | intraOnly, Exscan: reduces | intraOnly,
+	ReduceScatter: reduces, ReduceScatterBlock: reduces,
+	NeighborAllgather: neighbors | receivesEach, NeighborAllgatherv: neighbors | receivesEach,
+	NeighborAlltoall:  neighbors | sendsEach | receivesEach,
+	NeighborAlltoallv: neighbors | sendsEach | receivesEach, NeighborAlltoallw: neighbors | sendsEach | receivesEach,
+}
+
+func (k Kind) has(p pattern) bool { return patterns[k]&p != 0 }
+
+// Blocks is the data on one side of a collective.
+type Blocks struct {
+	// First is the only block, or the first of equal blocks that follow each other in memory.
+	First datatype.Buffer
+	// List, if not nil, gives each peer's block instead.
+	List []datatype.Buffer
+}
+
+func (b *Blocks) block(peer int) datatype.Buffer {
+	if b.List != nil {
+		return b.List[peer]
+	}
+	block := b.First
+	if block.Count > 0 {
+		block.Base = unsafe.Add(block.Base, peer*block.Count*block.Type.Extent())
+	}
+	return block
+}
+
+// A Collective is one rank's arguments. Those that the rank's Role has no use for are ignored.
+type Collective struct {
+	Kind Kind
+	Root int
+	Op   *reduce.Op
+	// A broadcast has its buffer in both. A reduce-scatter has its whole input in Send.
+	Send, Recv Blocks
+	// InPlace stands for MPI_IN_PLACE, in place of Recv in a scatter and of Send elsewhere.
+	// A reduce-scatter then needs no Send: its input is found at Recv.
+	InPlace bool
+	// Counts is each rank's share in ReduceScatter.
+	Counts []int
+}
+
+// A Role is the number of blocks that a rank sends and receives. A side that it has no part in is NoPart.
+type Role struct{ Sends, Receives int }
+
+// NoPart marks a side of a Role whose arguments must not be looked at.
+const NoPart = -1
+
+// Role checks the root and the communicator, and says which of a rank's arguments matter.
+func (c *Comm) Role(kind Kind, root int) (Role, error) {
+	role, in, out := Role{1, 1}, len(c.peers), len(c.peers)
+	switch {
+	case kind == Barrier:
+		return Role{NoPart, NoPart}, nil
+	case kind.has(intraOnly) && c.IsInter():
+		return role, c.RequireIntra()
+	case kind.has(neighbors):
+		if c.Topology == nil {
+			return role, fault.New(fault.Topology, "%s has no topology", c)
+		}
+		sources, destinations := c.Topology.Neighbors(c.rank)
+		in, out = len(sources), len(destinations)
+	}
+	if kind.has(sendsEach) {
+		role.Sends = out
+	}
+	if kind.has(receivesEach) {
+		role.Receives = in
+	}
+	if !kind.has(fromRoot | toRoot) {
+		return role, nil
+	}
+	rootSide, otherSide := &role.Sends, &role.Receives
+	if kind.has(toRoot) {
+		rootSide, otherSide = otherSide, rootSide
+	}
+	switch {
+	case c.IsInter() && root == ProcNull:
+		return Role{NoPart, NoPart}, nil
+	case c.IsInter() && root == Root, !c.IsInter() && root == c.rank && kind == Bcast:
+		*otherSide = NoPart
+	case c.IsInter() || root != c.rank:
+		*rootSide = NoPart
+		return role, c.checkPeer(root, fault.Root, "root")
+	}
+	return role, nil
+}
+
+// Do runs a collective.
+func (c *Comm) Do(call Collective) error {
+	x, err := c.prepare(&call)
+	if err != nil || x.isEmpty() && !c.IsInter() && !c.allCome() {
+		return err
+	}
+	return c.ep.await(x.begin(c, true))
+}
+
+// Start begins a nonblocking collective.
+func (c *Comm) Start(call Collective) (*Request, error) {
+	x, err := c.prepare(&call)
+	if err != nil {
+		return nil, err
+	}
+	return c.ep.list(x.begin(c, false)), nil
+}
+
+// Init makes a persistent collective. Ranks may start such requests in any order, so each has a
+// communicator of its own.
+func (c *Comm) Init(call Collective) (*Request, error) {
+	x, err := c.prepare(&call)
+	if err != nil {
+		return nil, err
+	}
+	own := c.Private("persistent collective")
+	return c.ep.Persistent(func() (*Request, error) { return c.ep.list(x.begin(own, false)), nil }, own.Free), nil
+}
+
+// An exchange is a collective whose arguments have been checked.
+type exchange struct {
+	Collective
+	role Role
+	root int // an index of the members, or noRoot
+}
+
+func (c *Comm) prepare(call *Collective) (exchange, error) {
+	role, err := c.Role(call.Kind, call.Root)
+	if err != nil {
+		return exchange{}, err
+	}
+	x := exchange{*call, role, noRoot}
+	switch {
+	case !x.Kind.has(fromRoot|toRoot) || x.Root == ProcNull:
+	case x.Root == Root:
+		x.root = c.index
+	default:
+		x.root = c.peersAt + x.Root
+	}
+	if x.InPlace {
+		err = x.resolveInPlace(c)
+	} else {
+		x.checkAliasing(c)
+	}
+	if x.Recv.List != nil && !x.Kind.has(neighbors) && c.ep.Rank.Job.Strict() {
+		c.checkBlocksApart(x.Recv.List)
+	}
+	if err == nil && x.Kind.has(reduces) {
+		err = c.ep.Rank.Forgive(x.checkReduction())
+	}
+	return x, err
+}
+
+// resolveInPlace fills in the missing side. What is sent is copied before anything is received.
+func (x *exchange) resolveInPlace(c *Comm) error {
+	switch {
+	case c.IsInter() || x.Kind.has(neighbors) || x.Kind == Bcast:
+		return fault.New(fault.Buffer, "this collective cannot be done in place")
+	case x.root != noRoot && x.root != c.index:
+		return fault.New(fault.Buffer, "only the root may pass MPI_IN_PLACE")
+	case x.Kind.has(fromRoot):
+		x.role.Receives = NoPart
+	case x.Kind.has(reduces):
+		x.Send = x.Recv
+		x.Send.First.Count, _ = x.shares(c)
+	case x.Kind.has(sendsEach):
+		x.Send = x.Recv
+	default:
+		x.Send = Blocks{First: x.Recv.block(c.rank)}
+	}
+	return nil
+}
+
+func (x *exchange) checkAliasing(c *Comm) {
+	if x.role.Sends < 1 || x.role.Receives < 1 || x.Kind == Exscan && c.rank == 0 {
+		return
+	}
+	sent, received := x.Send.block(0), x.Recv.block(0)
+	if datatype.Overlap(sent, received) || !c.IsInter() && !x.Kind.has(neighbors) &&
+		datatype.Overlap(x.Send.block(min(c.rank, x.role.Sends-1)), x.Recv.block(min(c.rank, x.role.Receives-1))) {
+		c.ep.Rank.Survivable("overlap", func() error {
+			return fault.New(fault.Buffer, "the send and receive buffers of a collective overlap").Advise("Pass MPI_IN_PLACE instead.")
+		})
+	}
+}
+
+func (x *exchange) begin(c *Comm, blocking bool) *Request {
+	a := c.attend()
+	a.exchange, a.agenda = *x, &a.exchange
+	if x.role.Sends != NoPart {
+		x.deposit(a)
+	}
+	if c.ep.checker != nil {
+		x.check(a, blocking)
+	}
+	if x.Kind.has(fromRoot | toRoot) {
+		a.planExit(x.needs(c))
+	}
+	p := purpose{name: uint16(x.Kind) << 1, root: int32(x.root)}
+	if !blocking {
+		p.name |= 1
+	}
+	if x.Kind.has(reduces) && x.role != (Role{NoPart, NoPart}) {
+		p.op = uint16(x.Op.Code()) + 1
+	}
+	return a.arrive(p)
+}
+
+// needs is the member without whose arrival this one cannot finish a rooted collective, or everybody.
+func (x *exchange) needs(c *Comm) int {
+	switch {
+	case x.role.Receives == NoPart:
+		return c.index
+	case x.Kind.has(fromRoot):
+		return x.root
+	default:
+		return everybody
+	}
+}
+
+// isEmpty reports a collective from which real libraries return at once, since no rank can have data for it.
+func (x *exchange) isEmpty() bool {
+	return (x.Kind == Bcast || x.Kind == Reduce || x.Kind == Allreduce) && x.Send.First.Size() == 0 && x.Recv.First.Size() == 0
+}

@@ -1,0 +1,209 @@
+// Package comm is communicators and what happens on them: messages, requests, collectives, and the
+// making of new communicators. Everything here runs between job.Rank's Enter and Leave.
+package comm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/shm"
+	"github.com/simrun-hpc/simrun/topology"
+)
+
+// Special ranks, tags and colours, numbered as in the standard ABI.
+const (
+	AnySource = -1
+	AnyTag    = -2
+	ProcNull  = -3
+	Root      = -4
+	Undefined = -32766
+	MaxTag    = 1<<31 - 1
+)
+
+// Each communicator owns several contexts, so that the engine's messages never match the user's.
+const (
+	laneUser = iota
+	laneEngine
+	lanePartitioned
+	lanes
+)
+
+// record is the one table that all members of a communicator share. The members follow it.
+type record struct {
+	firstMeeting shm.Word
+	rendezvous   shm.Word
+	released     shm.Word
+	context      int64
+	size         int
+	split        int // an intercommunicator's second group starts here; otherwise size
+}
+
+func recordSize(members int) int { return shm.SizeOf[record](1) + shm.SizeOf[job.ID](members) }
+
+// A Comm is one rank's handle on a communicator.
+type Comm struct {
+	Name     string
+	Topology topology.Topology // nil if it has none
+	Buffer   SendBuffer
+
+	ep      *Endpoint
+	at      shm.Offset
+	record  *record
+	context int64
+	members Group // both groups of an intercommunicator
+	local   Group
+	peers   Group // what ranks in calls refer to: the remote group, or else the local one
+	rank    int
+	index   int // in members
+	peersAt int // where peers begins in members
+
+	lastMeeting shm.Offset
+	collectives uint32
+	users       int // the handle, and each collective in flight
+	hints       *info.Info
+	channels    map[channel]int64
+}
+
+// newRecord makes the table of a communicator, which every member must adopt and then free.
+func (ep *Endpoint) newRecord(first, second Group) shm.Offset {
+	size := len(first) + len(second)
+	at := ep.Rank.Alloc(recordSize(size))
+	r := shm.At[record](ep.segment, at)
+	r.context, r.size, r.split = ep.Rank.Job.Root(job.RootContexts).Add(lanes), size, len(first)
+	members := ep.membersOf(at)
+	copy(members[copy(members, first):], second)
+	return at
+}
+
+func (ep *Endpoint) membersOf(at shm.Offset) Group {
+	return shm.Slice[job.ID](ep.segment, at+shm.Offset(recordSize(0)), shm.At[record](ep.segment, at).size)
+}
+
+// adopt makes the handle of the member at index.
+func (ep *Endpoint) adopt(at shm.Offset, index int) *Comm {
+	c := &Comm{ep: ep}
+	c.attach(at, index)
+	return c
+}
+
+// adoptOwn is adopt for a rank that has to look for itself.
+func (ep *Endpoint) adoptOwn(at shm.Offset) *Comm {
+	return ep.adopt(at, slices.Index(ep.membersOf(at), ep.Rank.ID))
+}
+
+func (c *Comm) attach(at shm.Offset, index int) {
+	c.at, c.record, c.members = at, shm.At[record](c.ep.segment, at), c.ep.membersOf(at)
+	c.context, c.index, c.users = c.record.context, index, 1
+	first, second := c.members[:c.record.split], c.members[c.record.split:]
+	switch {
+	case len(second) == 0:
+		c.local, c.peers, c.rank, c.peersAt = first, first, index, 0
+	case index < len(first):
+		c.local, c.peers, c.rank, c.peersAt = first, second, index, len(first)
+	default:
+		c.local, c.peers, c.rank, c.peersAt = second, first, index-len(first), 0
+	}
+}
+
+// Free gives the communicator up. What is in flight on it still completes.
+func (c *Comm) Free() {
+	if c.users--; c.users > 0 {
+		return
+	}
+	c.passMeeting()
+	if size := len(c.members); c.record.released.Add(1) == int64(size) {
+		if at := c.record.rendezvous.Load(); at != 0 {
+			c.ep.segment.Free(shm.Offset(at), rendezvousSize(size))
+		}
+		c.ep.segment.Free(c.at, recordSize(size))
+	}
+}
+
+// Context is a number that all members share, and that is never reused.
+func (c *Comm) Context() int64 { return c.context }
+
+// Endpoint is the rank that holds the handle.
+func (c *Comm) Endpoint() *Endpoint { return c.ep }
+
+// Rank is the caller's number in its own group.
+func (c *Comm) Rank() int { return c.rank }
+
+// Size is the size of the caller's own group.
+func (c *Comm) Size() int { return len(c.local) }
+
+// Peers is the number of ranks that calls can address: those of the remote group, if there is one.
+func (c *Comm) Peers() int { return len(c.peers) }
+
+// Peer names a rank that calls can address.
+func (c *Comm) Peer(rank int) job.ID { return c.peers[rank] }
+
+// RankOf is the inverse of Peer. It gives Undefined for a stranger.
+func (c *Comm) RankOf(id job.ID) int {
+	if guess := c.ep.Rank.Job.WorldRank(id); guess < len(c.peers) && c.peers[guess] == id {
+		return guess
+	}
+	return c.peers.RankOf(id)
+}
+
+// IsInter reports whether c joins two groups.
+func (c *Comm) IsInter() bool { return len(c.members) != len(c.local) }
+
+// Ready reports whether c can be used, which one from StartDup cannot until its request is done.
+func (c *Comm) Ready() bool { return c.record != nil }
+
+// Group is the caller's own group.
+func (c *Comm) Group() Group { return slices.Clone(c.local) }
+
+// RemoteGroup is the other group of an intercommunicator.
+func (c *Comm) RemoteGroup() (Group, error) {
+	if err := c.RequireInter(); err != nil {
+		return nil, err
+	}
+	return slices.Clone(c.peers), nil
+}
+
+// Compare says how alike two communicators are.
+func (c *Comm) Compare(other *Comm) Likeness {
+	switch {
+	case c == other:
+		return Identical
+	case c.IsInter() != other.IsInter():
+		return Unequal
+	default:
+		return max(Congruent, c.local.Compare(other.local), c.peers.Compare(other.peers))
+	}
+}
+
+// String names the communicator in a finding.
+func (c *Comm) String() string {
+	if c.Name != "" {
+		return c.Name
+	}
+	return fmt.Sprintf("a communicator of %d", len(c.members))
+}
+
+// RequireIntra refuses an intercommunicator.
+func (c *Comm) RequireIntra() error {
+	if c.IsInter() {
+		return fault.New(fault.Comm, "this call does not take an intercommunicator")
+	}
+	return nil
+}
+
+// RequireInter refuses an intracommunicator.
+func (c *Comm) RequireInter() error {
+	if !c.IsInter() {
+		return fault.New(fault.Comm, "this call needs an intercommunicator")
+	}
+	return nil
+}
+
+func (c *Comm) checkPeer(rank int, class fault.Class, role string) error {
+	if rank < 0 || rank >= len(c.peers) {
+		return fault.New(class, "the %s is %d, but the ranks of %s are 0 to %d", role, rank, c, len(c.peers)-1)
+	}
+	return nil
+}

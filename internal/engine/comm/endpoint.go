@@ -1,0 +1,156 @@
+package comm
+
+import (
+	"fmt"
+
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// An Endpoint is one rank's end of all its communicators. A rank has just one.
+type Endpoint struct {
+	Rank   *job.Rank
+	Buffer SendBuffer
+	// IsFull, if set, reports that the rank may make no further communicator.
+	IsFull func() bool
+
+	segment             *shm.Segment
+	inbox               *shm.Word
+	mailbox             *mailbox      // nil until a face asks for it
+	checker             *race.Checker // nil unless the job looks for races
+	world, self, parent *Comm
+
+	matcher
+	awaiting        map[shm.Offset]*Request // sends that wait for their receive, by envelope
+	meetings        []*Request              // collectives in flight
+	open            requestList             // what the program has yet to wait for
+	spareAttendance *attendance
+	spareEnvelopes  []shm.Offset
+	spare           *Request
+	stamps          uint64
+	ports           int
+	hasty           int               // rooted collectives that the rank will still leave early
+	lonely          map[job.Site]bool // collective calls that other ranks were seen to skip
+}
+
+// NewEndpoint connects a rank that has just joined its job.
+func NewEndpoint(r *job.Rank) *Endpoint {
+	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID), checker: race.Of(r)}
+	r.AddAdvancer(ep)
+	ep.world = ep.adopt(ep.worldRecord(), r.Job.WorldRank(r.ID))
+	ep.world.Name = "MPI_COMM_WORLD"
+	if at := r.World.Parent(); at != 0 {
+		ep.parent = ep.adopt(at, shm.At[record](ep.segment, at).split+ep.world.rank)
+		ep.parent.Name = "MPI_COMM_PARENT"
+	}
+	return ep
+}
+
+// worldRecord is made by whichever rank comes first.
+func (ep *Endpoint) worldRecord() shm.Offset {
+	world := ep.Rank.World
+	if world.Shared().Load() == 0 {
+		if at := ep.newRecord(groupOf(world), nil); !world.Shared().CompareAndSwap(0, int64(at)) {
+			ep.segment.Free(at, recordSize(world.Size()))
+		}
+	}
+	return shm.Offset(world.Shared().Load())
+}
+
+func groupOf(world job.World) Group {
+	group := make(Group, world.Size())
+	for rank := range group {
+		group[rank] = world.ID(rank)
+	}
+	return group
+}
+
+// World holds the ranks that were started with this one. It must not be freed.
+func (ep *Endpoint) World() *Comm { return ep.world }
+
+// Self holds this rank alone. It must not be freed.
+func (ep *Endpoint) Self() *Comm {
+	if ep.self == nil {
+		ep.self = ep.adopt(ep.newRecord(Group{ep.Rank.ID}, nil), 0)
+		ep.self.Name = "MPI_COMM_SELF"
+	}
+	return ep.self
+}
+
+// Parent joins a spawned world to the ranks that spawned it. It is nil in any other, and once freed.
+func (ep *Endpoint) Parent() *Comm {
+	if ep.parent != nil && ep.parent.users == 0 {
+		return nil
+	}
+	return ep.parent
+}
+
+// ProcessorName names the rank's pretend node. With one node it is host.
+func (ep *Endpoint) ProcessorName(host string) string {
+	if j := ep.Rank.Job; j.Config.Nodes > 1 {
+		return fmt.Sprintf("%s-node%d", host, j.Node(ep.Rank.ID))
+	}
+	return host
+}
+
+// Advance takes in messages and completes collectives.
+func (ep *Endpoint) Advance() {
+	if ep.inbox.Load() != 0 {
+		ep.drainInbox()
+	}
+	if ep.mailbox != nil {
+		ep.drainMailbox()
+	}
+	if len(ep.meetings) > 0 {
+		ep.advanceMeetings()
+	}
+}
+
+// Finalize meets the rest of the world, so that no rank leaves while another needs its memory, and
+// reports what the program has left undone. The face then sets the rank's state.
+func (ep *Endpoint) Finalize() {
+	if !ep.world.meetToFinalize() {
+		return
+	}
+	ep.awaitFreedSends(ep.world.local)
+	ep.Advance()
+	ep.reportLeftovers()
+}
+
+// Leave is Finalize for a rank that meets nobody at its end, as one that only had sessions.
+func (ep *Endpoint) Leave() { ep.awaitFreedSends(nil) }
+
+// awaitFreedSends waits for the receives that need this rank's memory, but for those of ranks that it has just met.
+func (ep *Endpoint) awaitFreedSends(met Group) {
+	for q := ep.firstFreedSend(met); q != nil; q = ep.firstFreedSend(met) {
+		ep.Rank.Wait(q)
+	}
+}
+
+func (ep *Endpoint) firstFreedSend(met Group) *Request {
+	var first *Request
+	for _, q := range ep.awaiting {
+		if !q.listed && met.RankOf(q.peerID) == Undefined && (first == nil || q.stamp < first.stamp) {
+			first = q
+		}
+	}
+	return first
+}
+
+func (ep *Endpoint) reportLeftovers() {
+	r := ep.Rank
+	if q := ep.open.first; q != nil {
+		r.Survivable("leftover", func() error {
+			return fault.New(fault.Request, "a request was never completed").With(q.side()).
+				Advise("Wait for every request, or free it, before the rank finalizes.")
+		})
+	}
+	if m := ep.oldestUnreceived(); m != nil {
+		r.Survivable("leftover", func() error {
+			return fault.New(fault.Other, "a message was never received").With(ep.senderSide(m.envelope)).
+				Advise("Receive every message before the rank finalizes.")
+		})
+	}
+}

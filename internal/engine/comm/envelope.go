@@ -1,0 +1,178 @@
+package comm
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// An envelope is a message in the segment. The payload follows it, unless it is left in place.
+// The receiver frees it, or sends it back as a receipt if the sender waits for one.
+type envelope struct {
+	next        shm.Offset
+	claim       shm.Word // the send's stamp; whoever zeroes it has received or cancelled the message
+	stamp       int64
+	after       int64 // this many of the receiver's letters
+	key         matchKey
+	tag         int
+	size        int
+	signature   datatype.Signature
+	site        job.Site
+	source      job.Place // the payload, when it is in place; Owner is always set
+	clock       race.Cell
+	synchronous bool
+	inPlace     bool
+	wanted      bool // the sender waits for a receipt
+	receipt     bool
+	ready       bool // sent in ready mode
+}
+
+// A rank keeps a few small envelopes that it has received for its own sends, which spares both the allocator.
+const (
+	smallEnvelope     = 256
+	maxSpareEnvelopes = 8
+)
+
+func envelopeSize(payload int, inPlace bool) int {
+	if inPlace {
+		payload = 0
+	}
+	return max(shm.SizeOf[envelope](1)+payload, smallEnvelope)
+}
+
+func (ep *Endpoint) newEnvelope(size int) shm.Offset {
+	last := len(ep.spareEnvelopes) - 1
+	if size > smallEnvelope || last < 0 {
+		return ep.Rank.AllocRaw(size)
+	}
+	at := ep.spareEnvelopes[last]
+	ep.spareEnvelopes = ep.spareEnvelopes[:last]
+	return at
+}
+
+func (ep *Endpoint) recycle(at shm.Offset, e *envelope) {
+	if size := envelopeSize(e.size, e.inPlace); size > smallEnvelope || len(ep.spareEnvelopes) == maxSpareEnvelopes {
+		ep.segment.Free(at, size)
+	} else {
+		ep.spareEnvelopes = append(ep.spareEnvelopes, at)
+	}
+}
+
+func (e *envelope) payload() []byte {
+	if e.size == 0 {
+		return nil
+	}
+	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(e), unsafe.Sizeof(*e))), e.size)
+}
+
+func (e *envelope) status() Status {
+	return Status{Source: e.key.source(), Tag: e.tag & MaxTag, Bytes: e.size}
+}
+
+// push adds an envelope to a rank's inbox, which is a stack that its owner takes whole.
+func (ep *Endpoint) push(to job.ID, at shm.Offset, e *envelope) {
+	if box := ep.mailboxOf(to); box != nil {
+		e.after = box.reserved.Load()
+	}
+	inbox := ep.Rank.Job.Inbox(to)
+	for {
+		head := inbox.Load()
+		e.next = shm.Offset(head)
+		if inbox.CompareAndSwap(head, int64(at)) {
+			break
+		}
+	}
+	ep.Rank.Job.Ring(to)
+}
+
+func (ep *Endpoint) drainInbox() {
+	var oldest shm.Offset
+	for at := shm.Offset(ep.inbox.Swap(0)); at != 0; {
+		e := shm.At[envelope](ep.segment, at)
+		at, e.next, oldest = e.next, oldest, at
+	}
+	for at := oldest; at != 0; {
+		e := shm.At[envelope](ep.segment, at)
+		next := e.next
+		if e.receipt {
+			if ep.checker != nil {
+				ep.awaiting[at].hear(&e.clock)
+				ep.checker.Free(&e.clock)
+			}
+			ep.settle(ep.awaiting[at], EmptyStatus)
+			ep.recycle(at, e)
+		} else {
+			ep.takeLettersBefore(e)
+			ep.arrive(at, e)
+		}
+		at = next
+	}
+}
+
+// deliver moves a claimed message into a receive, and completes both ends.
+func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
+	status, room := e.status(), q.buffer.Size()
+	status.Bytes = min(e.size, room)
+	err := ep.copyPayload(q.buffer, e, status.Bytes)
+	switch {
+	case e.size > room:
+		err = fault.New(fault.Truncate, "a message of %s does not fit a receive buffer of %d", finding.Count(e.size, "byte"), room).
+			With(ep.senderSide(e))
+	case e.size > 0 && !e.signature.Matches(q.buffer.Type.Signature(e.size)):
+		q.mismatch = fault.New(fault.Type, "a message of %v is received as %v", e.signature, q.buffer.Type.Signature(e.size)).
+			With(ep.senderSide(e)).Advise("The types of a send and its receive must match, element by element.")
+		if q.listed {
+			q.mismatch = q.mismatch.With(q.side())
+		}
+		if _, whole := q.buffer.Type.Elements(e.size); !whole {
+			survivor := fault.OpenMPI
+			if _, contiguous := q.buffer.Contiguous(); contiguous {
+				survivor = fault.MPICH
+			}
+			err, q.mismatch = q.mismatch.SurvivedBy(survivor, "type-mismatch"), nil
+		}
+	}
+	if ep.checker != nil {
+		ep.checkDelivery(q, e)
+	}
+	if r := ep.Rank; r.Observer != nil && e.key.isUsers() {
+		r.Observer.Received(r.Token(), e.source.Owner, status.Bytes, e.stamp)
+	}
+	if e.wanted {
+		e.receipt = true
+		ep.push(e.source.Owner, at, e)
+	} else {
+		ep.recycle(at, e)
+	}
+	q.Complete(status, err)
+}
+
+func (ep *Endpoint) copyPayload(dst datatype.Buffer, e *envelope, size int) error {
+	if size == 0 {
+		return nil
+	}
+	if !e.inPlace {
+		dst.Unpack(e.payload()[:size])
+		return nil
+	}
+	if p, ok := ep.Rank.Reach(e.source); ok {
+		dst.Unpack(unsafe.Slice((*byte)(p), size))
+		return nil
+	}
+	bytes, contiguous := dst.Contiguous()
+	if !contiguous {
+		bytes = make([]byte, size)
+		defer dst.Unpack(bytes)
+	}
+	return ep.Rank.ReadPrivate(e.source.Owner, bytes[:size], []shm.Span{{Address: e.source.Address, Size: size}})
+}
+
+func (ep *Endpoint) senderSide(e *envelope) finding.Side {
+	return ep.Rank.Job.Side(e.source.Owner, e.site, fmt.Sprintf("of %s, tag %d", finding.Count(e.size, "byte"), e.tag&MaxTag))
+}

@@ -1,0 +1,131 @@
+package comm
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A mailbox is a ring of short messages beside a rank's inbox. C fills it, and empties it while nothing
+// else could match, as internal/face/mpi/c/hot_messages.h does. A sender that finds it full uses the inbox.
+//
+// Two rules keep each sender's order. An envelope says how many letters go before it. Any other letter
+// is taken only if the inbox is still empty once the letter has been seen.
+type mailbox struct {
+	reserved shm.Word
+	_        [120]byte // C's own, and a gap between what senders and the receiver write
+	taken    shm.Word
+	_        [120]byte
+	letters  [31]letter
+}
+
+// A letter is a standard send of a predefined type. Its first bytes of data share the header's cache line.
+type letter struct {
+	number   shm.Word // counts from 1, and is stored last
+	key      matchKey
+	sender   job.ID
+	site     job.Site
+	tag      int32
+	size     uint16
+	datatype uint16
+	payload  [216]byte
+}
+
+// A Route is what C needs to send letters to one rank from the current call. It is laid out for C.
+type Route struct {
+	mailbox, dozers uintptr
+	key             matchKey
+	sender          job.ID
+	site            job.Site
+	receiver        job.ID
+}
+
+// RouteTo follows a send that has succeeded. There is no route until the receiver has a mailbox.
+func (c *Comm) RouteTo(dest int) (route Route, open bool) {
+	r := c.ep.Rank
+	if dest == ProcNull {
+		return route, false
+	}
+	to := c.peers[dest]
+	box := c.ep.mailboxOf(to)
+	if box == nil {
+		return route, false
+	}
+	dozers := unsafe.Pointer(r.Job.Dozers(to))
+	return Route{uintptr(unsafe.Pointer(box)), uintptr(dozers), keyOf(c.context, c.rank), r.ID, r.Site(), to}, true
+}
+
+// An Address is what C needs to tell which letters a communicator takes. It is laid out for C.
+type Address struct {
+	anySource matchKey // to which a source adds its rank and 1
+	peers     int32
+	wildcards bool // no hint can rule them out
+}
+
+// Address holds until the hints are set.
+func (c *Comm) Address() Address {
+	return Address{keyOf(c.context, AnySource), int32(len(c.peers)), c.hints == nil}
+}
+
+// OpenMailbox gives the rank's own, for C.
+func (ep *Endpoint) OpenMailbox() unsafe.Pointer {
+	if ep.mailbox == nil {
+		ep.mailbox = job.Behind[mailbox](ep.Rank, ep.Rank.Job.Mailbox(ep.Rank.ID))
+	}
+	return unsafe.Pointer(ep.mailbox)
+}
+
+// Idle gives a flag that holds only while no request is open, no receive posted and no message kept.
+// Once cleared, it is set again only by this call.
+func (ep *Endpoint) Idle() *bool {
+	ep.idle = ep.open.first == nil && ep.lone == nil && len(ep.posted) == 0 && len(ep.unexpected) == 0
+	return &ep.idle
+}
+
+func (ep *Endpoint) mailboxOf(id job.ID) *mailbox {
+	at := ep.Rank.Job.Mailbox(id).Load()
+	if at == 0 {
+		return nil
+	}
+	return shm.At[mailbox](ep.segment, shm.Offset(at))
+}
+
+func (m *mailbox) oldest() *letter { return &m.letters[m.taken.Load()%int64(len(m.letters))] }
+
+func (m *mailbox) hasLetter() bool { return m.oldest().number.Load() == m.taken.Load()+1 }
+
+func (ep *Endpoint) drainMailbox() {
+	for ep.mailbox.hasLetter() {
+		if ep.inbox.Load() != 0 {
+			ep.drainInbox()
+		} else {
+			ep.takeLetter()
+		}
+	}
+}
+
+// takeLettersBefore may have to wait for one that another sender is still writing.
+func (ep *Endpoint) takeLettersBefore(e *envelope) {
+	for ep.mailbox != nil && ep.mailbox.taken.Load() < e.after {
+		ep.Rank.Spin(ep.mailbox.hasLetter)
+		ep.takeLetter()
+	}
+}
+
+// takeLetter puts the oldest in an envelope, and has that arrive.
+func (ep *Endpoint) takeLetter() {
+	l := ep.mailbox.oldest()
+	size := int(l.size)
+	at := ep.newEnvelope(envelopeSize(size, false))
+	e := shm.At[envelope](ep.segment, at)
+	*e = envelope{
+		key: l.key, tag: int(l.tag), size: size, site: l.site, source: job.Place{Owner: l.sender},
+		signature: datatype.ByCode(datatype.Code(l.datatype)).Signature(size),
+	}
+	e.claim.Store(ep.newStamp())
+	copy(e.payload(), l.payload[:])
+	ep.mailbox.taken.Add(1)
+	ep.arrive(at, e)
+}

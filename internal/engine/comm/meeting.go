@@ -1,0 +1,288 @@
+package comm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// meetingRecord is one collective call of all the members. A communicator's records form a chain, in
+// the order of the calls. A slot for each member follows it.
+type meetingRecord struct {
+	arrived  shm.Word
+	first    shm.Word // index of the first to arrive, plus 1
+	done     shm.Word
+	left     shm.Word
+	released shm.Word // members that have moved along the chain, plus 1 once all have left
+	next     shm.Word
+	otherOp  shm.Word // a member whose operation is not the first one's, plus 1
+	result   int64
+	absent   shm.Word // every member before this index has arrived
+	clock    race.Cell
+	watched  shm.Word // some member waits for the root, or for the first, and not for all
+	stray    shm.Word // a member that came for something else than the others' finalize, plus 1
+	hopeful  shm.Word // members that will attend only if all do
+}
+
+// A slot is what one member has brought.
+type slot struct {
+	site      shm.Word // a job.Site, stored last
+	purpose   purpose
+	data      shm.Offset
+	size      int
+	blockSize int // of each block, or varyingBlocks
+	signature datatype.Signature
+	inline    [16]byte
+}
+
+// purpose is what all members must agree on.
+type purpose struct {
+	name uint16 // a hash; the lowest bit marks a nonblocking call
+	op   uint16
+	root int32 // an index of the members, or noRoot
+}
+
+const noRoot = -1
+
+func nameHash(name string, blocking bool) uint16 {
+	hash := uint16(0)
+	for i := range len(name) {
+		hash = hash*131 + uint16(name[i])
+	}
+	if blocking {
+		return hash << 1
+	}
+	return hash<<1 | 1
+}
+
+func meetingSize(members int) int { return shm.SizeOf[meetingRecord](1) + shm.SizeOf[slot](members) }
+
+// An agenda is the part of a meeting that differs from one kind to the next.
+type agenda interface {
+	// finish runs once, in the last member to arrive.
+	finish(a *attendance)
+	// read runs in each member before it leaves.
+	read(a *attendance) error
+}
+
+// An attendance is one member's part in one meeting.
+type attendance struct {
+	comm     *Comm
+	at       shm.Offset
+	record   *meetingRecord
+	slots    []slot
+	agenda   agenda
+	request  Request
+	meeting  Meeting // room for the agenda, of one kind or the other
+	exchange exchange
+	// until is the member whose arrival lets this one leave, or everybody.
+	until int
+	impatience
+	// Data flows neither from a mute member nor to a deaf one, so neither does order.
+	mute, deaf bool
+}
+
+const everybody = -1
+
+// nextMeeting finds the member's next meeting, and makes it if the member is the first.
+func (c *Comm) nextMeeting() shm.Offset {
+	link := &c.record.firstMeeting
+	if c.lastMeeting != 0 {
+		link = &shm.At[meetingRecord](c.ep.segment, c.lastMeeting).next
+	}
+	return c.ep.Rank.Install(link, meetingSize(len(c.members)))
+}
+
+func (c *Comm) slotsOf(at shm.Offset) []slot {
+	return shm.Slice[slot](c.ep.segment, at+shm.Offset(meetingSize(0)), len(c.members))
+}
+
+func (c *Comm) ringOthers() {
+	for index, id := range c.members {
+		if index != c.index {
+			c.ep.Rank.Job.Ring(id)
+		}
+	}
+}
+
+func (c *Comm) attend() *attendance {
+	c.skipRendezvous()
+	ep, at := c.ep, c.nextMeeting()
+	c.passMeeting()
+	c.lastMeeting = at
+	c.users++
+	a := ep.spareAttendance
+	if ep.spareAttendance = nil; a == nil {
+		a = new(attendance)
+	}
+	a.comm, a.at, a.record, a.until = c, at, shm.At[meetingRecord](ep.segment, at), everybody
+	a.slots = c.slotsOf(at)
+	a.request.ep, a.request.kind, a.request.site, a.request.attendance = ep, kindCollective, ep.Rank.Site(), a
+	return a
+}
+
+// await waits for a blocking collective, whose state the next one can then use.
+func (ep *Endpoint) await(q *Request) error {
+	a := q.attendance
+	if a.impatient && !q.done {
+		a.waitImpatiently()
+	}
+	_, err := q.Wait()
+	*a = attendance{}
+	ep.spareAttendance = a
+	return err
+}
+
+func (c *Comm) passMeeting() {
+	if c.lastMeeting != 0 {
+		c.releaseMeeting(c.lastMeeting)
+	}
+}
+
+func (c *Comm) releaseMeeting(at shm.Offset) {
+	if shm.At[meetingRecord](c.ep.segment, at).released.Add(1) == int64(len(c.members))+1 {
+		c.ep.segment.Free(at, meetingSize(len(c.members)))
+	}
+}
+
+func (a *attendance) own() *slot { return &a.slots[a.comm.index] }
+
+// reserve gives the member room for what it brings.
+func (a *attendance) reserve(size int) []byte {
+	s := a.own()
+	if s.size = size; size > len(s.inline) {
+		s.data = a.comm.ep.Rank.AllocRaw(size)
+	}
+	return a.data(a.comm.index)
+}
+
+func (a *attendance) data(index int) []byte {
+	s := &a.slots[index]
+	if s.data == 0 {
+		return s.inline[:s.size]
+	}
+	return shm.Slice[byte](a.comm.ep.segment, s.data, s.size)
+}
+
+// arrive publishes the member's slot. The last to arrive finishes the work and wakes the rest.
+func (a *attendance) arrive(p purpose) *Request {
+	c, own := a.comm, a.own()
+	own.purpose = p
+	if c.ep.checker != nil && !a.mute {
+		c.ep.checker.Release(&a.record.clock)
+	}
+	own.site.Store(int64(a.request.site))
+	first := a.record.first.Load() == 0 && a.record.first.CompareAndSwap(0, int64(c.index)+1)
+	if !first {
+		if other := int(a.record.first.Load()) - 1; !a.excuseFromFinalize(other) {
+			a.compare(other)
+		}
+	}
+	last := a.record.arrived.Add(1) == int64(len(c.members))
+	if last {
+		a.agenda.finish(a)
+		a.record.done.Store(1)
+	}
+	// Under a seed, members may be waiting for the root alone.
+	if root := int(p.root) == c.index; last || root && c.ep.Rank.Job.Config.Seeded || (root || first) && a.record.watched.Load() != 0 {
+		c.ringOthers()
+	}
+	if a.mayLeave() {
+		a.leave()
+	} else {
+		c.ep.meetings = append(c.ep.meetings, &a.request)
+	}
+	return &a.request
+}
+
+// compare ends the job if another member came for another call or root. No handler could mend that.
+func (a *attendance) compare(other int) {
+	mine, theirs := a.own().purpose, a.slots[other].purpose
+	var problem, advice string
+	switch {
+	case mine.name != theirs.name:
+		problem, advice = "enter different collectives", "Every rank must make the same collective calls, in the same order."
+	case mine.root != theirs.root && mine.root != noRoot && theirs.root != noRoot:
+		problem, advice = "name different roots in one collective", "Every rank must pass the same root."
+	case mine.op != theirs.op && mine.op != 0 && theirs.op != 0:
+		a.record.otherOp.Store(int64(a.comm.index) + 1)
+		return
+	default:
+		return
+	}
+	sides := []finding.Side{a.rootSide(min(other, a.comm.index)), a.rootSide(max(other, a.comm.index))}
+	a.comm.ep.Rank.Fail(&finding.Finding{
+		Kind: finding.Misuse, Check: "collective-mismatch", Sides: sides, Advice: []string{advice},
+		Headline: fmt.Sprintf("ranks %s on %s", problem, a.comm),
+	})
+}
+
+func (a *attendance) rootSide(index int) finding.Side {
+	if root := a.slots[index].purpose.root; root != noRoot && !a.comm.IsInter() {
+		return a.side(index, fmt.Sprintf("with root %d", root))
+	}
+	return a.side(index, "")
+}
+
+func (a *attendance) side(index int, detail string) finding.Side {
+	return a.comm.ep.Rank.Job.Side(a.comm.members[index], job.Site(a.slots[index].site.Load()), detail)
+}
+
+func (a *attendance) mayLeave() bool {
+	if a.until == everybody {
+		return a.record.done.Load() != 0 || a.stuck.expired(a.comm.ep.Rank.Job)
+	}
+	return a.slots[a.until].site.Load() != 0
+}
+
+func (a *attendance) firstAbsent() job.ID {
+	index := int(a.record.absent.Load())
+	for index < len(a.slots) && a.slots[index].site.Load() != 0 {
+		index++
+	}
+	a.record.absent.Store(int64(index))
+	if index == len(a.slots) {
+		return 0
+	}
+	return a.comm.members[index]
+}
+
+func (ep *Endpoint) advanceMeetings() {
+	// Leaving may run the user's operation, which may come back here, so the list is kept whole.
+	for i := 0; i < len(ep.meetings); {
+		if a := ep.meetings[i].attendance; a.mayLeave() {
+			ep.meetings = slices.Delete(ep.meetings, i, i+1)
+			a.leave()
+		} else {
+			i++
+		}
+	}
+}
+
+func (a *attendance) leave() {
+	if a.stuck != 0 {
+		a.noteEarlyExit()
+	}
+	c, err := a.comm, a.agenda.read(a)
+	if c.ep.checker != nil && !a.deaf {
+		a.request.hear(&a.record.clock)
+	}
+	if a.record.left.Add(1) == int64(len(a.slots)) {
+		if c.ep.checker != nil {
+			c.ep.checker.Free(&a.record.clock)
+		}
+		for i := range a.slots {
+			if s := &a.slots[i]; s.data != 0 {
+				c.ep.segment.Free(s.data, s.size)
+			}
+		}
+		c.releaseMeeting(a.at)
+	}
+	c.Free()
+	a.request.Complete(EmptyStatus, err)
+}

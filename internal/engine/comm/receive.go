@@ -1,0 +1,181 @@
+package comm
+
+import (
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/fault"
+)
+
+var procNullStatus = Status{Source: ProcNull, Tag: AnyTag}
+
+// Recv returns when a message is in the buffer.
+func (c *Comm) Recv(buffer datatype.Buffer, source, tag int) (Status, error) {
+	if err := c.checkReceive(source, tag); err != nil {
+		return Status{}, err
+	}
+	q := c.ep.borrow()
+	c.receive(q, laneUser, buffer, source, tag)
+	return c.ep.waitBorrowed(q)
+}
+
+// Irecv starts a receive.
+func (c *Comm) Irecv(buffer datatype.Buffer, source, tag int) (*Request, error) {
+	if err := c.checkReceive(source, tag); err != nil {
+		return nil, err
+	}
+	q := c.ep.NewRequest()
+	c.receive(q, laneUser, buffer, source, tag)
+	return q, nil
+}
+
+// RecvInit makes a persistent receive.
+func (c *Comm) RecvInit(buffer datatype.Buffer, source, tag int) (*Request, error) {
+	if err := c.checkReceive(source, tag); err != nil {
+		return nil, err
+	}
+	c.users++
+	return c.ep.Persistent(func() (*Request, error) { return c.Irecv(buffer, source, tag) }, c.Free), nil
+}
+
+// Isendrecv starts a send and a receive together.
+func (c *Comm) Isendrecv(out datatype.Buffer, dest, sendTag int, in datatype.Buffer, source, recvTag int) (*Request, error) {
+	if err := c.checkReceive(source, recvTag); err != nil {
+		return nil, err
+	}
+	send, err := c.Isend(out, dest, sendTag, Standard)
+	if err != nil {
+		return nil, err
+	}
+	receive := c.ep.NewRequest()
+	c.receive(receive, laneUser, in, source, recvTag)
+	return Both(receive, send), nil
+}
+
+// IsendrecvReplace is Isendrecv with one buffer.
+func (c *Comm) IsendrecvReplace(buffer datatype.Buffer, dest, sendTag, source, recvTag int) (*Request, error) {
+	packed := buffer.Room()
+	buffer.Pack(packed)
+	return c.Isendrecv(datatype.Slice(packed, datatype.Packed), dest, sendTag, buffer, source, recvTag)
+}
+
+func (c *Comm) checkReceive(source, tag int) error {
+	if tag == AnyTag {
+		c.checkPromise(hintNoAnyTag)
+	} else if err := checkTag(tag); err != nil {
+		return err
+	}
+	switch source {
+	case AnySource:
+		c.checkPromise(hintNoAnySource)
+		return nil
+	case ProcNull:
+		return nil
+	default:
+		return c.checkPeer(source, fault.Rank, "source")
+	}
+}
+
+func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, tag int) {
+	if source == ProcNull {
+		q.Complete(procNullStatus, nil)
+		return
+	}
+	c.ep.checkOverlap(buffer, kindReceive)
+	c.ep.CheckWritable(buffer)
+	q.kind, q.buffer, q.peer, q.peerID, q.tag = kindReceive, buffer, source, c.senderID(source), tag
+	q.key = keyOf(c.context+lane, source)
+	if c.ep.checker != nil {
+		q.willWrite(buffer, q.listed)
+	}
+	if c.ep.Rank.Job.Config.Seeded {
+		c.ep.Advance() // so that a wildcard can choose among all that was sent
+	}
+	if m := c.ep.take(q.key, tag); m != nil {
+		c.ep.deliver(q, m.at, m.envelope)
+	} else {
+		c.ep.post(q)
+	}
+}
+
+func (c *Comm) senderID(source int) job.ID {
+	if source == AnySource {
+		return 0
+	}
+	return c.peers[source]
+}
+
+// A Probe looks for a message without receiving it.
+type Probe struct {
+	Source, Tag int
+	Wait        bool // until there is one
+	Take        bool // so that only Message.Irecv can receive it
+}
+
+// Probe gives the status of a message, if one is found. The Message is nil unless one was taken.
+func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err error) {
+	if err := c.checkReceive(p.Source, p.Tag); err != nil || p.Source == ProcNull {
+		return procNullStatus, nil, err == nil, err
+	}
+	ep, key := c.ep, keyOf(c.context, p.Source)
+	var m *Message
+	look := func() bool {
+		if p.Take {
+			m = ep.take(key, p.Tag)
+			taken = m
+		} else {
+			m = ep.find(key, p.Tag)
+		}
+		return m != nil
+	}
+	if p.Wait {
+		ep.Rank.WaitFor(look, func() job.Reason {
+			return job.Reason{Detail: "from " + addressText(p.Source, p.Tag), Peer: c.senderID(p.Source)}
+		})
+	} else if !ep.Rank.Poll(look) {
+		return Status{}, nil, false, nil
+	}
+	if ep.checker != nil {
+		ep.checker.Acquire(&m.envelope.clock)
+	}
+	if !p.Take && p.Source == AnySource {
+		m.probed = true
+	}
+	return m.envelope.status(), taken, true, nil
+}
+
+// Irecv receives a message that a probe has taken.
+func (m *Message) Irecv(buffer datatype.Buffer) *Request {
+	q := m.ep.NewRequest()
+	q.kind, q.buffer, q.peer, q.tag, q.key = kindReceive, buffer, m.envelope.key.source(), m.envelope.tag, m.envelope.key
+	if m.ep.checker != nil {
+		q.willWrite(buffer, q.listed)
+	}
+	m.ep.deliver(q, m.at, m.envelope)
+	return q
+}
+
+// CheckWritable reports, in a strict job, a buffer that is to be written but names some byte twice.
+func (ep *Endpoint) CheckWritable(buffer datatype.Buffer) {
+	if ep.Rank.Job.Strict() && buffer.Size() > 0 && buffer.OverlapsItself() {
+		ep.Rank.Survivable("overlap", func() error {
+			return fault.New(fault.Type, "data is written through a datatype whose entries overlap")
+		})
+	}
+}
+
+// Only the latest requests are compared, so that starting many costs no more than linear time.
+const overlapWindow = 16
+
+// checkOverlap reports a buffer that shares bytes with that of an open request, where either is written.
+func (ep *Endpoint) checkOverlap(buffer datatype.Buffer, kind requestKind) {
+	q := ep.open.last
+	for left := overlapWindow; q != nil && left > 0; q, left = q.previous, left-1 {
+		if (q.kind == kindReceive || q.kind == kindSend && kind == kindReceive) && datatype.Overlap(buffer, q.buffer) {
+			ep.Rank.Survivable("overlap", func() error {
+				return fault.New(fault.Buffer, "a buffer overlaps that of a request that is still open").With(q.side()).
+					Advise("Wait for the request first, or use separate memory.")
+			})
+			return
+		}
+	}
+}

@@ -1,0 +1,331 @@
+package comm
+
+import (
+	"fmt"
+
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A Status describes a finished operation.
+type Status struct {
+	Source, Tag int
+	Bytes       int
+	Cancelled   bool
+}
+
+// EmptyStatus is the status of anything but a receive.
+var EmptyStatus = Status{Source: AnySource, Tag: AnyTag}
+
+type requestKind uint8
+
+const (
+	kindOther requestKind = iota
+	kindSend
+	kindReceive
+	kindCollective
+)
+
+// A Request is an operation in flight. Once it is Done, Finish must be called, or Free.
+type Request struct {
+	ep     *Endpoint
+	kind   requestKind
+	done   bool
+	listed bool
+	status Status
+	err    error
+	site   job.Site
+
+	previous, next *Request // in the endpoint's open list
+
+	// For messages.
+	buffer   datatype.Buffer
+	peer     int
+	peerID   job.ID
+	tag      int
+	key      matchKey
+	order    uint64
+	behind   *Request // next receive with the same key
+	envelope shm.Offset
+	stamp    int64
+	pin      *job.Pin
+	mismatch *fault.Error
+	guarded  bool // a send's buffer must still have this checksum when it is finished
+	sum      uint64
+
+	checked    *checked // under the race checker
+	attendance *attendance
+	stuckOn    string     // the communicator of a collective that was left in place of a deadlock
+	parts      []*Request // it is done when they are, and has the first one's status
+	restart    *restart
+}
+
+// restart is what makes a request persistent.
+type restart struct {
+	begin      func() (*Request, error)
+	release    func()
+	active     bool
+	partitions *partitions
+}
+
+// NewRequest makes a request that the caller will Complete.
+func (ep *Endpoint) NewRequest() *Request { return ep.list(&Request{ep: ep, site: ep.Rank.Site()}) }
+
+// Completed makes a request that is already done.
+func (ep *Endpoint) Completed(status Status, err error) *Request {
+	q := ep.NewRequest()
+	q.Complete(status, err)
+	return q
+}
+
+// Complete makes a request done.
+func (q *Request) Complete(status Status, err error) {
+	q.done, q.status, q.err = true, status, err
+	q.ep.Rank.Changed()
+}
+
+// Both makes one request of two, with the status of the first.
+func Both(first, second *Request) *Request {
+	q := first.ep.NewRequest()
+	q.parts = []*Request{first, second}
+	return q
+}
+
+// Persistent makes an inactive request that runs begin at each Start, and release, if any, at Free.
+func (ep *Endpoint) Persistent(begin func() (*Request, error), release func()) *Request {
+	return &Request{ep: ep, site: ep.Rank.Site(), restart: &restart{begin: begin, release: release}}
+}
+
+// IsPersistent reports whether the request outlives Finish.
+func (q *Request) IsPersistent() bool { return q.restart != nil }
+
+// Active is false for nil, and for a persistent request that is not started.
+func (q *Request) Active() bool { return q != nil && (q.restart == nil || q.restart.active) }
+
+// Start begins a persistent request.
+func (q *Request) Start() error {
+	switch {
+	case q.restart == nil:
+		return fault.New(fault.Request, "only a persistent request can be started")
+	case q.restart.active:
+		if err := q.finishUnawaited(); err != nil {
+			return err
+		}
+	}
+	part, err := q.restart.begin()
+	if err != nil {
+		return err
+	}
+	q.restart.active, q.parts = true, append(q.parts[:0], part)
+	return nil
+}
+
+// finishUnawaited is for a request that is started again without a wait, which can work only if it is done.
+func (q *Request) finishUnawaited() error {
+	active := fault.New(fault.Request, "the request is already active").Advise("Wait for it before starting it again.")
+	if q.ep.Rank.Advance(); q.Done() {
+		active = active.SurvivedBy(fault.OpenMPI, "request")
+	}
+	err := q.ep.Rank.Forgive(active)
+	if err == nil {
+		_, err = q.Finish()
+	}
+	return err
+}
+
+// IsSend reports whether the request is that of a nonblocking send.
+func (q *Request) IsSend() bool { return q.kind == kindSend }
+
+// Done reports whether the operation has ended. It does not advance anything.
+func (q *Request) Done() bool {
+	for _, part := range q.parts {
+		if !part.Done() {
+			return false
+		}
+	}
+	return q.done || len(q.parts) > 0 || !q.Active()
+}
+
+// Describe says what an unfinished request waits for.
+func (q *Request) Describe() job.Reason {
+	for _, part := range q.parts {
+		if !part.Done() {
+			return part.Describe()
+		}
+	}
+	reason := job.Reason{Detail: q.detail(), Peer: q.peerID}
+	if q.kind == kindCollective {
+		reason.Peer, reason.Expires = q.attendance.firstAbsent(), q.attendance.offerToLeave()
+	}
+	if r := q.ep.Rank; q.site != r.Site() {
+		call, place := r.Job.Describe(q.site)
+		reason.Detail = fmt.Sprintf("for %s %s (%s)", call, reason.Detail, finding.BaseName(place))
+	}
+	return reason
+}
+
+func (q *Request) detail() string {
+	switch {
+	case q.kind == kindCollective:
+		return "on " + q.attendance.comm.String()
+	case q.kind == kindOther || !q.key.isUsers():
+		return ""
+	case q.kind == kindSend:
+		return "to " + addressText(q.peer, q.tag)
+	default:
+		return "from " + addressText(q.peer, q.tag)
+	}
+}
+
+func addressText(rank, tag int) string {
+	who, what := "any rank", "any tag"
+	if rank != AnySource {
+		who = fmt.Sprintf("rank %d", rank)
+	}
+	if tag != AnyTag {
+		what = fmt.Sprintf("tag %d", tag&MaxTag)
+	}
+	return who + ", " + what
+}
+
+func (q *Request) side() finding.Side { return q.ep.Rank.Job.Side(q.ep.Rank.ID, q.site, q.detail()) }
+
+// Peek gives the outcome of a request that is Done, and leaves it to be finished. Its buffer is the
+// program's again.
+func (q *Request) Peek() (Status, error) {
+	q.buffer, q.guarded = datatype.Buffer{}, false
+	if q.checked != nil {
+		q.checkReturn()
+	}
+	return q.outcome((*Request).Peek)
+}
+
+// Finish gives the outcome of a request that is Done, and ends it. A persistent one becomes inactive.
+func (q *Request) Finish() (Status, error) {
+	q.ep.unlist(q)
+	if q.checked != nil {
+		q.checkReturn()
+	}
+	if q.guarded && q.buffer.Checksum() != q.sum {
+		q.ep.Rank.BufferChanged(q.site)
+	}
+	if mismatch := q.mismatch; mismatch != nil {
+		q.mismatch = nil
+		q.ep.Rank.Survivable("type-mismatch", func() error { return mismatch })
+	}
+	if q.stuckOn != "" {
+		q.reportEarlyExit()
+	}
+	if q.err != nil {
+		q.err = q.ep.Rank.Forgive(q.err)
+	}
+	status, err := q.outcome((*Request).Finish)
+	if q.restart != nil {
+		q.restart.active, q.parts = false, q.parts[:0]
+	}
+	return status, err
+}
+
+func (q *Request) outcome(of func(*Request) (Status, error)) (Status, error) {
+	if !q.Active() {
+		return EmptyStatus, nil
+	}
+	status, err := q.status, q.err
+	for i, part := range q.parts {
+		partStatus, partErr := of(part)
+		if i == 0 {
+			status = partStatus
+		}
+		if err == nil {
+			err = partErr
+		}
+	}
+	return status, err
+}
+
+// Wait waits for the request and finishes it.
+func (q *Request) Wait() (Status, error) {
+	if !q.Done() {
+		q.ep.Rank.Wait(q)
+	}
+	return q.Finish()
+}
+
+// Test advances, and reports whether the request is Done.
+func (q *Request) Test() bool { return q.ep.Rank.Poll(q.Done) }
+
+// Free gives a request up. A message in flight still goes.
+func (q *Request) Free() error {
+	if q.isCollective() && !q.Done() {
+		active := fault.New(fault.Request, "an active collective request cannot be freed").Advise("Wait for it instead.")
+		if q.restart == nil {
+			active = active.SurvivedBy(fault.MPICH, "request")
+		}
+		if err := q.ep.Rank.Forgive(active); err != nil {
+			return err
+		}
+	}
+	q.abandon()
+	for _, part := range q.parts {
+		part.abandon()
+	}
+	if q.restart != nil && q.restart.release != nil {
+		q.restart.release()
+	}
+	return nil
+}
+
+func (q *Request) isCollective() bool {
+	return q.kind == kindCollective || len(q.parts) > 0 && q.parts[0].isCollective()
+}
+
+// Cancel withdraws a message that is not yet matched. The request must still be finished.
+func (q *Request) Cancel() error {
+	switch {
+	case !q.Active():
+		return q.ep.Rank.Forgive(fault.New(fault.Request, "an inactive request cannot be cancelled").SurvivedBy(fault.OpenMPI, "request"))
+	case q.isCollective():
+		return fault.New(fault.Request, "a collective request cannot be cancelled")
+	case q.kind == kindSend:
+		q.ep.cancelSend(q)
+	case q.kind == kindReceive && !q.done && q.ep.withdraw(q):
+		q.Complete(Status{Source: AnySource, Tag: AnyTag, Cancelled: true}, nil)
+	}
+	for _, part := range q.parts {
+		_ = part.Cancel() // parts are active, and not collective
+	}
+	return nil
+}
+
+type requestList struct{ first, last *Request }
+
+func (ep *Endpoint) list(q *Request) *Request {
+	q.listed, q.previous, ep.idle = true, ep.open.last, false
+	if q.previous == nil {
+		ep.open.first = q
+	} else {
+		q.previous.next = q
+	}
+	ep.open.last = q
+	return q
+}
+
+func (ep *Endpoint) unlist(q *Request) {
+	if !q.listed {
+		return
+	}
+	if q.previous == nil {
+		ep.open.first = q.next
+	} else {
+		q.previous.next = q.next
+	}
+	if q.next == nil {
+		ep.open.last = q.previous
+	} else {
+		q.next.previous = q.previous
+	}
+	q.listed, q.previous, q.next = false, nil, nil
+}

@@ -1,0 +1,132 @@
+package reduce
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/softfloat"
+)
+
+type integer interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
+}
+
+type realNumber interface{ integer | float32 | float64 }
+
+type number interface {
+	realNumber | complex64 | complex128
+}
+
+// view reads p as elements. The processors that simrun runs on need no alignment for that.
+func view[T any](p []byte) []T {
+	var element T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p))), len(p)/int(unsafe.Sizeof(element)))
+}
+
+func foldBasic(code uint32, in, inout []byte, t *datatype.Type) {
+	switch kind, size := t.Kind(), t.Size(); {
+	case kind == datatype.Float && size == 8:
+		foldReals[float64](code, in, inout)
+	case kind == datatype.Float && size == 4:
+		foldReals[float32](code, in, inout)
+	case kind == datatype.Complex && size == 16:
+		foldNumbers[complex128](code, in, inout)
+	case kind == datatype.Complex && size == 8:
+		foldNumbers[complex64](code, in, inout)
+	case kind == datatype.Float:
+		foldSoftReals(code, in, inout, ieeeFormat(size), size)
+	case kind == datatype.Complex:
+		foldSoftComplex(code, in, inout, ieeeFormat(size/2), size/2)
+	case kind == datatype.Extended:
+		foldSoftReals(code, in, inout, softfloat.LongDouble(), size)
+	case kind == datatype.ExtendedComplex:
+		foldSoftComplex(code, in, inout, softfloat.LongDouble(), size/2)
+	case t == datatype.CChar:
+		foldBasic(code, in, inout, datatype.PlainChar())
+	case size == 1:
+		foldIntegersOfSize[int8, uint8](code, in, inout, kind)
+	case size == 2:
+		foldIntegersOfSize[int16, uint16](code, in, inout, kind)
+	case size == 4:
+		foldIntegersOfSize[int32, uint32](code, in, inout, kind)
+	case size == 8:
+		foldIntegersOfSize[int64, uint64](code, in, inout, kind)
+	default:
+		foldWideIntegers(code, in, inout)
+	}
+}
+
+func foldIntegersOfSize[Signed, Unsigned integer](code uint32, in, inout []byte, kind datatype.Kind) {
+	if kind == datatype.Unsigned || kind == datatype.Bits {
+		foldIntegers[Unsigned](code, in, inout)
+	} else {
+		foldIntegers[Signed](code, in, inout)
+	}
+}
+
+func foldIntegers[T integer](code uint32, in, inout []byte) {
+	xs := view[T](in)
+	ys := view[T](inout)[:len(xs)]
+	switch code {
+	case bitAnd:
+		for i, x := range xs {
+			ys[i] &= x
+		}
+	case bitOr:
+		for i, x := range xs {
+			ys[i] |= x
+		}
+	case bitXor:
+		for i, x := range xs {
+			ys[i] ^= x
+		}
+	case and, or, xor:
+		for i, x := range xs {
+			ys[i] = logical[T](code, x != 0, ys[i] != 0)
+		}
+	default:
+		foldReals[T](code, in, inout)
+	}
+}
+
+func logical[T integer](code uint32, x, y bool) T {
+	if code == and && x && y || code == or && (x || y) || code == xor && x != y {
+		return 1
+	}
+	return 0
+}
+
+func foldReals[T realNumber](code uint32, in, inout []byte) {
+	xs := view[T](in)
+	ys := view[T](inout)[:len(xs)]
+	switch code {
+	case minimum:
+		for i, x := range xs {
+			if x < ys[i] {
+				ys[i] = x
+			}
+		}
+	case maximum:
+		for i, x := range xs {
+			if x > ys[i] {
+				ys[i] = x
+			}
+		}
+	default:
+		foldNumbers[T](code, in, inout)
+	}
+}
+
+func foldNumbers[T number](code uint32, in, inout []byte) {
+	xs := view[T](in)
+	ys := view[T](inout)[:len(xs)]
+	if code == sum {
+		for i, x := range xs {
+			ys[i] += x
+		}
+		return
+	}
+	for i, x := range xs {
+		ys[i] *= x
+	}
+}

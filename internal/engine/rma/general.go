@@ -1,0 +1,150 @@
+package rma
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/transfer"
+	"github.com/simrun-hpc/simrun/internal/fault"
+)
+
+// General active target synchronization is two signals: one from Post, one from Complete.
+const (
+	tagPost = iota
+	tagComplete
+)
+
+// started is one target of an epoch that Start has opened.
+type started struct {
+	post             *comm.Request // nil once it has been seen
+	asserted, posted Assert
+}
+
+func (w *Window) ranksOf(group comm.Group) ([]int, error) {
+	ranks := make([]int, len(group))
+	for i, id := range group {
+		if ranks[i] = w.comm.RankOf(id); ranks[i] == comm.Undefined {
+			return nil, fault.New(fault.Group, "the group holds %s, which has no part in %s", w.rank.Job.Name(id), w)
+		}
+	}
+	return ranks, nil
+}
+
+// Post exposes the caller's memory to a group of origins.
+func (w *Window) Post(group comm.Group, assert Assert) error {
+	origins, err := w.ranksOf(group)
+	if err = cmp.Or(err, checkAssert(assert, NoCheck|NoPut|NoStore), w.requireNoExposure("posted")); err != nil {
+		return err
+	}
+	w.posting = true
+	w.observeEpoch("post", noTarget, true)
+	w.own().exposed.Store(1)
+	for _, origin := range origins {
+		w.posted = append(w.posted, w.comm.ExpectSignal(origin, tagComplete, nil))
+		w.comm.Signal(origin, tagPost, comm.Raw(&assert))
+	}
+	return nil
+}
+
+// Start opens an epoch of access to a group of targets.
+func (w *Window) Start(group comm.Group, assert Assert) error {
+	targets, err := w.ranksOf(group)
+	if err = cmp.Or(err, checkAssert(assert, NoCheck), w.requireNoAccess("started")); err != nil {
+		return err
+	}
+	w.closeFence()
+	w.observeEpoch("start", noTarget, true)
+	w.access, w.targets, w.started = inStart, targets, make(map[int]*started, len(targets))
+	for _, target := range targets {
+		s := &started{asserted: assert}
+		s.post, w.started[target] = w.comm.ExpectSignal(target, tagPost, comm.Raw(&s.posted)), s
+	}
+	w.rank.Advance()
+	for _, target := range targets {
+		s := w.started[target]
+		if assert&NoCheck != 0 && !s.post.Done() {
+			w.brokenPromise("MPI_MODE_NOCHECK is asserted, but rank %d has not yet posted %s", target, w)
+			s.post = nil // no library would wait for it
+		}
+		// The standard lets this call block. Most libraries wait until the first operation instead.
+		if w.rank.Choose(job.ChooseUnbuffered, 2) == 1 {
+			w.awaitPost(s)
+		}
+	}
+	return nil
+}
+
+func (w *Window) awaitPost(s *started) {
+	if post := s.post; post != nil {
+		w.rank.Wait(w.signal(post, "post"))
+		_, _ = post.Finish() // a signal cannot fail
+		if s.post = nil; s.asserted&NoCheck != s.posted&NoCheck {
+			w.brokenPromise("only one of MPI_Win_post and MPI_Win_start asserts MPI_MODE_NOCHECK")
+		}
+	}
+}
+
+// signal describes the wait for a signal in the terms of the window.
+func (w *Window) signal(q *comm.Request, verb string) job.Until {
+	return job.Until{Holds: q.Done, Reason: func() job.Reason {
+		peer := q.Describe().Peer
+		return job.Reason{Detail: fmt.Sprintf("for rank %d to %s %s", w.comm.RankOf(peer), verb, w), Peer: peer}
+	}}
+}
+
+// Complete closes the epoch that Start opened.
+func (w *Window) Complete() error {
+	if w.access != inStart {
+		return w.rank.Forgive(syncError("%s has no epoch from MPI_Win_start to complete", w).SurvivedBy(fault.OpenMPI, "epoch"))
+	}
+	err := w.queue.Complete(transfer.All)
+	for _, target := range w.targets {
+		w.comm.Signal(target, tagComplete, nil)
+	}
+	for _, target := range w.targets {
+		w.awaitPost(w.started[target])
+	}
+	w.observeEpoch("start", noTarget, false)
+	w.access, w.started = noAccess, nil
+	return err
+}
+
+// Wait closes the epoch that Post opened, once every origin has completed.
+func (w *Window) Wait() error {
+	if !w.posting {
+		return w.notPosted()
+	}
+	for _, completion := range w.posted {
+		w.rank.Wait(w.signal(completion, "complete its access to"))
+	}
+	w.endExposure()
+	return nil
+}
+
+// Test is Wait if that would return at once.
+func (w *Window) Test() (bool, error) {
+	if !w.posting {
+		return false, w.notPosted()
+	}
+	done := w.rank.Poll(func() bool { return !slices.ContainsFunc(w.posted, func(q *comm.Request) bool { return !q.Done() }) })
+	if done {
+		w.endExposure()
+	}
+	return done, nil
+}
+
+func (w *Window) notPosted() error {
+	return syncError("%s has no epoch from MPI_Win_post to wait for", w)
+}
+
+func (w *Window) endExposure() {
+	for _, completion := range w.posted {
+		_, _ = completion.Finish() // a signal cannot fail
+	}
+	w.observeEpoch("post", noTarget, false)
+	w.posting, w.posted = false, w.posted[:0]
+	w.own().exposed.Store(0)
+}

@@ -1,0 +1,302 @@
+package rma
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/transfer"
+	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// allRanks is the target of LockAll.
+const allRanks = -100
+
+// A lockTable guards every lock of a window. A lock on all ranks is one entry, not one for each.
+type lockTable struct {
+	mutex              shm.Mutex
+	all                partLock
+	exclusives         int
+	promisedExclusives int
+	first, last        shm.Offset // claims that wait, oldest first
+}
+
+type partLock struct {
+	holders int // -1 for an exclusive lock
+	latest  job.ID
+	// What the holders of exclusive and of shared locks have released.
+	written, read race.Cell
+	promises      promises
+}
+
+// A claim is a request for a lock.
+type claim struct {
+	next      shm.Offset
+	granted   shm.Word
+	rank      job.ID
+	target    int
+	exclusive bool
+}
+
+type heldLock struct {
+	exclusive bool
+	site      job.Site // in a strict job
+	promised  bool     // under MPI_MODE_NOCHECK, and so not taken
+}
+
+func (w *Window) lockOf(target int) *partLock {
+	if target == allRanks {
+		return &w.table.locks.all
+	}
+	return &w.parts[target].lock
+}
+
+// free reports whether no lock that is held conflicts with a claim. Waiting claims do not, since holding
+// a reader back for a writer could deadlock a correct program.
+func (w *Window) free(c *claim) bool {
+	locks, lock := &w.table.locks, w.lockOf(c.target)
+	if c.exclusive {
+		return lock.holders == 0 && locks.all.holders == 0
+	}
+	return lock.holders >= 0 && (c.target != allRanks || locks.exclusives == 0)
+}
+
+// grant takes the lock for a claim if it is free.
+func (w *Window) grant(c *claim) bool {
+	if !w.free(c) {
+		return false
+	}
+	lock := w.lockOf(c.target)
+	if c.exclusive {
+		w.table.locks.exclusives++
+		lock.holders = -1
+	} else {
+		lock.holders++
+	}
+	lock.latest = c.rank
+	return true
+}
+
+func (w *Window) acquire(target int, exclusive bool) {
+	locks, segment := &w.table.locks, w.rank.Job.Segment
+	asked := claim{rank: w.rank.ID, target: target, exclusive: exclusive}
+	locks.mutex.Lock()
+	if broken := w.promiseAgainst(&asked); broken != nil {
+		defer w.reportPromise(*broken)
+	}
+	if w.grant(&asked) {
+		locks.mutex.Unlock()
+		return
+	}
+	at := w.rank.Alloc(shm.SizeOf[claim](1))
+	c := shm.At[claim](segment, at)
+	c.rank, c.target, c.exclusive = asked.rank, target, exclusive
+	if locks.first == 0 {
+		locks.first = at
+	} else {
+		shm.At[claim](segment, locks.last).next = at
+	}
+	locks.last = at
+	locks.mutex.Unlock()
+	w.rank.WaitFor(func() bool { return c.granted.Load() != 0 }, func() job.Reason { return w.describeLock(target) })
+	segment.Free(at, shm.SizeOf[claim](1))
+}
+
+func (w *Window) describeLock(target int) job.Reason {
+	w.table.locks.mutex.Lock()
+	defer w.table.locks.mutex.Unlock()
+	for rank := range w.parts {
+		// Of several readers only the latest is known, and it may have left.
+		if lock := w.lockOf(rank); lock.holders == -1 && (target == rank || target == allRanks) {
+			return job.Reason{Detail: fmt.Sprintf("on rank %d of %s, which %s has locked", rank, w, w.rank.Job.Name(lock.latest)), Peer: lock.latest}
+		}
+	}
+	reason := job.Reason{Detail: fmt.Sprintf("on rank %d of %s, which has a shared lock", target, w), Peer: w.table.locks.all.latest}
+	if target != allRanks {
+		reason.Peer = cmp.Or(w.lockOf(target).latest, reason.Peer)
+	}
+	return reason
+}
+
+func (w *Window) release(target int) {
+	locks, lock, segment := &w.table.locks, w.lockOf(target), w.rank.Job.Segment
+	locks.mutex.Lock()
+	defer locks.mutex.Unlock()
+	if lock.holders == -1 {
+		locks.exclusives--
+		lock.holders = 1
+	}
+	if lock.holders--; lock.latest == w.rank.ID {
+		lock.latest = 0
+	}
+	if lock.holders > 0 {
+		return
+	}
+	locks.last = 0
+	for link := &locks.first; *link != 0; {
+		if c := shm.At[claim](segment, *link); w.grant(c) {
+			rank := c.rank
+			*link = c.next
+			c.granted.Store(1)
+			w.rank.Job.Ring(rank)
+		} else {
+			locks.last, link = *link, &c.next
+		}
+	}
+}
+
+// Lock opens an epoch of access to one target.
+func (w *Window) Lock(target int, exclusive bool, assert Assert) error {
+	if target == comm.ProcNull {
+		w.nullLocks++
+		return checkAssert(assert, NoCheck)
+	}
+	if err := w.checkRank(target); err != nil {
+		return err
+	}
+	if w.locks[target] != nil {
+		return syncError("rank %d of %s is already locked by this rank", target, w)
+	}
+	return w.lock(inLock, target, exclusive, assert)
+}
+
+// LockAll opens an epoch of shared access to every target.
+func (w *Window) LockAll(assert Assert) error { return w.lock(inLockAll, allRanks, false, assert) }
+
+func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) error {
+	if err := checkAssert(assert, NoCheck); err != nil {
+		return err
+	}
+	if kind != inLock || w.access != inLock {
+		err := w.requireNoAccess("locked")
+		if w.access == inLock {
+			err = w.rank.Forgive(fault.Of(err).SurvivedBy(fault.OpenMPI, "epoch"))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if w.hints.flags[hintNoLocks] {
+		w.brokenPromise("%s is locked, but has the hint no_locks", w)
+	}
+	if w.locks == nil {
+		w.locks = map[int]*heldLock{}
+	}
+	held := &heldLock{exclusive: exclusive, promised: assert&NoCheck != 0}
+	w.closeFence()
+	w.observeEpoch("lock", target, true)
+	w.access, w.locks[target] = kind, held
+	if held.promised {
+		w.promise(target, exclusive)
+	} else {
+		w.acquire(target, exclusive)
+	}
+	if w.checker != nil {
+		w.acquireClocks(target, exclusive)
+	}
+	if w.rank.Job.Strict() {
+		held.site = w.rank.Site()
+		w.rank.Hesitate()
+	}
+	if target != allRanks && w.parts[target].exposed.Load() != 0 {
+		w.rank.Survivable("epoch", func() error {
+			return syncError("rank %d of %s is locked while it is exposed by MPI_Win_post", target, w)
+		})
+	}
+	return nil
+}
+
+// Unlock completes the operations on a target and closes the epoch.
+func (w *Window) Unlock(target int) error {
+	if target == comm.ProcNull {
+		w.nullLocks = max(w.nullLocks-1, 0)
+		return nil
+	}
+	if err := w.checkRank(target); err != nil {
+		return err
+	}
+	if w.locks[target] == nil {
+		return syncError("rank %d of %s is unlocked, but this rank has not locked it with MPI_Win_lock", target, w)
+	}
+	return w.unlock(target, w.owner(target))
+}
+
+// UnlockAll closes the epoch that LockAll opened.
+func (w *Window) UnlockAll() error {
+	if w.access != inLockAll {
+		return syncError("%s has no epoch from MPI_Win_lock_all to close", w)
+	}
+	return w.unlock(allRanks, transfer.All)
+}
+
+func (w *Window) unlock(target int, owner job.ID) error {
+	if len(w.locks) == 1 {
+		owner = transfer.All // even those that were forgiven for having no lock
+	}
+	err := w.queue.Complete(owner)
+	if w.checker != nil {
+		w.releaseClocks(target, w.locks[target].exclusive)
+	}
+	if held := w.locks[target]; held.promised {
+		w.endPromise(target, held.exclusive)
+	} else {
+		w.release(target)
+	}
+	w.observeEpoch("lock", target, false)
+	if delete(w.locks, target); len(w.locks) == 0 {
+		w.access = noAccess
+	} else if target == allRanks {
+		w.access = inLock
+	}
+	w.rank.GiveWay()
+	return err
+}
+
+// Flush completes the operations on a target: at the origin only if local, else at the target too.
+func (w *Window) Flush(target int, local bool) error {
+	if target == comm.ProcNull {
+		return nil
+	}
+	if err := w.checkRank(target); err != nil {
+		return err
+	}
+	if w.access != inLockAll && w.locks[target] == nil {
+		if err := w.strayFlush(syncError("rank %d of %s is flushed, but is not locked", target, w)); err != nil {
+			return err
+		}
+	}
+	return w.flush(w.owner(target), local)
+}
+
+// FlushAll is Flush for every target.
+func (w *Window) FlushAll(local bool) error {
+	if !w.passive() {
+		if err := w.strayFlush(syncError("%s is flushed, but no rank is locked", w)); err != nil {
+			return err
+		}
+	}
+	return w.flush(transfer.All, local)
+}
+
+func (w *Window) strayFlush(problem *fault.Error) error {
+	survivor := fault.OpenMPI
+	if w.access == inLock {
+		survivor = fault.MPICH
+	}
+	return w.rank.Forgive(problem.Advise("A flush belongs in a passive target epoch.").SurvivedBy(survivor, "epoch"))
+}
+
+func (w *Window) passive() bool { return w.access >= inLock || w.nullLocks > 0 }
+
+func (w *Window) flush(owner job.ID, local bool) (err error) {
+	if local {
+		err = w.queue.CompleteLocal(owner)
+	} else {
+		err = w.queue.Complete(owner)
+	}
+	w.rank.GiveWay()
+	return err
+}

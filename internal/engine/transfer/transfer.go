@@ -1,0 +1,148 @@
+// Package transfer is the one path of every one-sided put, get and atomic, for windows and symmetric
+// heaps alike. It separates three moments: issue, completion at the origin, and completion at the
+// target. A plain run does all three at once; a seeded run holds the later two back.
+package transfer
+
+import (
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A Kind is what an operation does to its target.
+type Kind uint8
+
+// The kinds.
+const (
+	Put         Kind = iota // from Origin
+	Get                     // into Result
+	Update                  // fold Origin in with Reduce, and give the old value to Result if that is set
+	CompareSwap             // store Origin if the target equals Compare, and give the old value to Result
+)
+
+// An Op is one transfer whose arguments have been checked.
+type Op struct {
+	Kind Kind
+
+	// The target is Count elements of Type, Displacement bytes from Place.
+	Place        job.Place
+	Displacement int
+	Count        int
+	Type         *datatype.Type
+
+	Origin, Result, Compare datatype.Buffer
+	Reduce                  *reduce.Op
+
+	// Lock makes an atomic operation atomic. Without one the target must be a single aligned word of 4
+	// or 8 bytes in reachable memory, and the processor does it.
+	Lock *shm.Mutex
+	// Blocking completes the operation at the origin before Issue returns.
+	Blocking bool
+	// Unordered lets an atomic operation overtake the origin's earlier ones, as it always may in SHMEM.
+	Unordered bool
+	// Waived is the orders among its atomics that the program has said it does not need.
+	Waived race.Order
+
+	signal *race.Signal
+}
+
+func (op *Op) fetches() bool { return op.Result.Count > 0 }
+
+// All stands for every target.
+const All job.ID = 0
+
+// A Queue holds the unfinished operations of one window or one SHMEM context.
+type Queue struct {
+	rank           *job.Rank
+	checker        *race.Checker // nil unless the job looks for races
+	stream         *race.Stream
+	last           Op       // under the checker
+	lastSite       job.Site // in a seeded run
+	held           []*heldOp
+	fences         int
+	issued, leader int // numbers of held operations
+	lingering      bool
+	scratch        []byte
+	spans          []shm.Span
+}
+
+// NewQueue makes an empty queue.
+func NewQueue(r *job.Rank) *Queue {
+	q := &Queue{rank: r, checker: race.Of(r)}
+	if q.checker != nil {
+		q.stream = q.checker.NewStream()
+	}
+	return q
+}
+
+// Issue starts an operation. It keeps no pointer to op.
+func (q *Queue) Issue(op *Op) error {
+	if q.checker != nil {
+		q.check(op)
+	}
+	if r := q.rank; r.Observer != nil {
+		r.Observer.Transferred(r.Token(), op.Place.Owner, op.Count*op.Type.Size(), op.Writes())
+	}
+	if !q.rank.Job.Config.Seeded {
+		return q.apply(op)
+	}
+	return q.hold(op)
+}
+
+// Lead has the operation that issue issues, if any, land before the next one, which signals it.
+func (q *Queue) Lead(issue func() error) error {
+	before := q.issued
+	if q.checker != nil {
+		q.stream.Leading = true
+		defer func() { q.stream.Leading = false }()
+	}
+	err := issue()
+	if q.issued != before {
+		q.leader = q.issued
+	}
+	return err
+}
+
+// Fence makes what was issued land before what follows, target by target. It completes nothing.
+func (q *Queue) Fence() {
+	OrderMemory()
+	q.fences++
+	if q.checker != nil {
+		q.stream.Fence()
+	}
+}
+
+// CompleteLocal gives the buffers of the operations on a target, or All, back to the program.
+func (q *Queue) CompleteLocal(target job.ID) error {
+	err := q.freeBuffers(target)
+	OrderMemory()
+	if q.checker != nil {
+		q.stream.Complete(target, true)
+	}
+	return err
+}
+
+// Complete lands the operations on a target, or All.
+func (q *Queue) Complete(target job.ID) (err error) {
+	if len(q.held) > 0 {
+		err = q.landAll(func(h *heldOp) bool { return h.aimsAt(target) })
+	}
+	OrderMemory()
+	if q.checker != nil {
+		q.stream.Complete(target, false)
+	}
+	return err
+}
+
+// Pending reports whether anything has yet to land.
+func (q *Queue) Pending() bool { return len(q.held) > 0 }
+
+// Unfinished gives the latest call, if anything has yet to land.
+func (q *Queue) Unfinished() job.Site {
+	if !q.Pending() {
+		return 0
+	}
+	return q.lastSite
+}
