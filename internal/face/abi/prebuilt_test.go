@@ -63,6 +63,17 @@ func TestFindingsAndMissingExtensions(t *testing.T) {
 	})
 }
 
+func TestErrorThatOnlyMPICHGives(t *testing.T) {
+	forEach(t, []installation{mpich5, openMPI5}, func(t *testing.T, in installation) {
+		source := mainWith(t, "bytes.c", `char own = 1, sum; MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+puts(MPI_Allreduce(&own, &sum, 1, MPI_BYTE, MPI_SUM, MPI_COMM_WORLD) == MPI_SUCCESS && sum == 1 ? "summed" : "refused");`)
+		wanted := map[installation]string{mpich5: "refused\n", openMPI5: "summed\n"}[in]
+		if result := testkit.MustRun(t, in.build(t, "program", "gcc", source)); result.Stdout != wanted {
+			t.Error(result)
+		}
+	})
+}
+
 func TestHandlerWithAStateOfItsOwn(t *testing.T) {
 	t.Parallel()
 	source := mainWith(t, "state.c", `void note(MPI_Comm comm, int code, void *state); MPI_Errhandler handler; int seen = 0;

@@ -60,6 +60,7 @@ func Call(number int, caller uintptr, args *bridge.Args) uint64 {
 	switch number {
 	case offerCache:
 		acceptCache(args[0], args[1], args[2])
+		builtForOpenMPI = args[3] != 0
 		return 0
 	case missingFunction:
 		f = &function{name: readString(address(args[0]), "name")}

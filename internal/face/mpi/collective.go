@@ -28,7 +28,7 @@ func (c *call) persist(op operation, out *handle) error {
 // unaliased refuses a buffer that stands where MPI_IN_PLACE should, as MPICH does, if the program handles
 // errors. Otherwise the engine warns of it and goes on.
 func (c *call) unaliased(op *operation) comm.Collective {
-	if !c.errorsAreFatal() && op.on.Aliased(&op.Collective) {
+	if c.SeesErrorsOfMPICH() && op.on.Aliased(&op.Collective) {
 		refuse(fault.Buffer, "the send and receive buffers are the same; pass MPI_IN_PLACE instead")
 	}
 	return op.Collective

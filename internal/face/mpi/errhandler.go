@@ -82,8 +82,10 @@ func (c *call) errorsAreFatal() bool {
 	return owner == nil || owner.errhandler.isFatal()
 }
 
+var builtForOpenMPI bool
+
 // SeesErrorsOfMPICH makes a call a job.Handler.
-func (c *call) SeesErrorsOfMPICH() bool { return !c.errorsAreFatal() }
+func (c *call) SeesErrorsOfMPICH() bool { return !builtForOpenMPI && !c.errorsAreFatal() }
 
 // A codeError is an error code that the user's program supplied.
 type codeError struct {

@@ -3,6 +3,8 @@
 
 #include "abi/c/entry.h"
 
+__attribute__((constructor)) static void announce(void) { simrun_for_open_mpi = true; }
+
 extern int mpi_fortran_status_ignore_[], mpi_fortran_statuses_ignore_[];
 void *MPI_F_STATUS_IGNORE = mpi_fortran_status_ignore_, *MPI_F_STATUSES_IGNORE = mpi_fortran_statuses_ignore_;
 void *MPI_F08_STATUS_IGNORE = mpi_fortran_status_ignore_, *MPI_F08_STATUSES_IGNORE = mpi_fortran_statuses_ignore_;

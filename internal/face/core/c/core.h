@@ -21,6 +21,9 @@ extern simrun_entry *simrun_enter;
 // This process is a forked child of the rank, which must make no call.
 extern bool simrun_forked;
 
+// The program was built for Open MPI, and so expects none of the errors that only MPICH gives.
+extern bool simrun_for_open_mpi;
+
 // A face that stands on another sets this to its own caller before it calls down, and clears it afterwards.
 extern __thread const void *simrun_caller __attribute__((tls_model("initial-exec")));
 

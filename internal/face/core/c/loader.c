@@ -20,7 +20,7 @@ enum { STATUS_CANNOT_START = 2, STATUS_FINDING = 66 };
 
 static simrun_entry load_and_enter;
 simrun_entry *simrun_enter = load_and_enter;
-bool simrun_forked;
+bool simrun_forked, simrun_for_open_mpi;
 static bool alone;
 __thread const void *simrun_caller;
 

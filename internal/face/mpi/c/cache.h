@@ -155,7 +155,7 @@ static inline int call_with_buffers(int function, const void *return_address, co
 
 // Hands the cache to Go, which then goes on to start MPI.
 static inline bool offer_cache(void) {
-    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)&cache, sizeof cache, (uint64_t)simrun_mpi_frames});
+    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)&cache, sizeof cache, (uint64_t)simrun_mpi_frames, simrun_for_open_mpi});
     return false;
 }
 

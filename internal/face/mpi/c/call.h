@@ -11,7 +11,7 @@
 
 // Function numbers beside the table's.
 #define SIMRUN_MISSING_FUNCTION (-1) // says that the function that the first word names is not implemented
-#define SIMRUN_OFFER_CACHE (-2)      // the words are the address and size of a struct cache, and simrun_mpi_frames
+#define SIMRUN_OFFER_CACHE (-2)      // the words are the address and size of a struct cache, simrun_mpi_frames and simrun_for_open_mpi
 #define SIMRUN_ADVANCE (-3)          // moves requests on, within the function that the first word names
 
 static inline int simrun_mpi_outcome(uint64_t result, uint64_t *args) {
