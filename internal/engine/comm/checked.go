@@ -63,10 +63,10 @@ func (ep *Endpoint) checkDelivery(q *Request, e *envelope) {
 	}
 }
 
-func (x *exchange) check(a *attendance, blocking bool) {
+func (x *exchange) check(a *participant, blocking bool) {
 	q := &a.request
 	if x.Kind != Barrier {
-		a.mute, a.deaf = x.role.Sends == NoPart, x.role.Receives == NoPart
+		a.sendsNothing, a.receivesNothing = x.role.Sends == NoPart, x.role.Receives == NoPart
 	}
 	for peer := range x.role.Sends {
 		q.reads(x.Send.block(peer), !blocking && !x.InPlace)

@@ -242,8 +242,8 @@ func (x *exchange) checkAliasing(c *Comm) {
 }
 
 func (x *exchange) begin(c *Comm, blocking bool) *Request {
-	a := c.attend()
-	a.exchange, a.agenda = *x, &a.exchange
+	a := c.joinCollective()
+	a.exchange, a.algorithm = *x, &a.exchange
 	if x.role.Sends != NoPart {
 		x.deposit(a)
 	}

@@ -33,12 +33,12 @@ const (
 
 // record is the one table that all members of a communicator share. The members follow it.
 type record struct {
-	firstMeeting shm.Word
-	rendezvous   shm.Word
-	released     shm.Word
-	context      int64
-	size         int
-	split        int // an intercommunicator's second group starts here; otherwise size
+	firstCollective shm.Word
+	fastBarrier     shm.Word
+	released        shm.Word
+	context         int64
+	size            int
+	split           int // an intercommunicator's second group starts here; otherwise size
 }
 
 func recordSize(members int) int { return shm.SizeOf[record](1) + shm.SizeOf[job.ID](members) }
@@ -60,11 +60,11 @@ type Comm struct {
 	index   int // in members
 	peersAt int // where peers begins in members
 
-	lastMeeting shm.Offset
-	collectives uint32
-	users       int // the handle, and each collective in flight
-	hints       *info.Info
-	channels    map[channel]int64
+	lastCollective shm.Offset
+	collectives    uint32
+	users          int // the handle, and each collective in flight
+	hints          *info.Info
+	channels       map[channel]int64
 }
 
 // newRecord makes the table of a communicator, which every member must adopt and then free.
@@ -113,10 +113,10 @@ func (c *Comm) Free() {
 	if c.users--; c.users > 0 {
 		return
 	}
-	c.passMeeting()
+	c.passCollective()
 	if size := len(c.members); c.record.released.Add(1) == int64(size) {
-		if at := c.record.rendezvous.Load(); at != 0 {
-			c.ep.segment.Free(shm.Offset(at), rendezvousSize(size))
+		if at := c.record.fastBarrier.Load(); at != 0 {
+			c.ep.segment.Free(shm.Offset(at), fastBarrierSize(size))
 		}
 		c.ep.segment.Free(c.at, recordSize(size))
 	}

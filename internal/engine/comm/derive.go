@@ -11,33 +11,33 @@ import (
 
 // Dup makes a communicator with the same groups and topology. Attributes are the face's to copy.
 func (c *Comm) Dup() *Comm {
-	dup, meeting := c.duplicate("dup")
-	_ = c.Meet(meeting) // its Read cannot fail
+	dup, call := c.duplicate("dup")
+	_ = c.DoInternal(call) // its Read cannot fail
 	return dup
 }
 
 // StartDup is Dup without the wait. The communicator is Ready once the request is done.
 func (c *Comm) StartDup() (*Comm, *Request) {
-	dup, meeting := c.duplicate("dup")
-	return dup, c.StartMeeting(meeting)
+	dup, call := c.duplicate("dup")
+	return dup, c.StartInternal(call)
 }
 
 // Private is a Dup for the engine's own use, which goes by the name of its origin.
 func (c *Comm) Private(purpose string) *Comm {
-	dup, meeting := c.duplicate(purpose)
-	_ = c.Meet(meeting)
+	dup, call := c.duplicate(purpose)
+	_ = c.DoInternal(call)
 	dup.Name = c.Name
 	return dup
 }
 
-func (c *Comm) duplicate(name string) (*Comm, Meeting) {
+func (c *Comm) duplicate(name string) (*Comm, Internal) {
 	dup := &Comm{ep: c.ep, Topology: c.Topology}
-	return dup, Meeting{
+	return dup, Internal{
 		Name: name,
-		Finish: func(g Gathering) {
+		Finish: func(g Gathered) {
 			*g.Result() = int64(c.ep.newRecord(c.members[:c.record.split], c.members[c.record.split:]))
 		},
-		Read: func(g Gathering) error {
+		Read: func(g Gathered) error {
 			dup.attach(shm.Offset(*g.Result()), c.index)
 			return nil
 		},
@@ -131,15 +131,15 @@ func (c *Comm) split(name string, own placement, inter bool) *Comm {
 }
 
 func (c *Comm) trySplit(name string, own placement, inter bool) (made *Comm, err error) {
-	err = c.Meet(Meeting{
+	err = c.DoInternal(Internal{
 		Name: name, Data: Raw(&own),
-		Finish: func(g Gathering) { c.place(g, inter) },
-		Read: func(g Gathering) error {
+		Finish: func(g Gathered) { c.place(g, inter) },
+		Read: func(g Gathered) error {
 			if full := int(*g.Result()) - 1; full >= 0 {
 				return fault.Failed(fault.Other, "%s can hold no more communicators", c.ep.Rank.Job.Name(c.members[full])).
 					Advise("Free those that are no longer needed.")
 			}
-			if got := Brought[placement](g, c.index); got.colour != 0 {
+			if got := Contribution[placement](g, c.index); got.colour != 0 {
 				made = c.ep.adopt(shm.Offset(got.colour), got.key)
 			}
 			return nil
@@ -149,14 +149,14 @@ func (c *Comm) trySplit(name string, own placement, inter bool) (made *Comm, err
 }
 
 // place sorts all members once, and makes every new record.
-func (c *Comm) place(g Gathering, inter bool) {
+func (c *Comm) place(g Gathered, inter bool) {
 	type member struct {
 		placement
 		side, index int
 	}
 	members := make([]member, g.Size())
 	for index := range members {
-		asked := Brought[placement](g, index)
+		asked := Contribution[placement](g, index)
 		if asked.colour == noRoom {
 			*g.Result() = int64(index) + 1
 			return
@@ -180,7 +180,7 @@ func (c *Comm) place(g Gathering, inter bool) {
 		if colour != Undefined && (!inter || len(groups[0]) > 0 && len(groups[1]) > 0) {
 			at := c.ep.newRecord(groups[0], groups[1])
 			for index, m := range members[:count] {
-				*Brought[placement](g, m.index) = placement{int(at), index}
+				*Contribution[placement](g, m.index) = placement{int(at), index}
 			}
 		}
 		members = members[count:]
@@ -192,27 +192,27 @@ func (c *Comm) CreateGroup(group Group, tag int) (*Comm, error) {
 	if err := cmp.Or(c.RequireIntra(), checkTag(tag), c.checkSubgroup(group)); err != nil {
 		return nil, err
 	}
-	return c.ep.assemble(group, subject("group", c.context, tag)), nil
+	return c.ep.assemble(group, controlTag("group", c.context, tag)), nil
 }
 
 // FromGroup makes a communicator without a parent. Ranks outside the group get nil.
 func (ep *Endpoint) FromGroup(group Group, tag string) *Comm {
-	return ep.assemble(group, subject("from group", tag))
+	return ep.assemble(group, controlTag("from group", tag))
 }
 
 // assemble has the group's first rank make the record and tell the rest.
-func (ep *Endpoint) assemble(group Group, about int) *Comm {
+func (ep *Endpoint) assemble(group Group, tag int) *Comm {
 	index := group.RankOf(ep.Rank.ID)
 	if index == Undefined {
 		return nil
 	}
-	about = subject(about, group[0], len(group))
+	tag = controlTag(tag, group[0], len(group))
 	if index > 0 {
-		return ep.adopt(hear[shm.Offset](ep, group[0], about)[0], index)
+		return ep.adopt(receiveControl[shm.Offset](ep, group[0], tag)[0], index)
 	}
 	at := ep.newRecord(group, nil)
 	for _, id := range group[1:] {
-		tell(ep, id, about, at)
+		sendControl(ep, id, tag, at)
 	}
 	return ep.adopt(at, 0)
 }

@@ -74,8 +74,8 @@ func (ep *Endpoint) ClosePort(port string) error {
 		return noSuchPort(port)
 	}
 	ep.Advance()
-	for caller := overhear[job.ID](ep, subject(port)); caller != nil; caller = overhear[job.ID](ep, subject(port)) {
-		tell(ep, caller[0], subject(port, "answer"), job.ID(0))
+	for caller := pollControl[job.ID](ep, controlTag(port)); caller != nil; caller = pollControl[job.ID](ep, controlTag(port)) {
+		sendControl(ep, caller[0], controlTag(port, "answer"), job.ID(0))
 	}
 	return nil
 }
@@ -92,9 +92,9 @@ func (c *Comm) Accept(port string, root int) (*Comm, error) {
 		if _, owner := ep.directory().find(portKey + port); owner != ep.Rank.ID {
 			return 0, fault.New(fault.Port, "this rank has no open port %q", port)
 		}
-		caller := hear[job.ID](ep, 0, subject(port))[0]
-		tell(ep, caller, subject(port, "answer"), ep.Rank.ID)
-		return c.pair(caller, subject(port))
+		caller := receiveControl[job.ID](ep, 0, controlTag(port))[0]
+		sendControl(ep, caller, controlTag(port, "answer"), ep.Rank.ID)
+		return c.pair(caller, controlTag(port))
 	})
 }
 
@@ -110,12 +110,12 @@ func (c *Comm) Connect(port string, root int, mayTimeOut bool) (*Comm, error) {
 		if owner == 0 {
 			return 0, noSuchPort(port)
 		}
-		call, expiries := tell(ep, owner, subject(port), ep.Rank.ID), ep.Rank.Job.Expiries()
+		call, expiries := sendControl(ep, owner, controlTag(port), ep.Rank.ID), ep.Rank.Job.Expiries()
 		var answer []job.ID
 		ep.Rank.WaitFor(func() bool {
 			_, stillOpen := ep.directory().find(portKey + port)
 			ep.Advance()
-			answer = overhear[job.ID](ep, subject(port, "answer"))
+			answer = pollControl[job.ID](ep, controlTag(port, "answer"))
 			if mayTimeOut && ep.Rank.Job.Expiries() != expiries {
 				ep.cancelSend(call)
 			}
@@ -127,7 +127,7 @@ func (c *Comm) Connect(port string, root int, mayTimeOut bool) (*Comm, error) {
 		if answer == nil || answer[0] == 0 {
 			return 0, noSuchPort(port)
 		}
-		return c.pair(owner, subject(port))
+		return c.pair(owner, controlTag(port))
 	})
 }
 

@@ -18,21 +18,21 @@ type Endpoint struct {
 
 	segment             *shm.Segment
 	inbox               *shm.Word
-	mailbox             *mailbox      // nil until a face asks for it
+	eagerRing           *eagerRing    // nil until a face asks for it
 	checker             *race.Checker // nil unless the job looks for races
 	world, self, parent *Comm
 
 	matcher
-	awaiting        map[shm.Offset]*Request // sends that wait for their receive, by envelope
-	meetings        []*Request              // collectives in flight
-	open            requestList             // what the program has yet to wait for
-	spareAttendance *attendance
-	spareEnvelopes  []shm.Offset
-	spare           *Request
-	stamps          uint64
-	ports           int
-	hasty           int               // rooted collectives that the rank will still leave early
-	lonely          map[job.Site]bool // collective calls that other ranks were seen to skip
+	awaiting         map[shm.Offset]*Request // sends that wait for their receive, by envelope
+	collectives      []*Request              // collectives in flight
+	open             requestList             // what the program has yet to wait for
+	spareParticipant *participant
+	spareEnvelopes   []shm.Offset
+	spare            *Request
+	stamps           uint64
+	ports            int
+	earlyExits       int               // rooted collectives that the rank will still leave early
+	skipped          map[job.Site]bool // collective calls that other ranks were seen to skip
 }
 
 // NewEndpoint connects a rank that has just joined its job.
@@ -100,18 +100,18 @@ func (ep *Endpoint) Advance() {
 	if ep.inbox.Load() != 0 {
 		ep.drainInbox()
 	}
-	if ep.mailbox != nil {
-		ep.drainMailbox()
+	if ep.eagerRing != nil {
+		ep.drainRing()
 	}
-	if len(ep.meetings) > 0 {
-		ep.advanceMeetings()
+	if len(ep.collectives) > 0 {
+		ep.advanceCollectives()
 	}
 }
 
-// Finalize meets the rest of the world, so that no rank leaves while another needs its memory, and
+// Finalize waits for the rest of the world, so that no rank leaves while another needs its memory, and
 // reports what the program has left undone. The face then sets the rank's state.
 func (ep *Endpoint) Finalize() {
-	if !ep.world.meetToFinalize() {
+	if !ep.world.finalizeTogether() {
 		return
 	}
 	ep.awaitFreedSends(ep.world.local)
@@ -119,20 +119,20 @@ func (ep *Endpoint) Finalize() {
 	ep.reportLeftovers()
 }
 
-// Leave is Finalize for a rank that meets nobody at its end, as one that only had sessions.
+// Leave is Finalize for a rank that waits for nobody at its end, as one that only had sessions.
 func (ep *Endpoint) Leave() { ep.awaitFreedSends(nil) }
 
-// awaitFreedSends waits for the receives that need this rank's memory, but for those of ranks that it has just met.
-func (ep *Endpoint) awaitFreedSends(met Group) {
-	for q := ep.firstFreedSend(met); q != nil; q = ep.firstFreedSend(met) {
+// awaitFreedSends waits for the receives that need this rank's memory, but for those of ranks that have finalized with it.
+func (ep *Endpoint) awaitFreedSends(finalized Group) {
+	for q := ep.firstFreedSend(finalized); q != nil; q = ep.firstFreedSend(finalized) {
 		ep.Rank.Wait(q)
 	}
 }
 
-func (ep *Endpoint) firstFreedSend(met Group) *Request {
+func (ep *Endpoint) firstFreedSend(finalized Group) *Request {
 	var first *Request
 	for _, q := range ep.awaiting {
-		if !q.listed && met.RankOf(q.peerID) == Undefined && (first == nil || q.stamp < first.stamp) {
+		if !q.listed && finalized.RankOf(q.peerID) == Undefined && (first == nil || q.stamp < first.stamp) {
 			first = q
 		}
 	}

@@ -13,12 +13,12 @@ import (
 )
 
 // An envelope is a message in the segment. The payload follows it, unless it is left in place.
-// The receiver frees it, or sends it back as a receipt if the sender waits for one.
+// The receiver frees it, or sends it back as an acknowledgement if the sender waits for one.
 type envelope struct {
 	next        shm.Offset
 	claim       shm.Word // the send's stamp; whoever zeroes it has received or cancelled the message
 	stamp       int64
-	after       int64 // this many of the receiver's letters
+	after       int64 // this many messages of the receiver's eager ring
 	key         matchKey
 	tag         int
 	size        int
@@ -28,8 +28,8 @@ type envelope struct {
 	clock       race.Cell
 	synchronous bool
 	inPlace     bool
-	wanted      bool // the sender waits for a receipt
-	receipt     bool
+	wantsAck    bool // the sender waits for an acknowledgement
+	ack         bool
 	ready       bool // sent in ready mode
 }
 
@@ -77,8 +77,8 @@ func (e *envelope) status() Status {
 
 // push adds an envelope to a rank's inbox, which is a stack that its owner takes whole.
 func (ep *Endpoint) push(to job.ID, at shm.Offset, e *envelope) {
-	if box := ep.mailboxOf(to); box != nil {
-		e.after = box.reserved.Load()
+	if ring := ep.ringOf(to); ring != nil {
+		e.after = ring.reserved.Load()
 	}
 	inbox := ep.Rank.Job.Inbox(to)
 	for {
@@ -100,7 +100,7 @@ func (ep *Endpoint) drainInbox() {
 	for at := oldest; at != 0; {
 		e := shm.At[envelope](ep.segment, at)
 		next := e.next
-		if e.receipt {
+		if e.ack {
 			if ep.checker != nil {
 				ep.awaiting[at].hear(&e.clock)
 				ep.checker.Free(&e.clock)
@@ -108,7 +108,7 @@ func (ep *Endpoint) drainInbox() {
 			ep.settle(ep.awaiting[at], EmptyStatus)
 			ep.recycle(at, e)
 		} else {
-			ep.takeLettersBefore(e)
+			ep.takeEagerBefore(e)
 			ep.arrive(at, e)
 		}
 		at = next
@@ -144,8 +144,8 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 	if r := ep.Rank; r.Observer != nil && e.key.isUsers() {
 		r.Observer.Received(r.Token(), e.source.Owner, status.Bytes, e.stamp)
 	}
-	if e.wanted {
-		e.receipt = true
+	if e.wantsAck {
+		e.ack = true
 		ep.push(e.source.Owner, at, e)
 	} else {
 		ep.recycle(at, e)

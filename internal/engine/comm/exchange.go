@@ -21,7 +21,7 @@ type blockEntry struct {
 }
 
 // deposit packs what the member sends into its slot.
-func (x *exchange) deposit(a *attendance) {
+func (x *exchange) deposit(a *participant) {
 	own, count := a.own(), x.role.Sends
 	if x.Send.List == nil && !x.Kind.has(neighbors) {
 		all := x.Send.First
@@ -54,7 +54,7 @@ func (x *exchange) deposit(a *attendance) {
 }
 
 // entries views the table of a slot with varying blocks. It ends where the first block starts.
-func (a *attendance) entries(member int) []blockEntry {
+func (a *participant) entries(member int) []blockEntry {
 	data := a.data(member)
 	if len(data) == 0 {
 		return nil
@@ -63,7 +63,7 @@ func (a *attendance) entries(member int) []blockEntry {
 	return unsafe.Slice(first, first.start/shm.SizeOf[blockEntry](1))
 }
 
-func (a *attendance) block(member, index int) ([]byte, datatype.Signature) {
+func (a *participant) block(member, index int) ([]byte, datatype.Signature) {
 	s := &a.slots[member]
 	if s.blockSize != varyingBlocks {
 		return a.data(member)[index*s.blockSize:][:s.blockSize], s.signature
@@ -72,7 +72,7 @@ func (a *attendance) block(member, index int) ([]byte, datatype.Signature) {
 	return a.data(member)[entry.start:][:entry.size], entry.signature
 }
 
-func (x *exchange) finish(a *attendance) {
+func (x *exchange) finish(a *participant) {
 	if x.Kind.has(reduces) && !x.rootFolds(a.comm) {
 		split := a.comm.record.split
 		x.fold(a, 0, split)
@@ -80,7 +80,7 @@ func (x *exchange) finish(a *attendance) {
 	}
 }
 
-func (x *exchange) read(a *attendance) error {
+func (x *exchange) read(a *participant) error {
 	c, mine := a.comm, 0
 	if x.Kind.has(sendsEach) {
 		mine = c.rank
@@ -113,7 +113,7 @@ func graver(first, second error) error {
 	return first
 }
 
-func (x *exchange) readNeighbors(a *attendance) (first error) {
+func (x *exchange) readNeighbors(a *participant) (first error) {
 	c := a.comm
 	sources, _ := c.Topology.Neighbors(c.rank)
 	searchFrom := make(map[int]int, len(sources))
@@ -140,7 +140,7 @@ func (x *exchange) readNeighbors(a *attendance) (first error) {
 }
 
 // unpack receives one block of a member, which in a collective must be exactly what is expected.
-func (a *attendance) unpack(dst datatype.Buffer, member, index int) error {
+func (a *participant) unpack(dst datatype.Buffer, member, index int) error {
 	data, signature := a.block(member, index)
 	a.observe(member, len(data))
 	dst.Unpack(data[:min(len(data), dst.Size())])
@@ -166,13 +166,13 @@ func (x *exchange) survivorOf(sent, expected int) fault.Library {
 	}
 }
 
-func (a *attendance) observe(member, bytes int) {
+func (a *participant) observe(member, bytes int) {
 	if r := a.comm.ep.Rank; r.Observer != nil {
 		r.Observer.Collected(r.Token(), a.comm.members[member], bytes)
 	}
 }
 
-func (a *attendance) operationMismatch() error {
+func (a *participant) operationMismatch() error {
 	other := int(a.record.first.Load()) - 1
 	if a.slots[other].purpose.op == a.own().purpose.op {
 		other = int(a.record.otherOp.Load()) - 1
@@ -181,7 +181,7 @@ func (a *attendance) operationMismatch() error {
 		With(a.side(other, "")).Advise("Every rank must pass the same operation.")
 }
 
-func (a *attendance) sizeMismatch(member, sent, expected int) *fault.Error {
+func (a *participant) sizeMismatch(member, sent, expected int) *fault.Error {
 	class := fault.Truncate
 	if sent < expected {
 		class = fault.Other
@@ -191,7 +191,7 @@ func (a *attendance) sizeMismatch(member, sent, expected int) *fault.Error {
 		Advise("In a collective, the amount sent must equal the amount received.")
 }
 
-func (a *attendance) typeMismatch(member int, sent, expected datatype.Signature) {
+func (a *participant) typeMismatch(member int, sent, expected datatype.Signature) {
 	a.request.mismatch = fault.New(fault.Type, "ranks disagree on the type of a collective's data: %v sent, %v expected", sent, expected).
 		With(a.side(member, fmt.Sprintf("sends %v", sent))).
 		Advise("The types that are sent and received must match, element by element.")

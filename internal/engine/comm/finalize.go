@@ -8,9 +8,9 @@ import (
 
 const finalizeName = "finalize"
 
-// meetToFinalize meets until all members have come to finalize. It stands in at the collectives that are excused.
+// finalizeTogether repeats a collective until all members have come to finalize. It stands in at the collectives that are excused.
 // It reports false if a signal handler has finalized some rank, since anything may then be left undone.
-func (c *Comm) meetToFinalize() bool {
+func (c *Comm) finalizeTogether() bool {
 	r := c.ep.Rank
 	if r.BeginToFinalize() {
 		r.WaitFor(r.World.FinalizedAbruptly, func() job.Reason { return job.Reason{Detail: "in a signal handler, for all ranks to finalize"} })
@@ -18,7 +18,7 @@ func (c *Comm) meetToFinalize() bool {
 	}
 	for again := true; again; {
 		var stray finding.Side
-		q := c.meet(&Meeting{Name: finalizeName, Read: func(g Gathering) error {
+		q := c.beginInternal(&Internal{Name: finalizeName, Read: func(g Gathered) error {
 			member := int(g.a.record.stray.Load()) - 1
 			if again = member >= 0; again {
 				stray = g.Side(member, "")
@@ -41,7 +41,7 @@ func (c *Comm) meetToFinalize() bool {
 
 // excuseFromFinalize reports whether one of two members finalizes, and the other has come for a collective
 // that needs nothing of it in a real library: one in which only the root sends, or a barrier that is left open.
-func (a *attendance) excuseFromFinalize(other int) bool {
+func (a *participant) excuseFromFinalize(other int) bool {
 	stray, finalizing := a.comm.index, nameHash(finalizeName, true)
 	if a.slots[stray].purpose.name == a.slots[other].purpose.name {
 		return false

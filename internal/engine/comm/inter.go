@@ -27,7 +27,7 @@ func (c *Comm) CreateInter(leader int, remote func() (peer *Comm, leader int, er
 		if err := cmp.Or(badTag, peer.checkPeer(remoteLeader, fault.Rank, "remote leader")); err != nil {
 			return 0, err
 		}
-		return c.pair(peer.peers[remoteLeader], subject("inter", peer.context, tag))
+		return c.pair(peer.peers[remoteLeader], controlTag("inter", peer.context, tag))
 	})
 }
 
@@ -39,7 +39,7 @@ func (ep *Endpoint) InterFromGroups(local Group, leader int, remote Group, remot
 	if err := local.checkRank(leader); err != nil {
 		return nil, err
 	}
-	c := ep.assemble(local, subject("side", tag))
+	c := ep.assemble(local, controlTag("side", tag))
 	if c == nil {
 		return nil, fault.New(fault.Group, "the calling rank is not in the local group")
 	}
@@ -51,7 +51,7 @@ func (ep *Endpoint) InterFromGroups(local Group, leader int, remote Group, remot
 		if err := remote.checkRank(remoteLeader); err != nil {
 			return 0, err
 		}
-		return c.pair(remote[remoteLeader], subject("from groups", tag))
+		return c.pair(remote[remoteLeader], controlTag("from groups", tag))
 	})
 }
 
@@ -64,8 +64,8 @@ func (c *Comm) follow(name string, leader int, lead func() (shm.Offset, error)) 
 			outcome = append(outcome, encodeError(err)...)
 		}
 	}
-	a := c.attend()
-	a.agenda = &Meeting{Read: func(g Gathering) error {
+	a := c.joinCollective()
+	a.algorithm = &Internal{Read: func(g Gathered) error {
 		outcome := g.Data(leader)
 		if len(outcome) > 8 {
 			return decodeError(outcome[8:])
@@ -81,21 +81,21 @@ func (c *Comm) follow(name string, leader int, lead func() (shm.Offset, error)) 
 }
 
 // pair is how two leaders come by one record for both their groups.
-func (c *Comm) pair(other job.ID, about int) (at shm.Offset, err error) {
+func (c *Comm) pair(other job.ID, tag int) (at shm.Offset, err error) {
 	ep := c.ep
 	overlap := fault.New(fault.Comm, "the two groups of an intercommunicator must have no rank in common")
 	if c.local.RankOf(other) != Undefined {
 		return 0, fault.New(fault.Rank, "the remote leader is in the local group")
 	}
-	about = subject(about, min(ep.Rank.ID, other), max(ep.Rank.ID, other))
+	tag = controlTag(tag, min(ep.Rank.ID, other), max(ep.Rank.ID, other))
 	if ep.Rank.ID > other {
-		tell(ep, other, about, c.local...)
-		at = hear[shm.Offset](ep, other, about)[0]
+		sendControl(ep, other, tag, c.local...)
+		at = receiveControl[shm.Offset](ep, other, tag)[0]
 	} else {
-		if remote := Group(hear[job.ID](ep, other, about)); len(remote.Intersection(c.local)) == 0 {
+		if remote := Group(receiveControl[job.ID](ep, other, tag)); len(remote.Intersection(c.local)) == 0 {
 			at = ep.newRecord(c.local, remote)
 		}
-		tell(ep, other, about, at)
+		sendControl(ep, other, tag, at)
 	}
 	if at == 0 {
 		return 0, overlap

@@ -60,7 +60,7 @@ type matcher struct {
 	postedCount, unexpectedCount int64
 }
 
-func tagMatches(wanted, tag int) bool { return wanted == AnyTag || wanted == tag }
+func tagMatches(wantsAck, tag int) bool { return wantsAck == AnyTag || wantsAck == tag }
 
 // arrive gives a message to the earliest receive that matches it, or else keeps it.
 func (ep *Endpoint) arrive(at shm.Offset, e *envelope) {
@@ -191,12 +191,12 @@ func (m *matcher) drop(message *Message) {
 // PostedReceives counts those that wait for a message. It needs no Enter.
 func (ep *Endpoint) PostedReceives() int { return int(atomic.LoadInt64(&ep.postedCount)) }
 
-// UnexpectedMessages counts those that wait for a receive, in the mailbox too. It needs no Enter.
+// UnexpectedMessages counts those that wait for a receive, in the eager ring too. It needs no Enter.
 func (ep *Endpoint) UnexpectedMessages() int {
 	count := atomic.LoadInt64(&ep.unexpectedCount)
-	if box := ep.mailboxOf(ep.Rank.ID); box != nil {
-		count -= box.taken.Load()
-		count += box.reserved.Load()
+	if ring := ep.ringOf(ep.Rank.ID); ring != nil {
+		count -= ring.taken.Load()
+		count += ring.reserved.Load()
 	}
 	return int(count)
 }

@@ -40,7 +40,7 @@ func (x *exchange) rootFolds(c *Comm) bool { return x.Kind == Reduce && c.IsInte
 // fold leaves in each member's slot the reduction of all from the first to it, in rank order. That is
 // a scan, and its last slot is the result of every other reduction. It stops at a member whose data is
 // of another size, and notes that member, or else one whose type differs.
-func (x *exchange) fold(a *attendance, first, end int) {
+func (x *exchange) fold(a *participant, first, end int) {
 	work := func() {
 		for member := first + 1; member < end; member++ {
 			if a.slots[member].size != a.slots[first].size {
@@ -62,7 +62,7 @@ func (x *exchange) fold(a *attendance, first, end int) {
 	}
 }
 
-func (x *exchange) readReduction(a *attendance) error {
+func (x *exchange) readReduction(a *participant) error {
 	c, dst := a.comm, x.Recv.First
 	member := c.peersAt + len(c.peers) - 1
 	if x.rootFolds(c) {

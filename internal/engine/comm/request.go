@@ -56,11 +56,11 @@ type Request struct {
 	guarded  bool // a send's buffer must still have this checksum when it is finished
 	sum      uint64
 
-	checked    *checked // under the race checker
-	attendance *attendance
-	stuckOn    string     // the communicator of a collective that was left in place of a deadlock
-	parts      []*Request // it is done when they are, and has the first one's status
-	restart    *restart
+	checked     *checked // under the race checker
+	participant *participant
+	stuckOn     string     // the communicator of a collective that was left in place of a deadlock
+	parts       []*Request // it is done when they are, and has the first one's status
+	restart     *restart
 }
 
 // restart is what makes a request persistent.
@@ -158,7 +158,7 @@ func (q *Request) Describe() job.Reason {
 	}
 	reason := job.Reason{Detail: q.detail(), Peer: q.peerID}
 	if q.kind == kindCollective {
-		reason.Peer, reason.Expires = q.attendance.firstAbsent(), q.attendance.offerToLeave()
+		reason.Peer, reason.Expires = q.participant.firstAbsent(), q.participant.offerToLeave()
 	}
 	if r := q.ep.Rank; q.site != r.Site() {
 		call, place := r.Job.Describe(q.site)
@@ -170,7 +170,7 @@ func (q *Request) Describe() job.Reason {
 func (q *Request) detail() string {
 	switch {
 	case q.kind == kindCollective:
-		return "on " + q.attendance.comm.String()
+		return "on " + q.participant.comm.String()
 	case q.kind == kindOther || !q.key.isUsers():
 		return ""
 	case q.kind == kindSend:

@@ -90,14 +90,14 @@ func (c *Comm) send(q *Request, lane int64, buffer datatype.Buffer, dest, tag in
 func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer datatype.Buffer, mode Mode) {
 	r := ep.Rank
 	size := buffer.Size()
-	wanted := mode == Synchronous || mode != Buffered && (size > EagerLimit || r.Choose(job.ChooseUnbuffered, 2) == 1)
+	wantsAck := mode == Synchronous || mode != Buffered && (size > EagerLimit || r.Choose(job.ChooseUnbuffered, 2) == 1)
 	bytes, contiguous := buffer.Contiguous()
-	inPlace := wanted && contiguous && size > EagerLimit
+	inPlace := wantsAck && contiguous && size > EagerLimit
 	at := ep.newEnvelope(envelopeSize(size, inPlace))
 	e := shm.At[envelope](ep.segment, at)
 	*e = envelope{
 		key: key, tag: tag, size: size, signature: buffer.Signature(), site: q.site, source: job.Place{Owner: r.ID},
-		inPlace: inPlace, wanted: wanted, ready: mode == Ready, synchronous: mode == Synchronous,
+		inPlace: inPlace, wantsAck: wantsAck, ready: mode == Ready, synchronous: mode == Synchronous,
 	}
 	if ep.checker != nil {
 		q.reads(buffer, q.listed)
@@ -113,7 +113,7 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	if e.stamp = q.stamp; r.Observer != nil && key.isUsers() {
 		r.Observer.Sent(r.Token(), to, size, q.stamp)
 	}
-	if e.wanted {
+	if e.wantsAck {
 		if ep.awaiting == nil {
 			ep.awaiting = map[shm.Offset]*Request{}
 		}

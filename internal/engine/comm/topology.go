@@ -84,7 +84,7 @@ func (c *Comm) WithEdges(edges []Edge, weighted bool) (*Comm, error) {
 		}
 	}
 	own := &topology.DistGraph{Weighted: weighted}
-	_ = c.Meet(Meeting{Name: "gather edges", Data: bytesOf(edges), Read: func(g Gathering) error {
+	_ = c.DoInternal(Internal{Name: "gather edges", Data: bytesOf(edges), Read: func(g Gathered) error {
 		for member := range g.Size() {
 			data := g.Data(member)
 			for _, edge := range unsafe.Slice((*Edge)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/shm.SizeOf[Edge](1)) {

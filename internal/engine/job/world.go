@@ -22,16 +22,16 @@ const (
 
 // record is the part of a rank that others can see.
 type record struct {
-	bell     bell
-	inbox    shm.Word
-	mailbox  shm.Word
-	dozers   shm.Word // waits that may be asleep
-	watchers shm.Word // those among them that are on plain memory
-	world    shm.Offset
-	rank     int32
-	node     int32
-	command  int32
-	_        int32
+	bell      bell
+	inbox     shm.Word
+	eagerRing shm.Word
+	dozers    shm.Word // waits that may be asleep
+	watchers  shm.Word // those among them that are on plain memory
+	world     shm.Offset
+	rank      int32
+	node      int32
+	command   int32
+	_         int32
 
 	state   shm.Word
 	gone    shm.Word
@@ -180,8 +180,8 @@ func (j *Job) WorldRank(id ID) int { return int(j.record(id).rank) }
 // Inbox is the head of the list of messages that have been sent to a rank.
 func (j *Job) Inbox(id ID) *shm.Word { return &j.record(id).inbox }
 
-// Mailbox leads to the ring in which a rank takes short messages, if it has one.
-func (j *Job) Mailbox(id ID) *shm.Word { return &j.record(id).mailbox }
+// EagerRing leads to the ring in which a rank takes short messages, if it has one.
+func (j *Job) EagerRing(id ID) *shm.Word { return &j.record(id).eagerRing }
 
 // Dozers is 0 while a rank looks at what it waits for without being rung. Read it after the change, and
 // after a fence.

@@ -38,7 +38,7 @@ func (f *File) Do(a Access) (int, error) {
 	}
 	size, err := f.transfer(a, position)
 	if a.Kind.has(Collective) {
-		err = f.comm.AgreeIfAllCome(a.Kind.meeting(), err)
+		err = f.comm.AgreeIfAllCome(a.Kind.name(), err)
 	}
 	return size, err
 }
@@ -53,12 +53,12 @@ func (f *File) Start(a Access) (*comm.Request, error) {
 	status.Bytes, err = f.transfer(a, position)
 	request := f.comm.Endpoint().Completed(status, err)
 	if a.Kind.has(Collective) {
-		request = comm.Both(request, f.comm.StartMeeting(comm.Meeting{Name: a.Kind.meeting()}))
+		request = comm.Both(request, f.comm.StartInternal(comm.Internal{Name: a.Kind.name()}))
 	}
 	return request, nil
 }
 
-func (k Kind) meeting() string {
+func (k Kind) name() string {
 	if k.has(Write) {
 		return "write"
 	}
@@ -144,16 +144,16 @@ func (f *File) claim(a Access) (position int, err error) {
 }
 
 func (f *File) claimInOrder(units int) (position int) {
-	_ = f.comm.Meet(comm.Meeting{ // its Read cannot fail
+	_ = f.comm.DoInternal(comm.Internal{ // its Read cannot fail
 		Name: "order", Data: comm.Raw(&units),
-		Finish: func(g comm.Gathering) {
+		Finish: func(g comm.Gathered) {
 			for member := range g.Size() {
-				share := comm.Brought[int](g, member)
+				share := comm.Contribution[int](g, member)
 				*share = int(f.record.pointer.Add(int64(*share))) - *share
 			}
 		},
-		Read: func(g comm.Gathering) error {
-			position = *comm.Brought[int](g, g.Own())
+		Read: func(g comm.Gathered) error {
+			position = *comm.Contribution[int](g, g.Own())
 			return nil
 		},
 	})

@@ -7,10 +7,10 @@ import (
 
 // decide gives every rank the result of a function that runs once all have arrived.
 func (f *File) decide(name string, function func() int) (result int) {
-	_ = f.comm.Meet(comm.Meeting{ // its Read cannot fail
+	_ = f.comm.DoInternal(comm.Internal{ // its Read cannot fail
 		Name:   name,
-		Finish: func(g comm.Gathering) { *g.Result() = int64(function()) },
-		Read: func(g comm.Gathering) error {
+		Finish: func(g comm.Gathered) { *g.Result() = int64(function()) },
+		Read: func(g comm.Gathered) error {
 			result = int(*g.Result())
 			return nil
 		},
@@ -20,19 +20,19 @@ func (f *File) decide(name string, function func() int) (result int) {
 
 // requireSame fails in every rank unless all give the same value for an argument.
 func (f *File) requireSame(argument string, value int) error {
-	return f.comm.Meet(comm.Meeting{
+	return f.comm.DoInternal(comm.Internal{
 		Name: argument, Data: comm.Raw(&value),
-		Finish: func(g comm.Gathering) {
+		Finish: func(g comm.Gathered) {
 			for member := g.Size() - 1; member > 0; member-- {
-				if *comm.Brought[int](g, member) != *comm.Brought[int](g, 0) {
+				if *comm.Contribution[int](g, member) != *comm.Contribution[int](g, 0) {
 					*g.Result() = int64(member)
 				}
 			}
 		},
-		Read: func(g comm.Gathering) error {
+		Read: func(g comm.Gathered) error {
 			if other := int(*g.Result()); other != 0 {
 				return fault.New(fault.NotSame, "%s must be the same in all ranks, but is %d in rank 0 and %d in rank %d",
-					argument, *comm.Brought[int](g, 0), *comm.Brought[int](g, other), other)
+					argument, *comm.Contribution[int](g, 0), *comm.Contribution[int](g, other), other)
 			}
 			return nil
 		},

@@ -1,5 +1,5 @@
 // Package mpiio is MPI's file I/O on local files. Every rank opens the file itself and reads and writes
-// it directly, so ranks meet only to agree on arguments, errors and the shared pointer.
+// it directly, so ranks synchronize only to agree on arguments, errors and the shared pointer.
 package mpiio
 
 import (

@@ -35,7 +35,7 @@ func (w *Window) Direct(target int) (Direct, bool) {
 	return Direct{base, p.size, p.unit, &p.atomics, w.access >= inLock}, open
 }
 
-// Access is for a face that holds fences by itself, at the rendezvous of Comm. It must then keep this
+// Access is for a face that holds fences by itself, at the fast barrier of Comm. It must then keep this
 // byte as Fence and the operations would. The fence's Directs stay good while the byte says so.
 func (w *Window) Access() *uint8 { return (*uint8)(&w.access) }
 

@@ -106,7 +106,7 @@ func (w *Window) Fence(assert Assert) error {
 	default:
 		w.access = mayFence
 	}
-	w.meet("fence", assert&(NoPrecede|NoSucceed))
+	w.synchronize("fence", assert&(NoPrecede|NoSucceed))
 	if w.access == mayFence {
 		w.observeEpoch("fence", noTarget, true)
 	}

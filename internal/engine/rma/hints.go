@@ -154,8 +154,8 @@ func (w *Window) Hints() *info.Info {
 	return w.hints.published.Clone()
 }
 
-// SetHints is collective. In a plain run the ranks do not meet for it, but count their calls, and
-// compare the counts when they next meet.
+// SetHints is collective. In a plain run the ranks do not wait for each other, but count their calls, and
+// compare the counts at the window's next collective.
 func (w *Window) SetHints(given *info.Info) {
 	w.hints.apply(given)
 	w.observe()
@@ -165,5 +165,5 @@ func (w *Window) SetHints(given *info.Info) {
 		return
 	}
 	// Only a Read can fail.
-	_ = w.comm.Meet(comm.Meeting{Name: "set window hints", NoWait: w.rank.Choose(job.ChooseUnbuffered, 2) == 0})
+	_ = w.comm.DoInternal(comm.Internal{Name: "set window hints", NoWait: w.rank.Choose(job.ChooseUnbuffered, 2) == 0})
 }

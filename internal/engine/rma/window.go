@@ -73,7 +73,7 @@ type Window struct {
 	emptyRegions []uintptr
 
 	epochs
-	meetings
+	collectives
 	_ job.Padding
 }
 
@@ -164,11 +164,11 @@ func (o *offer) hasSlack() bool { return o.apart && o.size > 0 && o.alignment > 
 
 func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	var moved []part
-	err := c.Meet(comm.Meeting{
+	err := c.DoInternal(comm.Internal{
 		Name: "make window " + string(rune(w.flavor)), Data: comm.Raw(&own), Finish: w.build,
-		Read: func(g comm.Gathering) error {
+		Read: func(g comm.Gathered) error {
 			if result := *g.Result(); result < 0 {
-				size := comm.Brought[offer](g, int(^result)).size
+				size := comm.Contribution[offer](g, int(^result)).size
 				return fault.Failed(fault.NoMem, "there is no memory for a window in which rank %d asks for %d bytes", ^result, size)
 			}
 			w.view(shm.Offset(*g.Result()), g.Size())
@@ -182,7 +182,7 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	}
 	if w.table.hasSlack {
 		w.align(moved, own.alignment)
-		_ = c.Meet(comm.Meeting{Name: "align window"}) // only a Read can fail
+		_ = c.DoInternal(comm.Internal{Name: "align window"}) // only a Read can fail
 	}
 	own.place = w.parts[c.Rank()].place
 	if w.table.shared != 0 {
@@ -198,12 +198,12 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 }
 
 // partsToAlign gives this rank's part if it has slack, and those that must follow it.
-func (w *Window) partsToAlign(g comm.Gathering) []part {
-	if !comm.Brought[offer](g, g.Own()).hasSlack() {
+func (w *Window) partsToAlign(g comm.Gathered) []part {
+	if !comm.Contribution[offer](g, g.Own()).hasSlack() {
 		return nil
 	}
 	end := g.Own() + 1
-	for end < g.Size() && !comm.Brought[offer](g, end).apart {
+	for end < g.Size() && !comm.Contribution[offer](g, end).apart {
 		end++
 	}
 	return w.parts[g.Own():end]
@@ -226,10 +226,10 @@ func (w *Window) view(at shm.Offset, ranks int) {
 }
 
 // build makes the table. Its result is the table's offset, or the complement of a rank that has no memory.
-func (w *Window) build(g comm.Gathering) {
+func (w *Window) build(g comm.Gathered) {
 	total, hasSlack := 0, false
 	for rank := range g.Size() {
-		o := comm.Brought[offer](g, rank)
+		o := comm.Contribution[offer](g, rank)
 		if w.flavor == FlavorShared {
 			if o.apart = o.apart || total == 0; o.apart {
 				total += -total & (min(o.alignment, pageSize) - 1)
@@ -257,7 +257,7 @@ func (w *Window) build(g comm.Gathering) {
 	w.view(w.rank.Alloc(tableSize(g.Size())), g.Size())
 	w.table.shared, w.table.sharedSize, w.table.hasSlack = shared, max(total+1, pageSize), hasSlack
 	for rank := range w.parts {
-		o, p := comm.Brought[offer](g, rank), &w.parts[rank]
+		o, p := comm.Contribution[offer](g, rank), &w.parts[rank]
 		p.place, p.size, p.unit = o.place, o.size, o.unit
 		p.place.Offset += shared
 	}
@@ -275,7 +275,7 @@ func (w *Window) Free() error {
 		return err
 	}
 	w.closeFence()
-	w.meet("free window", 0)
+	w.synchronize("free window", 0)
 	if w.checker != nil {
 		if w.base != nil {
 			w.checker.Unwatch(w.base, w.own().size)

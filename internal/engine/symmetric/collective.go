@@ -13,10 +13,10 @@ import (
 // Sync waits for the whole team. It completes nothing.
 func (t *Team) Sync() error { return t.comm.Do(comm.Collective{Kind: comm.Barrier}) }
 
-// Seat is for a face that holds the team's barriers by itself.
-func (t *Team) Seat() comm.Seat {
-	t.comm.OpenRendezvous()
-	return t.comm.Seat()
+// BarrierSlot is for a face that holds the team's barriers by itself.
+func (t *Team) BarrierSlot() comm.BarrierSlot {
+	t.comm.OpenFastBarrier()
+	return t.comm.BarrierSlot()
 }
 
 // Barrier completes the operations of the default context, and then waits for the whole team.
@@ -71,7 +71,7 @@ func (t *Team) Collect(dest, source datatype.Buffer, equal bool) (count int, err
 	}
 	p.touch(source, false)
 	own, _ := source.Contiguous()
-	err = t.comm.Meet(comm.Meeting{Name: name, Data: own, Read: func(g comm.Gathering) error {
+	err = t.comm.DoInternal(comm.Internal{Name: name, Data: own, Read: func(g comm.Gathered) error {
 		size := 0
 		for pe := range g.Size() {
 			part := len(g.Data(pe))

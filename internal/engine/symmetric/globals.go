@@ -36,17 +36,17 @@ type globals struct {
 // segment while they keep their addresses. It says where this PE's copy lies.
 func (p *PE) ShareGlobals(image Image) (shm.Offset, error) {
 	g, size := &globals{Image: image}, image.Writable.size()
-	err := p.World.comm.Meet(comm.Meeting{
+	err := p.World.comm.DoInternal(comm.Internal{
 		Name: "share globals", Data: comm.Raw(&size),
-		Finish: func(m comm.Gathering) {
-			largest := comm.Brought[int](m, 0) // the PEs may run different programs
+		Finish: func(m comm.Gathered) {
+			largest := comm.Contribution[int](m, 0) // the PEs may run different programs
 			for pe := range m.Size() {
-				*largest = max(*largest, *comm.Brought[int](m, pe), os.Getpagesize())
+				*largest = max(*largest, *comm.Contribution[int](m, pe), os.Getpagesize())
 			}
 			*m.Result() = int64(p.Rank.Alloc(*largest * m.Size()))
 		},
-		Read: func(m comm.Gathering) error {
-			g.at, g.stride = shm.Offset(*m.Result()), *comm.Brought[int](m, 0)
+		Read: func(m comm.Gathered) error {
+			g.at, g.stride = shm.Offset(*m.Result()), *comm.Contribution[int](m, 0)
 			return nil
 		},
 	})

@@ -87,12 +87,12 @@ func (p *PE) changeHeap(name string, q request, work func(limit int) int64) (res
 		return 0, err
 	}
 	q.limit = p.heap.limit
-	err = p.World.comm.Meet(comm.Meeting{
+	err = p.World.comm.DoInternal(comm.Internal{
 		Name: name, Data: comm.Raw(&q),
-		Finish: func(g comm.Gathering) {
-			first := *comm.Brought[request](g, 0)
+		Finish: func(g comm.Gathered) {
+			first := *comm.Contribution[request](g, 0)
 			for pe := range g.Size() {
-				other := *comm.Brought[request](g, pe)
+				other := *comm.Contribution[request](g, pe)
 				first.limit = min(first.limit, other.limit)
 				if other.limit = first.limit; other != first {
 					p.Rank.Fail(heapMismatch(g, pe, first, other))
@@ -100,7 +100,7 @@ func (p *PE) changeHeap(name string, q request, work func(limit int) int64) (res
 			}
 			*g.Result() = work(first.limit)
 		},
-		Read: func(g comm.Gathering) error {
+		Read: func(g comm.Gathered) error {
 			result = *g.Result()
 			return nil
 		},
@@ -108,7 +108,7 @@ func (p *PE) changeHeap(name string, q request, work func(limit int) int64) (res
 	return result, err
 }
 
-func heapMismatch(g comm.Gathering, pe int, first, other request) error {
+func heapMismatch(g comm.Gathered, pe int, first, other request) error {
 	problem := "ask the symmetric heap for different blocks"
 	if first.old != other.old {
 		problem = "give back different symmetric allocations"

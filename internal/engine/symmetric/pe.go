@@ -56,7 +56,7 @@ func (p *PE) Finalize() error {
 			return err
 		}
 	}
-	return p.World.comm.Meet(comm.Meeting{Name: "end of the PEs"})
+	return p.World.comm.DoInternal(comm.Internal{Name: "end of the PEs"})
 }
 
 // Me is the PE's number in the world team.

@@ -70,12 +70,12 @@ func (t *Team) Translate(pe int, other *Team) int {
 // Duplicate is collective. Collectives on the new team are independent of those on t.
 func (t *Team) Duplicate() *Team { return t.pe.newTeam(t.comm.Private("team duplicate"), t.comm.Name) }
 
-// agree is a meeting at which the PEs must pass the same numbers.
+// agree is a collective at which the PEs must pass the same numbers.
 func (t *Team) agree(name, format string, numbers [3]int) error {
-	return t.comm.Meet(comm.Meeting{
+	return t.comm.DoInternal(comm.Internal{
 		Name: name, Data: comm.Raw(&numbers),
-		Read: func(g comm.Gathering) error {
-			first := *comm.Brought[[3]int](g, 0)
+		Read: func(g comm.Gathered) error {
+			first := *comm.Contribution[[3]int](g, 0)
 			if first == numbers {
 				return nil
 			}

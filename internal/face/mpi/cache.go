@@ -99,15 +99,15 @@ func cacheIndex(h handle, detail, entries int) uint32 {
 func (a *answerCache) rememberComm(cm *communicator) {
 	if a != nil {
 		a.comms[cacheIndex(cm.handle, 0, len(a.comms))] = cachedComm{
-			cm.handle, int32(cm.Rank()), int32(cm.Size()), int32(cm.topologyKind()), cm.Address(), cm.Seat(),
+			cm.handle, int32(cm.Rank()), int32(cm.Size()), int32(cm.topologyKind()), cm.Address(), cm.BarrierSlot(),
 		}
 	}
 }
 
-// rememberMeeting comes before a collective of a kind that C can hold.
-func (a *answerCache) rememberMeeting(cm *communicator) {
+// rememberCollective comes before a collective of a kind that C can hold.
+func (a *answerCache) rememberCollective(cm *communicator) {
 	if a != nil {
-		cm.OpenRendezvous()
+		cm.OpenFastBarrier()
 		a.rememberComm(cm)
 	}
 }
@@ -128,7 +128,7 @@ func (a *answerCache) rememberSend(c *call, cm *communicator, dest int, err erro
 // rememberReceive follows a blocking receive.
 func (a *answerCache) rememberReceive(cm *communicator) {
 	if a != nil {
-		a.mailbox, a.idle = address(uintptr(endpoint.OpenMailbox())), addressOf(endpoint.Idle())
+		a.eagerRing, a.idle = address(uintptr(endpoint.OpenEagerRing())), addressOf(endpoint.Idle())
 		a.rememberComm(cm)
 	}
 }
@@ -136,8 +136,8 @@ func (a *answerCache) rememberReceive(cm *communicator) {
 // rememberFence follows a fence, and passes its error on.
 func (a *answerCache) rememberFence(w *window, err error) error {
 	if a != nil && err == nil && w.FencesPlainly() && w.freed == 0 {
-		w.Comm().OpenRendezvous()
-		a.windows[cacheIndex(w.handle, 0, len(a.windows))] = cachedWindow{w.handle, addressOf(w.Access()), w.Comm().Seat()}
+		w.Comm().OpenFastBarrier()
+		a.windows[cacheIndex(w.handle, 0, len(a.windows))] = cachedWindow{w.handle, addressOf(w.Access()), w.Comm().BarrierSlot()}
 	}
 	return err
 }

@@ -9,18 +9,18 @@ import (
 // in c/cache.h. What an entry points to is kept alive by its owner, who withdraws the entry first.
 // A nil cache takes nothing.
 type answerCache struct {
-	epoch         uint64 // never 0 while in use
-	wantsFrames   uint64
-	pace          address
-	mailbox, idle address
-	_             uint64 // C's own
-	types         [256]cachedType
-	windows       [64]cachedWindow
-	layouts       [256]cachedLayout
-	comms         [256]cachedComm
-	routes        [256]cachedRoute
-	targets       [1024]cachedTarget
-	attributes    [1 << 15]cachedAttribute
+	epoch           uint64 // never 0 while in use
+	wantsFrames     uint64
+	pace            address
+	eagerRing, idle address
+	_               uint64 // C's own
+	types           [256]cachedType
+	windows         [64]cachedWindow
+	layouts         [256]cachedLayout
+	comms           [256]cachedComm
+	routes          [256]cachedRoute
+	targets         [1024]cachedTarget
+	attributes      [1 << 15]cachedAttribute
 }
 
 type cachedType struct{ size, number uint8 }
@@ -28,7 +28,7 @@ type cachedType struct{ size, number uint8 }
 type cachedWindow struct {
 	handle handle
 	access address
-	seat   comm.Seat
+	slot   comm.BarrierSlot
 }
 
 type cachedLayout struct {
@@ -40,7 +40,7 @@ type cachedComm struct {
 	handle               handle
 	rank, size, topology int32
 	address              comm.Address
-	seat                 comm.Seat
+	slot                 comm.BarrierSlot
 }
 
 type cachedRoute struct {

@@ -121,7 +121,7 @@ func exchange[S, R side](cm *communicator, kind comm.Kind, root int, send S, rec
 }
 
 func mpiBarrier(_ *call, cm *communicator) (operation, error) {
-	cache.rememberMeeting(cm)
+	cache.rememberCollective(cm)
 	return operation{cm, comm.Collective{Kind: comm.Barrier}}, nil
 }
 

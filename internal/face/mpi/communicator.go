@@ -151,7 +151,7 @@ func mpiCommIdup(c *call, cm *communicator) (*communicator, *request, error) {
 
 func mpiCommIdupWithInfo(c *call, cm *communicator, given *info.Info) (*communicator, *request, error) {
 	made, started := cm.StartDup()
-	if err := roomForCommunicator(); err != nil { // the other ranks still get their meeting
+	if err := roomForCommunicator(); err != nil { // the other ranks still get through the collective
 		return nil, c.newRequest(comm.Both(started, endpoint.Completed(comm.EmptyStatus, err))), nil
 	}
 	dup := cm.child(made).with(given)

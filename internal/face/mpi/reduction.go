@@ -18,7 +18,7 @@ func mpiReduce(_ *call, send address, recv userBuffer, function handle, root int
 }
 
 func mpiAllreduce(_ *call, send address, recv userBuffer, function handle, cm *communicator) (operation, error) {
-	cache.rememberMeeting(cm)
+	cache.rememberCollective(cm)
 	return reduction(cm, comm.Allreduce, 0, userBuffer{send, recv.count, recv.datatype}, recv, function)
 }
 

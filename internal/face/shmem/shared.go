@@ -24,7 +24,7 @@ type shared struct {
 	watchers       uintptr
 	watchersStride int
 	pace           uintptr
-	world          comm.Seat
+	world          comm.BarrierSlot
 	objects        symmetric.Directory
 	contexts       [hotContexts]int
 }
@@ -47,7 +47,7 @@ func (s *shared) publish() {
 	self.Publish(&s.objects)
 	first, stride := r.World.Watchers()
 	s.me, s.watchers, s.watchersStride = self.Me(), uintptr(unsafe.Pointer(first)), stride
-	s.pace, s.world = uintptr(unsafe.Pointer(r.Pace())), self.World.Seat()
+	s.pace, s.world = uintptr(unsafe.Pointer(r.Pace())), self.World.BarrierSlot()
 }
 
 // enable turns the hot paths on, unless Go has to see every operation.

@@ -7,7 +7,7 @@
 
 #include <mpi.h>
 #include "inline.h"
-#include "rendezvous.h"
+#include "fast_barrier.h"
 #include "call.h"
 #include "frames.h"
 
@@ -36,7 +36,7 @@ struct cached_comm {
         int32_t peers;
         bool wildcards;
     } address;
-    struct seat seat;
+    struct barrier_slot slot;
 };
 
 // One call's way to one rank.
@@ -44,7 +44,7 @@ struct cached_route {
     const void *caller;
     int64_t dest;
     // Go's comm.Route.
-    struct mailbox *mailbox;
+    struct eager_ring *eager_ring;
     const int64_t *dozers;
     uint64_t key, sender, site, receiver;
 };
@@ -55,7 +55,7 @@ enum access { NO_ACCESS, MAY_FENCE, IN_FENCE };
 struct cached_window {
     uint64_t handle;
     uint8_t *access;
-    struct seat seat;
+    struct barrier_slot slot;
 };
 
 // Go's datatype.Strides.
@@ -105,8 +105,8 @@ struct cache {
     uint64_t epoch; // targets of any other are void
     uint64_t wants_frames;
     struct pace *pace;
-    struct mailbox *mailbox; // this rank's, once it has received
-    const bool *idle;        // Go's Endpoint.Idle, once there is a mailbox or a route
+    struct eager_ring *eager_ring; // this rank's, once it has received
+    const bool *idle;        // Go's Endpoint.Idle, once there is an eager ring or a route
     int32_t flushes_left;
     uint32_t unfenced; // a target was written since the last flush
     struct cached_type types[PREDEFINED_TYPES];

@@ -140,7 +140,7 @@ HOT bool hot_quiet(HOT_ARGUMENTS) {
 }
 
 HOT bool hot_barrier(HOT_ARGUMENTS) {
-    return !c->active_set && simrun_shmem.pes && simrun_meet(simrun_shmem.pace, &simrun_shmem.world, 0, NULL);
+    return !c->active_set && simrun_shmem.pes && simrun_try_barrier(simrun_shmem.pace, &simrun_shmem.world, 0, NULL);
 }
 
 HOT bool hot_my_pe(HOT_ARGUMENTS) {

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "rendezvous.h"
+#include "fast_barrier.h"
 #include "call.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))
@@ -39,7 +39,7 @@ struct shared {
     const char *watchers; // a word for each PE, which is not 0 while it sleeps on its memory
     size_t watchers_stride;
     struct pace *pace;
-    struct seat world;
+    struct barrier_slot world;
     uint64_t version; // of the objects; odd during a change
     const struct object *objects;
     size_t object_count;

@@ -1,6 +1,6 @@
-// Barriers, fences and small reductions, held at the rendezvous that internal/engine/comm describes.
-#ifndef SIMRUN_MPI_HOT_MEETINGS_H
-#define SIMRUN_MPI_HOT_MEETINGS_H
+// Barriers, fences and small reductions, held at the fast barrier that internal/engine/comm describes.
+#ifndef SIMRUN_MPI_HOT_COLLECTIVES_H
+#define SIMRUN_MPI_HOT_COLLECTIVES_H
 
 #include "hot_messages.h"
 
@@ -8,9 +8,9 @@
 enum operation { NO_OPERATION, SUM, MINIMUM, MAXIMUM };
 enum { OPERATION_SHIFT = 8, COUNT_SHIFT = 10 };
 
-HOT char *result_of(const struct seat *seat, int size) {
-    struct rendezvous *r = seat->rendezvous;
-    return size <= (int)sizeof r->short_result ? r->short_result : r->shares + seat->members * LARGEST_SHARE;
+HOT char *result_of(const struct barrier_slot *slot, int size) {
+    struct fast_barrier *r = slot->barrier;
+    return size <= (int)sizeof r->short_result ? r->short_result : r->shares + slot->members * LARGEST_SHARE;
 }
 
 // In rank order, and with the operands as internal/engine/reduce has them, so that every bit is the same.
@@ -18,7 +18,7 @@ HOT char *result_of(const struct seat *seat, int size) {
     for (int at = 0; at < size; at += (int)sizeof(T)) {          \
         T x, y;                                                  \
         memcpy(&x, shares + at, sizeof x);                       \
-        for (int member = 1; member < seat->members; member++) { \
+        for (int member = 1; member < slot->members; member++) { \
             memcpy(&y, shares + member * size + at, sizeof y);   \
             if (op == SUM) x = y + x;                            \
             else if (!(op == MINIMUM ? x < y : x > y)) x = y;    \
@@ -26,12 +26,12 @@ HOT char *result_of(const struct seat *seat, int size) {
         memcpy(result + at, &x, sizeof x);                       \
     }
 
-static void fold(const struct seat *seat, uint64_t purpose) {
+static void fold(const struct barrier_slot *slot, uint64_t purpose) {
     struct cached_type type = cache.types[purpose % PREDEFINED_TYPES];
     enum operation op = purpose >> OPERATION_SHIFT & MAXIMUM;
     int size = (int)(purpose >> COUNT_SHIFT) * type.size;
-    const char *shares = seat->rendezvous->shares;
-    char *result = result_of(seat, size);
+    const char *shares = slot->barrier->shares;
+    char *result = result_of(slot, size);
     bool wraps = op == SUM; // which C defines only without a sign
     if (type.number == FLOAT64) FOLD(double)
     else if (type.number == FLOAT32) FOLD(float)
@@ -43,37 +43,37 @@ static void fold(const struct seat *seat, uint64_t purpose) {
 
 // Ends a collective by taking in what was sent before it, as a wait in Go would have. Programs that free or
 // cancel a receive count on that.
-HOT bool take_in_mail(const char *call) {
-    if (PEEK(*cache.pace->inbox) || (cache.mailbox && !*cache.idle && oldest_letter(cache.mailbox))) {
+HOT bool take_in_messages(const char *call) {
+    if (PEEK(*cache.pace->inbox) || (cache.eager_ring && !*cache.idle && oldest_message(cache.eager_ring))) {
         simrun_mpi_call(SIMRUN_ADVANCE, SIMRUN_CALLER, (uint64_t[]){(uint64_t)call, 0});
     }
     return true;
 }
 
-HOT const struct seat *seat_of(MPI_Comm comm) {
+HOT const struct barrier_slot *barrier_slot_of(MPI_Comm comm) {
     const struct cached_comm *entry = cached_comm(comm);
-    return entry && entry->seat.rendezvous && may_act(cache.pace) ? &entry->seat : NULL;
+    return entry && entry->slot.barrier && may_act(cache.pace) ? &entry->slot : NULL;
 }
 
 HOT bool hot_Barrier(MPI_Comm comm) {
-    const struct seat *seat = seat_of(comm);
-    return seat && simrun_meet(cache.pace, seat, 0, NULL) && take_in_mail("MPI_Barrier");
+    const struct barrier_slot *slot = barrier_slot_of(comm);
+    return slot && simrun_try_barrier(cache.pace, slot, 0, NULL) && take_in_messages("MPI_Barrier");
 }
 
 HOT bool hot_Allreduce(const void *send, void *receive, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    const struct seat *seat = seat_of(comm);
+    const struct barrier_slot *slot = barrier_slot_of(comm);
     struct cached_type type = cached_type(datatype);
     uint64_t operation = op == MPI_SUM ? SUM : op == MPI_MIN ? MINIMUM : op == MPI_MAX ? MAXIMUM : NO_OPERATION;
     int64_t size = (int64_t)count * type.size;
-    if (!seat || !type.number || !operation || size <= 0 || size > LARGEST_SHARE || !usable(receive)) return false;
+    if (!slot || !type.number || !operation || size <= 0 || size > LARGEST_SHARE || !usable(receive)) return false;
     if (send == MPI_IN_PLACE) send = receive;
     else if (!usable(send) || overlap(send, receive, (size_t)size)) return false;
 
-    copy(seat->rendezvous->shares + seat->index * size, send, size);
+    copy(slot->barrier->shares + slot->index * size, send, size);
     uint64_t purpose = (uint64_t)count << COUNT_SHIFT | operation << OPERATION_SHIFT | type_code(datatype);
-    if (!simrun_meet(cache.pace, seat, purpose, fold)) return false;
-    copy(receive, result_of(seat, (int)size), size);
-    return take_in_mail("MPI_Allreduce");
+    if (!simrun_try_barrier(cache.pace, slot, purpose, fold)) return false;
+    copy(receive, result_of(slot, (int)size), size);
+    return take_in_messages("MPI_Allreduce");
 }
 
 // A promise of MPI_MODE_NOPUT for an epoch that does follow is left to Go, which holds others to it.
@@ -83,9 +83,9 @@ HOT bool hot_Win_fence(int assert, MPI_Win win) {
     int known = MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED | MPI_MODE_NOSTORE | (last ? MPI_MODE_NOPUT : 0);
     if (!win || entry->handle != (uint64_t)win || (assert & ~known)) return false;
     if (*entry->access > (first ? MAY_FENCE : IN_FENCE)) return false;
-    if (!simrun_meet(cache.pace, &entry->seat, (uint64_t)(first + 2 * last), NULL)) return false;
+    if (!simrun_try_barrier(cache.pace, &entry->slot, (uint64_t)(first + 2 * last), NULL)) return false;
     *entry->access = last ? NO_ACCESS : MAY_FENCE;
-    return take_in_mail("MPI_Win_fence");
+    return take_in_messages("MPI_Win_fence");
 }
 
 #endif

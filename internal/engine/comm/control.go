@@ -10,10 +10,10 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// Notes are the engine's messages between ranks that may share no communicator. They travel in
-// context 0, and are told apart by subject alone.
+// Control messages are the engine's own, between ranks that may share no communicator. They travel in
+// context 0, and are told apart by tag alone.
 
-func subject(parts ...any) int {
+func controlTag(parts ...any) int {
 	hash := fnv.New64a()
 	_, _ = fmt.Fprintln(hash, parts...)
 	return int(hash.Sum64() >> 1)
@@ -23,25 +23,25 @@ func bytesOf[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), shm.SizeOf[T](len(values)))
 }
 
-// tell sends values without pointers. It never waits.
-func tell[T any](ep *Endpoint, to job.ID, about int, values ...T) *Request {
+// sendControl sends values without pointers. It never waits.
+func sendControl[T any](ep *Endpoint, to job.ID, tag int, values ...T) *Request {
 	q := &Request{ep: ep, site: ep.Rank.Site()}
-	ep.send(q, to, keyOf(0, 0), about, datatype.Bytes(bytesOf(values)), Buffered)
+	ep.send(q, to, keyOf(0, 0), tag, datatype.Bytes(bytesOf(values)), Buffered)
 	return q
 }
 
-// hear waits for a note. from, which may be 0, is only for the report of a deadlock.
-func hear[T any](ep *Endpoint, from job.ID, about int) (values []T) {
+// receiveControl waits for one. from, which may be 0, is only for the report of a deadlock.
+func receiveControl[T any](ep *Endpoint, from job.ID, tag int) (values []T) {
 	ep.Rank.WaitFor(func() bool {
-		values = overhear[T](ep, about)
+		values = pollControl[T](ep, tag)
 		return values != nil
 	}, func() job.Reason { return job.Reason{Peer: from} })
 	return values
 }
 
-// overhear takes a note that has arrived, or gives nil.
-func overhear[T any](ep *Endpoint, about int) []T {
-	m := ep.take(keyOf(0, 0), about)
+// pollControl takes one that has arrived, or gives nil.
+func pollControl[T any](ep *Endpoint, tag int) []T {
+	m := ep.take(keyOf(0, 0), tag)
 	if m == nil {
 		return nil
 	}

@@ -1,4 +1,4 @@
-#include "rendezvous.h"
+#include "fast_barrier.h"
 
 // The fields of an attempt.
 enum { PURPOSE_BITS = 18, ARRIVAL_BITS = 13, NUMBER_SHIFT = 32 };
@@ -11,20 +11,20 @@ static bool replace(uint64_t *word, uint64_t *seen, uint64_t value) {
 
 // Reports whether all other ranks of this one's core have come, so that yielding to them would be in vain.
 // It is only a hint, so two of them that count at the same moment do no harm.
-static bool last_at_home(const struct pace *pace, const struct seat *seat, uint32_t number) {
-    if (seat->members != PEEK(pace->job->ranks)) return false;
-    int64_t home = pace->rank % pace->cores, residents = (seat->members - home + pace->cores - 1) / pace->cores;
-    uint64_t *tally = (uint64_t *)((char *)seat->rendezvous + (seat->members + 2 + home) * LARGEST_SHARE), seen = PEEK(*tally);
+static bool last_at_home(const struct pace *pace, const struct barrier_slot *slot, uint32_t number) {
+    if (slot->members != PEEK(pace->job->ranks)) return false;
+    int64_t home = pace->rank % pace->cores, residents = (slot->members - home + pace->cores - 1) / pace->cores;
+    uint64_t *tally = (uint64_t *)((char *)slot->barrier + (slot->members + 2 + home) * LARGEST_SHARE), seen = PEEK(*tally);
     uint64_t count = seen >> NUMBER_SHIFT == number ? (uint32_t)seen + 1 : 1;
     __atomic_store_n(tally, (uint64_t)number << NUMBER_SHIFT | count, __ATOMIC_RELAXED);
     return count == (uint64_t)residents;
 }
 
-bool simrun_meet(struct pace *pace, const struct seat *seat, uint64_t purpose, simrun_finish *finish) {
+bool simrun_try_barrier(struct pace *pace, const struct barrier_slot *slot, uint64_t purpose, simrun_finish *finish) {
     if (!may_act(pace)) return false;
-    uint64_t *attempt = &seat->rendezvous->attempt, joined;
+    uint64_t *attempt = &slot->barrier->attempt, joined;
     uint64_t seen = __atomic_fetch_add(attempt, 0, __ATOMIC_ACQUIRE); // a load would fetch the cache line twice
-    uint32_t mine = *seat->collectives;
+    uint32_t mine = *slot->collectives;
     const uint64_t this = (uint64_t)mine << NUMBER_SHIFT, next = this + (UINT64_C(1) << NUMBER_SHIFT);
     uint64_t before;
     do {
@@ -32,19 +32,19 @@ bool simrun_meet(struct pace *pace, const struct seat *seat, uint64_t purpose, s
         uint64_t arrivals = behind == 0 ? seen % SUCCESS_BIT / ARRIVAL : 0;
         if (behind > 0 || (arrivals && (seen & PURPOSE) != purpose)) return false;
         before = seen & SUCCESS_BIT;
-        if (arrivals + 1 < (uint64_t)seat->members) {
+        if (arrivals + 1 < (uint64_t)slot->members) {
             joined = this | before | (arrivals + 1) * ARRIVAL | purpose;
         } else {
-            if (finish) finish(seat, purpose);
+            if (finish) finish(slot, purpose);
             joined = next | (before ^ SUCCESS_BIT);
         }
     } while (!replace(attempt, &seen, joined));
 
-    for (int round = first_round(!crowded(pace) || last_at_home(pace, seat, mine)); (seen = PEEK(*attempt)) >> NUMBER_SHIFT == mine;) {
+    for (int round = first_round(!crowded(pace) || last_at_home(pace, slot, mine)); (seen = PEEK(*attempt)) >> NUMBER_SHIFT == mine;) {
         if (!pause_briefly(pace, &round)) replace(attempt, &seen, next | before);
     }
     // Others may be further on by now, but no later attempt can have succeeded without this member.
     if ((seen & SUCCESS_BIT) == before) return false;
-    ++*seat->collectives;
+    ++*slot->collectives;
     return true;
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
-// meetings is the state of a window's collective calls.
-type meetings struct {
+// collectives is the state of a window's collective calls.
+type collectives struct {
 	agreement agreement
-	compare   func(comm.Gathering) error // kept, so that a fence allocates nothing
+	compare   func(comm.Gathered) error // kept, so that a fence allocates nothing
 }
 
 // An agreement is what all ranks must bring alike to a fence or a free.
@@ -18,16 +18,16 @@ type agreement struct {
 	lastHintCall      job.Site // may differ
 }
 
-func (w *Window) meet(name string, assert Assert) {
+func (w *Window) synchronize(name string, assert Assert) {
 	if w.compare == nil {
 		w.compare = w.compareWithFirst
 	}
 	w.agreement.assert = int32(assert)
-	_ = w.comm.Meet(comm.Meeting{Name: name, Data: comm.Raw(&w.agreement), Read: w.compare}) // which never fails
+	_ = w.comm.DoInternal(comm.Internal{Name: name, Data: comm.Raw(&w.agreement), Read: w.compare}) // which never fails
 }
 
-func (w *Window) compareWithFirst(g comm.Gathering) error {
-	first, own := comm.Brought[agreement](g, 0), &w.agreement
+func (w *Window) compareWithFirst(g comm.Gathered) error {
+	first, own := comm.Contribution[agreement](g, 0), &w.agreement
 	if first.hintCalls != own.hintCalls {
 		w.rank.Fail(&finding.Finding{
 			Kind: finding.Misuse, Check: "collective-mismatch", Headline: "ranks disagree on how often the hints of " + w.String() + " were set",
@@ -44,8 +44,8 @@ func (w *Window) compareWithFirst(g comm.Gathering) error {
 	return nil
 }
 
-func (w *Window) hintSide(g comm.Gathering, rank int) finding.Side {
-	brought := comm.Brought[agreement](g, rank)
+func (w *Window) hintSide(g comm.Gathered, rank int) finding.Side {
+	brought := comm.Contribution[agreement](g, rank)
 	if brought.hintCalls == 0 {
 		return g.Side(rank, "after no such call")
 	}

@@ -13,11 +13,11 @@ import (
 // done, and some programs rely on that. So a rank goes too, if the job would otherwise be deadlocked.
 
 const (
-	// patience is for a job that never looks deadlocked, because its other ranks poll or have threads.
-	patience = 3 * time.Second
+	// earlyExitAfter is for a job that never looks deadlocked, because its other ranks poll or have threads.
+	earlyExitAfter = 3 * time.Second
 	// A rank that had to leave early leaves this many more collectives without waiting to be told.
 	// The limit bounds how far it can run ahead, and so the memory that its data takes.
-	hastyCalls = 1024
+	earlyExitCalls = 1024
 )
 
 // An expiry is the count of the job's expiries at which a wait may end, or 0.
@@ -27,56 +27,56 @@ func nextExpiry(j *job.Job) expiry { return expiry(j.Expiries() + 1) }
 
 func (e expiry) expired(j *job.Job) bool { return e != 0 && j.Expiries() >= int64(e) }
 
-// impatience is the state of an attendance that could end before all have arrived.
-type impatience struct {
-	impatient bool
-	needs     int // the member that must have arrived
-	stuck     expiry
+// earlyExit is the state of a participant that could leave before all have arrived.
+type earlyExit struct {
+	mayLeaveEarly bool
+	needs         int // the member that must have arrived
+	stuck         expiry
 }
 
 // planExit comes before the arrival at a rooted collective.
-func (a *attendance) planExit(needs int) {
+func (a *participant) planExit(needs int) {
 	size := a.own().size
 	switch ep := a.comm.ep; {
 	case ep.Rank.Choose(job.ChooseEarlyExit, 2) == 1:
 		a.until = needs
 	case needs == everybody || !ep.Rank.Lenient():
 	case size > EagerLimit*max(a.exchange.role.Sends, 1): // real libraries wait for the receivers of large blocks too
-	case ep.hasty > 0:
-		ep.hasty -= 1 + size/EagerLimit
+	case ep.earlyExits > 0:
+		ep.earlyExits -= 1 + size/EagerLimit
 		a.waitOnlyFor(needs)
 	default:
-		a.impatient, a.needs = true, needs
+		a.mayLeaveEarly, a.needs = true, needs
 	}
 }
 
-func (a *attendance) waitOnlyFor(member int) {
+func (a *participant) waitOnlyFor(member int) {
 	if a.until, a.stuck = member, 0; member != a.comm.index {
 		a.record.watched.Store(1)
 	}
 }
 
-func (a *attendance) waitImpatiently() {
-	if ep := a.comm.ep; !ep.Rank.WaitAtMost(&a.request, patience) {
+func (a *participant) waitOrLeaveEarly() {
+	if ep := a.comm.ep; !ep.Rank.WaitAtMost(&a.request, earlyExitAfter) {
 		a.waitOnlyFor(a.needs)
 		if a.mayLeave() {
-			ep.hasty = hastyCalls
+			ep.earlyExits = earlyExitCalls
 		}
 	}
 }
 
 // offerToLeave reports whether the member will leave in place of a deadlock.
-func (a *attendance) offerToLeave() bool {
-	if !a.impatient || a.until != everybody || a.slots[a.needs].site.Load() == 0 {
+func (a *participant) offerToLeave() bool {
+	if !a.mayLeaveEarly || a.until != everybody || a.slots[a.needs].site.Load() == 0 {
 		return false
 	}
 	a.stuck = nextExpiry(a.comm.ep.Rank.Job)
 	return true
 }
 
-func (a *attendance) noteEarlyExit() {
+func (a *participant) noteEarlyExit() {
 	if ep := a.comm.ep; a.stuck.expired(ep.Rank.Job) {
-		ep.hasty = hastyCalls
+		ep.earlyExits = earlyExitCalls
 		a.request.stuckOn = a.comm.String()
 	}
 }
@@ -102,20 +102,20 @@ func (c *Comm) AgreeIfAllCome(name string, own error) error {
 	return c.Agree(name, own)
 }
 
-// allCome reports whether to attend the next meeting, for a call that can do without it. If other members
+// allCome reports whether to join the next collective, for a call that can do without it. If other members
 // go on to something else, it warns, and the rank never waits at that line again.
 func (c *Comm) allCome() bool {
 	ep, r := c.ep, c.ep.Rank
 	if r.Job.Strict() {
 		return true
 	}
-	if ep.lonely[r.Site()] {
+	if ep.skipped[r.Site()] {
 		return false
 	}
-	at, members := c.nextMeeting(), int64(len(c.members))
-	record := shm.At[meetingRecord](ep.segment, at)
+	at, members := c.nextCollective(), int64(len(c.members))
+	record := shm.At[collectiveRecord](ep.segment, at)
 	record.watched.Store(1)
-	if record.hopeful.Add(1) == members {
+	if record.tentative.Add(1) == members {
 		return true // and its arrival wakes the rest
 	}
 	var stuck expiry
@@ -123,17 +123,17 @@ func (c *Comm) allCome() bool {
 		stuck = nextExpiry(r.Job)
 		return job.Reason{Detail: "on " + c.String(), Expires: r.Lenient()}
 	})
-	if !withdraw(&record.hopeful, members) || !r.Lenient() {
+	if !withdraw(&record.tentative, members) || !r.Lenient() {
 		return true
 	}
 	var others []finding.Side
 	if first := record.first.Load() - 1; first >= 0 {
 		others = append(others, r.Job.Side(c.members[first], job.Site(c.slotsOf(at)[first].site.Load()), ""))
 	}
-	if ep.lonely == nil {
-		ep.lonely = map[job.Site]bool{}
+	if ep.skipped == nil {
+		ep.skipped = map[job.Site]bool{}
 	}
-	ep.lonely[r.Site()] = true
+	ep.skipped[r.Site()] = true
 	r.Warn("skipped-collective", func() error {
 		problem := fault.New(fault.Other, "only some ranks of %s make this collective call", c)
 		problem.Others = others
@@ -142,10 +142,10 @@ func (c *Comm) allCome() bool {
 	return false
 }
 
-// withdraw takes the caller out of the hopeful members, unless all have come.
-func withdraw(hopeful *shm.Word, members int64) bool {
-	for count := hopeful.Load(); count < members; count = hopeful.Load() {
-		if hopeful.CompareAndSwap(count, count-1) {
+// withdraw takes the caller out of the tentative members, unless all have come.
+func withdraw(tentative *shm.Word, members int64) bool {
+	for count := tentative.Load(); count < members; count = tentative.Load() {
+		if tentative.CompareAndSwap(count, count-1) {
 			return true
 		}
 	}

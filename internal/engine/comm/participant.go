@@ -11,25 +11,25 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// meetingRecord is one collective call of all the members. A communicator's records form a chain, in
+// collectiveRecord is one collective call of all the members. A communicator's records form a chain, in
 // the order of the calls. A slot for each member follows it.
-type meetingRecord struct {
-	arrived  shm.Word
-	first    shm.Word // index of the first to arrive, plus 1
-	done     shm.Word
-	left     shm.Word
-	released shm.Word // members that have moved along the chain, plus 1 once all have left
-	next     shm.Word
-	otherOp  shm.Word // a member whose operation is not the first one's, plus 1
-	result   int64
-	absent   shm.Word // every member before this index has arrived
-	clock    race.Cell
-	watched  shm.Word // some member waits for the root, or for the first, and not for all
-	stray    shm.Word // a member that came for something else than the others' finalize, plus 1
-	hopeful  shm.Word // members that will attend only if all do
+type collectiveRecord struct {
+	arrived   shm.Word
+	first     shm.Word // index of the first to arrive, plus 1
+	done      shm.Word
+	left      shm.Word
+	released  shm.Word // members that have moved along the chain, plus 1 once all have left
+	next      shm.Word
+	otherOp   shm.Word // a member whose operation is not the first one's, plus 1
+	result    int64
+	absent    shm.Word // every member before this index has arrived
+	clock     race.Cell
+	watched   shm.Word // some member waits for the root, or for the first, and not for all
+	stray     shm.Word // a member that came for something else than the others' finalize, plus 1
+	tentative shm.Word // members that will join only if all do
 }
 
-// A slot is what one member has brought.
+// A slot is what one member has contributed.
 type slot struct {
 	site      shm.Word // a job.Site, stored last
 	purpose   purpose
@@ -60,46 +60,48 @@ func nameHash(name string, blocking bool) uint16 {
 	return hash<<1 | 1
 }
 
-func meetingSize(members int) int { return shm.SizeOf[meetingRecord](1) + shm.SizeOf[slot](members) }
-
-// An agenda is the part of a meeting that differs from one kind to the next.
-type agenda interface {
-	// finish runs once, in the last member to arrive.
-	finish(a *attendance)
-	// read runs in each member before it leaves.
-	read(a *attendance) error
+func collectiveSize(members int) int {
+	return shm.SizeOf[collectiveRecord](1) + shm.SizeOf[slot](members)
 }
 
-// An attendance is one member's part in one meeting.
-type attendance struct {
-	comm     *Comm
-	at       shm.Offset
-	record   *meetingRecord
-	slots    []slot
-	agenda   agenda
-	request  Request
-	meeting  Meeting // room for the agenda, of one kind or the other
-	exchange exchange
+// An algorithm is the part of a collective that differs from one kind to the next.
+type algorithm interface {
+	// finish runs once, in the last member to arrive.
+	finish(a *participant)
+	// read runs in each member before it leaves.
+	read(a *participant) error
+}
+
+// A participant is one member's part in one collective.
+type participant struct {
+	comm      *Comm
+	at        shm.Offset
+	record    *collectiveRecord
+	slots     []slot
+	algorithm algorithm
+	request   Request
+	internal  Internal // room for the algorithm, of one kind or the other
+	exchange  exchange
 	// until is the member whose arrival lets this one leave, or everybody.
 	until int
-	impatience
-	// Data flows neither from a mute member nor to a deaf one, so neither does order.
-	mute, deaf bool
+	earlyExit
+	// Where no data flows, neither does order.
+	sendsNothing, receivesNothing bool
 }
 
 const everybody = -1
 
-// nextMeeting finds the member's next meeting, and makes it if the member is the first.
-func (c *Comm) nextMeeting() shm.Offset {
-	link := &c.record.firstMeeting
-	if c.lastMeeting != 0 {
-		link = &shm.At[meetingRecord](c.ep.segment, c.lastMeeting).next
+// nextCollective finds the member's next collective, and makes it if the member is the first.
+func (c *Comm) nextCollective() shm.Offset {
+	link := &c.record.firstCollective
+	if c.lastCollective != 0 {
+		link = &shm.At[collectiveRecord](c.ep.segment, c.lastCollective).next
 	}
-	return c.ep.Rank.Install(link, meetingSize(len(c.members)))
+	return c.ep.Rank.Install(link, collectiveSize(len(c.members)))
 }
 
 func (c *Comm) slotsOf(at shm.Offset) []slot {
-	return shm.Slice[slot](c.ep.segment, at+shm.Offset(meetingSize(0)), len(c.members))
+	return shm.Slice[slot](c.ep.segment, at+shm.Offset(collectiveSize(0)), len(c.members))
 }
 
 func (c *Comm) ringOthers() {
@@ -110,50 +112,50 @@ func (c *Comm) ringOthers() {
 	}
 }
 
-func (c *Comm) attend() *attendance {
-	c.skipRendezvous()
-	ep, at := c.ep, c.nextMeeting()
-	c.passMeeting()
-	c.lastMeeting = at
+func (c *Comm) joinCollective() *participant {
+	c.skipFastBarrier()
+	ep, at := c.ep, c.nextCollective()
+	c.passCollective()
+	c.lastCollective = at
 	c.users++
-	a := ep.spareAttendance
-	if ep.spareAttendance = nil; a == nil {
-		a = new(attendance)
+	a := ep.spareParticipant
+	if ep.spareParticipant = nil; a == nil {
+		a = new(participant)
 	}
-	a.comm, a.at, a.record, a.until = c, at, shm.At[meetingRecord](ep.segment, at), everybody
+	a.comm, a.at, a.record, a.until = c, at, shm.At[collectiveRecord](ep.segment, at), everybody
 	a.slots = c.slotsOf(at)
-	a.request.ep, a.request.kind, a.request.site, a.request.attendance = ep, kindCollective, ep.Rank.Site(), a
+	a.request.ep, a.request.kind, a.request.site, a.request.participant = ep, kindCollective, ep.Rank.Site(), a
 	return a
 }
 
 // await waits for a blocking collective, whose state the next one can then use.
 func (ep *Endpoint) await(q *Request) error {
-	a := q.attendance
-	if a.impatient && !q.done {
-		a.waitImpatiently()
+	a := q.participant
+	if a.mayLeaveEarly && !q.done {
+		a.waitOrLeaveEarly()
 	}
 	_, err := q.Wait()
-	*a = attendance{}
-	ep.spareAttendance = a
+	*a = participant{}
+	ep.spareParticipant = a
 	return err
 }
 
-func (c *Comm) passMeeting() {
-	if c.lastMeeting != 0 {
-		c.releaseMeeting(c.lastMeeting)
+func (c *Comm) passCollective() {
+	if c.lastCollective != 0 {
+		c.releaseCollective(c.lastCollective)
 	}
 }
 
-func (c *Comm) releaseMeeting(at shm.Offset) {
-	if shm.At[meetingRecord](c.ep.segment, at).released.Add(1) == int64(len(c.members))+1 {
-		c.ep.segment.Free(at, meetingSize(len(c.members)))
+func (c *Comm) releaseCollective(at shm.Offset) {
+	if shm.At[collectiveRecord](c.ep.segment, at).released.Add(1) == int64(len(c.members))+1 {
+		c.ep.segment.Free(at, collectiveSize(len(c.members)))
 	}
 }
 
-func (a *attendance) own() *slot { return &a.slots[a.comm.index] }
+func (a *participant) own() *slot { return &a.slots[a.comm.index] }
 
-// reserve gives the member room for what it brings.
-func (a *attendance) reserve(size int) []byte {
+// reserve gives the member room for its contribution.
+func (a *participant) reserve(size int) []byte {
 	s := a.own()
 	if s.size = size; size > len(s.inline) {
 		s.data = a.comm.ep.Rank.AllocRaw(size)
@@ -161,7 +163,7 @@ func (a *attendance) reserve(size int) []byte {
 	return a.data(a.comm.index)
 }
 
-func (a *attendance) data(index int) []byte {
+func (a *participant) data(index int) []byte {
 	s := &a.slots[index]
 	if s.data == 0 {
 		return s.inline[:s.size]
@@ -170,10 +172,10 @@ func (a *attendance) data(index int) []byte {
 }
 
 // arrive publishes the member's slot. The last to arrive finishes the work and wakes the rest.
-func (a *attendance) arrive(p purpose) *Request {
+func (a *participant) arrive(p purpose) *Request {
 	c, own := a.comm, a.own()
 	own.purpose = p
-	if c.ep.checker != nil && !a.mute {
+	if c.ep.checker != nil && !a.sendsNothing {
 		c.ep.checker.Release(&a.record.clock)
 	}
 	own.site.Store(int64(a.request.site))
@@ -185,7 +187,7 @@ func (a *attendance) arrive(p purpose) *Request {
 	}
 	last := a.record.arrived.Add(1) == int64(len(c.members))
 	if last {
-		a.agenda.finish(a)
+		a.algorithm.finish(a)
 		a.record.done.Store(1)
 	}
 	// Under a seed, members may be waiting for the root alone.
@@ -195,13 +197,13 @@ func (a *attendance) arrive(p purpose) *Request {
 	if a.mayLeave() {
 		a.leave()
 	} else {
-		c.ep.meetings = append(c.ep.meetings, &a.request)
+		c.ep.collectives = append(c.ep.collectives, &a.request)
 	}
 	return &a.request
 }
 
 // compare ends the job if another member came for another call or root. No handler could mend that.
-func (a *attendance) compare(other int) {
+func (a *participant) compare(other int) {
 	mine, theirs := a.own().purpose, a.slots[other].purpose
 	var problem, advice string
 	switch {
@@ -222,25 +224,25 @@ func (a *attendance) compare(other int) {
 	})
 }
 
-func (a *attendance) rootSide(index int) finding.Side {
+func (a *participant) rootSide(index int) finding.Side {
 	if root := a.slots[index].purpose.root; root != noRoot && !a.comm.IsInter() {
 		return a.side(index, fmt.Sprintf("with root %d", root))
 	}
 	return a.side(index, "")
 }
 
-func (a *attendance) side(index int, detail string) finding.Side {
+func (a *participant) side(index int, detail string) finding.Side {
 	return a.comm.ep.Rank.Job.Side(a.comm.members[index], job.Site(a.slots[index].site.Load()), detail)
 }
 
-func (a *attendance) mayLeave() bool {
+func (a *participant) mayLeave() bool {
 	if a.until == everybody {
 		return a.record.done.Load() != 0 || a.stuck.expired(a.comm.ep.Rank.Job)
 	}
 	return a.slots[a.until].site.Load() != 0
 }
 
-func (a *attendance) firstAbsent() job.ID {
+func (a *participant) firstAbsent() job.ID {
 	index := int(a.record.absent.Load())
 	for index < len(a.slots) && a.slots[index].site.Load() != 0 {
 		index++
@@ -252,11 +254,11 @@ func (a *attendance) firstAbsent() job.ID {
 	return a.comm.members[index]
 }
 
-func (ep *Endpoint) advanceMeetings() {
+func (ep *Endpoint) advanceCollectives() {
 	// Leaving may run the user's operation, which may come back here, so the list is kept whole.
-	for i := 0; i < len(ep.meetings); {
-		if a := ep.meetings[i].attendance; a.mayLeave() {
-			ep.meetings = slices.Delete(ep.meetings, i, i+1)
+	for i := 0; i < len(ep.collectives); {
+		if a := ep.collectives[i].participant; a.mayLeave() {
+			ep.collectives = slices.Delete(ep.collectives, i, i+1)
 			a.leave()
 		} else {
 			i++
@@ -264,12 +266,12 @@ func (ep *Endpoint) advanceMeetings() {
 	}
 }
 
-func (a *attendance) leave() {
+func (a *participant) leave() {
 	if a.stuck != 0 {
 		a.noteEarlyExit()
 	}
-	c, err := a.comm, a.agenda.read(a)
-	if c.ep.checker != nil && !a.deaf {
+	c, err := a.comm, a.algorithm.read(a)
+	if c.ep.checker != nil && !a.receivesNothing {
 		a.request.hear(&a.record.clock)
 	}
 	if a.record.left.Add(1) == int64(len(a.slots)) {
@@ -281,7 +283,7 @@ func (a *attendance) leave() {
 				c.ep.segment.Free(s.data, s.size)
 			}
 		}
-		c.releaseMeeting(a.at)
+		c.releaseCollective(a.at)
 	}
 	c.Free()
 	a.request.Complete(EmptyStatus, err)

@@ -1,0 +1,61 @@
+package comm
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A fastBarrier is where the members of a communicator try to hold a small collective in C, as
+// internal/face/core/c/fast_barrier.c does. That succeeds only if all come soon and with the same arguments.
+// Otherwise it is called off and all make the call in Go, which alone judges it.
+type fastBarrier struct {
+	// The upper half numbers the collective that is being tried. The bit below flips at each success,
+	// and the rest are C's.
+	attempt shm.Word
+}
+
+const (
+	attemptShift = 32
+	successBit   = 1 << 31
+)
+
+// fastBarrierSize has a cache line for the header, for the result, for each member, and for each core that they can use.
+func fastBarrierSize(members int) int { return 64 * (2 + 2*members) }
+
+// A BarrierSlot is a member's place at the fast barrier, laid out for C. It is empty if there is none.
+type BarrierSlot struct {
+	fastBarrier    uintptr
+	collectives    uintptr // the member's count, to which C adds its successes
+	index, members int32
+}
+
+// OpenFastBarrier makes sure that an intracommunicator has one.
+func (c *Comm) OpenFastBarrier() {
+	if !c.IsInter() {
+		c.ep.Rank.Install(&c.record.fastBarrier, fastBarrierSize(len(c.members)))
+	}
+}
+
+// BarrierSlot holds until the communicator is freed.
+func (c *Comm) BarrierSlot() BarrierSlot {
+	at := c.record.fastBarrier.Load()
+	if at == 0 {
+		return BarrierSlot{}
+	}
+	place := c.ep.segment.Pointer(shm.Offset(at))
+	return BarrierSlot{uintptr(place), uintptr(unsafe.Pointer(&c.collectives)), int32(c.index), int32(len(c.members))}
+}
+
+// skipFastBarrier counts a collective, and tells whoever waits for it at the fast barrier to make the call in Go.
+func (c *Comm) skipFastBarrier() {
+	c.collectives++
+	at := c.record.fastBarrier.Load()
+	if at == 0 {
+		return
+	}
+	attempt := &shm.At[fastBarrier](c.ep.segment, shm.Offset(at)).attempt
+	for seen := attempt.Load(); int32(c.collectives-uint32(seen>>attemptShift)) > 0; seen = attempt.Load() {
+		attempt.CompareAndSwap(seen, int64(c.collectives)<<attemptShift|seen&successBit)
+	}
+}
