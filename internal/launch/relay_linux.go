@@ -23,7 +23,7 @@ const maxLastRounds = 1024
 type relay struct {
 	stdout, stderr *sink
 	prompts        bool // somebody may be waiting to see an unfinished line
-	poller, bell   int
+	poller, wakeup int
 	broken         chan error
 	done           chan struct{}
 
@@ -48,8 +48,8 @@ func newRelay(stdout, stderr io.Writer) (*relay, error) {
 	if r.poller, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC); err != nil {
 		return nil, err
 	}
-	if r.bell, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err == nil {
-		err = r.watch(r.bell)
+	if r.wakeup, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err == nil {
+		err = r.watch(r.wakeup)
 	}
 	if err != nil {
 		r.closeAll()
@@ -100,7 +100,7 @@ func (r *relay) raise(flag *bool) {
 	defer r.mutex.Unlock()
 	*flag = true
 	if r.streams != nil {
-		_, _ = syscall.Write(r.bell, binary.NativeEndian.AppendUint64(nil, 1))
+		_, _ = syscall.Write(r.wakeup, binary.NativeEndian.AppendUint64(nil, 1))
 	}
 }
 
@@ -154,7 +154,7 @@ func (r *relay) all() []*stream {
 
 func (r *relay) read(fd int32, buffer []byte) {
 	n, err := syscall.Read(int(fd), buffer)
-	if int(fd) == r.bell || err == syscall.EINTR {
+	if int(fd) == r.wakeup || err == syscall.EINTR {
 		return
 	}
 	r.mutex.Lock()
@@ -180,5 +180,5 @@ func (r *relay) closeAll() {
 		_ = syscall.Close(int(fd))
 	}
 	r.streams = nil
-	_, _ = syscall.Close(r.bell), syscall.Close(r.poller)
+	_, _ = syscall.Close(r.wakeup), syscall.Close(r.poller)
 }

@@ -35,11 +35,11 @@ type eagerMessage struct {
 
 // A Route is what C needs to send eager messages to one rank from the current call. It is laid out for C.
 type Route struct {
-	eagerRing, dozers uintptr
-	key               matchKey
-	sender            job.ID
-	site              job.Site
-	receiver          job.ID
+	eagerRing, sleepers uintptr
+	key                 matchKey
+	sender              job.ID
+	site                job.Site
+	receiver            job.ID
 }
 
 // RouteTo follows a send that has succeeded. There is no route until the receiver has an eager ring.
@@ -53,8 +53,8 @@ func (c *Comm) RouteTo(dest int) (route Route, open bool) {
 	if ring == nil {
 		return route, false
 	}
-	dozers := unsafe.Pointer(r.Job.Dozers(to))
-	return Route{uintptr(unsafe.Pointer(ring)), uintptr(dozers), keyOf(c.context, c.rank), r.ID, r.Site(), to}, true
+	sleepers := unsafe.Pointer(r.Job.Sleepers(to))
+	return Route{uintptr(unsafe.Pointer(ring)), uintptr(sleepers), keyOf(c.context, c.rank), r.ID, r.Site(), to}, true
 }
 
 // An Address is what C needs to tell which eager messages a communicator takes. It is laid out for C.

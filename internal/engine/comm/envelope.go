@@ -88,7 +88,7 @@ func (ep *Endpoint) push(to job.ID, at shm.Offset, e *envelope) {
 			break
 		}
 	}
-	ep.Rank.Job.Ring(to)
+	ep.Rank.Job.Wake(to)
 }
 
 func (ep *Endpoint) drainInbox() {

@@ -104,10 +104,10 @@ func (c *Comm) slotsOf(at shm.Offset) []slot {
 	return shm.Slice[slot](c.ep.segment, at+shm.Offset(collectiveSize(0)), len(c.members))
 }
 
-func (c *Comm) ringOthers() {
+func (c *Comm) wakeOthers() {
 	for index, id := range c.members {
 		if index != c.index {
-			c.ep.Rank.Job.Ring(id)
+			c.ep.Rank.Job.Wake(id)
 		}
 	}
 }
@@ -192,7 +192,7 @@ func (a *participant) arrive(p purpose) *Request {
 	}
 	// Under a seed, members may be waiting for the root alone.
 	if root := int(p.root) == c.index; last || root && c.ep.Rank.Job.Config.Seeded || (root || first) && a.record.watched.Load() != 0 {
-		c.ringOthers()
+		c.wakeOthers()
 	}
 	if a.mayLeave() {
 		a.leave()

@@ -50,8 +50,8 @@ func (j *Job) addParkings(count int) int {
 	return first
 }
 
-// Ring makes a rank look again at what it waits for. Change that first.
-func (j *Job) Ring(id ID) {
+// Wake makes a rank look again at what it waits for. Change that first.
+func (j *Job) Wake(id ID) {
 	j.ring(&j.record(id).bell)
 	if j.Config.Seeded {
 		j.rouse(id)
@@ -61,7 +61,7 @@ func (j *Job) Ring(id ID) {
 // Touched rings a rank whose memory was written, if it is waiting on memory.
 func (j *Job) Touched(id ID) {
 	if j.record(id).watchers.Load() != 0 {
-		j.Ring(id)
+		j.Wake(id)
 	}
 }
 

@@ -29,7 +29,7 @@ func (r *Rank) Expose(p unsafe.Pointer, size int) (Place, *Pin) {
 	if place.Offset, shared = j.Segment.Find(p, size); shared {
 		return place, nil
 	}
-	r.OpenDoor()
+	r.AllowAccess()
 	pin := new(Pin)
 	pin.pinner.Pin(p)
 	j.mutex.Lock()
@@ -41,8 +41,8 @@ func (r *Rank) Expose(p unsafe.Pointer, size int) (Place, *Pin) {
 	return place, pin
 }
 
-// OpenDoor lets other processes reach this one's memory by its addresses.
-func (r *Rank) OpenDoor() {
+// AllowAccess lets other processes reach this one's memory by its addresses.
+func (r *Rank) AllowAccess() {
 	if j := r.Job; j.Config.Processes && !r.doorOpen {
 		r.must(0, j.Segment.OpenDoor(&r.record.door, int(j.header.launcher)))
 		r.doorOpen = true

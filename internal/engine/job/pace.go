@@ -10,13 +10,13 @@ import (
 // A Pace is what a process rank has learnt about sharing the machine's cores. A face that waits in C
 // follows it too, through struct pace in internal/face/core/c/wait.h.
 type Pace struct {
-	several      bool  // the program may make calls from several threads
-	home         int32 // the core that it last chose
-	shy, shyness int32 // waits that will not yield, and how many the last slow yield caused
-	cores        int64
-	rank         int64 // ranks whose numbers differ by a multiple of cores have the same home
-	header       *header
-	inbox        *shm.Word
+	several        bool  // the program may make calls from several threads
+	core           int32 // the core that it last chose
+	skips, penalty int32 // waits that will not yield, and how many the last slow yield caused
+	cores          int64
+	rank           int64 // ranks whose numbers differ by a multiple of cores have the same home
+	header         *header
+	inbox          *shm.Word
 
 	nextLook time.Duration
 	moves    uint
@@ -47,7 +47,7 @@ func (r *Rank) Pace() *Pace { return &r.pace }
 func (r *Rank) timedYield() {
 	p, began := &r.pace, time.Since(processStart)
 	if began >= p.nextLook && !p.several {
-		interval := r.GoHome()
+		interval := r.Migrate()
 		began = time.Since(processStart)
 		p.nextLook = began + interval
 	}
@@ -55,18 +55,18 @@ func (r *Rank) timedYield() {
 	if time.Since(processStart)-began > slowYield+r.roundOfYields() {
 		r.YieldWasSlow()
 	} else {
-		p.shyness -= (p.shyness + 31) / 32
+		p.penalty -= (p.penalty + 31) / 32
 	}
 }
 
-// GoHome moves the calling thread to the rank's own core, and says how soon that may be done again.
+// Migrate moves the calling thread to the rank's own core, and says how soon that may be done again.
 // It needs no Enter in a rank with one thread, nor does YieldWasSlow.
-func (r *Rank) GoHome() time.Duration {
+func (r *Rank) Migrate() time.Duration {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	p := &r.pace
-	home, moved := moveToCore(int(r.Job.header.launcher) + int(r.record.rank))
-	if p.home = int32(home); moved {
+	core, moved := moveToCore(int(r.Job.header.launcher) + int(r.record.rank))
+	if p.core = int32(core); moved {
 		p.moves = min(p.moves+1, maxMoves)
 	}
 	return max(firstHomeLook, r.roundOfYields()) << p.moves
@@ -78,8 +78,8 @@ func (r *Rank) YieldWasSlow() {
 	if r.Job.header.ranks.Load() >= neverShy*p.cores {
 		return
 	}
-	p.shyness = min(4*p.shyness+1, maxShyness)
-	p.shy = p.shyness
+	p.penalty = min(4*p.penalty+1, maxShyness)
+	p.skips = p.penalty
 }
 
 func (r *Rank) roundOfYields() time.Duration {

@@ -73,7 +73,7 @@ type Padding [64]byte
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
 	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
-	r.pace = Pace{home: -1, cores: int64(j.cores), rank: int64(record.rank), header: j.header, inbox: &record.inbox}
+	r.pace = Pace{core: -1, cores: int64(j.cores), rank: int64(record.rank), header: j.header, inbox: &record.inbox}
 	record.actors.Store(1)
 	record.state.Store(int64(Joined))
 	if NewObserver != nil {
@@ -127,7 +127,7 @@ func JoinInherited() (*Rank, error) {
 	j.strategy = strategyOf(j.Config.Seed)
 	r := j.Join(id)
 	if j.crowded() {
-		r.pace.shy = 1 // the first wait is for ranks that are still starting
+		r.pace.skips = 1 // the first wait is for ranks that are still starting
 	}
 	j.Segment.Unmappable = func(err error) { r.Fail(fault.Failed(fault.NoMem, "%v", err)) }
 	return r, nil

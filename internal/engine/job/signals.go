@@ -50,7 +50,7 @@ func (r *Rank) BeginToFinalize() (abruptly bool) {
 	}
 	if w.FinalizedAbruptly() {
 		for rank := range w.Size() {
-			r.Job.Ring(w.ID(rank))
+			r.Job.Wake(w.ID(rank))
 		}
 	}
 	return abruptly

@@ -61,7 +61,7 @@ func (j *Job) startRequested(start func(World, []Command) error) {
 			}
 		}
 		w.record.state.Store(state)
-		j.Ring(w.record.spawner)
+		j.Wake(w.record.spawner)
 		j.header.schedule.arrived.Add(1)
 	}
 }

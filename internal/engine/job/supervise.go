@@ -92,7 +92,7 @@ func (j *Job) census() (c census, answered bool) {
 func (j *Job) inquire() (rings uint32) {
 	j.header.inquiry.Add(1)
 	for id := range j.all() {
-		j.Ring(id)
+		j.Wake(id)
 		rings++
 	}
 	return rings
@@ -135,7 +135,7 @@ func (j *Job) expire() (found bool) {
 					j.header.expiries.Add(1)
 				}
 				found = true
-				j.Ring(id)
+				j.Wake(id)
 			}
 		}
 	}

@@ -144,10 +144,10 @@ func (r *Rank) pause(seen uint32, round int) bool {
 	case round < spins:
 		for i := 0; i < spinsPerRound && r.record.bell.rings.Load() == seen; i++ {
 		}
-	case round < spins+yields && r.pace.shy == 0:
+	case round < spins+yields && r.pace.skips == 0:
 		r.timedYield()
 	default:
-		r.pace.shy = max(r.pace.shy-1, 0)
+		r.pace.skips = max(r.pace.skips-1, 0)
 		return false
 	}
 	return true

@@ -52,7 +52,7 @@ func (r *Rank) spareWaiter() *waiter {
 func (r *Rank) beginSleep(onMemory bool) *waiter {
 	w := r.spareWaiter()
 	r.waiters = r.waiters[:len(r.waiters)-1]
-	r.record.dozers.Add(1)
+	r.record.sleepers.Add(1)
 	if onMemory {
 		r.record.watchers.Add(1)
 	}
@@ -66,7 +66,7 @@ func (r *Rank) beginSleep(onMemory bool) *waiter {
 func (r *Rank) endSleep(w *waiter, onMemory bool) {
 	w.episode.Add(1)
 	w.others.Store(0)
-	r.record.dozers.Add(-1)
+	r.record.sleepers.Add(-1)
 	if onMemory {
 		r.record.watchers.Add(-1)
 	}

@@ -25,7 +25,7 @@ type record struct {
 	bell      bell
 	inbox     shm.Word
 	eagerRing shm.Word
-	dozers    shm.Word // waits that may be asleep
+	sleepers  shm.Word // waits that may be asleep
 	watchers  shm.Word // those among them that are on plain memory
 	world     shm.Offset
 	rank      int32
@@ -183,9 +183,9 @@ func (j *Job) Inbox(id ID) *shm.Word { return &j.record(id).inbox }
 // EagerRing leads to the ring in which a rank takes short messages, if it has one.
 func (j *Job) EagerRing(id ID) *shm.Word { return &j.record(id).eagerRing }
 
-// Dozers is 0 while a rank looks at what it waits for without being rung. Read it after the change, and
+// Sleepers is 0 while a rank looks at what it waits for without being rung. Read it after the change, and
 // after a fence.
-func (j *Job) Dozers(id ID) *shm.Word { return &j.record(id).dozers }
+func (j *Job) Sleepers(id ID) *shm.Word { return &j.record(id).sleepers }
 
 // History leads to the race checker's record of accesses to a rank's memory.
 func (j *Job) History(id ID) *shm.Word { return &j.record(id).history }

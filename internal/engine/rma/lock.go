@@ -141,7 +141,7 @@ func (w *Window) release(target int) {
 			rank := c.rank
 			*link = c.next
 			c.granted.Store(1)
-			w.rank.Job.Ring(rank)
+			w.rank.Job.Wake(rank)
 		} else {
 			locks.last, link = *link, &c.next
 		}

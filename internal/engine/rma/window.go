@@ -129,7 +129,7 @@ func CreateDynamic(c *comm.Comm, given *info.Info) (*Window, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.rank.OpenDoor() // an operation that is not within one region goes by address
+	w.rank.AllowAccess() // an operation that is not within one region goes by address
 	return w.join(c, offer{place: job.Place{Owner: w.rank.ID}, unit: 1})
 }
 

@@ -119,12 +119,12 @@ uintptr_t simrun_call_out(enum side side, uintptr_t function, uintptr_t a, uintp
 
 // Sleeps on a futex, and reports whether a signal is held. A sleep with a limit is never restarted after a
 // handler, and one that has yet to begin finds its limit cut.
-bool simrun_doze(uint32_t *futex, uint32_t seen, int64_t nanoseconds) {
+bool simrun_sleep(uint32_t *futex, uint32_t seen, int64_t nanoseconds) {
     enum { SECOND = 1000 * 1000 * 1000, DAY = 24 * 60 * 60 };
     int error = errno;
-    simrun_thread.doze.tv_sec = nanoseconds ? nanoseconds / SECOND : DAY;
-    simrun_thread.doze.tv_nsec = nanoseconds % SECOND;
-    if (!simrun_thread.held) syscall(SYS_futex, futex, FUTEX_WAIT, seen, &simrun_thread.doze);
+    simrun_thread.wait.tv_sec = nanoseconds ? nanoseconds / SECOND : DAY;
+    simrun_thread.wait.tv_nsec = nanoseconds % SECOND;
+    if (!simrun_thread.held) syscall(SYS_futex, futex, FUTEX_WAIT, seen, &simrun_thread.wait);
     errno = error;
     return simrun_thread.held;
 }

@@ -25,7 +25,7 @@ extern __thread volatile struct thread {
     uint64_t held;        // the signals that came outside the program, and wait blocked for its turn
     uint64_t owed;        // those of them that the kernel no longer has
     uint64_t floats;      // the program's floating-point state
-    struct timespec doze; // the longest sleep, which a signal cuts to nothing
+    struct timespec wait; // the longest sleep, which a signal cuts to nothing
 } simrun_thread __attribute__((tls_model("initial-exec")));
 
 // Runs the handlers of the signals that are held.
@@ -45,7 +45,7 @@ _Noreturn void simrun_give_up(const char *why);
 
 // For Go.
 uintptr_t simrun_call_out(enum side side, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f);
-bool simrun_doze(uint32_t *futex, uint32_t seen, int64_t nanoseconds);
+bool simrun_sleep(uint32_t *futex, uint32_t seen, int64_t nanoseconds);
 bool simrun_in_handler(void);
 void simrun_drain_races(void);
 

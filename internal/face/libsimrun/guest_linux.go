@@ -30,7 +30,7 @@ func callOut(side C.enum_side, function uintptr, a [6]uintptr) uintptr {
 type heldSignals struct{}
 
 func (heldSignals) Sleep(f *shm.Futex, seen uint32, limit time.Duration) bool {
-	return bool(C.simrun_doze((*C.uint32_t)(unsafe.Pointer(f)), C.uint32_t(seen), C.int64_t(limit)))
+	return bool(C.simrun_sleep((*C.uint32_t)(unsafe.Pointer(f)), C.uint32_t(seen), C.int64_t(limit)))
 }
 
 func (heldSignals) InHandler() bool { return bool(C.simrun_in_handler()) }

@@ -90,7 +90,7 @@ static void hold(int number, siginfo_t *info, ucontext_t *interrupted) {
     sigaddset(&interrupted->uc_sigmask, number);
     syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info);
     __atomic_or_fetch(&simrun_thread.held, bit(number), __ATOMIC_SEQ_CST);
-    simrun_thread.doze.tv_sec = simrun_thread.doze.tv_nsec = 0;
+    simrun_thread.wait.tv_sec = simrun_thread.wait.tv_nsec = 0;
     errno = error;
 }
 

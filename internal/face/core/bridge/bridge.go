@@ -61,8 +61,8 @@ const (
 	setHelpers = iota
 	setLocator
 	watchForks
-	ring
-	goHome
+	wake
+	migrate
 	yieldWasSlow
 	exitAlone
 )
@@ -81,10 +81,10 @@ func callCore(function int, _ uintptr, args *Args) uint64 {
 		locator = uintptr(args[0])
 	case watchForks:
 		go reportCallFromChild(uintptr(args[0]))
-	case ring:
-		rank.Job.Ring(job.ID(args[0]))
-	case goHome:
-		return uint64(rank.GoHome())
+	case wake:
+		rank.Job.Wake(job.ID(args[0]))
+	case migrate:
+		return uint64(rank.Migrate())
 	case yieldWasSlow:
 		rank.YieldWasSlow()
 	case exitAlone:

@@ -11,7 +11,7 @@
 
 // As in internal/face/core/bridge.
 enum simrun_api { SIMRUN_CORE, SIMRUN_MPI, SIMRUN_SHMEM, SIMRUN_HIP, SIMRUN_FORTRAN };
-enum simrun_core_function { SIMRUN_SET_HELPERS, SIMRUN_SET_LOCATOR, SIMRUN_WATCH_FORKS, SIMRUN_RING, SIMRUN_GO_HOME, SIMRUN_YIELD_WAS_SLOW, SIMRUN_EXIT_ALONE };
+enum simrun_core_function { SIMRUN_SET_HELPERS, SIMRUN_SET_LOCATOR, SIMRUN_WATCH_FORKS, SIMRUN_WAKE, SIMRUN_MIGRATE, SIMRUN_YIELD_WAS_SLOW, SIMRUN_EXIT_ALONE };
 
 // One call into Go. Each argument fills a word, integers with their sign extended. The first call
 // loads the core.

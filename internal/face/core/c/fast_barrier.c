@@ -11,10 +11,10 @@ static bool replace(uint64_t *word, uint64_t *seen, uint64_t value) {
 
 // Reports whether all other ranks of this one's core have come, so that yielding to them would be in vain.
 // It is only a hint, so two of them that count at the same moment do no harm.
-static bool last_at_home(const struct pace *pace, const struct barrier_slot *slot, uint32_t number) {
+static bool last_on_core(const struct pace *pace, const struct barrier_slot *slot, uint32_t number) {
     if (slot->members != PEEK(pace->job->ranks)) return false;
-    int64_t home = pace->rank % pace->cores, residents = (slot->members - home + pace->cores - 1) / pace->cores;
-    uint64_t *tally = (uint64_t *)((char *)slot->barrier + (slot->members + 2 + home) * LARGEST_SHARE), seen = PEEK(*tally);
+    int64_t core = pace->rank % pace->cores, residents = (slot->members - core + pace->cores - 1) / pace->cores;
+    uint64_t *tally = (uint64_t *)((char *)slot->barrier + (slot->members + 2 + core) * LARGEST_SHARE), seen = PEEK(*tally);
     uint64_t count = seen >> NUMBER_SHIFT == number ? (uint32_t)seen + 1 : 1;
     __atomic_store_n(tally, (uint64_t)number << NUMBER_SHIFT | count, __ATOMIC_RELAXED);
     return count == (uint64_t)residents;
@@ -40,7 +40,7 @@ bool simrun_try_barrier(struct pace *pace, const struct barrier_slot *slot, uint
         }
     } while (!replace(attempt, &seen, joined));
 
-    for (int round = first_round(!crowded(pace) || last_at_home(pace, slot, mine)); (seen = PEEK(*attempt)) >> NUMBER_SHIFT == mine;) {
+    for (int round = first_round(!crowded(pace) || last_on_core(pace, slot, mine)); (seen = PEEK(*attempt)) >> NUMBER_SHIFT == mine;) {
         if (!pause_briefly(pace, &round)) replace(attempt, &seen, next | before);
     }
     // Others may be further on by now, but no later attempt can have succeeded without this member.

@@ -15,10 +15,10 @@ static int64_t nanoseconds(void) {
 
 bool simrun_yield(struct pace *pace) {
     static int64_t next_look;
-    if (pace->several || pace->shy) return false;
+    if (pace->several || pace->skips) return false;
     int64_t began = nanoseconds();
-    if (began >= next_look && sched_getcpu() != pace->home) {
-        int64_t interval = (int64_t)simrun_enter(SIMRUN_CORE, SIMRUN_GO_HOME, NULL, NULL);
+    if (began >= next_look && sched_getcpu() != pace->core) {
+        int64_t interval = (int64_t)simrun_enter(SIMRUN_CORE, SIMRUN_MIGRATE, NULL, NULL);
         began = nanoseconds();
         next_look = began + interval;
     }
@@ -26,7 +26,7 @@ bool simrun_yield(struct pace *pace) {
     if (nanoseconds() - began > SLOW_YIELD + SLOW_YIELD_PER_RANK * PEEK(pace->job->ranks)) {
         simrun_enter(SIMRUN_CORE, SIMRUN_YIELD_WAS_SLOW, NULL, NULL);
     } else {
-        pace->shyness -= (pace->shyness + 31) / 32;
+        pace->penalty -= (pace->penalty + 31) / 32;
     }
     return true;
 }

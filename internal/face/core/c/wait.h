@@ -8,10 +8,10 @@
 // Go's job.Pace.
 struct pace {
     bool several;
-    int32_t home, shy, shyness;
+    int32_t core, skips, penalty;
     int64_t cores, rank;
     const struct {
-        int64_t ended, inquiry, ranks;
+        int64_t ended, query, ranks;
     } *job;
     const int64_t *inbox;
 };
@@ -36,7 +36,7 @@ static inline bool pause_briefly(struct pace *pace, int *round) {
     if (PEEK(*pace->inbox)) return false; // its sender may be waiting for this rank
     if (++*round <= 0) return true;
     if (*round <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS)) return simrun_yield(pace);
-    if (crowded(pace) && !pace->several && !pace->shy) pace->shy = 1; // or Go would yield as often again
+    if (crowded(pace) && !pace->several && !pace->skips) pace->skips = 1; // or Go would yield as often again
     return false;
 }
 

@@ -45,7 +45,7 @@ struct cached_route {
     int64_t dest;
     // Go's comm.Route.
     struct eager_ring *eager_ring;
-    const int64_t *dozers;
+    const int64_t *sleepers;
     uint64_t key, sender, site, receiver;
 };
 

@@ -56,7 +56,7 @@ HOT bool hot_Send(const void *buffer, int count, MPI_Datatype datatype, int dest
     message->key = route->key, message->sender = route->sender, message->site = route->site;
     message->tag = tag, message->size = (uint16_t)size, message->datatype = (uint16_t)type_code(datatype);
     __atomic_store_n(&message->number, position + 1, __ATOMIC_SEQ_CST);
-    if (__atomic_load_n(route->dozers, __ATOMIC_SEQ_CST)) simrun_enter(SIMRUN_CORE, SIMRUN_RING, NULL, (uint64_t[]){route->receiver});
+    if (__atomic_load_n(route->sleepers, __ATOMIC_SEQ_CST)) simrun_enter(SIMRUN_CORE, SIMRUN_WAKE, NULL, (uint64_t[]){route->receiver});
     return true;
 }
 
