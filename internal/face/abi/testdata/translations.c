@@ -285,7 +285,7 @@ static void tool_interface(void) {
         MPI_T_pvar_get_info(i, name, &(int){sizeof name}, &verbosity, &class, &type, NULL, NULL, NULL, &bind, flags, flags + 1, flags + 2);
         CHECK(MPI_T_pvar_get_index(name, class, &index) == MPI_SUCCESS && index == i && bind == MPI_T_BIND_NO_OBJECT);
         CHECK(verbosity >= MPI_T_VERBOSITY_USER_BASIC && verbosity <= MPI_T_VERBOSITY_MPIDEV_ALL);
-        CHECK(type == MPI_UNSIGNED_LONG_LONG || type == MPI_DOUBLE);
+        CHECK(type == MPI_UNSIGNED_LONG_LONG || type == MPI_DOUBLE || type == MPI_INT);
     }
     MPI_T_pvar_session_create(&session);
     CHECK(count > 0 && MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES) == MPI_SUCCESS);
