@@ -9,6 +9,7 @@ import (
 	"github.com/simrun-hpc/simrun"
 	abi "github.com/simrun-hpc/simrun/internal/face/abi/gen"
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
+	core "github.com/simrun-hpc/simrun/internal/face/core/gen"
 	fortran "github.com/simrun-hpc/simrun/internal/face/fortran/gen"
 	gpu "github.com/simrun-hpc/simrun/internal/face/gpu/gen"
 	java "github.com/simrun-hpc/simrun/internal/face/java/gen"
@@ -20,8 +21,8 @@ const faces = "internal/face/"
 
 // generators write the sources that the repository does not hold, by their face's folder.
 var generators = map[string]func() (emit.Files, error){
-	"abi": sync.OnceValues(abi.Sources), "fortran": sync.OnceValues(fortran.Sources), "gpu": sync.OnceValues(gpu.Sources),
-	"java": sync.OnceValues(java.Sources), "mpi": sync.OnceValues(mpi.Sources), "shmem": sync.OnceValues(shmem.Sources),
+	"abi": sync.OnceValues(abi.Sources), "core": sync.OnceValues(core.Sources), "fortran": sync.OnceValues(fortran.Sources),
+	"gpu": sync.OnceValues(gpu.Sources), "java": sync.OnceValues(java.Sources), "mpi": sync.OnceValues(mpi.Sources), "shmem": sync.OnceValues(shmem.Sources),
 }
 
 // readSources gives the files at or below the given paths, both written and generated.

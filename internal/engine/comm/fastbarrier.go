@@ -9,24 +9,26 @@ import (
 // A fastBarrier is where the members of a communicator try to hold a small collective in C, as
 // internal/face/core/c/fast_barrier.c does. That succeeds only if all come soon and with the same arguments.
 // Otherwise it is called off and all make the call in Go, which alone judges it.
-type fastBarrier struct {
+type fastBarrier struct { //c:wait
 	// The upper half numbers the collective that is being tried. The bit below flips at each success,
 	// and the rest are C's.
-	attempt shm.Word
+	attempt     shm.Word `c:"uint64_t"`
+	shortResult [16]byte // with one word from each of a few members, all of it is in one cache line
 }
 
-const (
+const ( //c:wait
 	attemptShift = 32
 	successBit   = 1 << 31
+	largestShare = 64 // a cache line
 )
 
-// fastBarrierSize has a cache line for the header, for the result, for each member, and for each core that they can use.
-func fastBarrierSize(members int) int { return 64 * (2 + 2*members) }
+// fastBarrierSize has room for the header, for each member's share, for a longer result, and for each core that they can use.
+func fastBarrierSize(members int) int { return largestShare * (2 + 2*members) }
 
-// A BarrierSlot is a member's place at the fast barrier, laid out for C. It is empty if there is none.
-type BarrierSlot struct {
-	fastBarrier    uintptr
-	collectives    uintptr // the member's count, to which C adds its successes
+// A BarrierSlot is a member's place at the fast barrier. It is empty if there is none.
+type BarrierSlot struct { //c:wait
+	fastBarrier    uintptr `c:"struct fast_barrier *"`
+	collectives    uintptr `c:"uint32_t *"` // the member's count, to which C adds its successes
 	index, members int32
 }
 

@@ -77,10 +77,7 @@ func (c *Config) limit() (int, string) {
 }
 
 type header struct {
-	// Waits read these three, so they share their cache line with quiet words only. C knows their order.
-	ended    shm.Word
-	inquiry  shm.Word
-	ranks    shm.Word // ever made
+	vitals   // they share their cache line with quiet words only
 	launcher int64
 	first    shm.Offset
 	config   blob
@@ -99,6 +96,13 @@ type header struct {
 	warned     onceTable
 	raced      onceTable
 	failure    [256 << 10]byte
+}
+
+// vitals are what every wait reads.
+type vitals struct { //c:wait
+	ended   shm.Word
+	inquiry shm.Word
+	ranks   shm.Word // ever made
 }
 
 // A Root names a word of the header, from which another package hangs its job-wide state.

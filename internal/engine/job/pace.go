@@ -8,23 +8,23 @@ import (
 )
 
 // A Pace is what a process rank has learnt about sharing the machine's cores. A face that waits in C
-// follows it too, through struct pace in internal/face/core/c/wait.h.
-type Pace struct {
+// follows it too.
+type Pace struct { //c:wait
 	several        bool  // the program may make calls from several threads
 	core           int32 // the core that it last chose
 	skips, penalty int32 // waits that will not yield, and how many the last slow yield caused
 	cores          int64
 	rank           int64 // ranks whose numbers differ by a multiple of cores have the same home
-	header         *header
+	job            *vitals
 	inbox          *shm.Word
 
-	nextLook time.Duration
-	moves    uint
+	nextLook, nextLookInC time.Duration // each by its own clock
+	moves                 uint
 }
 
 // A yield to something that computes costs that its whole time slice, while a sleeper is woken at once.
 // So after a slow yield some waits sleep without yielding, and more if it keeps happening.
-const (
+const ( //c:wait
 	slowYield        = time.Millisecond
 	slowYieldPerRank = 50 * time.Microsecond
 	maxShyness       = 1024

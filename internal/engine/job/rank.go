@@ -73,7 +73,7 @@ type Padding [64]byte
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
 	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
-	r.pace = Pace{core: -1, cores: int64(j.cores), rank: int64(record.rank), header: j.header, inbox: &record.inbox}
+	r.pace = Pace{core: -1, cores: int64(j.cores), rank: int64(record.rank), job: &j.header.vitals, inbox: &record.inbox}
 	record.actors.Store(1)
 	record.state.Store(int64(Joined))
 	if NewObserver != nil {

@@ -4,21 +4,8 @@
 
 #include "wait.h"
 
-enum { LARGEST_SHARE = 64 };
-
-// With one word from each of a few members, all of it is in one cache line.
-struct fast_barrier {
-    uint64_t attempt;
-    char short_result[16];
-    char shares[]; // packed; after the room for the largest come a longer result, and a line for each core
-};
-
-// Go's comm.BarrierSlot.
-struct barrier_slot {
-    struct fast_barrier *barrier;
-    uint32_t *collectives;
-    int32_t index, members;
-};
+// The members' shares are packed after the header.
+static inline char *shares_of(const struct barrier_slot *slot) { return (char *)(slot->fast_barrier + 1); }
 
 // Runs in the last member to arrive, perhaps in vain.
 typedef void simrun_finish(const struct barrier_slot *slot, uint64_t purpose);

@@ -4,9 +4,6 @@
 #include <sched.h>
 #include <time.h>
 
-// As in internal/engine/job/pace.go, which gives the reasons.
-enum { SLOW_YIELD = 1000 * 1000, SLOW_YIELD_PER_RANK = 50 * 1000 };
-
 static int64_t nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -14,13 +11,12 @@ static int64_t nanoseconds(void) {
 }
 
 bool simrun_yield(struct pace *pace) {
-    static int64_t next_look;
     if (pace->several || pace->skips) return false;
     int64_t began = nanoseconds();
-    if (began >= next_look && sched_getcpu() != pace->core) {
+    if (began >= pace->next_look_in_c && sched_getcpu() != pace->core) {
         int64_t interval = (int64_t)simrun_enter(SIMRUN_CORE, SIMRUN_MIGRATE, NULL, NULL);
         began = nanoseconds();
-        next_look = began + interval;
+        pace->next_look_in_c = began + interval;
     }
     sched_yield();
     if (nanoseconds() - began > SLOW_YIELD + SLOW_YIELD_PER_RANK * PEEK(pace->job->ranks)) {

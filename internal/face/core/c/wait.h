@@ -4,17 +4,7 @@
 #define SIMRUN_WAIT_H
 
 #include "core.h"
-
-// Go's job.Pace.
-struct pace {
-    bool several;
-    int32_t core, skips, penalty;
-    int64_t cores, rank;
-    const struct {
-        int64_t ended, query, ranks;
-    } *job;
-    const int64_t *inbox;
-};
+#include "layouts/wait.h"
 
 #define PEEK(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
 

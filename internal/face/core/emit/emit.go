@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 
 	"github.com/simrun-hpc/simrun"
@@ -40,4 +41,11 @@ func Declare(cType, name string) string {
 		return cType + name
 	}
 	return cType + " " + name
+}
+
+var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+
+// SnakeCase turns a name of Go's into one of C's.
+func SnakeCase(name string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}_$2"))
 }

@@ -9,8 +9,8 @@ enum operation { NO_OPERATION, SUM, MINIMUM, MAXIMUM };
 enum { OPERATION_SHIFT = 8, COUNT_SHIFT = 10 };
 
 HOT char *result_of(const struct barrier_slot *slot, int size) {
-    struct fast_barrier *r = slot->barrier;
-    return size <= (int)sizeof r->short_result ? r->short_result : r->shares + slot->members * LARGEST_SHARE;
+    struct fast_barrier *r = slot->fast_barrier;
+    return size <= (int)sizeof r->short_result ? r->short_result : shares_of(slot) + slot->members * LARGEST_SHARE;
 }
 
 // In rank order, and with the operands as internal/engine/reduce has them, so that every bit is the same.
@@ -30,7 +30,7 @@ static void fold(const struct barrier_slot *slot, uint64_t purpose) {
     struct cached_type type = cache.types[purpose % PREDEFINED_TYPES];
     enum operation op = purpose >> OPERATION_SHIFT & MAXIMUM;
     int size = (int)(purpose >> COUNT_SHIFT) * type.size;
-    const char *shares = slot->barrier->shares;
+    const char *shares = shares_of(slot);
     char *result = result_of(slot, size);
     bool wraps = op == SUM; // which C defines only without a sign
     if (type.number == FLOAT64) FOLD(double)
@@ -52,7 +52,7 @@ HOT bool take_in_messages(const char *call) {
 
 HOT const struct barrier_slot *barrier_slot_of(MPI_Comm comm) {
     const struct cached_comm *entry = cached_comm(comm);
-    return entry && entry->slot.barrier && may_act(cache.pace) ? &entry->slot : NULL;
+    return entry && entry->slot.fast_barrier && may_act(cache.pace) ? &entry->slot : NULL;
 }
 
 HOT bool hot_Barrier(MPI_Comm comm) {
@@ -69,7 +69,7 @@ HOT bool hot_Allreduce(const void *send, void *receive, int count, MPI_Datatype 
     if (send == MPI_IN_PLACE) send = receive;
     else if (!usable(send) || overlap(send, receive, (size_t)size)) return false;
 
-    copy(slot->barrier->shares + slot->index * size, send, size);
+    copy(shares_of(slot) + slot->index * size, send, size);
     uint64_t purpose = (uint64_t)count << COUNT_SHIFT | operation << OPERATION_SHIFT | type_code(datatype);
     if (!simrun_try_barrier(cache.pace, slot, purpose, fold)) return false;
     copy(receive, result_of(slot, (int)size), size);

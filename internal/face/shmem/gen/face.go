@@ -8,7 +8,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 )
 
-func hotName(f *family) string { return "hot_" + snakeCase(f.operation) }
+func hotName(f *family) string { return "hot_" + emit.SnakeCase(f.operation) }
 
 // familyName names the C function that does the work for all of a family's names.
 func familyName(index int) string { return fmt.Sprintf("simrun_shmem_family_%d", index) }

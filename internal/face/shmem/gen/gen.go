@@ -4,7 +4,6 @@ package gen
 import (
 	"bytes"
 	_ "embed"
-	"regexp"
 	"strings"
 
 	"github.com/simrun-hpc/simrun"
@@ -46,13 +45,9 @@ func Committed() (emit.Files, error) {
 	return emit.Files{folder + "dispatch_generated.go": dispatch(t), "docs/shmem-coverage.md": coverage(t)}, nil
 }
 
-var wordStart = regexp.MustCompile(`([a-z])([A-Z0-9])`)
-
-func snakeCase(name string) string {
-	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}_$2"))
+func constantName(prefix, name string) string {
+	return prefix + "_" + strings.ToUpper(emit.SnakeCase(name))
 }
-
-func constantName(prefix, name string) string { return prefix + "_" + strings.ToUpper(snakeCase(name)) }
 
 func camelCase(name string) string {
 	words := strings.Split(name, "_")

@@ -1,0 +1,97 @@
+package gen
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+const inner = `package inner
+import ("sync/atomic"; "time")
+type Word struct{ value atomic.Int64 }
+type Pair struct { //c:inner
+	small uint8
+	large Word
+}
+const ( //c:inner
+	pause = 3 * time.Microsecond
+	topBit = 1 << 40
+)`
+
+// compile gives the compiler's complaints about some C that may include the headers of a package outer.
+func compile(t *testing.T, outer, c string) (string, error) {
+	t.Helper()
+	files, err := headers(fstest.MapFS{
+		"internal/inner/inner.go": {Data: []byte(inner)},
+		"internal/inner/other.go": {Data: []byte("//go:build plan9\npackage inner\nconst pause = 0 //c:inner\n")},
+		"internal/a/outer.go":     {Data: []byte("package outer\nimport \"" + module + "internal/inner\"\n" + outer)},
+	})
+	if err != nil {
+		return "", err
+	}
+	dir := t.TempDir()
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, filepath.Base(name)), text.Bytes(), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cc := exec.Command("gcc", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-I", dir, "-xc", "-")
+	cc.Stdin = strings.NewReader(c)
+	output, err := cc.CombinedOutput()
+	if err != nil && len(output) == 0 {
+		t.Fatal(err)
+	}
+	return string(output), nil
+}
+
+func TestCSeesWhatGoDeclares(t *testing.T) {
+	complaints, err := compile(t, `
+type record struct { //c:outer renamed
+	isSet bool
+	pairs [2]inner.Pair
+	_ int32
+	name uintptr "c:\"const char *\""
+	call uintptr "c:\"int (*)(int)\""
+	next *record
+}
+type colour uint8
+const ( //c:outer MY_
+	darkRed colour = iota + 1
+	blue
+)
+`, `#include "outer.h"
+_Static_assert(sizeof(struct renamed) == 72 && offsetof(struct renamed, pairs[1].large) == 32, "");
+_Static_assert(MY_DARK_RED == 1 && MY_BLUE == 2 && PAUSE == 3000 && TOP_BIT >> 40 == 1, "");
+int use(struct renamed *r, enum my_colour c) { return r->is_set + r->next->call(*r->name) + c; }`)
+	if err != nil || complaints != "" {
+		t.Errorf("%v\n%s", err, complaints)
+	}
+}
+
+func TestADifferenceStopsTheBuild(t *testing.T) {
+	for name, c := range map[string]struct{ outer, public string }{
+		"a tag of another size": {"type s struct { //c:outer\na int \"c:\\\"int32_t\\\"\"\nb int\n}", ""},
+		"a public struct":       {"type s struct { //c:outer =theirs\na, b int32\n}", "typedef struct { int b, a; } theirs;"},
+		"a public constant":     {"const ( //c:outer\nworld = 1 // = WORLD\n)", "#define WORLD ((void *)2)"},
+	} {
+		if complaints, err := compile(t, c.outer, c.public+"\n#include \"outer.h\""); err != nil || !strings.Contains(complaints, "differs from Go") {
+			t.Errorf("%s: %v\n%s", name, err, complaints)
+		}
+	}
+}
+
+func TestWhatCCannotHaveIsRefused(t *testing.T) {
+	for _, outer := range []string{
+		"type s struct { //c:outer\nbad string\n}",
+		"type s struct { //c:outer\nbad struct{ a, b int }\n}",
+		"type s struct { //c:outer\nbad missing.Type\n}",
+		"const bad = 0.5 //c:outer",
+	} {
+		if _, err := compile(t, outer, ""); err == nil || !strings.Contains(err.Error(), "bad") {
+			t.Errorf("%s: %v", outer, err)
+		}
+	}
+}
