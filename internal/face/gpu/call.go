@@ -5,9 +5,12 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/face/mpi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -36,48 +39,71 @@ type handle uint64
 // firstHandle is above the handles that the headers define.
 const firstHandle = 0x100
 
-// The process's one device.
-var (
+// A State is all that HIP and rocSHMEM keep for one rank, which has one device.
+type State struct {
+	native     *bridge.Rank
+	mpi        *mpi.State
 	starting   sync.Once
 	rank       *job.Rank
 	gpu        *device.Device
-	lastHandle handle = firstHandle
-	names      sync.Map
-)
+	lastHandle handle
 
-func start() {
-	rank = bridge.Rank()
-	rank.Enter("", 0)
-	rank.AllowAnyThread() // which also gives streams their processors
+	streams       map[handle]*device.Stream
+	threadStreams map[int]*device.Stream
+	events        map[handle]*event
+
+	checker  *race.Checker          // nil unless the job looks for races
+	kernelOn map[int]*device.Kernel // the kernel that each of the hooks' threads is running
+
+	self                *symmetric.PE // nil unless rocSHMEM is running
+	everRan, startedMPI bool
+	teams               map[handle]team
+	contexts            map[handle]*symmetric.Context
+	symmetricHeap       heap
+}
+
+// NewState takes the same rank's MPI, on which rocSHMEM stands. The device is made at the first call.
+func NewState(native *bridge.Rank, below *mpi.State) *State {
+	return &State{native: native, mpi: below, lastHandle: firstHandle}
+}
+
+func (st *State) startDevice() {
+	st.streams, st.threadStreams, st.events = map[handle]*device.Stream{}, map[int]*device.Stream{}, map[handle]*event{}
+	st.kernelOn, st.teams, st.contexts = map[int]*device.Kernel{}, map[handle]team{}, map[handle]*symmetric.Context{}
+	st.rank = st.native.Join()
+	st.rank.Enter("", 0)
+	st.rank.AllowAnyThread() // which also gives streams their processors
 	var err error
-	if gpu, err = device.New(rank, bridge.Go); err != nil {
-		rank.Fail(err)
+	if st.gpu, err = device.New(st.rank, st.native.Go); err != nil {
+		st.rank.Fail(err)
 	}
-	startChecking()
+	st.startChecking()
 	// HIP has no finalize, so it never keeps the process from exiting.
-	bridge.Begin()
-	bridge.End()
-	rank.Leave()
+	st.native.Begin()
+	st.native.End()
+	st.rank.Leave()
 }
 
-func newHandle() handle {
-	lastHandle++
-	return lastHandle
+func (st *State) newHandle() handle {
+	st.lastHandle++
+	return st.lastHandle
 }
 
-// A call is a call from the host, or from a thread of a kernel.
+// A call is a call from the host, or from a thread of a kernel. A closure that is kept takes only its State, so
+// that the call stays off the heap.
 type call struct {
+	*State
 	device.Call
 	thread *thread // nil on the host
 }
 
-// Call runs a function for the host.
-func Call(function int, caller uintptr, args *bridge.Args) uint64 {
-	starting.Do(start)
-	c := call{Call: device.Call{Name: nameAt(args[0]), PC: caller}}
-	rank.Enter(c.Name, c.PC)
+// Serve runs a function for the host.
+func (st *State) Serve(function int, caller uintptr, args *bridge.Args) uint64 {
+	st.starting.Do(st.startDevice)
+	c := call{State: st, Call: device.Call{Name: nameAt(args[0]), PC: caller}}
+	st.rank.Enter(c.Name, c.PC)
 	result := c.run(function, args)
-	rank.Leave()
+	st.rank.Leave()
 	return result
 }
 
@@ -97,7 +123,7 @@ func (c *call) located(err error) error {
 }
 
 // fail ends the job. It does not return.
-func (c *call) fail(err error) { rank.Fail(c.located(err)) }
+func (c *call) fail(err error) { c.rank.Fail(c.located(err)) }
 
 func (c *call) check(err error) {
 	if err != nil {
@@ -109,6 +135,8 @@ func (c *call) misuse(complaint unsafe.Pointer) status {
 	c.fail(fault.New(fault.Other, "%s %s", c.Name, bridge.String(complaint)))
 	return invalidValue
 }
+
+var names sync.Map
 
 // nameAt reads a C string that never changes.
 func nameAt(address uint64) string {

@@ -32,7 +32,7 @@ func (r rows) empty() bool { return r.width == 0 || r.height == 0 }
 
 func (r rows) row(i int) []byte { return unsafe.Slice((*byte)(unsafe.Add(r.base, i*r.pitch)), r.width) }
 
-func (r rows) check() status {
+func (st *State) checkRows(r rows) status {
 	const addressSpace = 1 << 47
 	switch {
 	case r.empty():
@@ -44,29 +44,29 @@ func (r rows) check() status {
 	case r.pitch > min(addressSpace, math.MaxInt/r.height):
 		return invalidValue
 	}
-	if a, known := gpu.Find(r.base); known && a.Kind != device.Registered && (r.height-1)*r.pitch+r.width > a.Room(r.base) {
+	if a, known := st.gpu.Find(r.base); known && a.Kind != device.Registered && (r.height-1)*r.pitch+r.width > a.Room(r.base) {
 		return invalidValue
 	}
 	return success
 }
 
 // pageable reports ordinary host memory. A __device__ variable looks the same, and is known by the direction.
-func (r rows) pageable(kind, onDevice direction) bool {
-	_, known := gpu.Find(r.base)
+func (st *State) pageable(r rows, kind, onDevice direction) bool {
+	_, known := st.gpu.Find(r.base)
 	return !known && kind != onDevice && kind != deviceToDevice
 }
 
-func checkCopy(dst, src rows, kind direction) status {
+func (st *State) checkCopy(dst, src rows, kind direction) status {
 	if kind > anyDirection {
 		return invalidDirection
 	}
-	return cmp.Or(dst.check(), src.check())
+	return cmp.Or(st.checkRows(dst), st.checkRows(src))
 }
 
-func copyRows(dst, src rows) {
-	touch(src, false)
-	touch(dst, true)
-	rank.Outside(func() {
+func (st *State) copyRows(dst, src rows) {
+	st.touch(src, false)
+	st.touch(dst, true)
+	st.rank.Outside(func() {
 		for i := 0; i < dst.height && dst.width > 0; i++ {
 			copy(dst.row(i), src.row(i))
 		}
@@ -74,10 +74,10 @@ func copyRows(dst, src rows) {
 }
 
 func (c *call) copy(stream handle, dst, src rows, kind direction) status {
-	return onStream(stream, func(s *device.Stream) status {
-		result := checkCopy(dst, src, kind)
+	return c.onStream(stream, func(s *device.Stream) status {
+		result := c.checkCopy(dst, src, kind)
 		if result == success {
-			s.Do(func() { copyRows(dst, src) })
+			s.Do(func() { c.copyRows(dst, src) })
 		}
 		return result
 	})
@@ -85,27 +85,28 @@ func (c *call) copy(stream handle, dst, src rows, kind direction) status {
 
 // copyLater is done with pageable memory by the time it returns, as in HIP.
 func (c *call) copyLater(stream handle, dst, src rows, kind direction) status {
-	if dst.pageable(kind, hostToDevice) {
+	if c.pageable(dst, kind, hostToDevice) {
 		return c.copy(stream, dst, src, kind)
 	}
-	return onStream(stream, func(s *device.Stream) status {
-		if result := checkCopy(dst, src, kind); result != success || dst.empty() {
+	return c.onStream(stream, func(s *device.Stream) status {
+		if result := c.checkCopy(dst, src, kind); result != success || dst.empty() {
 			return result
 		}
-		if src.pageable(kind, deviceToHost) {
+		if c.pageable(src, kind, deviceToHost) {
 			staged := rows{unsafe.Pointer(&make([]byte, src.width*src.height)[0]), src.width, src.width, src.height}
-			copyRows(staged, src)
+			c.copyRows(staged, src)
 			src = staged
 		}
-		s.Enqueue(c.Call, func() { copyRows(dst, src) })
+		st := c.State
+		s.Enqueue(c.Call, func() { st.copyRows(dst, src) })
 		return success
 	})
 }
 
-func fillRows(dst rows, value, valueBytes int) {
+func (st *State) fillRows(dst rows, value, valueBytes int) {
 	pattern := binary.LittleEndian.AppendUint32(nil, uint32(value))[:valueBytes]
-	touch(dst, true)
-	rank.Outside(func() {
+	st.touch(dst, true)
+	st.rank.Outside(func() {
 		for i := 0; i < dst.height && dst.width > 0; i++ {
 			row := dst.row(i)
 			for filled := copy(row, pattern); filled < len(row); filled *= 2 {
@@ -116,18 +117,19 @@ func fillRows(dst rows, value, valueBytes int) {
 }
 
 func (c *call) fill(dst rows, value, valueBytes int) status {
-	result := dst.check()
+	result := c.checkRows(dst)
 	if result == success {
-		gpu.Null.Do(func() { fillRows(dst, value, valueBytes) })
+		c.gpu.Null.Do(func() { c.fillRows(dst, value, valueBytes) })
 	}
 	return result
 }
 
 func (c *call) fillLater(stream handle, dst rows, value, valueBytes int) status {
-	return onStream(stream, func(s *device.Stream) status {
-		result := dst.check()
+	return c.onStream(stream, func(s *device.Stream) status {
+		result := c.checkRows(dst)
 		if result == success {
-			s.Enqueue(c.Call, func() { fillRows(dst, value, valueBytes) })
+			st := c.State
+			s.Enqueue(c.Call, func() { st.fillRows(dst, value, valueBytes) })
 		}
 		return result
 	})

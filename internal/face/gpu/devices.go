@@ -12,7 +12,7 @@ const hipVersion = 6*10_000_000 + 4*100_000 // as in hip_version.h
 func (c *call) hint() status { return success }
 
 func (c *call) hintOn(stream handle) status {
-	_, result := findStream(stream)
+	_, result := c.findStream(stream)
 	return result
 }
 
@@ -43,22 +43,22 @@ func (c *call) totalMemory(bytes *int, ordinal int) status {
 
 // limits fills the struct of that name in c/call.h.
 func (c *call) limits(to unsafe.Pointer) status {
-	*(*[5]int)(to) = [...]int{gpu.WaveSize, gpu.ResidentBlocks, int(device.MemoryBytes), device.MaxThreadsPerBlock, device.MaxSharedBytes}
+	*(*[5]int)(to) = [...]int{c.gpu.WaveSize, c.gpu.ResidentBlocks, int(device.MemoryBytes), device.MaxThreadsPerBlock, device.MaxSharedBytes}
 	return success
 }
 
 func (c *call) synchronize() status {
-	gpu.Synchronize()
+	c.gpu.Synchronize()
 	return success
 }
 
 func (c *call) reset() status {
-	gpu.Synchronize()
-	clear(streams)
-	clear(events)
-	for _, a := range gpu.Allocations() {
+	c.gpu.Synchronize()
+	clear(c.streams)
+	clear(c.events)
+	for _, a := range c.gpu.Allocations() {
 		if a.Kind != device.Symmetric {
-			release(a)
+			c.release(a)
 		}
 	}
 	return success

@@ -6,15 +6,15 @@ import (
 	"slices"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/simrun-hpc/simrun/internal/engine/device"
+	"github.com/simrun-hpc/simrun/shm"
+	"golang.org/x/sys/unix"
 )
 
 // Each allocation is followed by a page that faults, as long as that leaves the process enough mappings.
 const maxGuarded = 8192
 
-var mapped int
+var mapped shm.Word
 
 func mappedBytes(bytes int) uintptr {
 	page := os.Getpagesize()
@@ -26,7 +26,7 @@ func (c *call) allocate(result *unsafe.Pointer, bytes int, kind device.Kind) sta
 	if bytes == 0 {
 		return success
 	}
-	if bytes < 0 || bytes > math.MaxInt/2 || kind.OnDevice() && gpu.Fits(bytes) != nil {
+	if bytes < 0 || bytes > math.MaxInt/2 || kind.OnDevice() && c.gpu.Fits(bytes) != nil {
 		return outOfMemory
 	}
 	flags := unix.MAP_PRIVATE | unix.MAP_ANON
@@ -38,10 +38,10 @@ func (c *call) allocate(result *unsafe.Pointer, bytes int, kind device.Kind) sta
 	if err != nil {
 		return outOfMemory
 	}
-	if mapped++; mapped <= maxGuarded {
+	if mapped.Add(1) <= maxGuarded {
 		_ = unix.Mprotect(unsafe.Slice((*byte)(base), length)[int(length)-os.Getpagesize():], unix.PROT_NONE) // only an aid
 	}
-	track(device.Allocation{Base: base, Bytes: bytes, Kind: kind})
+	c.track(device.Allocation{Base: base, Bytes: bytes, Kind: kind})
 	*result = base
 	return success
 }
@@ -55,7 +55,7 @@ func (c *call) allocateWithFlags(result *unsafe.Pointer, bytes, flags int) statu
 }
 
 func (c *call) allocateOn(stream handle, result *unsafe.Pointer, bytes int) status {
-	return onStream(stream, func(*device.Stream) status { return c.allocate(result, bytes, device.Private) })
+	return c.onStream(stream, func(*device.Stream) status { return c.allocate(result, bytes, device.Private) })
 }
 
 func (c *call) allocateRows(result *unsafe.Pointer, pitch *int, width, height int) status {
@@ -67,43 +67,44 @@ func (c *call) allocateRows(result *unsafe.Pointer, pitch *int, width, height in
 	return c.allocate(result, *pitch*height, device.Private)
 }
 
-func release(a device.Allocation) {
-	if forget(a) && a.Kind != device.Registered {
-		mapped--
+func (st *State) release(a device.Allocation) {
+	if st.forget(a) && a.Kind != device.Registered {
+		mapped.Add(-1)
 		_ = unix.MunmapPtr(a.Base, mappedBytes(a.Bytes)) // fails only for a range that was never mapped
 	}
 }
 
 // startingAt finds the allocation of one of these kinds that starts at base.
-func startingAt(base unsafe.Pointer, kinds ...device.Kind) (device.Allocation, bool) {
-	a, found := gpu.Find(base)
+func (st *State) startingAt(base unsafe.Pointer, kinds ...device.Kind) (device.Allocation, bool) {
+	a, found := st.gpu.Find(base)
 	return a, found && a.Base == base && slices.Contains(kinds, a.Kind)
 }
 
 // releaseWhenIdle first waits for the whole device, as HIP does.
-func releaseWhenIdle(base unsafe.Pointer, kinds ...device.Kind) status {
+func (st *State) releaseWhenIdle(base unsafe.Pointer, kinds ...device.Kind) status {
 	if base == nil {
 		return success
 	}
-	a, found := startingAt(base, kinds...)
+	a, found := st.startingAt(base, kinds...)
 	if !found {
 		return invalidValue
 	}
-	gpu.Synchronize()
-	release(a)
+	st.gpu.Synchronize()
+	st.release(a)
 	return success
 }
 
 func (c *call) free(base unsafe.Pointer) status {
-	return releaseWhenIdle(base, device.Private, device.Managed, device.Pinned)
+	return c.releaseWhenIdle(base, device.Private, device.Managed, device.Pinned)
 }
 
-func (c *call) freePinned(base unsafe.Pointer) status { return releaseWhenIdle(base, device.Pinned) }
+func (c *call) freePinned(base unsafe.Pointer) status { return c.releaseWhenIdle(base, device.Pinned) }
 
 func (c *call) freeOn(stream handle, base unsafe.Pointer) status {
-	return onStream(stream, func(s *device.Stream) status {
-		if a, found := startingAt(base, device.Private); found {
-			s.Enqueue(c.Call, func() { release(a) })
+	return c.onStream(stream, func(s *device.Stream) status {
+		if a, found := c.startingAt(base, device.Private); found {
+			st := c.State
+			s.Enqueue(c.Call, func() { st.release(a) })
 		} else if base != nil {
 			return invalidValue
 		}
@@ -115,22 +116,22 @@ func (c *call) register(base unsafe.Pointer, bytes int) status {
 	if base == nil || bytes <= 0 {
 		return invalidValue
 	}
-	if _, known := gpu.Find(base); known {
+	if _, known := c.gpu.Find(base); known {
 		return alreadyRegistered
 	}
-	track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Registered})
+	c.track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Registered})
 	return success
 }
 
 func (c *call) unregister(base unsafe.Pointer) status {
-	if _, found := startingAt(base, device.Registered); !found {
+	if _, found := c.startingAt(base, device.Registered); !found {
 		return notRegistered
 	}
-	return releaseWhenIdle(base, device.Registered)
+	return c.releaseWhenIdle(base, device.Registered)
 }
 
 func (c *call) devicePointer(result *unsafe.Pointer, onHost unsafe.Pointer) status {
-	if _, known := gpu.Find(onHost); !known {
+	if _, known := c.gpu.Find(onHost); !known {
 		return invalidValue
 	}
 	*result = onHost
@@ -138,7 +139,7 @@ func (c *call) devicePointer(result *unsafe.Pointer, onHost unsafe.Pointer) stat
 }
 
 func (c *call) memoryInfo(available, total *int) status {
-	*available, *total = int(gpu.FreeBytes()), int(device.MemoryBytes)
+	*available, *total = int(c.gpu.FreeBytes()), int(device.MemoryBytes)
 	return success
 }
 
@@ -154,7 +155,7 @@ type pointerAttributes struct {
 func (c *call) pointerAttributes(result *pointerAttributes, p unsafe.Pointer) status {
 	const hostMemory, deviceMemory, managedMemory = 1, 2, 3
 	address := uintptr(p)
-	switch a, known := gpu.Find(p); {
+	switch a, known := c.gpu.Find(p); {
 	case !known:
 		*result = pointerAttributes{}
 	case a.Kind == device.Managed:

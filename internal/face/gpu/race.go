@@ -6,20 +6,13 @@ import (
 	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// checker is nil unless the job looks for races.
-var checker *race.Checker
-
-// kernelOn gives the kernel that each of the hooks' threads is running.
-var kernelOn = map[int]*device.Kernel{}
-
-func startChecking() {
-	if checker = race.Of(rank); checker != nil {
-		bridge.Device = memoryWatch{}
+func (st *State) startChecking() {
+	if st.checker = race.Of(st.rank); st.checker != nil {
+		st.native.Device = memoryWatch{st}
 	}
 }
 
@@ -38,54 +31,54 @@ func slack(a device.Allocation) int {
 }
 
 // watchAccesses has the hooks show (+1), or stop showing (-1), the accesses to an allocation that can be wrong.
-func watchAccesses(a device.Allocation, delta int) {
-	if checker == nil || checker.Filter == nil || a.Kind == device.Registered {
+func (st *State) watchAccesses(a device.Allocation, delta int) {
+	if st.checker == nil || st.checker.Filter == nil || a.Kind == device.Registered {
 		return
 	}
 	start, end := uintptr(a.Base), uintptr(a.Base)+uintptr(a.Bytes)
 	if a.Kind != device.Private {
 		start = end - 1
 	}
-	checker.Filter(start, end+uintptr(slack(a)), delta)
+	st.checker.Filter(start, end+uintptr(slack(a)), delta)
 }
 
-func track(a device.Allocation) {
-	gpu.Track(a)
-	watchAccesses(a, +1)
+func (st *State) track(a device.Allocation) {
+	st.gpu.Track(a)
+	st.watchAccesses(a, +1)
 }
 
-func forget(a device.Allocation) bool {
-	known := gpu.Forget(a.Base)
+func (st *State) forget(a device.Allocation) bool {
+	known := st.gpu.Forget(a.Base)
 	if known {
-		watchAccesses(a, -1)
+		st.watchAccesses(a, -1)
 	}
 	return known
 }
 
 // touch shows the checker a copy's or a fill's use of memory.
-func touch(r rows, write bool) {
-	for i := 0; checker != nil && i < r.height && r.width > 0; i++ {
-		checker.Touch(rank.Site(), datatype.Bytes(r.row(i)), r.width, write)
+func (st *State) touch(r rows, write bool) {
+	for i := 0; st.checker != nil && i < r.height && r.width > 0; i++ {
+		st.checker.Touch(st.rank.Site(), datatype.Bytes(r.row(i)), r.width, write)
 	}
 }
 
 // memoryWatch finds the loads and stores that hardware would fault on, or that it would let corrupt memory.
-type memoryWatch struct{}
+type memoryWatch struct{ *State }
 
 func (w memoryWatch) Flagged(pc uintptr, at race.Range) {
 	w.Accessed(pc, "access", at)
-	if self != nil {
-		self.Flagged(shm.Address(uintptr(at.Start)), int(at.End-at.Start))
+	if w.self != nil {
+		w.self.Flagged(shm.Address(uintptr(at.Start)), int(at.End-at.Start))
 	}
 }
 
-func (memoryWatch) Accessed(pc uintptr, name string, at race.Range) {
+func (w memoryWatch) Accessed(pc uintptr, name string, at race.Range) {
 	last := shm.Address(uintptr(at.End - 1))
-	a, found := gpu.Before(last)
+	a, found := w.gpu.Before(last)
 	if !found {
 		return
 	}
-	past, kernel := 1-a.Room(last), kernelOn[rank.Thread]
+	past, kernel := 1-a.Room(last), w.kernelOn[w.rank.Thread]
 	f := &finding.Finding{Kind: finding.Misuse, Check: "device-memory"}
 	switch {
 	case kernel != nil && past > 0 && past <= slack(a):
@@ -97,8 +90,8 @@ func (memoryWatch) Accessed(pc uintptr, name string, at race.Range) {
 	default:
 		return
 	}
-	if !rank.Job.Allowed(f.Check) {
-		f.Sides = []finding.Side{rank.Job.Side(rank.ID, rank.SiteAt(name, pc), ""), rank.Job.Side(rank.ID, a.Site, "allocated it")}
-		rank.Fail(f)
+	if !w.rank.Job.Allowed(f.Check) {
+		f.Sides = []finding.Side{w.rank.Job.Side(w.rank.ID, w.rank.SiteAt(name, pc), ""), w.rank.Job.Side(w.rank.ID, a.Site, "allocated it")}
+		w.rank.Fail(f)
 	}
 }

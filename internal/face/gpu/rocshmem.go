@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
-	"github.com/simrun-hpc/simrun/internal/face/mpi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
@@ -17,26 +15,18 @@ const (
 	threadMultiple        = 4
 )
 
-var (
-	self       *symmetric.PE // nil unless rocSHMEM is running
-	everRan    bool
-	startedMPI bool
-	teams      = map[handle]team{}
-	contexts   = map[handle]*symmetric.Context{}
-)
-
 // number is an int result.
 func (c *call) number(n int) uint64 { return uint64(n) }
 
 func (c *call) pe() *symmetric.PE {
 	switch {
-	case self != nil:
-	case everRan:
+	case c.self != nil:
+	case c.everRan:
 		c.fail(fault.New(fault.Other, "%s is called after rocSHMEM was finalized", c.Name))
 	default:
 		c.fail(fault.New(fault.Other, "%s is called before rocSHMEM is initialised", c.Name))
 	}
-	return self
+	return c.self
 }
 
 func (c *call) requireStarted() uint64 {
@@ -49,30 +39,30 @@ func (c *call) refuseNull() { c.fail(fault.New(fault.Arg, "%s is passed a null p
 // startMPI does what rocSHMEM does, so that a program may call MPI without initialising it.
 func (c *call) startMPI() {
 	started := false
-	rank.Outside(func() { started = mpi.Start(c.PC) })
-	startedMPI = startedMPI || started
+	c.rank.Outside(func() { started = c.mpi.Start(c.PC) })
+	c.startedMPI = c.startedMPI || started
 }
 
 func (c *call) start(communicator uint64, provided *int32) uint64 {
-	if self != nil {
+	if c.self != nil {
 		c.fail(fault.New(fault.Other, "rocSHMEM is initialised a second time"))
 	}
 	c.startMPI()
-	members := mpi.Communicator(communicator)
+	members := c.mpi.Communicator(communicator)
 	if members == nil {
 		c.fail(fault.New(fault.Comm, "%s is passed a communicator that is not valid, or MPI has been finalized", c.Name))
 	}
-	limit, err := symmetric.HeapLimit(rank.Job, "ROCSHMEM_HEAP_SIZE", "ROC_SHMEM_HEAP_SIZE")
+	limit, err := symmetric.HeapLimit(c.rank.Job, "ROCSHMEM_HEAP_SIZE", "ROC_SHMEM_HEAP_SIZE")
 	c.check(err)
-	p, err := symmetric.Start(members, min(limit, int(gpu.FreeBytes())))
+	p, err := symmetric.Start(members, min(limit, int(c.gpu.FreeBytes())))
 	c.check(err)
-	teams[worldTeam], contexts[defaultContext] = team{p.World, p.World.Duplicate()}, p.Default
+	c.teams[worldTeam], c.contexts[defaultContext] = team{p.World, p.World.Duplicate()}, p.Default
 	c.openHeap(p)
-	if !everRan {
-		rank.AddAdvancer(&symmetricHeap)
+	if !c.everRan {
+		c.rank.AddAdvancer(&c.symmetricHeap)
 	}
-	self, everRan = p, true
-	bridge.Begin()
+	c.self, c.everRan = p, true
+	c.native.Begin()
 	if provided != nil {
 		c.threadLevel(provided)
 	}
@@ -81,14 +71,14 @@ func (c *call) start(communicator uint64, provided *int32) uint64 {
 
 func (c *call) finalize() uint64 {
 	p := c.pe()
-	gpu.Synchronize()
+	c.gpu.Synchronize()
 	c.check(p.Finalize())
-	self = nil
-	clear(teams)
-	clear(contexts)
-	bridge.End()
-	if startedMPI {
-		rank.Outside(func() { mpi.Finish(c.PC) })
+	c.self = nil
+	clear(c.teams)
+	clear(c.contexts)
+	c.native.End()
+	if c.startedMPI {
+		c.rank.Outside(func() { c.mpi.Finish(c.PC) })
 	}
 	return 0
 }
@@ -104,7 +94,7 @@ func (c *call) exit(status int) uint64 {
 }
 
 func (c *call) dumpStatistics() uint64 {
-	rank.Warn("statistics", func() error {
+	c.rank.Warn("statistics", func() error {
 		return fault.Failed(fault.UnsupportedOperation, "%s is not implemented, and prints nothing", c.Name)
 	})
 	return c.requireStarted()
@@ -115,20 +105,20 @@ func (c *call) timer() uint64 { return c.effect(nil) + uint64(time.Now().UnixNan
 // myPE and peCount may be asked before init, so that a program can choose its device.
 func (c *call) myPE() uint64 {
 	if c.knowsOnlyTheJob() {
-		return c.number(rank.Job.WorldRank(rank.ID))
+		return c.number(c.rank.Job.WorldRank(c.rank.ID))
 	}
 	return c.number(c.pe().Me())
 }
 
 func (c *call) peCount() uint64 {
 	if c.knowsOnlyTheJob() {
-		return c.number(rank.World.Size())
+		return c.number(c.rank.World.Size())
 	}
 	return c.number(c.pe().Size())
 }
 
 func (c *call) knowsOnlyTheJob() bool {
-	if self != nil || c.thread != nil {
+	if c.self != nil || c.thread != nil {
 		return false
 	}
 	c.startMPI()

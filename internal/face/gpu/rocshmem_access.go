@@ -45,7 +45,7 @@ func (c *call) ordered(err error) uint64 {
 // read notes a value that was seen at an address on a PE. If it is no longer there, the call has changed it.
 func (c *call) read(ctx *symmetric.Context, address unsafe.Pointer, pe, bytes int, value uint64) uint64 {
 	if t := c.thread; t != nil {
-		remote := self.Reach(address, ctx.Team.Translate(pe, self.World))
+		remote := c.self.Reach(address, ctx.Team.Translate(pe, c.self.World))
 		if t.reply = commandEffect; device.Peek(remote, bytes) == value {
 			t.reply = commandYield
 			t.runner.kernel.Read(remote, bytes, value)
@@ -65,7 +65,7 @@ func (c *call) localMode(local unsafe.Pointer, mode symmetric.Mode) symmetric.Mo
 	if c.thread == nil || mode == symmetric.Blocking {
 		return mode
 	}
-	if _, lasts := gpu.Find(local); lasts {
+	if _, lasts := c.gpu.Find(local); lasts {
 		return mode
 	}
 	return symmetric.Blocking

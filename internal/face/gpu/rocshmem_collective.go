@@ -32,7 +32,7 @@ func (c *call) activeSet(start, logStride, size int, sync unsafe.Pointer) member
 
 // together runs a collective. In a kernel that happens apart from the thread, which is parked meanwhile.
 func (c *call) together(find members, run func(*symmetric.Team) error) uint64 {
-	symmetricHeap.Advance()
+	c.symmetricHeap.Advance()
 	caller := *c
 	whole := func() {
 		t, err := find()

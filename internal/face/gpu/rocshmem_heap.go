@@ -41,12 +41,10 @@ type heap struct {
 	waitUntil   time.Time // zero when there is nobody to wait for
 }
 
-var symmetricHeap heap
-
 func (c *call) openHeap(p *symmetric.PE) {
 	word, err := p.Alloc(shm.SizeOf[shm.Word](1), 0)
 	c.check(err)
-	symmetricHeap = heap{pads: !rank.Job.Strict() || rank.Job.Allowed(paddingCheck), movedOn: (*shm.Word)(word)}
+	c.symmetricHeap = heap{pads: !c.rank.Job.Strict() || c.rank.Job.Allowed(paddingCheck), movedOn: (*shm.Word)(word)}
 }
 
 // Advance notes that this PE has moved on from its last allocation.
@@ -58,7 +56,7 @@ func (h *heap) Advance() {
 }
 
 func (c *call) allocateSymmetric(bytes int) uint64 {
-	h, padded := &symmetricHeap, bytes
+	h, padded := &c.symmetricHeap, bytes
 	if h.pads && bytes > 0 {
 		padded = max(bytes, bytes+padding(bytes)) // which may overflow
 	}
@@ -67,8 +65,8 @@ func (c *call) allocateSymmetric(bytes int) uint64 {
 	if base == nil {
 		return 0
 	}
-	track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
-	if !rank.Job.Strict() {
+	c.track(device.Allocation{Base: base, Bytes: bytes, Kind: device.Symmetric})
+	if !c.rank.Job.Strict() {
 		h.allocations++
 		h.allocator, h.waitUntil = syscall.Gettid(), time.Now().Add(headStart)
 	}
@@ -77,8 +75,8 @@ func (c *call) allocateSymmetric(bytes int) uint64 {
 
 func (c *call) freeSymmetric(base unsafe.Pointer) uint64 {
 	p := c.pe()
-	if a, found := startingAt(base, device.Symmetric); found {
-		forget(a)
+	if a, found := c.startingAt(base, device.Symmetric); found {
+		c.forget(a)
 	}
 	c.check(p.Free(base))
 	return 0
@@ -86,7 +84,7 @@ func (c *call) freeSymmetric(base unsafe.Pointer) uint64 {
 
 // approach comes before each operation on the bytes at an address of a PE. The engine refuses what is wrong.
 func (c *call) approach(ctx *symmetric.Context, address unsafe.Pointer, bytes, pe int) {
-	h := &symmetricHeap
+	h := &c.symmetricHeap
 	if h.pads {
 		c.checkPadding(address, bytes)
 	}
@@ -94,10 +92,10 @@ func (c *call) approach(ctx *symmetric.Context, address unsafe.Pointer, bytes, p
 		return
 	}
 	h.Advance()
-	target := ctx.Team.Translate(pe, self.World)
-	theirs := (*shm.Word)(self.Reach(unsafe.Pointer(h.movedOn), target))
-	for theirs != nil && target != self.Me() && theirs.Load() < h.allocations && time.Now().Before(h.waitUntil) {
-		rank.Poll(func() bool { return false })
+	target := ctx.Team.Translate(pe, c.self.World)
+	theirs := (*shm.Word)(c.self.Reach(unsafe.Pointer(h.movedOn), target))
+	for theirs != nil && target != c.self.Me() && theirs.Load() < h.allocations && time.Now().Before(h.waitUntil) {
+		c.rank.Poll(func() bool { return false })
 	}
 	if time.Now().After(h.waitUntil) {
 		h.waitUntil = time.Time{}
@@ -105,20 +103,20 @@ func (c *call) approach(ctx *symmetric.Context, address unsafe.Pointer, bytes, p
 }
 
 func (c *call) checkPadding(address unsafe.Pointer, bytes int) {
-	a, found := gpu.Find(unsafe.Add(address, -int(uintptr(address)%granule)))
+	a, found := c.gpu.Find(unsafe.Add(address, -int(uintptr(address)%granule)))
 	over := bytes - a.Room(address)
 	if !found || a.Kind != device.Symmetric || over <= 0 {
 		return
 	}
 	overrun := func() error {
 		return c.located(fault.New(fault.RMARange, "PE %d reaches %s past an allocation of %s",
-			self.Me(), finding.Count(over, "byte"), finding.Count(a.Bytes, "byte")).
-			With(rank.Job.Side(rank.ID, a.Site, "allocated it")).Advise("An operation must stay inside one symmetric object."))
+			c.self.Me(), finding.Count(over, "byte"), finding.Count(a.Bytes, "byte")).
+			With(c.rank.Job.Side(c.rank.ID, a.Site, "allocated it")).Advise("An operation must stay inside one symmetric object."))
 	}
 	if over > padding(a.Bytes) {
-		rank.Fail(overrun())
+		c.rank.Fail(overrun())
 	}
-	rank.Warn(paddingCheck, overrun)
+	c.rank.Warn(paddingCheck, overrun)
 }
 
 func (c *call) directPointer(address unsafe.Pointer, pe int) uint64 {

@@ -19,7 +19,7 @@ type contextHandle struct{ context, team handle }
 
 func (c *call) findTeam(h handle) team {
 	c.pe()
-	t, found := teams[h]
+	t, found := c.teams[h]
 	if !found {
 		c.fail(fault.New(fault.Arg, "%s is passed a team that is not valid, or was destroyed", c.Name))
 	}
@@ -71,8 +71,8 @@ func (c *call) split(parent handle, start, stride, size int, result *handle) uin
 	if made == nil {
 		return 0
 	}
-	h := newHandle()
-	if teams[h] = (team{made, made.Duplicate()}); len(teams) > maxTeams() {
+	h := c.newHandle()
+	if c.teams[h] = (team{made, made.Duplicate()}); len(c.teams) > maxTeams() {
 		c.destroyTeam(h)
 		return c.number(refused)
 	}
@@ -84,7 +84,7 @@ func (c *call) split(parent handle, start, stride, size int, result *handle) uin
 func (c *call) destroyTeam(h handle) uint64 {
 	if h != invalidTeam && h != worldTeam {
 		t := c.findTeam(h)
-		delete(teams, h)
+		delete(c.teams, h)
 		c.check(t.host.Destroy())
 		c.check(t.kernels.Destroy())
 	}
@@ -93,24 +93,24 @@ func (c *call) destroyTeam(h handle) uint64 {
 
 func (c *call) context(h handle) *symmetric.Context {
 	c.pe()
-	if contexts[h] == nil {
+	if c.contexts[h] == nil {
 		c.fail(fault.New(fault.Arg, "%s is passed a context that is not valid, or was destroyed", c.Name).
 			Advise("A context that a block creates is given to its first thread only, so keep it in a __shared__ variable."))
 	}
-	return contexts[h]
+	return c.contexts[h]
 }
 
 func (c *call) createContext(of handle, result *contextHandle) uint64 {
 	if of == invalidTeam {
 		return c.number(refused)
 	}
-	*result = contextHandle{newHandle(), of}
-	contexts[result.context] = c.findTeam(of).host.NewContext()
+	*result = contextHandle{c.newHandle(), of}
+	c.contexts[result.context] = c.findTeam(of).host.NewContext()
 	return 0
 }
 
 func (c *call) destroyContext(h handle) uint64 {
 	c.check(c.context(h).Destroy())
-	delete(contexts, h)
+	delete(c.contexts, h)
 	return 0
 }

@@ -45,10 +45,10 @@ func (c *call) test(w *watched) uint64 {
 	c.prepare(w)
 	var done bool
 	if c.thread == nil {
-		done = rank.Poll(w.Done)
+		done = c.rank.Poll(w.Done)
 	} else {
 		done = w.Done()
-		c.read(self.Default, w.Elements.Base, self.Me(), w.Elements.Size(), w.Seen)
+		c.read(c.self.Default, w.Elements.Base, c.self.Me(), w.Elements.Size(), w.Seen)
 	}
 	if done {
 		return 1
@@ -59,7 +59,7 @@ func (c *call) test(w *watched) uint64 {
 func (c *call) wait(w *watched, indices *int) uint64 {
 	c.prepare(w)
 	if c.thread == nil {
-		rank.WaitOnMemory(w)
+		c.rank.WaitOnMemory(w)
 	} else if !w.Done() {
 		c.park(w)
 		return 0

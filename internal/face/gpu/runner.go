@@ -66,6 +66,7 @@ type cRuntime struct{ open, step, close uintptr }
 
 // A runner is the program of a HIP kernel. Its threads are fibers in C.
 type runner struct {
+	*State
 	launch   launch
 	c        cRuntime
 	kernel   *device.Kernel
@@ -92,11 +93,11 @@ func dimOf(size [3]uint32) device.Dim {
 }
 
 func (c *call) submit(cLaunch, table unsafe.Pointer) status {
-	symmetricHeap.Advance()
-	r := &runner{launch: *(*launch)(cLaunch), c: *(*cRuntime)(table)}
+	c.symmetricHeap.Advance()
+	r := &runner{State: c.State, launch: *(*launch)(cLaunch), c: *(*cRuntime)(table)}
 	l := &r.launch
 	shape := device.Shape{Grid: dimOf(l.grid), Block: dimOf(l.block), SharedBytes: l.sharedBytes, Cooperative: l.cooperative != 0}
-	return onStream(l.stream, func(s *device.Stream) status {
+	return c.onStream(l.stream, func(s *device.Stream) status {
 		switch err := s.Launch(c.Call, nameAt(l.name), shape, r); {
 		case err == nil:
 			return success
@@ -111,7 +112,7 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 
 // Begin counts on a stream to stay on one thread, since fibers hold addresses of its thread-local variables.
 func (r *runner) Begin(k *device.Kernel) {
-	r.kernel, kernelOn[rank.Thread] = k, k
+	r.kernel, r.kernelOn[r.rank.Thread] = k, k
 	if r.exchange = at[exchange](uint64(bridge.CallHelper(r.c.open, uintptr(unsafe.Pointer(&r.launch))))); r.exchange == nil {
 		r.outOfMemory()
 	}
@@ -119,16 +120,16 @@ func (r *runner) Begin(k *device.Kernel) {
 
 // End runs the destructors of the kernel's arguments, which may make calls.
 func (r *runner) End() {
-	rank.Outside(func() { bridge.Call(r.c.close, uintptr(unsafe.Pointer(r.exchange))) })
-	delete(kernelOn, rank.Thread)
+	r.rank.Outside(func() { bridge.Call(r.c.close, uintptr(unsafe.Pointer(r.exchange))) })
+	delete(r.kernelOn, r.rank.Thread)
 }
 
 func (r *runner) outOfMemory() {
-	rank.Fail(fault.Failed(fault.NoMem, "no memory is left for the threads of kernel %s", r.kernel.Name))
+	r.rank.Fail(fault.Failed(fault.NoMem, "no memory is left for the threads of kernel %s", r.kernel.Name))
 }
 
 func (r *runner) step(next command) (event uintptr) {
-	rank.Outside(func() {
+	r.rank.Outside(func() {
 		event = bridge.Trampoline(r.c.step, [6]uintptr{uintptr(unsafe.Pointer(r.exchange)), uintptr(next)})
 	})
 	return event
@@ -175,12 +176,12 @@ func (r *runner) serve(b *device.Block) command {
 	x := r.exchange
 	args := at[bridge.Args](x.address)
 	t := thread{runner: r, block: b, number: x.thread, reply: commandReturn}
-	c := call{device.Call{Name: nameAt(args[0]), PC: x.pc}, &t}
+	c := call{r.State, device.Call{Name: nameAt(args[0]), PC: x.pc}, &t}
 	defer c.reportBadPointer()
-	rank.Rename(c.Name, c.PC)
-	rank.Unyielding = true // the thread gives way to its block, and the kernel to other ranks
+	r.rank.Rename(c.Name, c.PC)
+	r.rank.Unyielding = true // the thread gives way to its block, and the kernel to other ranks
 	x.value = c.run(int(x.function), args)
-	rank.Unyielding = false
+	r.rank.Unyielding = false
 	return t.reply
 }
 
@@ -206,15 +207,15 @@ func (r *runner) report(event uintptr, b *device.Block) {
 		if x.otherName != 0 {
 			other.Call.Name = nameAt(x.otherName)
 		}
-		rank.Fail(k.Divergence(int(x.value), place, other))
+		r.rank.Fail(k.Divergence(int(x.value), place, other))
 	case eventSignal:
-		rank.Fail(k.Fault(place, describeSignal(syscall.Signal(x.detail), x.address)))
+		r.rank.Fail(k.Fault(place, describeSignal(syscall.Signal(x.detail), x.address)))
 	case eventOverflow:
-		rank.Fail(k.Fault(place, "has a stack overflow", "A thread has 256 KiB of stack. Look for a large local array, or for recursion without end."))
+		r.rank.Fail(k.Fault(place, "has a stack overflow", "A thread has 256 KiB of stack. Look for a large local array, or for recursion without end."))
 	case eventAssert:
-		rank.Fail(k.Fault(place, fmt.Sprintf("fails the assertion `%s`", nameAt(x.address))))
+		r.rank.Fail(k.Fault(place, fmt.Sprintf("fails the assertion `%s`", nameAt(x.address))))
 	case eventShared:
-		rank.Fail(k.Fault(place, fmt.Sprintf("uses %d bytes of shared memory, and a block has %d", x.value, device.MaxSharedBytes),
+		r.rank.Fail(k.Fault(place, fmt.Sprintf("uses %d bytes of shared memory, and a block has %d", x.value, device.MaxSharedBytes),
 			"The limit is for the __shared__ variables and the launch's dynamic bytes together."))
 	case eventNoMemory:
 		r.outOfMemory()

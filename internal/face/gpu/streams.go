@@ -23,42 +23,36 @@ type event struct {
 	timed bool
 }
 
-var (
-	streams       = map[handle]*device.Stream{}
-	threadStreams = map[int]*device.Stream{}
-	events        = map[handle]*event{}
-)
-
-func findStream(h handle) (*device.Stream, status) {
+func (st *State) findStream(h handle) (*device.Stream, status) {
 	switch h {
 	case nullStream, legacyStream:
-		return gpu.Null, success
+		return st.gpu.Null, success
 	case perThreadStream:
 		id := syscall.Gettid() // a goroutine stays on its thread for the length of a call from C
-		if threadStreams[id] == nil {
-			threadStreams[id] = gpu.NewStream(true)
+		if st.threadStreams[id] == nil {
+			st.threadStreams[id] = st.gpu.NewStream(true)
 		}
-		return threadStreams[id], success
+		return st.threadStreams[id], success
 	}
-	if streams[h] == nil {
+	if st.streams[h] == nil {
 		return nil, invalidHandle
 	}
-	return streams[h], success
+	return st.streams[h], success
 }
 
-func onStream(h handle, act func(*device.Stream) status) status {
-	s, result := findStream(h)
+func (st *State) onStream(h handle, act func(*device.Stream) status) status {
+	s, result := st.findStream(h)
 	if result != success {
 		return result
 	}
 	return act(s)
 }
 
-func onEvent(h handle, act func(*event) status) status {
-	if events[h] == nil {
+func (st *State) onEvent(h handle, act func(*event) status) status {
+	if st.events[h] == nil {
 		return invalidHandle
 	}
-	return act(events[h])
+	return act(st.events[h])
 }
 
 func readiness(ready bool) status {
@@ -72,8 +66,8 @@ func (c *call) createStream(result *handle, flags int) status {
 	if flags&^nonBlocking != 0 {
 		return invalidValue
 	}
-	*result = newHandle()
-	streams[*result] = gpu.NewStream(flags != nonBlocking)
+	*result = c.newHandle()
+	c.streams[*result] = c.gpu.NewStream(flags != nonBlocking)
 	return success
 }
 
@@ -87,7 +81,7 @@ func (c *call) priorityRange(bounds ...*int32) status {
 }
 
 func (c *call) streamFlags(stream handle, flags *uint32) status {
-	return onStream(stream, func(s *device.Stream) status {
+	return c.onStream(stream, func(s *device.Stream) status {
 		if *flags = 0; !s.Blocking {
 			*flags = nonBlocking
 		}
@@ -96,27 +90,27 @@ func (c *call) streamFlags(stream handle, flags *uint32) status {
 }
 
 func (c *call) destroyStream(stream handle) status {
-	if streams[stream] == nil {
+	if c.streams[stream] == nil {
 		return invalidHandle
 	}
-	delete(streams, stream)
+	delete(c.streams, stream)
 	return success
 }
 
 func (c *call) synchronizeStream(stream handle) status {
-	return onStream(stream, func(s *device.Stream) status {
+	return c.onStream(stream, func(s *device.Stream) status {
 		s.Synchronize()
 		return success
 	})
 }
 
 func (c *call) queryStream(stream handle) status {
-	return onStream(stream, func(s *device.Stream) status { return readiness(s.Query()) })
+	return c.onStream(stream, func(s *device.Stream) status { return readiness(s.Query()) })
 }
 
 func (c *call) awaitEvent(stream, h handle) status {
-	return onStream(stream, func(s *device.Stream) status {
-		return onEvent(h, func(e *event) status {
+	return c.onStream(stream, func(s *device.Stream) status {
+		return c.onEvent(h, func(e *event) status {
 			s.Await(c.Call, e.Event)
 			return success
 		})
@@ -124,31 +118,32 @@ func (c *call) awaitEvent(stream, h handle) status {
 }
 
 func (c *call) callLater(stream handle, function uintptr, args ...uintptr) status {
-	return onStream(stream, func(s *device.Stream) status {
+	return c.onStream(stream, func(s *device.Stream) status {
 		if function == 0 {
 			return invalidValue
 		}
-		s.Enqueue(c.Call, func() { rank.Outside(func() { bridge.Call(function, args...) }) })
+		st := c.State
+		s.Enqueue(c.Call, func() { st.rank.Outside(func() { bridge.Call(function, args...) }) })
 		return success
 	})
 }
 
 func (c *call) createEvent(result *handle, flags int) status {
-	*result = newHandle()
-	events[*result] = &event{timed: flags&disableTiming == 0}
+	*result = c.newHandle()
+	c.events[*result] = &event{timed: flags&disableTiming == 0}
 	return success
 }
 
 func (c *call) destroyEvent(h handle) status {
-	return onEvent(h, func(*event) status {
-		delete(events, h)
+	return c.onEvent(h, func(*event) status {
+		delete(c.events, h)
 		return success
 	})
 }
 
 func (c *call) recordEvent(h, stream handle) status {
-	return onStream(stream, func(s *device.Stream) status {
-		return onEvent(h, func(e *event) status {
+	return c.onStream(stream, func(s *device.Stream) status {
+		return c.onEvent(h, func(e *event) status {
 			e.Event = s.Record(c.Call)
 			return success
 		})
@@ -156,18 +151,18 @@ func (c *call) recordEvent(h, stream handle) status {
 }
 
 func (c *call) synchronizeEvent(h handle) status {
-	return onEvent(h, func(e *event) status {
+	return c.onEvent(h, func(e *event) status {
 		e.Synchronize()
 		return success
 	})
 }
 
 func (c *call) queryEvent(h handle) status {
-	return onEvent(h, func(e *event) status { return readiness(e.Query()) })
+	return c.onEvent(h, func(e *event) status { return readiness(e.Query()) })
 }
 
 func (c *call) elapsed(milliseconds *float32, first, second handle) status {
-	start, stop := events[first], events[second]
+	start, stop := c.events[first], c.events[second]
 	switch {
 	case start == nil || stop == nil || !start.timed || !stop.timed || !start.Recorded() || !stop.Recorded():
 		return invalidHandle

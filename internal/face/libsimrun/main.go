@@ -8,12 +8,16 @@ import "C"
 import (
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/face"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 )
 
+// rank is the process's one rank.
+var rank = face.NewRank(nil)
+
 //export simrun_dispatch
 func simrun_dispatch(api, function C.int, caller C.uintptr_t, args *C.uint64_t) C.uint64_t {
-	return C.uint64_t(bridge.Dispatch(bridge.API(api), int(function), uintptr(caller), (*bridge.Args)(unsafe.Pointer(args))))
+	return C.uint64_t(rank.Dispatch(bridge.API(api), int(function), uintptr(caller), (*bridge.Args)(unsafe.Pointer(args))))
 }
 
 func main() {}

@@ -11,13 +11,10 @@ static inline void *race_link(void) { return dlsym(RTLD_DEFAULT, "simrun_race");
 */
 import "C"
 
-import (
-	"github.com/simrun-hpc/simrun/internal/check/race"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
-)
+import "github.com/simrun-hpc/simrun/internal/check/race"
 
 func init() {
 	race.Instrument = func(checker *race.Checker) bool {
-		return bridge.Instrument(checker, C.race_link(), uintptr(C.race_drain()))
+		return rank.Instrument(checker, C.race_link(), uintptr(C.race_drain()))
 	}
 }

@@ -212,18 +212,20 @@ type userBuffer struct {
 
 func (b userBuffer) inPlace() bool { return b.address == abi.MPI_IN_PLACE }
 
-func (b userBuffer) checked() datatype.Buffer { return buffer(b.address, b.count, b.datatype) }
+func (st *State) checkedBuffer(b userBuffer) datatype.Buffer {
+	return st.buffer(b.address, b.count, b.datatype)
+}
 
-func buffer(base address, count int, t handle) datatype.Buffer {
+func (st *State) buffer(base address, count int, t handle) datatype.Buffer {
 	if checkCount(count, "the count") == 0 {
 		if t == abi.MPI_DATATYPE_NULL { // as MPICH allows
 			t = abi.MPI_BYTE
 		}
-		unused := datatypes.get(t)
-		unused.checkCommitted(fault.MPICH)
+		unused := st.datatypes.get(t)
+		st.checkCommitted(unused, fault.MPICH)
 		return bufferOf(base, 0, unused.Type)
 	}
-	return bufferOf(base, count, committed(t))
+	return bufferOf(base, count, st.committed(t))
 }
 
 // bufferOf checks that count items of t can be at base.
@@ -252,22 +254,22 @@ func refuseTooMany(count int, t *datatype.Type) {
 }
 
 // committed returns a datatype that is fit for communication.
-func committed(h handle) *datatype.Type {
-	t := datatypes.get(h)
+func (st *State) committed(h handle) *datatype.Type {
+	t := st.datatypes.get(h)
 	if !t.committed {
 		var survivor fault.Library
 		if r := t.recipe; r.combiner == abi.MPI_COMBINER_RESIZED && r.types[0].committed {
 			survivor = fault.OpenMPI
 		}
-		t.checkCommitted(survivor)
+		st.checkCommitted(t, survivor)
 	}
 	return t.Type
 }
 
 // checkCommitted takes the library, if any, that can do without a commit in this call.
-func (t *dtype) checkCommitted(survivor fault.Library) {
+func (st *State) checkCommitted(t *dtype, survivor fault.Library) {
 	if !t.committed {
-		forgive(fault.New(fault.Type, "the datatype is not committed").
+		st.forgive(fault.New(fault.Type, "the datatype is not committed").
 			Advise("Call MPI_Type_commit before communicating with it.").SurvivedBy(survivor, "argument"))
 	}
 }

@@ -5,36 +5,30 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/rma"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-var offered, cache *answerCache
-
-// usedRuns marks the runs of attributes that were ever filled, so that the rest need never be in memory.
-var usedRuns [len(cache.attributes) / attributeRun]bool
-
 const attributeRun = 128
 
-func acceptCache(start, size, frames uint64) {
-	framesOfCall = uintptr(frames)
+func (st *State) acceptCache(start, size, frames uint64) {
+	st.framesOfCall = uintptr(frames)
 	if uintptr(size) == unsafe.Sizeof(answerCache{}) {
-		offered = (*answerCache)(shm.Address(uintptr(start)))
+		st.offered = (*answerCache)(shm.Address(uintptr(start)))
 	}
 }
 
 // startCache is for a rank whose threads take turns.
-func startCache() {
-	if offered == nil || bridge.Rank().Watched() {
+func (st *State) startCache() {
+	if st.offered == nil || st.native.Join().Watched() {
 		return
 	}
-	cache = offered
-	cache.epoch++
-	cache.pace = addressOf(rank.Pace())
-	for code := range cache.types {
+	st.cache = st.offered
+	st.cache.epoch++
+	st.cache.pace = addressOf(st.rank.Pace())
+	for code := range st.cache.types {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
-			cache.types[code] = cachedType{uint8(t.Size()), numberOf(t)}
+			st.cache.types[code] = cachedType{uint8(t.Size()), numberOf(t)}
 		}
 	}
 }
@@ -62,19 +56,19 @@ func numberOf(t *datatype.Type) uint8 {
 	return noNumber
 }
 
-func stopCache() {
-	if cache == nil {
+func (st *State) stopCache() {
+	if st.cache == nil {
 		return
 	}
-	cache.forgetTargets()
-	clear(cache.windows[:])
-	clear(cache.comms[:])
-	for run, used := range usedRuns {
+	st.cache.forgetTargets()
+	clear(st.cache.windows[:])
+	clear(st.cache.comms[:])
+	for run, used := range st.usedRuns {
 		if used {
-			clear(cache.attributes[run*attributeRun:][:attributeRun])
+			clear(st.cache.attributes[run*attributeRun:][:attributeRun])
 		}
 	}
-	cache = nil
+	st.cache = nil
 }
 
 // silence makes C pass its next call to Go, which then stops the cache. Unlike stopCache, it leaves whole what
@@ -119,17 +113,17 @@ func (a *answerCache) rememberSend(c *call, cm *communicator, dest int, err erro
 	}
 	if route, open := cm.RouteTo(dest); open {
 		a.routes[cacheIndex(handle(c.caller), dest, len(a.routes))] = cachedRoute{c.caller, dest, route}
-		a.idle = addressOf(endpoint.Idle())
+		a.idle = addressOf(c.endpoint.Idle())
 		a.rememberComm(cm)
 	}
 	return nil
 }
 
 // rememberReceive follows a blocking receive.
-func (a *answerCache) rememberReceive(cm *communicator) {
-	if a != nil {
-		a.eagerRing, a.idle = address(uintptr(endpoint.OpenEagerRing())), addressOf(endpoint.Idle())
-		a.rememberComm(cm)
+func (st *State) rememberReceive(cm *communicator) {
+	if st.cache != nil {
+		st.cache.eagerRing, st.cache.idle = address(uintptr(st.endpoint.OpenEagerRing())), addressOf(st.endpoint.Idle())
+		st.cache.rememberComm(cm)
 	}
 }
 
@@ -199,19 +193,19 @@ func (a *answerCache) forgetTargets() {
 	}
 }
 
-func (a *answerCache) rememberAttribute(kind, object handle, key int, value *address, settable bool) {
-	if a != nil {
-		index := cacheIndex(object, key, len(a.attributes))
-		a.attributes[index] = cachedAttribute{object, int32(key), uint8(kind), settable, addressOf(value)}
-		usedRuns[index/attributeRun] = true
+func (st *State) rememberAttribute(kind, object handle, key int, value *address, settable bool) {
+	if st.cache != nil {
+		index := cacheIndex(object, key, len(st.cache.attributes))
+		st.cache.attributes[index] = cachedAttribute{object, int32(key), uint8(kind), settable, addressOf(value)}
+		st.usedRuns[index/attributeRun] = true
 	}
 }
 
-func (a *answerCache) forgetAttribute(object handle, key int) {
-	if a == nil {
+func (st *State) forgetAttribute(object handle, key int) {
+	if st.cache == nil {
 		return
 	}
-	if index := cacheIndex(object, key, len(a.attributes)); usedRuns[index/attributeRun] {
-		a.attributes[index] = cachedAttribute{}
+	if index := cacheIndex(object, key, len(st.cache.attributes)); st.usedRuns[index/attributeRun] {
+		st.cache.attributes[index] = cachedAttribute{}
 	}
 }

@@ -3,10 +3,7 @@ package mpi
 import (
 	"fmt"
 	"os"
-	"sync"
-	"sync/atomic"
 
-	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -20,8 +17,9 @@ type function struct {
 	run                func(*call, *arguments) error // nil if it is not implemented
 }
 
-// A call is one thread's visit. It is reused, so nothing that outlives the visit may keep it.
+// A call is one thread's visit to a rank's state. It is reused, so nothing that outlives the visit may keep it.
 type call struct {
+	*State
 	name    string
 	caller  uintptr
 	stack   address     // near the top of the user's stack
@@ -30,23 +28,6 @@ type call struct {
 	entered bool        // it holds the rank
 }
 
-var (
-	// rank is nil until a call needs the job.
-	rank *job.Rank
-	// joined holds once MPI has been started. From then on the rank's lock guards this package's
-	// state, and until then idleLock does.
-	joined     atomic.Bool
-	idleLock   sync.Mutex
-	spareCalls []*call
-	predefine  = sync.OnceFunc(func() {
-		defineErrhandlers()
-		defineInfos()
-		defineDatatypes()
-		defineOperators()
-		defineGroups()
-	})
-)
-
 // Function numbers beside the table's, as in c/call.h.
 const (
 	missingFunction = -1
@@ -54,66 +35,66 @@ const (
 	advance         = -3
 )
 
-// Call runs a function of the table. Its result is as c/call.h describes.
-func Call(number int, caller uintptr, args *bridge.Args) uint64 {
+// Serve runs a function of the table. Its result is as c/call.h describes.
+func (st *State) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
 	var f *function
 	switch number {
 	case offerCache:
-		acceptCache(args[0], args[1], args[2])
-		builtForOpenMPI = args[3] != 0
+		st.acceptCache(args[0], args[1], args[2])
+		st.builtForOpenMPI = args[3] != 0
 		return 0
 	case missingFunction:
 		f = &function{name: readString(address(args[0]), "name")}
 	case advance:
-		rank.Enter(bridge.View(address(args[0]).pointer("name")), caller) // a constant of the face's
-		rank.Advance()
-		rank.Leave()
+		st.rank.Enter(bridge.View(address(args[0]).pointer("name")), caller) // a constant of the face's
+		st.rank.Advance()
+		st.rank.Leave()
 		return 0
 	default:
 		f = &functions[number]
 	}
 	large := number%2 == 1
-	if f.anyThread || !joined.Load() || infos.shared && f.isAlwaysSafe() {
-		return callWithoutRank(f, &call{name: f.name, caller: caller, large: large}, args)
+	if f.anyThread || !st.joined.Load() || st.infos.shared && f.isAlwaysSafe() {
+		return st.callWithoutRank(f, &call{State: st, name: f.name, caller: caller, large: large}, args)
 	}
-	rank.Enter(f.name, caller)
-	if mainThreadOnly {
-		checkThread(f)
+	st.rank.Enter(f.name, caller)
+	if st.mainThreadOnly {
+		st.checkThread(f)
 	}
 	var c *call
-	if n := len(spareCalls); n > 0 {
-		c, spareCalls = spareCalls[n-1], spareCalls[:n-1]
+	if n := len(st.spareCalls); n > 0 {
+		c, st.spareCalls = st.spareCalls[n-1], st.spareCalls[:n-1]
 	} else {
-		c = new(call)
+		c = &call{State: st}
 	}
 	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, large, nil, true
-	beginTallyIfDue()
-	rank.Handler = c
+	st.beginTallyIfDue()
+	st.rank.Handler = c
 	result := c.complete(f, args)
-	rank.Handler = nil
-	beginTallyIfDue() // the call may have given C answers since
-	spareCalls = append(spareCalls, c)
-	rank.Leave()
+	st.rank.Handler = nil
+	st.beginTallyIfDue() // the call may have given C answers since
+	st.spareCalls = append(st.spareCalls, c)
+	st.rank.Leave()
 	return result
 }
 
-func callWithoutRank(f *function, c *call, args *arguments) uint64 {
-	predefine()
+func (st *State) callWithoutRank(f *function, c *call, args *arguments) uint64 {
+	st.predefined.Do(st.predefine)
 	if f.isTool() {
 		return c.completeTool(f, args)
 	}
 	if !f.anyThread {
-		idleLock.Lock()
-		if joined.Load() && (!infos.shared || !f.isAlwaysSafe()) { // another thread has started MPI meanwhile
-			idleLock.Unlock()
+		st.idleLock.Lock()
+		if st.joined.Load() && (!st.infos.shared || !f.isAlwaysSafe()) { // another thread has started MPI meanwhile
+			st.idleLock.Unlock()
 			c.enter()
 		} else {
-			defer idleLock.Unlock()
+			defer st.idleLock.Unlock()
 		}
 	}
 	result := c.complete(f, args)
 	if c.entered {
-		rank.Leave()
+		st.rank.Leave()
 	}
 	return result
 }
@@ -123,10 +104,10 @@ func (c *call) enter() {
 	if c.entered {
 		return
 	}
-	if rank == nil {
-		rank = bridge.Rank()
+	if c.rank == nil {
+		c.rank = c.native.Join()
 	}
-	rank.Enter(c.name, c.caller)
+	c.rank.Enter(c.name, c.caller)
 	c.entered = true
 }
 
@@ -136,8 +117,8 @@ func (c *call) complete(f *function, args *arguments) uint64 {
 	switch {
 	case f.run == nil:
 		err = c.unsupported(f.name + " is not implemented")
-	case !f.anytime && !running():
-		err = notRunning(f.name)
+	case !f.anytime && !c.running():
+		err = c.notRunning(f.name)
 	default:
 		err = c.attempt(f, args)
 	}
@@ -166,7 +147,7 @@ func check(err error) {
 }
 
 // forgive refuses the call, unless a real library would survive the error.
-func forgive(err error) { check(rank.Forgive(err)) }
+func (st *State) forgive(err error) { check(st.rank.Forgive(err)) }
 
 // refusalOf runs checks in a place that a refusal must not unwind through, such as the engine.
 func refusalOf(checks func()) (err error) {
@@ -206,25 +187,23 @@ func (c *call) attempt(f *function, args *arguments) (err error) {
 // callUser runs a callback that returns an error code.
 //
 //go:uintptrescapes
-func callUser(function address, args ...uintptr) error {
+func (st *State) callUser(function address, args ...uintptr) error {
 	var result uintptr
-	rank.Outside(func() { result = bridge.Call(uintptr(function), args...) })
-	return callbackError(result)
+	st.rank.Outside(func() { result = bridge.Call(uintptr(function), args...) })
+	return st.callbackError(result)
 }
 
 // unsupported is the error for something that simrun will not do. The user hears of it whatever the handler.
 func (c *call) unsupported(message string) error {
 	if !c.errorsAreFatal() {
-		sayOnce(message)
+		c.sayOnce(message)
 	}
 	return fault.Failed(fault.UnsupportedOperation, "%s", message)
 }
 
-var said sync.Map
-
-// sayOnce prints a warning once in the job, or once in the process if that has not joined.
-func sayOnce(message string) {
-	if _, repeated := said.LoadOrStore(message, true); !repeated && (rank == nil || rank.Job.FirstTime(message)) {
+// sayOnce prints a warning once in the job, or once in the rank if that has not joined.
+func (st *State) sayOnce(message string) {
+	if _, repeated := st.said.LoadOrStore(message, true); !repeated && (st.rank == nil || st.rank.Job.FirstTime(message)) {
 		fmt.Fprintln(os.Stderr, "simrun: warning:", message)
 	}
 }

@@ -36,7 +36,7 @@ func (c *call) unaliased(op *operation) comm.Collective {
 
 func (c *call) deliver(q *comm.Request, err error, out *handle) error {
 	if err == nil {
-		*out = requests.handleOf(c.newRequest(q))
+		*out = c.requests.handleOf(c.newRequest(q))
 	}
 	return err
 }
@@ -44,10 +44,12 @@ func (c *call) deliver(q *comm.Request, err error, out *handle) error {
 // A side is the arguments for what a rank sends or receives. They are read only if its role needs them.
 type side interface {
 	inPlace() bool
-	blocks(peers int) comm.Blocks
+	blocks(st *State, peers int) comm.Blocks
 }
 
-func (b userBuffer) blocks(int) comm.Blocks { return comm.Blocks{First: b.checked()} }
+func (b userBuffer) blocks(st *State, _ int) comm.Blocks {
+	return comm.Blocks{First: st.checkedBuffer(b)}
+}
 
 // varying is a side of a "v" collective.
 type varying struct {
@@ -58,8 +60,8 @@ type varying struct {
 
 func (v varying) inPlace() bool { return v.base == abi.MPI_IN_PLACE }
 
-func (v varying) blocks(peers int) comm.Blocks {
-	t := committed(v.datatype)
+func (v varying) blocks(st *State, peers int) comm.Blocks {
+	t := st.committed(v.datatype)
 	list := make([]datatype.Buffer, peers)
 	for i := range list {
 		list[i] = blockAt(v.base, v.displacements.element(i).get()*t.Extent(), v.counts.element(i).get(), t)
@@ -76,11 +78,11 @@ type mixed struct {
 
 func (m mixed) inPlace() bool { return m.base == abi.MPI_IN_PLACE }
 
-func (m mixed) blocks(peers int) comm.Blocks {
+func (m mixed) blocks(st *State, peers int) comm.Blocks {
 	list := make([]datatype.Buffer, peers)
 	for i, t := range array[handle](m.datatypes, "types", peers) {
 		if count := m.counts.element(i).get(); count != 0 { // an empty block may have any type, as in MPICH
-			list[i] = blockAt(m.base, m.displacements.element(i).get(), count, committed(t))
+			list[i] = blockAt(m.base, m.displacements.element(i).get(), count, st.committed(t))
 		}
 	}
 	return comm.Blocks{List: list}
@@ -94,7 +96,7 @@ func blockAt(base address, offset, count int, t *datatype.Type) datatype.Buffer 
 }
 
 // exchange reads the arguments of a collective that moves blocks.
-func exchange[S, R side](cm *communicator, kind comm.Kind, root int, send S, recv R) (operation, error) {
+func exchange[S, R side](st *State, cm *communicator, kind comm.Kind, root int, send S, recv R) (operation, error) {
 	op := operation{cm, comm.Collective{Kind: kind, Root: root}}
 	role, err := cm.Role(kind, root)
 	if err != nil {
@@ -103,96 +105,96 @@ func exchange[S, R side](cm *communicator, kind comm.Kind, root int, send S, rec
 	scatters := kind == comm.Scatter || kind == comm.Scatterv
 	if role.Sends != comm.NoPart {
 		if op.InPlace = !scatters && send.inPlace(); !op.InPlace {
-			op.Send = send.blocks(role.Sends)
+			op.Send = send.blocks(st, role.Sends)
 		}
 	}
 	if role.Receives != comm.NoPart {
 		if scatters && recv.inPlace() {
 			op.InPlace = true
 		} else {
-			op.Recv = recv.blocks(role.Receives)
+			op.Recv = recv.blocks(st, role.Receives)
 		}
 	}
-	if checksVariables() && kind < comm.NeighborAllgather { // a missing neighbour's block need not exist
-		checkBlocks(op.Send, role.Sends)
-		checkBlocks(op.Recv, role.Receives)
+	if st.checksVariables() && kind < comm.NeighborAllgather { // a missing neighbour's block need not exist
+		st.checkBlocks(op.Send, role.Sends)
+		st.checkBlocks(op.Recv, role.Receives)
 	}
 	return op, nil
 }
 
-func mpiBarrier(_ *call, cm *communicator) (operation, error) {
-	cache.rememberCollective(cm)
+func mpiBarrier(c *call, cm *communicator) (operation, error) {
+	c.cache.rememberCollective(cm)
 	return operation{cm, comm.Collective{Kind: comm.Barrier}}, nil
 }
 
-func mpiBcast(_ *call, b userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Bcast, root, b, b)
+func mpiBcast(c *call, b userBuffer, root int, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Bcast, root, b, b)
 }
 
-func mpiGather(_ *call, send, recv userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Gather, root, send, recv)
+func mpiGather(c *call, send, recv userBuffer, root int, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Gather, root, send, recv)
 }
 
-func mpiGatherv(_ *call, send userBuffer, recv address, counts, displs ints, t handle, root int, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Gatherv, root, send, varying{recv, counts, displs, t})
+func mpiGatherv(c *call, send userBuffer, recv address, counts, displs ints, t handle, root int, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Gatherv, root, send, varying{recv, counts, displs, t})
 }
 
-func mpiScatter(_ *call, send, recv userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Scatter, root, send, recv)
+func mpiScatter(c *call, send, recv userBuffer, root int, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Scatter, root, send, recv)
 }
 
-func mpiScatterv(_ *call, send address, counts, displs ints, t handle, recv userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Scatterv, root, varying{send, counts, displs, t}, recv)
+func mpiScatterv(c *call, send address, counts, displs ints, t handle, recv userBuffer, root int, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Scatterv, root, varying{send, counts, displs, t}, recv)
 }
 
-func mpiAllgather(_ *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Allgather, 0, send, recv)
+func mpiAllgather(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Allgather, 0, send, recv)
 }
 
-func mpiAllgatherv(_ *call, send userBuffer, recv address, counts, displs ints, t handle, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Allgatherv, 0, send, varying{recv, counts, displs, t})
+func mpiAllgatherv(c *call, send userBuffer, recv address, counts, displs ints, t handle, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Allgatherv, 0, send, varying{recv, counts, displs, t})
 }
 
-func mpiAlltoall(_ *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(cm, comm.Alltoall, 0, send, recv)
+func mpiAlltoall(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.Alltoall, 0, send, recv)
 }
 
-func mpiAlltoallv(_ *call, send address, sendCounts, sendDispls ints, sendType handle,
+func mpiAlltoallv(c *call, send address, sendCounts, sendDispls ints, sendType handle,
 	recv address, recvCounts, recvDispls ints, recvType handle, cm *communicator,
 ) (operation, error) {
-	return exchange(cm, comm.Alltoallv, 0,
+	return exchange(c.State, cm, comm.Alltoallv, 0,
 		varying{send, sendCounts, sendDispls, sendType}, varying{recv, recvCounts, recvDispls, recvType})
 }
 
-func mpiAlltoallw(_ *call, send address, sendCounts, sendDispls ints, sendTypes address,
+func mpiAlltoallw(c *call, send address, sendCounts, sendDispls ints, sendTypes address,
 	recv address, recvCounts, recvDispls ints, recvTypes address, cm *communicator,
 ) (operation, error) {
-	return exchange(cm, comm.Alltoallw, 0,
+	return exchange(c.State, cm, comm.Alltoallw, 0,
 		mixed{send, sendCounts, sendDispls, sendTypes}, mixed{recv, recvCounts, recvDispls, recvTypes})
 }
 
-func mpiNeighborAllgather(_ *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(cm, comm.NeighborAllgather, 0, send, recv)
+func mpiNeighborAllgather(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.NeighborAllgather, 0, send, recv)
 }
 
-func mpiNeighborAllgatherv(_ *call, send userBuffer, recv address, counts, displs ints, t handle, cm *communicator) (operation, error) {
-	return exchange(cm, comm.NeighborAllgatherv, 0, send, varying{recv, counts, displs, t})
+func mpiNeighborAllgatherv(c *call, send userBuffer, recv address, counts, displs ints, t handle, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.NeighborAllgatherv, 0, send, varying{recv, counts, displs, t})
 }
 
-func mpiNeighborAlltoall(_ *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(cm, comm.NeighborAlltoall, 0, send, recv)
+func mpiNeighborAlltoall(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
+	return exchange(c.State, cm, comm.NeighborAlltoall, 0, send, recv)
 }
 
-func mpiNeighborAlltoallv(_ *call, send address, sendCounts, sendDispls ints, sendType handle,
+func mpiNeighborAlltoallv(c *call, send address, sendCounts, sendDispls ints, sendType handle,
 	recv address, recvCounts, recvDispls ints, recvType handle, cm *communicator,
 ) (operation, error) {
-	return exchange(cm, comm.NeighborAlltoallv, 0,
+	return exchange(c.State, cm, comm.NeighborAlltoallv, 0,
 		varying{send, sendCounts, sendDispls, sendType}, varying{recv, recvCounts, recvDispls, recvType})
 }
 
-func mpiNeighborAlltoallw(_ *call, send address, sendCounts, sendDispls ints, sendTypes address,
+func mpiNeighborAlltoallw(c *call, send address, sendCounts, sendDispls ints, sendTypes address,
 	recv address, recvCounts, recvDispls ints, recvTypes address, cm *communicator,
 ) (operation, error) {
-	return exchange(cm, comm.NeighborAlltoallw, 0,
+	return exchange(c.State, cm, comm.NeighborAlltoallw, 0,
 		mixed{send, sendCounts, sendDispls, sendTypes}, mixed{recv, recvCounts, recvDispls, recvTypes})
 }

@@ -16,32 +16,35 @@ type communicator struct {
 	errorOwner
 	*comm.Comm
 	attributes attr.Set
+	state      *State
 }
 
 // maxCommunicators stops a program that leaks them, as a cluster's library would when its contexts run out.
 const maxCommunicators = 1 << 16
 
-func roomForCommunicator() error {
-	if communicators.count() < maxCommunicators {
+func (st *State) isFull() bool { return st.communicators.count() >= maxCommunicators }
+
+func (st *State) roomForCommunicator() error {
+	if !st.isFull() {
 		return nil
 	}
 	return fault.Failed(fault.Other, "a rank can hold at most %d communicators", maxCommunicators).Advise("Free those that are no longer needed.")
 }
 
-func newCommunicator(made *comm.Comm, handler *errhandler) *communicator {
+func (st *State) newCommunicator(made *comm.Comm, handler *errhandler) *communicator {
 	if made == nil {
 		return nil
 	}
-	if err := roomForCommunicator(); err != nil {
+	if err := st.roomForCommunicator(); err != nil {
 		made.Free()
 		check(err)
 	}
-	return &communicator{errorOwner: errorOwner{errhandler: handler}, Comm: made}
+	return &communicator{errorOwner: errorOwner{errhandler: handler}, Comm: made, state: st}
 }
 
 // child wraps a communicator that was made from this one.
 func (cm *communicator) child(made *comm.Comm) *communicator {
-	return newCommunicator(made, cm.errhandler).in(cm.session)
+	return cm.state.newCommunicator(made, cm.errhandler).in(cm.session)
 }
 
 func (cm *communicator) in(s *session) *communicator {
@@ -64,18 +67,18 @@ func (cm *communicator) with(given *info.Info) *communicator {
 
 func requireReady(cm *communicator) {
 	if !cm.Ready() {
-		forgive(fault.New(fault.Comm, "the communicator is used before the MPI_Comm_idup that makes it has completed").SurvivedBy(fault.MPICH, "request"))
-		rank.WaitFor(cm.Ready, func() job.Reason { return job.Reason{Detail: "for MPI_Comm_idup to complete"} })
+		cm.state.forgive(fault.New(fault.Comm, "the communicator is used before the MPI_Comm_idup that makes it has completed").SurvivedBy(fault.MPICH, "request"))
+		cm.state.rank.WaitFor(cm.Ready, func() job.Reason { return job.Reason{Detail: "for MPI_Comm_idup to complete"} })
 	}
 }
 
-func mpiCommRank(_ *call, cm *communicator) (int, error) {
-	cache.rememberComm(cm)
+func mpiCommRank(c *call, cm *communicator) (int, error) {
+	c.cache.rememberComm(cm)
 	return cm.Rank(), nil
 }
 
-func mpiCommSize(_ *call, cm *communicator) (int, error) {
-	cache.rememberComm(cm)
+func mpiCommSize(c *call, cm *communicator) (int, error) {
+	c.cache.rememberComm(cm)
 	return cm.Size(), nil
 }
 
@@ -83,24 +86,24 @@ func mpiCommRemoteSize(_ *call, cm *communicator) (int, error) { return cm.Peers
 
 func mpiCommTestInter(_ *call, cm *communicator) (bool, error) { return cm.IsInter(), nil }
 
-func mpiCommGroup(_ *call, cm *communicator) (*group, error) {
-	return groupOf(cm.Group(), cm.session), nil
+func mpiCommGroup(c *call, cm *communicator) (*group, error) {
+	return c.groupOf(cm.Group(), cm.session), nil
 }
 
-func mpiCommRemoteGroup(_ *call, cm *communicator) (*group, error) {
+func mpiCommRemoteGroup(c *call, cm *communicator) (*group, error) {
 	remote, err := cm.RemoteGroup()
-	return groupOf(remote, cm.session), err
+	return c.groupOf(remote, cm.session), err
 }
 
 func mpiCommCompare(_ *call, first, second *communicator) (int, error) {
 	return int(first.Compare(second.Comm)), nil
 }
 
-func mpiCommGetName(_ *call, h handle, name chars) (int, error) {
-	if h == communicators.null {
-		return name.write(communicators.nullName, abi.MPI_MAX_OBJECT_NAME), nil
+func mpiCommGetName(c *call, h handle, name chars) (int, error) {
+	if h == c.communicators.null {
+		return name.write(c.communicators.nullName, abi.MPI_MAX_OBJECT_NAME), nil
 	}
-	return name.write(communicators.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
+	return name.write(c.communicators.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
 }
 
 // objectName cuts a name as the standard says.
@@ -113,21 +116,21 @@ func mpiCommSetName(_ *call, cm *communicator, name string) error {
 	return nil
 }
 
-func mpiCommGetInfo(_ *call, cm *communicator) (*info.Info, error) {
-	return cm.session.withKinds(cm.Hints()), nil
+func mpiCommGetInfo(c *call, cm *communicator) (*info.Info, error) {
+	return c.withKinds(cm.session, cm.Hints()), nil
 }
 
-func mpiCommSetInfo(_ *call, cm *communicator, given *info.Info) error {
-	cache.forgetComm(cm)
+func mpiCommSetInfo(c *call, cm *communicator, given *info.Info) error {
+	c.cache.forgetComm(cm)
 	cm.SetHints(given)
 	return nil
 }
 
 // copyAttributesTo runs the copy callbacks. If one fails, the duplicate loses its handle.
 func (cm *communicator) copyAttributesTo(dup *communicator) error {
-	err := cm.attributes.CopyTo(cm.handle, &dup.attributes, communicators.handleOf(dup))
+	err := cm.attributes.CopyTo(cm.handle, &dup.attributes, cm.state.communicators.handleOf(dup))
 	if err != nil {
-		communicators.remove(dup)
+		cm.state.communicators.remove(dup)
 	}
 	return err
 }
@@ -151,8 +154,8 @@ func mpiCommIdup(c *call, cm *communicator) (*communicator, *request, error) {
 
 func mpiCommIdupWithInfo(c *call, cm *communicator, given *info.Info) (*communicator, *request, error) {
 	made, started := cm.StartDup()
-	if err := roomForCommunicator(); err != nil { // the other ranks still get through the collective
-		return nil, c.newRequest(comm.Both(started, endpoint.Completed(comm.EmptyStatus, err))), nil
+	if err := c.roomForCommunicator(); err != nil { // the other ranks still get through the collective
+		return nil, c.newRequest(comm.Both(started, c.endpoint.Completed(comm.EmptyStatus, err))), nil
 	}
 	dup := cm.child(made).with(given)
 	if err := cm.copyAttributesTo(dup); err != nil {
@@ -180,7 +183,7 @@ const nodeResource = "simrun://node"
 
 func mpiGetHwResourceInfo(*call) (*info.Info, error) { return infoOf(nodeResource, "true"), nil }
 
-func mpiCommSplitType(_ *call, cm *communicator, splitType, key int, given *info.Info) (*communicator, error) {
+func mpiCommSplitType(c *call, cm *communicator, splitType, key int, given *info.Info) (*communicator, error) {
 	resource, set := hint.Word(given, "mpi_hw_resource_type"), hint.Word(given, "mpi_pset_name")
 	var byNode bool
 	switch splitType {
@@ -191,7 +194,7 @@ func mpiCommSplitType(_ *call, cm *communicator, splitType, key int, given *info
 		byNode = !cm.OnOneNode()
 	case abi.MPI_COMM_TYPE_HW_GUIDED, abi.MPI_COMM_TYPE_RESOURCE_GUIDED:
 		if splitType == abi.MPI_COMM_TYPE_RESOURCE_GUIDED && (strings.EqualFold(set, worldSet) || strings.EqualFold(set, selfSet)) {
-			return cm.childOrError(cm.Split(int(processSet(set)[0]), key))
+			return cm.childOrError(cm.Split(int(c.processSet(set)[0]), key))
 		}
 		byNode = resource == "mpi_shared_memory" || resource == nodeResource
 	default:
@@ -200,9 +203,9 @@ func mpiCommSplitType(_ *call, cm *communicator, splitType, key int, given *info
 	return cm.child(cm.SplitShared(byNode, key)).with(given), nil
 }
 
-func mpiIntercommCreate(_ *call, cm *communicator, leader int, peer handle, remoteLeader, tag int) (*communicator, error) {
+func mpiIntercommCreate(c *call, cm *communicator, leader int, peer handle, remoteLeader, tag int) (*communicator, error) {
 	return cm.childOrError(cm.CreateInter(leader, func() (through *comm.Comm, _ int, err error) {
-		err = refusalOf(func() { through = communicators.get(peer).Comm })
+		err = refusalOf(func() { through = c.communicators.get(peer).Comm })
 		return through, remoteLeader, err
 	}, tag))
 }
@@ -219,8 +222,8 @@ func (cm *communicator) release(giveUp func()) (*communicator, error) {
 	if err := cm.attributes.Clear(cm.handle); err != nil {
 		return nil, err
 	}
-	cache.forgetComm(cm)
-	communicators.remove(cm)
+	cm.state.cache.forgetComm(cm)
+	cm.state.communicators.remove(cm)
 	giveUp()
 	return nil, nil
 }

@@ -12,44 +12,41 @@ import (
 type ending func(c *call, h *handle, s *status) error
 
 // activeRequest is nil for a null or inactive request.
-func activeRequest(h handle) *request {
+func (st *State) activeRequest(h handle) *request {
 	if h == abi.MPI_REQUEST_NULL {
 		return nil
 	}
-	q := requests.find(h)
+	q := st.requests.find(h)
 	if q == nil {
-		forgiveCompleted(h)
+		st.forgiveCompleted(h)
 	} else if q.Active() {
 		return q
 	}
 	return nil
 }
 
-// completedSends holds, for each slot of requests, the handle of the latest send that was completed there.
-var completedSends []handle
-
 // forgiveCompleted is for a copy of the handle of a request that is complete. MPICH gives every short send
 // the same handle, which stays valid.
-func forgiveCompleted(h handle) {
-	if !requests.wasFreed(h) {
-		requests.refuse(h)
+func (st *State) forgiveCompleted(h handle) {
+	if !st.requests.wasFreed(h) {
+		st.requests.refuse(h)
 	}
 	at := int(h & slotMask)
-	requests.forgiveFreed(at < len(completedSends) && completedSends[at] == h)
+	st.requests.forgiveFreed(at < len(st.completedSends) && st.completedSends[at] == h)
 }
 
-func noteCompletedSend(h handle) {
+func (st *State) noteCompletedSend(h handle) {
 	at := int(h & slotMask)
-	if missing := at + 1 - len(completedSends); missing > 0 {
-		completedSends = append(completedSends, make([]handle, missing)...)
+	if missing := at + 1 - len(st.completedSends); missing > 0 {
+		st.completedSends = append(st.completedSends, make([]handle, missing)...)
 	}
-	completedSends[at] = h
+	st.completedSends[at] = h
 }
 
 func finish(c *call, h *handle, s *status) error {
-	q := activeRequest(*h)
+	q := c.activeRequest(*h)
 	if q == nil {
-		if requests.find(*h) == nil {
+		if c.requests.find(*h) == nil {
 			*h = abi.MPI_REQUEST_NULL
 		}
 		s.fillEmpty()
@@ -57,35 +54,35 @@ func finish(c *call, h *handle, s *status) error {
 	}
 	err := s.record(c.on(q).Finish())
 	if q.generalized != nil {
-		err = q.generalized.describe(s)
+		err = c.queryStatus(q.generalized, s)
 	}
 	if q.IsPersistent() {
 		return err
 	}
 	if q.IsSend() {
-		noteCompletedSend(*h)
+		c.noteCompletedSend(*h)
 	}
 	*h = abi.MPI_REQUEST_NULL
-	return cmp.Or(err, q.discard())
+	return cmp.Or(err, c.discard(q))
 }
 
 func peek(c *call, h *handle, s *status) error {
-	switch q := activeRequest(*h); {
+	switch q := c.activeRequest(*h); {
 	case q == nil:
 		s.fillEmpty()
 		return nil
 	case q.generalized != nil:
-		return q.generalized.describe(s)
+		return c.queryStatus(q.generalized, s)
 	default:
 		return s.record(c.on(q).Peek())
 	}
 }
 
-func engineRequests(handles []handle) []*comm.Request {
+func (st *State) engineRequests(handles []handle) []*comm.Request {
 	list := beginCopy[*comm.Request](len(handles))
 	for _, h := range handles {
 		var active *comm.Request
-		if q := activeRequest(h); q != nil {
+		if q := st.activeRequest(h); q != nil {
 			active = q.Request
 		}
 		list = append(list, active)
@@ -143,30 +140,30 @@ func (c *call) endAny(end ending, handles []handle, done int, index ints, s *sta
 }
 
 func mpiWait(c *call, h *handle, s *status) error {
-	if q := activeRequest(*h); q != nil && !q.Done() {
-		rank.Wait(q.Request)
+	if q := c.activeRequest(*h); q != nil && !q.Done() {
+		c.rank.Wait(q.Request)
 	}
 	return finish(c, h, s)
 }
 
 func mpiWaitall(c *call, _ int, handles []handle, statuses []status) error {
-	endpoint.WaitAll(engineRequests(handles))
+	c.endpoint.WaitAll(c.engineRequests(handles))
 	return c.endAll(finish, handles, statuses)
 }
 
 func mpiWaitany(c *call, _ int, handles []handle, index ints, s *status) error {
 	index.required()
-	return c.endAny(finish, handles, endpoint.WaitAny(engineRequests(handles)), index, s)
+	return c.endAny(finish, handles, c.endpoint.WaitAny(c.engineRequests(handles)), index, s)
 }
 
 func mpiWaitsome(c *call, _ int, handles []handle, count, indices ints, statuses []status) error {
 	count.required()
-	done := endpoint.WaitSome(engineRequests(handles))
+	done := c.endpoint.WaitSome(c.engineRequests(handles))
 	return c.endSome(finish, handles, done, done != nil, count, indices, statuses)
 }
 
 func (c *call) test(end ending, h *handle, flag ints, s *status) error {
-	q := activeRequest(*h)
+	q := c.activeRequest(*h)
 	done := q == nil || q.Test()
 	if flag.setFlag(done); !done {
 		return nil
@@ -175,7 +172,7 @@ func (c *call) test(end ending, h *handle, flag ints, s *status) error {
 }
 
 func (c *call) testAll(end ending, handles []handle, flag ints, statuses []status) error {
-	done := endpoint.TestAll(engineRequests(handles))
+	done := c.endpoint.TestAll(c.engineRequests(handles))
 	if flag.setFlag(done); !done {
 		return nil
 	}
@@ -183,7 +180,7 @@ func (c *call) testAll(end ending, handles []handle, flag ints, statuses []statu
 }
 
 func (c *call) testAny(end ending, handles []handle, index, flag ints, s *status) error {
-	which, done := endpoint.TestAny(engineRequests(handles))
+	which, done := c.endpoint.TestAny(c.engineRequests(handles))
 	if flag.setFlag(done); !done {
 		index.set(abi.MPI_UNDEFINED)
 		return nil
@@ -192,7 +189,7 @@ func (c *call) testAny(end ending, handles []handle, index, flag ints, s *status
 }
 
 func (c *call) testSome(end ending, handles []handle, count, indices ints, statuses []status) error {
-	done, active := endpoint.TestSome(engineRequests(handles))
+	done, active := c.endpoint.TestSome(c.engineRequests(handles))
 	return c.endSome(end, handles, done, active, count, indices, statuses)
 }
 

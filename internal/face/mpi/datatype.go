@@ -16,16 +16,16 @@ type dtype struct {
 	recipe     *recipe // nil for a named type
 }
 
-func defineDatatypes() {
+func (st *State) defineDatatypes() {
 	for code := range 256 {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil {
-			datatypes.define(handle(abi.MPI_DATATYPE_NULL+code), &dtype{Type: t, committed: true})
+			st.datatypes.define(handle(abi.MPI_DATATYPE_NULL+code), &dtype{Type: t, committed: true})
 		}
 	}
 }
 
-func namedType(t *datatype.Type) *dtype {
-	return datatypes.find(abi.MPI_DATATYPE_NULL + handle(t.Code()))
+func (st *State) namedType(t *datatype.Type) *dtype {
+	return st.datatypes.find(abi.MPI_DATATYPE_NULL + handle(t.Code()))
 }
 
 // alias gives t as a query returns it: if it is derived, as a new object that the user must free.
@@ -36,32 +36,32 @@ func (t *dtype) alias() *dtype {
 	return &dtype{Type: t.Type, committed: t.committed, recipe: t.recipe}
 }
 
-func mpiTypeCommit(_ *call, t *dtype) (*dtype, error) {
+func mpiTypeCommit(c *call, t *dtype) (*dtype, error) {
 	t.committed = true
-	cache.rememberLayout(t)
+	c.cache.rememberLayout(t)
 	return t, nil
 }
 
-func mpiTypeFree(_ *call, t *dtype) (*dtype, error) {
+func mpiTypeFree(c *call, t *dtype) (*dtype, error) {
 	if t.Predefined() {
 		predefined := fault.New(fault.Type, "%s is predefined, and cannot be freed", t.Name())
 		if t.recipe != nil { // a Fortran kind
 			predefined = predefined.SurvivedBy(fault.MPICH, "argument")
 		}
-		return nil, rank.Forgive(predefined)
+		return nil, c.rank.Forgive(predefined)
 	}
-	datatypes.checkFreeable(t)
+	c.datatypes.checkFreeable(t)
 	if err := t.attributes.Clear(t.handle); err != nil {
 		return nil, err
 	}
-	t.drop()
+	c.dropType(t)
 	return nil, nil
 }
 
-// drop makes the type's handle invalid.
-func (t *dtype) drop() {
-	cache.forgetLayout(t)
-	datatypes.remove(t)
+// dropType makes the type's handle invalid.
+func (st *State) dropType(t *dtype) {
+	st.cache.forgetLayout(t)
+	st.datatypes.remove(t)
 }
 
 func mpiTypeSize(_ *call, t *dtype) (int, error) { return t.Size(), nil }
@@ -79,10 +79,10 @@ func mpiTypeSetName(_ *call, t *dtype, name string) error {
 	return nil
 }
 
-func mpiTypeGetName(_ *call, h handle, out chars) (int, error) {
-	name := datatypes.nullName
-	if h != datatypes.null {
-		switch t := datatypes.get(h); {
+func mpiTypeGetName(c *call, h handle, out chars) (int, error) {
+	name := c.datatypes.nullName
+	if h != c.datatypes.null {
+		switch t := c.datatypes.get(h); {
 		case t.name != nil:
 			name = *t.name
 		case t.recipe == nil:

@@ -58,8 +58,8 @@ func mpiTypeDup(c *call, old *dtype) (*dtype, error) {
 		derive(func(t *datatype.Type) (*datatype.Type, error) { return datatype.Dup(t), nil })
 	check(err)
 	made.committed = old.committed
-	if err = old.attributes.CopyTo(old.handle, &made.attributes, datatypes.handleOf(made)); err != nil {
-		made.drop()
+	if err = old.attributes.CopyTo(old.handle, &made.attributes, c.datatypes.handleOf(made)); err != nil {
+		c.dropType(made)
 	}
 	return made, err
 }
@@ -67,7 +67,7 @@ func mpiTypeDup(c *call, old *dtype) (*dtype, error) {
 func mpiTypeCreateSubarray(c *call, dimensions int, sizes, subsizes, starts []int, order int, old *dtype) (*dtype, error) {
 	empty := slices.Contains(sizes, 0) && slices.Contains(subsizes, 0)
 	if empty {
-		forgive(fault.New(fault.Arg, "a dimension of the array has size 0").SurvivedBy(fault.MPICH, "argument"))
+		c.forgive(fault.New(fault.Arg, "a dimension of the array has size 0").SurvivedBy(fault.MPICH, "argument"))
 	}
 	return c.recipe(abi.MPI_COMBINER_SUBARRAY, old).withIntegers(dimensions).
 		withNumbers(sizes...).withNumbers(subsizes...).withNumbers(starts...).withIntegers(order).

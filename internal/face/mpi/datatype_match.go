@@ -8,17 +8,14 @@ import (
 
 type kindRequest struct{ combiner, precision, exponentRange int }
 
-// fortranKinds makes the same request give the same handle, which is never freed.
-var fortranKinds = map[kindRequest]*dtype{}
-
-func (k kindRequest) answer(t *datatype.Type, integers ...int) (*dtype, error) {
+func (st *State) fortranKind(k kindRequest, t *datatype.Type, integers ...int) (*dtype, error) {
 	if t == nil {
 		return nil, fault.New(fault.Arg, "no Fortran kind has this precision and range %v", integers)
 	}
-	if fortranKinds[k] == nil {
-		fortranKinds[k] = &dtype{Type: t, committed: true, recipe: &recipe{combiner: k.combiner, integers: integers}}
+	if st.fortranKinds[k] == nil {
+		st.fortranKinds[k] = &dtype{Type: t, committed: true, recipe: &recipe{combiner: k.combiner, integers: integers}}
 	}
-	return fortranKinds[k], nil
+	return st.fortranKinds[k], nil
 }
 
 func selectedFloat(precision, exponentRange int) (realType, complexType *datatype.Type) {
@@ -28,21 +25,21 @@ func selectedFloat(precision, exponentRange int) (realType, complexType *datatyp
 	return datatype.SelectedReal(precision, exponentRange)
 }
 
-func mpiTypeCreateF90Real(_ *call, precision, exponentRange int) (*dtype, error) {
+func mpiTypeCreateF90Real(c *call, precision, exponentRange int) (*dtype, error) {
 	t, _ := selectedFloat(precision, exponentRange)
-	return kindRequest{abi.MPI_COMBINER_F90_REAL, precision, exponentRange}.answer(t, precision, exponentRange)
+	return c.fortranKind(kindRequest{abi.MPI_COMBINER_F90_REAL, precision, exponentRange}, t, precision, exponentRange)
 }
 
-func mpiTypeCreateF90Complex(_ *call, precision, exponentRange int) (*dtype, error) {
+func mpiTypeCreateF90Complex(c *call, precision, exponentRange int) (*dtype, error) {
 	_, t := selectedFloat(precision, exponentRange)
-	return kindRequest{abi.MPI_COMBINER_F90_COMPLEX, precision, exponentRange}.answer(t, precision, exponentRange)
+	return c.fortranKind(kindRequest{abi.MPI_COMBINER_F90_COMPLEX, precision, exponentRange}, t, precision, exponentRange)
 }
 
-func mpiTypeCreateF90Integer(_ *call, digits int) (*dtype, error) {
-	return kindRequest{abi.MPI_COMBINER_F90_INTEGER, 0, digits}.answer(datatype.SelectedInteger(digits), digits)
+func mpiTypeCreateF90Integer(c *call, digits int) (*dtype, error) {
+	return c.fortranKind(kindRequest{abi.MPI_COMBINER_F90_INTEGER, 0, digits}, datatype.SelectedInteger(digits), digits)
 }
 
-func mpiTypeMatchSize(_ *call, class, size int) (*dtype, error) {
+func mpiTypeMatchSize(c *call, class, size int) (*dtype, error) {
 	kind, known := map[int]datatype.Kind{
 		abi.MPI_TYPECLASS_INTEGER: datatype.Integer, abi.MPI_TYPECLASS_REAL: datatype.Float,
 		abi.MPI_TYPECLASS_COMPLEX: datatype.Complex, abi.MPIX_TYPECLASS_LOGICAL: datatype.Logical,
@@ -54,12 +51,12 @@ func mpiTypeMatchSize(_ *call, class, size int) (*dtype, error) {
 	if t == nil {
 		return nil, fault.New(fault.Arg, "no type of this class has %d bytes", size)
 	}
-	return namedType(t), nil
+	return c.namedType(t), nil
 }
 
-func mpiTypeGetValueIndex(_ *call, value, index *dtype) (*dtype, error) {
+func mpiTypeGetValueIndex(c *call, value, index *dtype) (*dtype, error) {
 	if pair := datatype.PairOf(value.Type, index.Type); pair != nil {
-		return namedType(pair), nil
+		return c.namedType(pair), nil
 	}
 	return nil, nil
 }

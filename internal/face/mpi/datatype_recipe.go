@@ -111,7 +111,7 @@ func mpiTypeGetContents(c *call, t *dtype, maxIntegers, maxAddresses, maxCounts,
 	counts.write(r.counts)
 	handles := array[handle](types, "array_of_datatypes", len(r.types))
 	for i, old := range r.types {
-		handles[i] = datatypes.handleOf(old.alias())
+		handles[i] = c.datatypes.handleOf(old.alias())
 	}
 	return nil
 }

@@ -7,14 +7,14 @@ func callAbort(c *call, a *arguments) error {
 }
 
 func callCommCreateFromGroup(c *call, a *arguments) error {
-	owner := errhandlers.get(handle(a[3]))
-	c.owner = owner.forNew(communicators.class, communicators.null)
-	out4 := communicators.output(a[4], "newcomm")
-	r4, err := mpiCommCreateFromGroup(c, groups.get(handle(a[0])), readString(address(a[1]), "stringtag"), hints(handle(a[2])), owner)
+	owner := c.errhandlers.get(handle(a[3]))
+	c.owner = owner.forNew(c.communicators.class, c.communicators.null)
+	out4 := c.communicators.output(a[4], "newcomm")
+	r4, err := mpiCommCreateFromGroup(c, c.groups.get(handle(a[0])), readString(address(a[1]), "stringtag"), c.hints(handle(a[2])), owner)
 	if err != nil {
 		return err
 	}
-	*out4 = communicators.handleOf(r4)
+	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
 
@@ -33,14 +33,14 @@ func callFinalized(c *call, a *arguments) error {
 }
 
 func callGroupFromSessionPset(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out2 := groups.output(a[2], "newgroup")
+	out2 := c.groups.output(a[2], "newgroup")
 	r2, err := mpiGroupFromSessionPset(c, owner, readString(address(a[1]), "pset_name"))
 	if err != nil {
 		return err
 	}
-	*out2 = groups.handleOf(r2)
+	*out2 = c.groups.handleOf(r2)
 	return nil
 }
 
@@ -83,34 +83,34 @@ func callQueryThread(c *call, a *arguments) error {
 }
 
 func callSessionFinalize(c *call, a *arguments) error {
-	owner := sessions.get(*at[handle](a[0], "session"))
+	owner := c.sessions.get(*at[handle](a[0], "session"))
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "session")
 	r0, err := mpiSessionFinalize(c, owner)
 	if err != nil {
 		return err
 	}
-	*out0 = sessions.handleOf(r0)
+	*out0 = c.sessions.handleOf(r0)
 	return nil
 }
 
 func callSessionGetInfo(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := infos.output(a[1], "info_used")
+	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiSessionGetInfo(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = newInfoHandle(r1)
+	*out1 = c.newInfoHandle(r1)
 	return nil
 }
 
 func callSessionGetNthPset(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "pset_len", false}.required()
-	r3, err := mpiSessionGetNthPset(c, owner, hints(handle(a[1])), int(a[2]), ints{address(a[3]), "pset_len", false}.get(), chars{address(a[4]), "pset_name"})
+	r3, err := mpiSessionGetNthPset(c, owner, c.hints(handle(a[1])), int(a[2]), ints{address(a[3]), "pset_len", false}.get(), chars{address(a[4]), "pset_name"})
 	if err != nil {
 		return err
 	}
@@ -119,10 +119,10 @@ func callSessionGetNthPset(c *call, a *arguments) error {
 }
 
 func callSessionGetNumPsets(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "npset_names", false}.required()
-	r2, err := mpiSessionGetNumPsets(c, owner, hints(handle(a[1])))
+	r2, err := mpiSessionGetNumPsets(c, owner, c.hints(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -131,26 +131,26 @@ func callSessionGetNumPsets(c *call, a *arguments) error {
 }
 
 func callSessionGetPsetInfo(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out2 := infos.output(a[2], "info")
+	out2 := c.infos.output(a[2], "info")
 	r2, err := mpiSessionGetPsetInfo(c, owner, readString(address(a[1]), "pset_name"))
 	if err != nil {
 		return err
 	}
-	*out2 = newInfoHandle(r2)
+	*out2 = c.newInfoHandle(r2)
 	return nil
 }
 
 func callSessionInit(c *call, a *arguments) error {
-	owner := errhandlers.get(handle(a[1]))
-	c.owner = owner.forNew(sessions.class, sessions.null)
-	out2 := sessions.output(a[2], "session")
-	r2, err := mpiSessionInit(c, hints(handle(a[0])), owner)
+	owner := c.errhandlers.get(handle(a[1]))
+	c.owner = owner.forNew(c.sessions.class, c.sessions.null)
+	out2 := c.sessions.output(a[2], "session")
+	r2, err := mpiSessionInit(c, c.hints(handle(a[0])), owner)
 	if err != nil {
 		return err
 	}
-	*out2 = sessions.handleOf(r2)
+	*out2 = c.sessions.handleOf(r2)
 	return nil
 }
 
@@ -165,22 +165,22 @@ func callAbiGetFortranBooleans(c *call, a *arguments) error {
 }
 
 func callAbiGetFortranInfo(c *call, a *arguments) error {
-	out0 := infos.output(a[0], "info")
+	out0 := c.infos.output(a[0], "info")
 	r0, err := mpiAbiGetFortranInfo(c)
 	if err != nil {
 		return err
 	}
-	*out0 = newInfoHandle(r0)
+	*out0 = c.newInfoHandle(r0)
 	return nil
 }
 
 func callAbiGetInfo(c *call, a *arguments) error {
-	out0 := infos.output(a[0], "info")
+	out0 := c.infos.output(a[0], "info")
 	r0, err := mpiAbiGetInfo(c)
 	if err != nil {
 		return err
 	}
-	*out0 = newInfoHandle(r0)
+	*out0 = c.newInfoHandle(r0)
 	return nil
 }
 
@@ -201,7 +201,7 @@ func callAbiSetFortranBooleans(c *call, a *arguments) error {
 }
 
 func callAbiSetFortranInfo(c *call, a *arguments) error {
-	return mpiAbiSetFortranInfo(c, infos.get(handle(a[0])))
+	return mpiAbiSetFortranInfo(c, c.infos.get(handle(a[0])))
 }
 
 func callGetLibraryVersion(c *call, a *arguments) error {
@@ -261,30 +261,30 @@ func callAddErrorString(c *call, a *arguments) error {
 }
 
 func callCommCallErrhandler(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCommCallErrhandler(c, owner, int(a[1]))
 }
 
 func callCommCreateErrhandler(c *call, a *arguments) error {
-	out1 := errhandlers.output(a[1], "errhandler")
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiCommCreateErrhandler(c, address(a[0]))
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
 func callCommGetErrhandler(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := errhandlers.output(a[1], "errhandler")
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiCommGetErrhandler(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
@@ -294,11 +294,11 @@ func callCommSetErrhandler(c *call, a *arguments) error {
 
 func callErrhandlerFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "errhandler")
-	r0, err := mpiErrhandlerFree(c, errhandlers.get(*at[handle](a[0], "errhandler")))
+	r0, err := mpiErrhandlerFree(c, c.errhandlers.get(*at[handle](a[0], "errhandler")))
 	if err != nil {
 		return err
 	}
-	*out0 = errhandlers.handleOf(r0)
+	*out0 = c.errhandlers.handleOf(r0)
 	return nil
 }
 
@@ -323,34 +323,34 @@ func callErrorString(c *call, a *arguments) error {
 }
 
 func callFileCallErrhandler(c *call, a *arguments) error {
-	c.owner = &fileErrors
+	c.owner = &c.fileErrors
 	return mpiFileCallErrhandler(c, handle(a[0]), int(a[1]))
 }
 
 func callFileCreateErrhandler(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	out1 := errhandlers.output(a[1], "errhandler")
+	c.owner = &c.fileErrors
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiFileCreateErrhandler(c, address(a[0]))
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
 func callFileGetErrhandler(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	out1 := errhandlers.output(a[1], "errhandler")
+	c.owner = &c.fileErrors
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiFileGetErrhandler(c, handle(a[0]))
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
 func callFileSetErrhandler(c *call, a *arguments) error {
-	c.owner = &fileErrors
+	c.owner = &c.fileErrors
 	return mpiFileSetErrhandler(c, handle(a[0]), handle(a[1]))
 }
 
@@ -367,120 +367,120 @@ func callRemoveErrorString(c *call, a *arguments) error {
 }
 
 func callSessionCallErrhandler(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiSessionCallErrhandler(c, owner, int(a[1]))
 }
 
 func callSessionCreateErrhandler(c *call, a *arguments) error {
-	out1 := errhandlers.output(a[1], "errhandler")
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiSessionCreateErrhandler(c, address(a[0]))
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
 func callSessionGetErrhandler(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := errhandlers.output(a[1], "errhandler")
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiSessionGetErrhandler(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
 func callSessionSetErrhandler(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiSessionSetErrhandler(c, owner, errhandlers.get(handle(a[1])))
+	return mpiSessionSetErrhandler(c, owner, c.errhandlers.get(handle(a[1])))
 }
 
 func callWinCallErrhandler(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinCallErrhandler(c, owner, int(a[1]))
 }
 
 func callWinCreateErrhandler(c *call, a *arguments) error {
-	out1 := errhandlers.output(a[1], "errhandler")
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiWinCreateErrhandler(c, address(a[0]))
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
 func callWinGetErrhandler(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := errhandlers.output(a[1], "errhandler")
+	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiWinGetErrhandler(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = errhandlers.handleOf(r1)
+	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
 
 func callWinSetErrhandler(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiWinSetErrhandler(c, owner, errhandlers.get(handle(a[1])))
+	return mpiWinSetErrhandler(c, owner, c.errhandlers.get(handle(a[1])))
 }
 
 func callInfoCreate(c *call, a *arguments) error {
-	out0 := infos.output(a[0], "info")
+	out0 := c.infos.output(a[0], "info")
 	r0, err := mpiInfoCreate(c)
 	if err != nil {
 		return err
 	}
-	*out0 = newInfoHandle(r0)
+	*out0 = c.newInfoHandle(r0)
 	return nil
 }
 
 func callInfoCreateEnv(c *call, a *arguments) error {
-	out2 := infos.output(a[2], "info")
+	out2 := c.infos.output(a[2], "info")
 	r2, err := mpiInfoCreateEnv(c, int(a[0]), address(a[1]))
 	if err != nil {
 		return err
 	}
-	*out2 = newInfoHandle(r2)
+	*out2 = c.newInfoHandle(r2)
 	return nil
 }
 
 func callInfoDelete(c *call, a *arguments) error {
-	return mpiInfoDelete(c, infos.get(handle(a[0])), address(a[1]))
+	return mpiInfoDelete(c, c.infos.get(handle(a[0])), address(a[1]))
 }
 
 func callInfoDup(c *call, a *arguments) error {
-	out1 := infos.output(a[1], "newinfo")
-	r1, err := mpiInfoDup(c, infos.get(handle(a[0])))
+	out1 := c.infos.output(a[1], "newinfo")
+	r1, err := mpiInfoDup(c, c.infos.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
-	*out1 = newInfoHandle(r1)
+	*out1 = c.newInfoHandle(r1)
 	return nil
 }
 
 func callInfoFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "info")
-	r0, err := mpiInfoFree(c, infos.get(*at[handle](a[0], "info")))
+	r0, err := mpiInfoFree(c, c.infos.get(*at[handle](a[0], "info")))
 	if err != nil {
 		return err
 	}
-	*out0 = infos.handleOf(r0)
+	*out0 = c.infos.handleOf(r0)
 	return nil
 }
 
 func callInfoGet(c *call, a *arguments) error {
 	out4 := ints{address(a[4]), "flag", false}.required()
-	r4, err := mpiInfoGet(c, infos.get(handle(a[0])), address(a[1]), int(a[2]), chars{address(a[3]), "value"})
+	r4, err := mpiInfoGet(c, c.infos.get(handle(a[0])), address(a[1]), int(a[2]), chars{address(a[3]), "value"})
 	if err != nil {
 		return err
 	}
@@ -490,7 +490,7 @@ func callInfoGet(c *call, a *arguments) error {
 
 func callInfoGetNkeys(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "nkeys", false}.required()
-	r1, err := mpiInfoGetNkeys(c, infos.get(handle(a[0])))
+	r1, err := mpiInfoGetNkeys(c, c.infos.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -499,13 +499,13 @@ func callInfoGetNkeys(c *call, a *arguments) error {
 }
 
 func callInfoGetNthkey(c *call, a *arguments) error {
-	return mpiInfoGetNthkey(c, infos.get(handle(a[0])), int(a[1]), chars{address(a[2]), "key"})
+	return mpiInfoGetNthkey(c, c.infos.get(handle(a[0])), int(a[1]), chars{address(a[2]), "key"})
 }
 
 func callInfoGetString(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "buflen", false}.required()
 	out4 := ints{address(a[4]), "flag", false}.required()
-	r2, r4, err := mpiInfoGetString(c, infos.get(handle(a[0])), address(a[1]), ints{address(a[2]), "buflen", false}.get(), chars{address(a[3]), "value"})
+	r2, r4, err := mpiInfoGetString(c, c.infos.get(handle(a[0])), address(a[1]), ints{address(a[2]), "buflen", false}.get(), chars{address(a[3]), "value"})
 	if err != nil {
 		return err
 	}
@@ -515,18 +515,18 @@ func callInfoGetString(c *call, a *arguments) error {
 }
 
 func callInfoGetValuelen(c *call, a *arguments) error {
-	return mpiInfoGetValuelen(c, infos.get(handle(a[0])), address(a[1]), ints{address(a[2]), "valuelen", false}, ints{address(a[3]), "flag", false})
+	return mpiInfoGetValuelen(c, c.infos.get(handle(a[0])), address(a[1]), ints{address(a[2]), "valuelen", false}, ints{address(a[3]), "flag", false})
 }
 
 func callInfoSet(c *call, a *arguments) error {
-	return mpiInfoSet(c, infos.get(handle(a[0])), address(a[1]), address(a[2]))
+	return mpiInfoSet(c, c.infos.get(handle(a[0])), address(a[1]), address(a[2]))
 }
 
 func callGroupCompare(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
 	out2 := ints{address(a[2]), "result", false}.required()
-	r2, err := mpiGroupCompare(c, owner, groups.get(handle(a[1])))
+	r2, err := mpiGroupCompare(c, owner, c.groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -535,91 +535,91 @@ func callGroupCompare(c *call, a *arguments) error {
 }
 
 func callGroupDifference(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	out2 := groups.output(a[2], "newgroup")
-	r2, err := mpiGroupDifference(c, owner, groups.get(handle(a[1])))
+	out2 := c.groups.output(a[2], "newgroup")
+	r2, err := mpiGroupDifference(c, owner, c.groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = groups.handleOf(r2)
+	*out2 = c.groups.handleOf(r2)
 	return nil
 }
 
 func callGroupExcl(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	out3 := groups.output(a[3], "newgroup")
+	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupExcl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
 	if err != nil {
 		return err
 	}
-	*out3 = groups.handleOf(r3)
+	*out3 = c.groups.handleOf(r3)
 	return nil
 }
 
 func callGroupFree(c *call, a *arguments) error {
-	owner := groups.get(*at[handle](a[0], "group"))
+	owner := c.groups.get(*at[handle](a[0], "group"))
 	c.owner = owner.errorOwner()
 	out0 := at[handle](a[0], "group")
 	r0, err := mpiGroupFree(c, owner)
 	if err != nil {
 		return err
 	}
-	*out0 = groups.handleOf(r0)
+	*out0 = c.groups.handleOf(r0)
 	return nil
 }
 
 func callGroupIncl(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	out3 := groups.output(a[3], "newgroup")
+	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupIncl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
 	if err != nil {
 		return err
 	}
-	*out3 = groups.handleOf(r3)
+	*out3 = c.groups.handleOf(r3)
 	return nil
 }
 
 func callGroupIntersection(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	out2 := groups.output(a[2], "newgroup")
-	r2, err := mpiGroupIntersection(c, owner, groups.get(handle(a[1])))
+	out2 := c.groups.output(a[2], "newgroup")
+	r2, err := mpiGroupIntersection(c, owner, c.groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = groups.handleOf(r2)
+	*out2 = c.groups.handleOf(r2)
 	return nil
 }
 
 func callGroupRangeExcl(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	out3 := groups.output(a[3], "newgroup")
+	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupRangeExcl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
 	if err != nil {
 		return err
 	}
-	*out3 = groups.handleOf(r3)
+	*out3 = c.groups.handleOf(r3)
 	return nil
 }
 
 func callGroupRangeIncl(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	out3 := groups.output(a[3], "newgroup")
+	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupRangeIncl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
 	if err != nil {
 		return err
 	}
-	*out3 = groups.handleOf(r3)
+	*out3 = c.groups.handleOf(r3)
 	return nil
 }
 
 func callGroupRank(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
 	out1 := ints{address(a[1]), "rank", false}.required()
 	r1, err := mpiGroupRank(c, owner)
@@ -631,7 +631,7 @@ func callGroupRank(c *call, a *arguments) error {
 }
 
 func callGroupSize(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
 	out1 := ints{address(a[1]), "size", false}.required()
 	r1, err := mpiGroupSize(c, owner)
@@ -643,28 +643,28 @@ func callGroupSize(c *call, a *arguments) error {
 }
 
 func callGroupTranslateRanks(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	return mpiGroupTranslateRanks(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks1", false}.read(int(a[1])), groups.get(handle(a[3])), ints{address(a[4]), "ranks2", false})
+	return mpiGroupTranslateRanks(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks1", false}.read(int(a[1])), c.groups.get(handle(a[3])), ints{address(a[4]), "ranks2", false})
 }
 
 func callGroupUnion(c *call, a *arguments) error {
-	owner := groups.get(handle(a[0]))
+	owner := c.groups.get(handle(a[0]))
 	c.owner = owner.errorOwner()
-	out2 := groups.output(a[2], "newgroup")
-	r2, err := mpiGroupUnion(c, owner, groups.get(handle(a[1])))
+	out2 := c.groups.output(a[2], "newgroup")
+	r2, err := mpiGroupUnion(c, owner, c.groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = groups.handleOf(r2)
+	*out2 = c.groups.handleOf(r2)
 	return nil
 }
 
 func callCommCompare(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "result", false}.required()
-	r2, err := mpiCommCompare(c, owner, communicators.get(handle(a[1])))
+	r2, err := mpiCommCompare(c, owner, c.communicators.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -673,74 +673,74 @@ func callCommCompare(c *call, a *arguments) error {
 }
 
 func callCommCreate(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out2 := communicators.output(a[2], "newcomm")
-	r2, err := mpiCommCreate(c, owner, groups.get(handle(a[1])))
+	out2 := c.communicators.output(a[2], "newcomm")
+	r2, err := mpiCommCreate(c, owner, c.groups.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = communicators.handleOf(r2)
+	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
 
 func callCommCreateGroup(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out3 := communicators.output(a[3], "newcomm")
-	r3, err := mpiCommCreateGroup(c, owner, groups.get(handle(a[1])), int(a[2]))
+	out3 := c.communicators.output(a[3], "newcomm")
+	r3, err := mpiCommCreateGroup(c, owner, c.groups.get(handle(a[1])), int(a[2]))
 	if err != nil {
 		return err
 	}
-	*out3 = communicators.handleOf(r3)
+	*out3 = c.communicators.handleOf(r3)
 	return nil
 }
 
 func callCommDup(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := communicators.output(a[1], "newcomm")
+	out1 := c.communicators.output(a[1], "newcomm")
 	r1, err := mpiCommDup(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = communicators.handleOf(r1)
+	*out1 = c.communicators.handleOf(r1)
 	return nil
 }
 
 func callCommDupWithInfo(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out2 := communicators.output(a[2], "newcomm")
-	r2, err := mpiCommDupWithInfo(c, owner, hints(handle(a[1])))
+	out2 := c.communicators.output(a[2], "newcomm")
+	r2, err := mpiCommDupWithInfo(c, owner, c.hints(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = communicators.handleOf(r2)
+	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
 
 func callCommFree(c *call, a *arguments) error {
-	owner := communicators.get(*at[handle](a[0], "comm"))
+	owner := c.communicators.get(*at[handle](a[0], "comm"))
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "comm")
 	r0, err := mpiCommFree(c, owner)
 	if err != nil {
 		return err
 	}
-	*out0 = communicators.handleOf(r0)
+	*out0 = c.communicators.handleOf(r0)
 	return nil
 }
 
 func callCommGetInfo(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := infos.output(a[1], "info_used")
+	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiCommGetInfo(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = newInfoHandle(r1)
+	*out1 = c.newInfoHandle(r1)
 	return nil
 }
 
@@ -755,47 +755,47 @@ func callCommGetName(c *call, a *arguments) error {
 }
 
 func callCommGroup(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := groups.output(a[1], "group")
+	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiCommGroup(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = groups.handleOf(r1)
+	*out1 = c.groups.handleOf(r1)
 	return nil
 }
 
 func callCommIdup(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := communicators.output(a[1], "newcomm")
-	out2 := requests.output(a[2], "request")
+	out1 := c.communicators.output(a[1], "newcomm")
+	out2 := c.requests.output(a[2], "request")
 	r1, r2, err := mpiCommIdup(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = communicators.handleOf(r1)
-	*out2 = requests.handleOf(r2)
+	*out1 = c.communicators.handleOf(r1)
+	*out2 = c.requests.handleOf(r2)
 	return nil
 }
 
 func callCommIdupWithInfo(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out2 := communicators.output(a[2], "newcomm")
-	out3 := requests.output(a[3], "request")
-	r2, r3, err := mpiCommIdupWithInfo(c, owner, hints(handle(a[1])))
+	out2 := c.communicators.output(a[2], "newcomm")
+	out3 := c.requests.output(a[3], "request")
+	r2, r3, err := mpiCommIdupWithInfo(c, owner, c.hints(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = communicators.handleOf(r2)
-	*out3 = requests.handleOf(r3)
+	*out2 = c.communicators.handleOf(r2)
+	*out3 = c.requests.handleOf(r3)
 	return nil
 }
 
 func callCommRank(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "rank", false}.required()
 	r1, err := mpiCommRank(c, owner)
@@ -807,19 +807,19 @@ func callCommRank(c *call, a *arguments) error {
 }
 
 func callCommRemoteGroup(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := groups.output(a[1], "group")
+	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiCommRemoteGroup(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = groups.handleOf(r1)
+	*out1 = c.groups.handleOf(r1)
 	return nil
 }
 
 func callCommRemoteSize(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "size", false}.required()
 	r1, err := mpiCommRemoteSize(c, owner)
@@ -831,19 +831,19 @@ func callCommRemoteSize(c *call, a *arguments) error {
 }
 
 func callCommSetInfo(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiCommSetInfo(c, owner, hints(handle(a[1])))
+	return mpiCommSetInfo(c, owner, c.hints(handle(a[1])))
 }
 
 func callCommSetName(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCommSetName(c, owner, readString(address(a[1]), "comm_name"))
 }
 
 func callCommSize(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "size", false}.required()
 	r1, err := mpiCommSize(c, owner)
@@ -855,31 +855,31 @@ func callCommSize(c *call, a *arguments) error {
 }
 
 func callCommSplit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out3 := communicators.output(a[3], "newcomm")
+	out3 := c.communicators.output(a[3], "newcomm")
 	r3, err := mpiCommSplit(c, owner, int(a[1]), int(a[2]))
 	if err != nil {
 		return err
 	}
-	*out3 = communicators.handleOf(r3)
+	*out3 = c.communicators.handleOf(r3)
 	return nil
 }
 
 func callCommSplitType(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out4 := communicators.output(a[4], "newcomm")
-	r4, err := mpiCommSplitType(c, owner, int(a[1]), int(a[2]), hints(handle(a[3])))
+	out4 := c.communicators.output(a[4], "newcomm")
+	r4, err := mpiCommSplitType(c, owner, int(a[1]), int(a[2]), c.hints(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = communicators.handleOf(r4)
+	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
 
 func callCommTestInter(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiCommTestInter(c, owner)
@@ -891,49 +891,49 @@ func callCommTestInter(c *call, a *arguments) error {
 }
 
 func callIntercommCreate(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out5 := communicators.output(a[5], "newintercomm")
+	out5 := c.communicators.output(a[5], "newintercomm")
 	r5, err := mpiIntercommCreate(c, owner, int(a[1]), handle(a[2]), int(a[3]), int(a[4]))
 	if err != nil {
 		return err
 	}
-	*out5 = communicators.handleOf(r5)
+	*out5 = c.communicators.handleOf(r5)
 	return nil
 }
 
 func callIntercommCreateFromGroups(c *call, a *arguments) error {
-	owner := errhandlers.get(handle(a[6]))
-	c.owner = owner.forNew(communicators.class, communicators.null)
-	out7 := communicators.output(a[7], "newintercomm")
-	r7, err := mpiIntercommCreateFromGroups(c, groups.get(handle(a[0])), int(a[1]), handle(a[2]), int(a[3]), readString(address(a[4]), "stringtag"), hints(handle(a[5])), owner)
+	owner := c.errhandlers.get(handle(a[6]))
+	c.owner = owner.forNew(c.communicators.class, c.communicators.null)
+	out7 := c.communicators.output(a[7], "newintercomm")
+	r7, err := mpiIntercommCreateFromGroups(c, c.groups.get(handle(a[0])), int(a[1]), handle(a[2]), int(a[3]), readString(address(a[4]), "stringtag"), c.hints(handle(a[5])), owner)
 	if err != nil {
 		return err
 	}
-	*out7 = communicators.handleOf(r7)
+	*out7 = c.communicators.handleOf(r7)
 	return nil
 }
 
 func callIntercommMerge(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out2 := communicators.output(a[2], "newintracomm")
+	out2 := c.communicators.output(a[2], "newintracomm")
 	r2, err := mpiIntercommMerge(c, owner, int(a[1]) != 0)
 	if err != nil {
 		return err
 	}
-	*out2 = communicators.handleOf(r2)
+	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
 
 func callAttrDelete(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiAttrDelete(c, owner, int(a[1]))
 }
 
 func callAttrGet(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiAttrGet(c, owner, int(a[1]), address(a[2]))
@@ -945,7 +945,7 @@ func callAttrGet(c *call, a *arguments) error {
 }
 
 func callAttrPut(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiAttrPut(c, owner, int(a[1]), address(a[2]))
 }
@@ -961,7 +961,7 @@ func callCommCreateKeyval(c *call, a *arguments) error {
 }
 
 func callCommDeleteAttr(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCommDeleteAttr(c, owner, int(a[1]))
 }
@@ -977,7 +977,7 @@ func callCommFreeKeyval(c *call, a *arguments) error {
 }
 
 func callCommGetAttr(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiCommGetAttr(c, owner, int(a[1]), address(a[2]))
@@ -989,7 +989,7 @@ func callCommGetAttr(c *call, a *arguments) error {
 }
 
 func callCommSetAttr(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCommSetAttr(c, owner, int(a[1]), address(a[2]))
 }
@@ -1025,7 +1025,7 @@ func callTypeCreateKeyval(c *call, a *arguments) error {
 }
 
 func callTypeDeleteAttr(c *call, a *arguments) error {
-	return mpiTypeDeleteAttr(c, datatypes.get(handle(a[0])), int(a[1]))
+	return mpiTypeDeleteAttr(c, c.datatypes.get(handle(a[0])), int(a[1]))
 }
 
 func callTypeFreeKeyval(c *call, a *arguments) error {
@@ -1040,7 +1040,7 @@ func callTypeFreeKeyval(c *call, a *arguments) error {
 
 func callTypeGetAttr(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "flag", false}.required()
-	r3, err := mpiTypeGetAttr(c, datatypes.get(handle(a[0])), int(a[1]), address(a[2]))
+	r3, err := mpiTypeGetAttr(c, c.datatypes.get(handle(a[0])), int(a[1]), address(a[2]))
 	if err != nil {
 		return err
 	}
@@ -1049,7 +1049,7 @@ func callTypeGetAttr(c *call, a *arguments) error {
 }
 
 func callTypeSetAttr(c *call, a *arguments) error {
-	return mpiTypeSetAttr(c, datatypes.get(handle(a[0])), int(a[1]), address(a[2]))
+	return mpiTypeSetAttr(c, c.datatypes.get(handle(a[0])), int(a[1]), address(a[2]))
 }
 
 func callWinCreateKeyval(c *call, a *arguments) error {
@@ -1063,7 +1063,7 @@ func callWinCreateKeyval(c *call, a *arguments) error {
 }
 
 func callWinDeleteAttr(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinDeleteAttr(c, owner, int(a[1]))
 }
@@ -1079,7 +1079,7 @@ func callWinFreeKeyval(c *call, a *arguments) error {
 }
 
 func callWinGetAttr(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiWinGetAttr(c, owner, int(a[1]), address(a[2]))
@@ -1091,37 +1091,37 @@ func callWinGetAttr(c *call, a *arguments) error {
 }
 
 func callWinSetAttr(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinSetAttr(c, owner, int(a[1]), address(a[2]))
 }
 
 func callCartCoords(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCartCoords(c, owner, int(a[1]), checkLength(int(a[2]), "maxdims"), ints{address(a[3]), "coords", false})
 }
 
 func callCartCreate(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out5 := communicators.output(a[5], "comm_cart")
+	out5 := c.communicators.output(a[5], "comm_cart")
 	r5, err := mpiCartCreate(c, owner, int(a[1]), ints{address(a[2]), "dims", false}.read(int(a[1])), ints{address(a[3]), "periods", false}.readFlags(int(a[1])), int(a[4]) != 0)
 	if err != nil {
 		return err
 	}
-	*out5 = communicators.handleOf(r5)
+	*out5 = c.communicators.handleOf(r5)
 	return nil
 }
 
 func callCartGet(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCartGet(c, owner, checkLength(int(a[1]), "maxdims"), ints{address(a[2]), "dims", false}, ints{address(a[3]), "periods", false}, ints{address(a[4]), "coords", false})
 }
 
 func callCartMap(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := ints{address(a[4]), "newrank", false}.required()
 	r4, err := mpiCartMap(c, owner, int(a[1]), ints{address(a[2]), "dims", false}.read(int(a[1])), ints{address(a[3]), "periods", false}.readFlags(int(a[1])))
@@ -1133,7 +1133,7 @@ func callCartMap(c *call, a *arguments) error {
 }
 
 func callCartRank(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "rank", false}.required()
 	r2, err := mpiCartRank(c, owner, ints{address(a[1]), "coords", false})
@@ -1145,7 +1145,7 @@ func callCartRank(c *call, a *arguments) error {
 }
 
 func callCartShift(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "rank_source", false}.required()
 	out4 := ints{address(a[4]), "rank_dest", false}.required()
@@ -1159,19 +1159,19 @@ func callCartShift(c *call, a *arguments) error {
 }
 
 func callCartSub(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out2 := communicators.output(a[2], "newcomm")
+	out2 := c.communicators.output(a[2], "newcomm")
 	r2, err := mpiCartSub(c, owner, ints{address(a[1]), "remain_dims", false})
 	if err != nil {
 		return err
 	}
-	*out2 = communicators.handleOf(r2)
+	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
 
 func callCartdimGet(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "ndims", false}.required()
 	r1, err := mpiCartdimGet(c, owner)
@@ -1187,37 +1187,37 @@ func callDimsCreate(c *call, a *arguments) error {
 }
 
 func callDistGraphCreate(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out8 := communicators.output(a[8], "comm_dist_graph")
-	r8, err := mpiDistGraphCreate(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "degrees", false}.read(int(a[1])), ints{address(a[4]), "destinations", false}, ints{address(a[5]), "weights", false}, hints(handle(a[6])), int(a[7]) != 0)
+	out8 := c.communicators.output(a[8], "comm_dist_graph")
+	r8, err := mpiDistGraphCreate(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "degrees", false}.read(int(a[1])), ints{address(a[4]), "destinations", false}, ints{address(a[5]), "weights", false}, c.hints(handle(a[6])), int(a[7]) != 0)
 	if err != nil {
 		return err
 	}
-	*out8 = communicators.handleOf(r8)
+	*out8 = c.communicators.handleOf(r8)
 	return nil
 }
 
 func callDistGraphCreateAdjacent(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out9 := communicators.output(a[9], "comm_dist_graph")
-	r9, err := mpiDistGraphCreateAdjacent(c, owner, int(a[1]), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "sourceweights", false}, int(a[4]), ints{address(a[5]), "destinations", false}.read(int(a[4])), ints{address(a[6]), "destweights", false}, hints(handle(a[7])), int(a[8]) != 0)
+	out9 := c.communicators.output(a[9], "comm_dist_graph")
+	r9, err := mpiDistGraphCreateAdjacent(c, owner, int(a[1]), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "sourceweights", false}, int(a[4]), ints{address(a[5]), "destinations", false}.read(int(a[4])), ints{address(a[6]), "destweights", false}, c.hints(handle(a[7])), int(a[8]) != 0)
 	if err != nil {
 		return err
 	}
-	*out9 = communicators.handleOf(r9)
+	*out9 = c.communicators.handleOf(r9)
 	return nil
 }
 
 func callDistGraphNeighbors(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiDistGraphNeighbors(c, owner, checkLength(int(a[1]), "maxindegree"), ints{address(a[2]), "sources", false}, ints{address(a[3]), "sourceweights", false}, checkLength(int(a[4]), "maxoutdegree"), ints{address(a[5]), "destinations", false}, ints{address(a[6]), "destweights", false})
 }
 
 func callDistGraphNeighborsCount(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "indegree", false}.required()
 	out2 := ints{address(a[2]), "outdegree", false}.required()
@@ -1233,35 +1233,35 @@ func callDistGraphNeighborsCount(c *call, a *arguments) error {
 }
 
 func callGetHwResourceInfo(c *call, a *arguments) error {
-	out0 := infos.output(a[0], "hw_info")
+	out0 := c.infos.output(a[0], "hw_info")
 	r0, err := mpiGetHwResourceInfo(c)
 	if err != nil {
 		return err
 	}
-	*out0 = newInfoHandle(r0)
+	*out0 = c.newInfoHandle(r0)
 	return nil
 }
 
 func callGraphCreate(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out5 := communicators.output(a[5], "comm_graph")
+	out5 := c.communicators.output(a[5], "comm_graph")
 	r5, err := mpiGraphCreate(c, owner, int(a[1]), ints{address(a[2]), "index", false}.read(int(a[1])), ints{address(a[3]), "edges", false}, int(a[4]) != 0)
 	if err != nil {
 		return err
 	}
-	*out5 = communicators.handleOf(r5)
+	*out5 = c.communicators.handleOf(r5)
 	return nil
 }
 
 func callGraphGet(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiGraphGet(c, owner, checkLength(int(a[1]), "maxindex"), checkLength(int(a[2]), "maxedges"), ints{address(a[3]), "index", false}, ints{address(a[4]), "edges", false})
 }
 
 func callGraphMap(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := ints{address(a[4]), "newrank", false}.required()
 	r4, err := mpiGraphMap(c, owner, checkLength(int(a[1]), "nnodes"), ints{address(a[2]), "index", false}.read(int(a[1])), ints{address(a[3]), "edges", false})
@@ -1273,13 +1273,13 @@ func callGraphMap(c *call, a *arguments) error {
 }
 
 func callGraphNeighbors(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiGraphNeighbors(c, owner, int(a[1]), checkLength(int(a[2]), "maxneighbors"), ints{address(a[3]), "neighbors", false})
 }
 
 func callGraphNeighborsCount(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "nneighbors", false}.required()
 	r2, err := mpiGraphNeighborsCount(c, owner, int(a[1]))
@@ -1291,7 +1291,7 @@ func callGraphNeighborsCount(c *call, a *arguments) error {
 }
 
 func callGraphdimsGet(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "nnodes", false}.required()
 	out2 := ints{address(a[2]), "nedges", false}.required()
@@ -1305,7 +1305,7 @@ func callGraphdimsGet(c *call, a *arguments) error {
 }
 
 func callTopoTest(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "status", false}.required()
 	r1, err := mpiTopoTest(c, owner)
@@ -1328,7 +1328,7 @@ func callGetAddress(c *call, a *arguments) error {
 
 func callGetCount(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "count", c.large}.required()
-	r2, err := mpiGetCount(c, at[status](a[0], "status"), datatypes.get(handle(a[1])))
+	r2, err := mpiGetCount(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -1338,7 +1338,7 @@ func callGetCount(c *call, a *arguments) error {
 
 func callGetElements(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "count", c.large}.required()
-	r2, err := mpiGetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])))
+	r2, err := mpiGetElements(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -1348,7 +1348,7 @@ func callGetElements(c *call, a *arguments) error {
 
 func callGetElementsX(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "count", true}.required()
-	r2, err := mpiGetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])))
+	r2, err := mpiGetElements(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -1357,10 +1357,10 @@ func callGetElementsX(c *call, a *arguments) error {
 }
 
 func callPack(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	out5 := ints{address(a[5]), "position", c.large}.required()
-	r5, err := mpiPack(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), 0), address(a[3]), int(a[4]), ints{address(a[5]), "position", c.large}.get(), owner)
+	r5, err := mpiPack(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), 0), address(a[3]), int(a[4]), ints{address(a[5]), "position", c.large}.get(), owner)
 	if err != nil {
 		return err
 	}
@@ -1370,7 +1370,7 @@ func callPack(c *call, a *arguments) error {
 
 func callPackExternal(c *call, a *arguments) error {
 	out6 := ints{address(a[6]), "position", true}.required()
-	r6, err := mpiPackExternal(c, readString(address(a[0]), "datarep"), sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), address(a[4]), int(a[5]), ints{address(a[6]), "position", true}.get())
+	r6, err := mpiPackExternal(c, readString(address(a[0]), "datarep"), c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), address(a[4]), int(a[5]), ints{address(a[6]), "position", true}.get())
 	if err != nil {
 		return err
 	}
@@ -1380,7 +1380,7 @@ func callPackExternal(c *call, a *arguments) error {
 
 func callPackExternalSize(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "size", true}.required()
-	r3, err := mpiPackExternalSize(c, readString(address(a[0]), "datarep"), checkCount(int(a[1]), "incount"), committed(handle(a[2])))
+	r3, err := mpiPackExternalSize(c, readString(address(a[0]), "datarep"), checkCount(int(a[1]), "incount"), c.committed(handle(a[2])))
 	if err != nil {
 		return err
 	}
@@ -1389,10 +1389,10 @@ func callPackExternalSize(c *call, a *arguments) error {
 }
 
 func callPackSize(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[2]))
+	owner := c.communicators.get(handle(a[2]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "size", c.large}.required()
-	r3, err := mpiPackSize(c, checkCount(int(a[0]), "incount"), datatypes.get(handle(a[1])), owner)
+	r3, err := mpiPackSize(c, checkCount(int(a[0]), "incount"), c.datatypes.get(handle(a[1])), owner)
 	if err != nil {
 		return err
 	}
@@ -1401,170 +1401,170 @@ func callPackSize(c *call, a *arguments) error {
 }
 
 func callStatusSetElements(c *call, a *arguments) error {
-	return mpiStatusSetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])), checkCount(int(a[2]), "count"))
+	return mpiStatusSetElements(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])), checkCount(int(a[2]), "count"))
 }
 
 func callStatusSetElementsX(c *call, a *arguments) error {
-	return mpiStatusSetElements(c, at[status](a[0], "status"), datatypes.get(handle(a[1])), int(a[2]))
+	return mpiStatusSetElements(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])), int(a[2]))
 }
 
 func callTypeCommit(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "datatype")
-	r0, err := mpiTypeCommit(c, datatypes.get(*at[handle](a[0], "datatype")))
+	r0, err := mpiTypeCommit(c, c.datatypes.get(*at[handle](a[0], "datatype")))
 	if err != nil {
 		return err
 	}
-	*out0 = datatypes.handleOf(r0)
+	*out0 = c.datatypes.handleOf(r0)
 	return nil
 }
 
 func callTypeContiguous(c *call, a *arguments) error {
-	out2 := datatypes.output(a[2], "newtype")
-	r2, err := mpiTypeContiguous(c, checkCount(int(a[0]), "count"), datatypes.get(handle(a[1])))
+	out2 := c.datatypes.output(a[2], "newtype")
+	r2, err := mpiTypeContiguous(c, checkCount(int(a[0]), "count"), c.datatypes.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = datatypes.handleOf(r2)
+	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
 
 func callTypeCreateDarray(c *call, a *arguments) error {
-	out9 := datatypes.output(a[9], "newtype")
-	r9, err := mpiTypeCreateDarray(c, int(a[0]), int(a[1]), checkLength(int(a[2]), "ndims"), ints{address(a[3]), "array_of_gsizes", c.large}.read(int(a[2])), ints{address(a[4]), "array_of_distribs", false}.read(int(a[2])), ints{address(a[5]), "array_of_dargs", false}.read(int(a[2])), ints{address(a[6]), "array_of_psizes", false}.read(int(a[2])), int(a[7]), datatypes.get(handle(a[8])))
+	out9 := c.datatypes.output(a[9], "newtype")
+	r9, err := mpiTypeCreateDarray(c, int(a[0]), int(a[1]), checkLength(int(a[2]), "ndims"), ints{address(a[3]), "array_of_gsizes", c.large}.read(int(a[2])), ints{address(a[4]), "array_of_distribs", false}.read(int(a[2])), ints{address(a[5]), "array_of_dargs", false}.read(int(a[2])), ints{address(a[6]), "array_of_psizes", false}.read(int(a[2])), int(a[7]), c.datatypes.get(handle(a[8])))
 	if err != nil {
 		return err
 	}
-	*out9 = datatypes.handleOf(r9)
+	*out9 = c.datatypes.handleOf(r9)
 	return nil
 }
 
 func callTypeCreateF90Complex(c *call, a *arguments) error {
-	out2 := datatypes.output(a[2], "newtype")
+	out2 := c.datatypes.output(a[2], "newtype")
 	r2, err := mpiTypeCreateF90Complex(c, int(a[0]), int(a[1]))
 	if err != nil {
 		return err
 	}
-	*out2 = datatypes.handleOf(r2)
+	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
 
 func callTypeCreateF90Integer(c *call, a *arguments) error {
-	out1 := datatypes.output(a[1], "newtype")
+	out1 := c.datatypes.output(a[1], "newtype")
 	r1, err := mpiTypeCreateF90Integer(c, int(a[0]))
 	if err != nil {
 		return err
 	}
-	*out1 = datatypes.handleOf(r1)
+	*out1 = c.datatypes.handleOf(r1)
 	return nil
 }
 
 func callTypeCreateF90Real(c *call, a *arguments) error {
-	out2 := datatypes.output(a[2], "newtype")
+	out2 := c.datatypes.output(a[2], "newtype")
 	r2, err := mpiTypeCreateF90Real(c, int(a[0]), int(a[1]))
 	if err != nil {
 		return err
 	}
-	*out2 = datatypes.handleOf(r2)
+	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
 
 func callTypeCreateHindexed(c *call, a *arguments) error {
-	out4 := datatypes.output(a[4], "newtype")
-	r4, err := mpiTypeCreateHindexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), datatypes.get(handle(a[3])))
+	out4 := c.datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateHindexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), c.datatypes.get(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = datatypes.handleOf(r4)
+	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
 
 func callTypeCreateHindexedBlock(c *call, a *arguments) error {
-	out4 := datatypes.output(a[4], "newtype")
-	r4, err := mpiTypeCreateHindexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), datatypes.get(handle(a[3])))
+	out4 := c.datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateHindexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), c.datatypes.get(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = datatypes.handleOf(r4)
+	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
 
 func callTypeCreateHvector(c *call, a *arguments) error {
-	out4 := datatypes.output(a[4], "newtype")
-	r4, err := mpiTypeCreateHvector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), datatypes.get(handle(a[3])))
+	out4 := c.datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateHvector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), c.datatypes.get(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = datatypes.handleOf(r4)
+	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
 
 func callTypeCreateIndexedBlock(c *call, a *arguments) error {
-	out4 := datatypes.output(a[4], "newtype")
-	r4, err := mpiTypeCreateIndexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), datatypes.get(handle(a[3])))
+	out4 := c.datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateIndexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), c.datatypes.get(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = datatypes.handleOf(r4)
+	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
 
 func callTypeCreateResized(c *call, a *arguments) error {
-	out3 := datatypes.output(a[3], "newtype")
-	r3, err := mpiTypeCreateResized(c, datatypes.get(handle(a[0])), int(a[1]), int(a[2]))
+	out3 := c.datatypes.output(a[3], "newtype")
+	r3, err := mpiTypeCreateResized(c, c.datatypes.get(handle(a[0])), int(a[1]), int(a[2]))
 	if err != nil {
 		return err
 	}
-	*out3 = datatypes.handleOf(r3)
+	*out3 = c.datatypes.handleOf(r3)
 	return nil
 }
 
 func callTypeCreateStruct(c *call, a *arguments) error {
-	out4 := datatypes.output(a[4], "newtype")
-	r4, err := mpiTypeCreateStruct(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), datatypes.getAll(array[handle](address(a[3]), "array_of_types", int(a[0]))))
+	out4 := c.datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeCreateStruct(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), c.datatypes.getAll(array[handle](address(a[3]), "array_of_types", int(a[0]))))
 	if err != nil {
 		return err
 	}
-	*out4 = datatypes.handleOf(r4)
+	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
 
 func callTypeCreateSubarray(c *call, a *arguments) error {
-	out6 := datatypes.output(a[6], "newtype")
-	r6, err := mpiTypeCreateSubarray(c, checkLength(int(a[0]), "ndims"), ints{address(a[1]), "array_of_sizes", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_subsizes", c.large}.read(int(a[0])), ints{address(a[3]), "array_of_starts", c.large}.read(int(a[0])), int(a[4]), datatypes.get(handle(a[5])))
+	out6 := c.datatypes.output(a[6], "newtype")
+	r6, err := mpiTypeCreateSubarray(c, checkLength(int(a[0]), "ndims"), ints{address(a[1]), "array_of_sizes", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_subsizes", c.large}.read(int(a[0])), ints{address(a[3]), "array_of_starts", c.large}.read(int(a[0])), int(a[4]), c.datatypes.get(handle(a[5])))
 	if err != nil {
 		return err
 	}
-	*out6 = datatypes.handleOf(r6)
+	*out6 = c.datatypes.handleOf(r6)
 	return nil
 }
 
 func callTypeDup(c *call, a *arguments) error {
-	out1 := datatypes.output(a[1], "newtype")
-	r1, err := mpiTypeDup(c, datatypes.get(handle(a[0])))
+	out1 := c.datatypes.output(a[1], "newtype")
+	r1, err := mpiTypeDup(c, c.datatypes.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
-	*out1 = datatypes.handleOf(r1)
+	*out1 = c.datatypes.handleOf(r1)
 	return nil
 }
 
 func callTypeFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "datatype")
-	r0, err := mpiTypeFree(c, datatypes.get(*at[handle](a[0], "datatype")))
+	r0, err := mpiTypeFree(c, c.datatypes.get(*at[handle](a[0], "datatype")))
 	if err != nil {
 		return err
 	}
-	*out0 = datatypes.handleOf(r0)
+	*out0 = c.datatypes.handleOf(r0)
 	return nil
 }
 
 func callTypeGetContents(c *call, a *arguments) error {
-	return mpiTypeGetContents(c, datatypes.get(handle(a[0])), int(a[1]), int(a[2]), int(a[3]), int(a[4]), ints{address(a[5]), "array_of_integers", false}, ints{address(a[6]), "array_of_addresses", true}, ints{address(a[7]), "array_of_large_counts", true}, address(a[8]))
+	return mpiTypeGetContents(c, c.datatypes.get(handle(a[0])), int(a[1]), int(a[2]), int(a[3]), int(a[4]), ints{address(a[5]), "array_of_integers", false}, ints{address(a[6]), "array_of_addresses", true}, ints{address(a[7]), "array_of_large_counts", true}, address(a[8]))
 }
 
 func callTypeGetEnvelope(c *call, a *arguments) error {
 	out5 := ints{address(a[5]), "combiner", false}.required()
-	r5, err := mpiTypeGetEnvelope(c, datatypes.get(handle(a[0])), ints{address(a[1]), "num_integers", c.large}, ints{address(a[2]), "num_addresses", c.large}, ints{address(a[3]), "num_large_counts", true}, ints{address(a[4]), "num_datatypes", c.large})
+	r5, err := mpiTypeGetEnvelope(c, c.datatypes.get(handle(a[0])), ints{address(a[1]), "num_integers", c.large}, ints{address(a[2]), "num_addresses", c.large}, ints{address(a[3]), "num_large_counts", true}, ints{address(a[4]), "num_datatypes", c.large})
 	if err != nil {
 		return err
 	}
@@ -1575,7 +1575,7 @@ func callTypeGetEnvelope(c *call, a *arguments) error {
 func callTypeGetExtent(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "lb", true}.required()
 	out2 := ints{address(a[2]), "extent", true}.required()
-	r1, r2, err := mpiTypeGetExtent(c, datatypes.get(handle(a[0])))
+	r1, r2, err := mpiTypeGetExtent(c, c.datatypes.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -1587,7 +1587,7 @@ func callTypeGetExtent(c *call, a *arguments) error {
 func callTypeGetExtentX(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "lb", true}.required()
 	out2 := ints{address(a[2]), "extent", true}.required()
-	r1, r2, err := mpiTypeGetExtent(c, datatypes.get(handle(a[0])))
+	r1, r2, err := mpiTypeGetExtent(c, c.datatypes.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -1609,7 +1609,7 @@ func callTypeGetName(c *call, a *arguments) error {
 func callTypeGetTrueExtent(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "true_lb", true}.required()
 	out2 := ints{address(a[2]), "true_extent", true}.required()
-	r1, r2, err := mpiTypeGetTrueExtent(c, datatypes.get(handle(a[0])))
+	r1, r2, err := mpiTypeGetTrueExtent(c, c.datatypes.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -1621,7 +1621,7 @@ func callTypeGetTrueExtent(c *call, a *arguments) error {
 func callTypeGetTrueExtentX(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "true_lb", true}.required()
 	out2 := ints{address(a[2]), "true_extent", true}.required()
-	r1, r2, err := mpiTypeGetTrueExtent(c, datatypes.get(handle(a[0])))
+	r1, r2, err := mpiTypeGetTrueExtent(c, c.datatypes.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -1631,42 +1631,42 @@ func callTypeGetTrueExtentX(c *call, a *arguments) error {
 }
 
 func callTypeGetValueIndex(c *call, a *arguments) error {
-	out2 := datatypes.output(a[2], "pair_type")
-	r2, err := mpiTypeGetValueIndex(c, datatypes.get(handle(a[0])), datatypes.get(handle(a[1])))
+	out2 := c.datatypes.output(a[2], "pair_type")
+	r2, err := mpiTypeGetValueIndex(c, c.datatypes.get(handle(a[0])), c.datatypes.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
-	*out2 = datatypes.handleOf(r2)
+	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
 
 func callTypeIndexed(c *call, a *arguments) error {
-	out4 := datatypes.output(a[4], "newtype")
-	r4, err := mpiTypeIndexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), datatypes.get(handle(a[3])))
+	out4 := c.datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeIndexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), c.datatypes.get(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = datatypes.handleOf(r4)
+	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
 
 func callTypeMatchSize(c *call, a *arguments) error {
-	out2 := datatypes.output(a[2], "datatype")
+	out2 := c.datatypes.output(a[2], "datatype")
 	r2, err := mpiTypeMatchSize(c, int(a[0]), int(a[1]))
 	if err != nil {
 		return err
 	}
-	*out2 = datatypes.handleOf(r2)
+	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
 
 func callTypeSetName(c *call, a *arguments) error {
-	return mpiTypeSetName(c, datatypes.get(handle(a[0])), readString(address(a[1]), "type_name"))
+	return mpiTypeSetName(c, c.datatypes.get(handle(a[0])), readString(address(a[1]), "type_name"))
 }
 
 func callTypeSize(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "size", c.large}.required()
-	r1, err := mpiTypeSize(c, datatypes.get(handle(a[0])))
+	r1, err := mpiTypeSize(c, c.datatypes.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -1676,7 +1676,7 @@ func callTypeSize(c *call, a *arguments) error {
 
 func callTypeSizeX(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "size", true}.required()
-	r1, err := mpiTypeSize(c, datatypes.get(handle(a[0])))
+	r1, err := mpiTypeSize(c, c.datatypes.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -1685,20 +1685,20 @@ func callTypeSizeX(c *call, a *arguments) error {
 }
 
 func callTypeVector(c *call, a *arguments) error {
-	out4 := datatypes.output(a[4], "newtype")
-	r4, err := mpiTypeVector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), datatypes.get(handle(a[3])))
+	out4 := c.datatypes.output(a[4], "newtype")
+	r4, err := mpiTypeVector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), c.datatypes.get(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = datatypes.handleOf(r4)
+	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
 
 func callUnpack(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "position", c.large}.required()
-	r2, err := mpiUnpack(c, address(a[0]), int(a[1]), ints{address(a[2]), "position", c.large}.get(), sized(buffer(address(a[3]), int(a[4]), handle(a[5])), 0), owner)
+	r2, err := mpiUnpack(c, address(a[0]), int(a[1]), ints{address(a[2]), "position", c.large}.get(), c.sized(c.buffer(address(a[3]), int(a[4]), handle(a[5])), 0), owner)
 	if err != nil {
 		return err
 	}
@@ -1708,7 +1708,7 @@ func callUnpack(c *call, a *arguments) error {
 
 func callUnpackExternal(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "position", true}.required()
-	r3, err := mpiUnpackExternal(c, readString(address(a[0]), "datarep"), address(a[1]), int(a[2]), ints{address(a[3]), "position", true}.get(), sized(buffer(address(a[4]), int(a[5]), handle(a[6])), 0))
+	r3, err := mpiUnpackExternal(c, readString(address(a[0]), "datarep"), address(a[1]), int(a[2]), ints{address(a[3]), "position", true}.get(), c.sized(c.buffer(address(a[4]), int(a[5]), handle(a[6])), 0))
 	if err != nil {
 		return err
 	}
@@ -1718,7 +1718,7 @@ func callUnpackExternal(c *call, a *arguments) error {
 
 func callOpCommutative(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "commute", false}.required()
-	r1, err := mpiOpCommutative(c, operators.get(handle(a[0])))
+	r1, err := mpiOpCommutative(c, c.operators.get(handle(a[0])))
 	if err != nil {
 		return err
 	}
@@ -1727,40 +1727,40 @@ func callOpCommutative(c *call, a *arguments) error {
 }
 
 func callOpCreate(c *call, a *arguments) error {
-	out2 := operators.output(a[2], "op")
+	out2 := c.operators.output(a[2], "op")
 	r2, err := mpiOpCreate(c, address(a[0]), int(a[1]) != 0)
 	if err != nil {
 		return err
 	}
-	*out2 = operators.handleOf(r2)
+	*out2 = c.operators.handleOf(r2)
 	return nil
 }
 
 func callOpFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "op")
-	r0, err := mpiOpFree(c, operators.get(*at[handle](a[0], "op")))
+	r0, err := mpiOpFree(c, c.operators.get(*at[handle](a[0], "op")))
 	if err != nil {
 		return err
 	}
-	*out0 = operators.handleOf(r0)
+	*out0 = c.operators.handleOf(r0)
 	return nil
 }
 
 func callBsend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiBsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	return mpiBsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callBsendInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiBsendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiBsendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
@@ -1785,23 +1785,23 @@ func callBufferFlush(c *call, a *arguments) error {
 }
 
 func callBufferIflush(c *call, a *arguments) error {
-	out0 := requests.output(a[0], "request")
+	out0 := c.requests.output(a[0], "request")
 	r0, err := mpiBufferIflush(c)
 	if err != nil {
 		return err
 	}
-	*out0 = requests.handleOf(r0)
+	*out0 = c.requests.handleOf(r0)
 	return nil
 }
 
 func callCommAttachBuffer(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCommAttachBuffer(c, owner, address(a[1]), int(a[2]))
 }
 
 func callCommDetachBuffer(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := at[address](a[1], "buffer_addr")
 	out2 := ints{address(a[2]), "size", c.large}.required()
@@ -1815,40 +1815,40 @@ func callCommDetachBuffer(c *call, a *arguments) error {
 }
 
 func callCommFlushBuffer(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiCommFlushBuffer(c, owner)
 }
 
 func callCommIflushBuffer(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := requests.output(a[1], "request")
+	out1 := c.requests.output(a[1], "request")
 	r1, err := mpiCommIflushBuffer(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = requests.handleOf(r1)
+	*out1 = c.requests.handleOf(r1)
 	return nil
 }
 
 func callIbsend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiIbsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiIbsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callImprobe(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[2]))
+	owner := c.communicators.get(handle(a[2]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
-	out4 := messages.output(a[4], "message")
+	out4 := c.messages.output(a[4], "message")
 	r3, r4, err := mpiImprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[5]))
 	if err != nil {
 		return err
@@ -1859,17 +1859,17 @@ func callImprobe(c *call, a *arguments) error {
 }
 
 func callImrecv(c *call, a *arguments) error {
-	out4 := requests.output(a[4], "request")
+	out4 := c.requests.output(a[4], "request")
 	r4, err := mpiImrecv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, at[handle](a[3], "message"))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callIprobe(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[2]))
+	owner := c.communicators.get(handle(a[2]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiIprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[4]))
@@ -1881,81 +1881,81 @@ func callIprobe(c *call, a *arguments) error {
 }
 
 func callIrecv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiIrecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiIrecv(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callIrsend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiIrsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiIrsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callIsend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiIsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiIsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callIsendrecv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[10]))
+	owner := c.communicators.get(handle(a[10]))
 	c.owner = &owner.errorOwner
-	out11 := requests.output(a[11], "request")
-	r11, err := mpiIsendrecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), sized(buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8])), int(a[8]), int(a[9]), owner)
+	out11 := c.requests.output(a[11], "request")
+	r11, err := mpiIsendrecv(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), c.sized(c.buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8])), int(a[8]), int(a[9]), owner)
 	if err != nil {
 		return err
 	}
-	*out11 = requests.handleOf(r11)
+	*out11 = c.requests.handleOf(r11)
 	return nil
 }
 
 func callIsendrecvReplace(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	out8 := requests.output(a[8], "request")
-	r8, err := mpiIsendrecvReplace(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner)
+	out8 := c.requests.output(a[8], "request")
+	r8, err := mpiIsendrecvReplace(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner)
 	if err != nil {
 		return err
 	}
-	*out8 = requests.handleOf(r8)
+	*out8 = c.requests.handleOf(r8)
 	return nil
 }
 
 func callIssend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiIssend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiIssend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callMprobe(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[2]))
+	owner := c.communicators.get(handle(a[2]))
 	c.owner = &owner.errorOwner
-	out3 := messages.output(a[3], "message")
+	out3 := c.messages.output(a[3], "message")
 	r3, err := mpiMprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[4]))
 	if err != nil {
 		return err
@@ -1979,121 +1979,121 @@ func callParrived(c *call, a *arguments) error {
 }
 
 func callPready(c *call, a *arguments) error {
-	return mpiPready(c, int(a[0]), requests.get(handle(a[1])))
+	return mpiPready(c, int(a[0]), c.requests.get(handle(a[1])))
 }
 
 func callPreadyList(c *call, a *arguments) error {
-	return mpiPreadyList(c, checkLength(int(a[0]), "length"), ints{address(a[1]), "array_of_partitions", false}.read(int(a[0])), requests.get(handle(a[2])))
+	return mpiPreadyList(c, checkLength(int(a[0]), "length"), ints{address(a[1]), "array_of_partitions", false}.read(int(a[0])), c.requests.get(handle(a[2])))
 }
 
 func callPreadyRange(c *call, a *arguments) error {
-	return mpiPreadyRange(c, int(a[0]), int(a[1]), requests.get(handle(a[2])))
+	return mpiPreadyRange(c, int(a[0]), int(a[1]), c.requests.get(handle(a[2])))
 }
 
 func callPrecvInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out8 := requests.output(a[8], "request")
-	r8, err := mpiPrecvInit(c, address(a[0]), int(a[1]), int(a[2]), committed(handle(a[3])), int(a[4]), int(a[5]), owner, hints(handle(a[7])))
+	out8 := c.requests.output(a[8], "request")
+	r8, err := mpiPrecvInit(c, address(a[0]), int(a[1]), int(a[2]), c.committed(handle(a[3])), int(a[4]), int(a[5]), owner, c.hints(handle(a[7])))
 	if err != nil {
 		return err
 	}
-	*out8 = requests.handleOf(r8)
+	*out8 = c.requests.handleOf(r8)
 	return nil
 }
 
 func callProbe(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[2]))
+	owner := c.communicators.get(handle(a[2]))
 	c.owner = &owner.errorOwner
 	return mpiProbe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[3]))
 }
 
 func callPsendInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out8 := requests.output(a[8], "request")
-	r8, err := mpiPsendInit(c, address(a[0]), int(a[1]), int(a[2]), committed(handle(a[3])), int(a[4]), int(a[5]), owner, hints(handle(a[7])))
+	out8 := c.requests.output(a[8], "request")
+	r8, err := mpiPsendInit(c, address(a[0]), int(a[1]), int(a[2]), c.committed(handle(a[3])), int(a[4]), int(a[5]), owner, c.hints(handle(a[7])))
 	if err != nil {
 		return err
 	}
-	*out8 = requests.handleOf(r8)
+	*out8 = c.requests.handleOf(r8)
 	return nil
 }
 
 func callRecv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiRecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner, optionalStatus(a[6]))
+	return mpiRecv(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner, optionalStatus(a[6]))
 }
 
 func callRecvInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiRecvInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiRecvInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callRsend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiRsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	return mpiRsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callRsendInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiRsendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiRsendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callSend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiSend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	return mpiSend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callSendInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiSendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiSendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callSendrecv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[10]))
+	owner := c.communicators.get(handle(a[10]))
 	c.owner = &owner.errorOwner
-	return mpiSendrecv(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), sized(buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8])), int(a[8]), int(a[9]), owner, optionalStatus(a[11]))
+	return mpiSendrecv(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), c.sized(c.buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8])), int(a[8]), int(a[9]), owner, optionalStatus(a[11]))
 }
 
 func callSendrecvReplace(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	return mpiSendrecvReplace(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner, optionalStatus(a[8]))
+	return mpiSendrecvReplace(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner, optionalStatus(a[8]))
 }
 
 func callSessionAttachBuffer(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiSessionAttachBuffer(c, owner, address(a[1]), int(a[2]))
 }
 
 func callSessionDetachBuffer(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := at[address](a[1], "buffer_addr")
 	out2 := ints{address(a[2]), "size", c.large}.required()
@@ -2107,66 +2107,66 @@ func callSessionDetachBuffer(c *call, a *arguments) error {
 }
 
 func callSessionFlushBuffer(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiSessionFlushBuffer(c, owner)
 }
 
 func callSessionIflushBuffer(c *call, a *arguments) error {
-	owner := sessions.get(handle(a[0]))
+	owner := c.sessions.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := requests.output(a[1], "request")
+	out1 := c.requests.output(a[1], "request")
 	r1, err := mpiSessionIflushBuffer(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = requests.handleOf(r1)
+	*out1 = c.requests.handleOf(r1)
 	return nil
 }
 
 func callSsend(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	return mpiSsend(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	return mpiSsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 }
 
 func callSsendInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := requests.output(a[6], "request")
-	r6, err := mpiSsendInit(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
+	out6 := c.requests.output(a[6], "request")
+	r6, err := mpiSsendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
 	if err != nil {
 		return err
 	}
-	*out6 = requests.handleOf(r6)
+	*out6 = c.requests.handleOf(r6)
 	return nil
 }
 
 func callCancel(c *call, a *arguments) error {
-	return mpiCancel(c, requests.get(*at[handle](a[0], "request")))
+	return mpiCancel(c, c.requests.get(*at[handle](a[0], "request")))
 }
 
 func callGrequestComplete(c *call, a *arguments) error {
-	return mpiGrequestComplete(c, requests.get(handle(a[0])))
+	return mpiGrequestComplete(c, c.requests.get(handle(a[0])))
 }
 
 func callGrequestStart(c *call, a *arguments) error {
-	out4 := requests.output(a[4], "request")
+	out4 := c.requests.output(a[4], "request")
 	r4, err := mpiGrequestStart(c, address(a[0]), address(a[1]), address(a[2]), address(a[3]))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callRequestFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "request")
-	r0, err := mpiRequestFree(c, requests.get(*at[handle](a[0], "request")))
+	r0, err := mpiRequestFree(c, c.requests.get(*at[handle](a[0], "request")))
 	if err != nil {
 		return err
 	}
-	*out0 = requests.handleOf(r0)
+	*out0 = c.requests.handleOf(r0)
 	return nil
 }
 
@@ -2283,7 +2283,7 @@ func callWaitsome(c *call, a *arguments) error {
 }
 
 func callAllgather(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
@@ -2293,10 +2293,10 @@ func callAllgather(c *call, a *arguments) error {
 }
 
 func callAllgatherInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[7]))
-	out := requests.output(a[8], "request")
+	c.hints(handle(a[7]))
+	out := c.requests.output(a[8], "request")
 	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2305,7 +2305,7 @@ func callAllgatherInit(c *call, a *arguments) error {
 }
 
 func callAllgatherv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
 	if err != nil {
@@ -2315,10 +2315,10 @@ func callAllgatherv(c *call, a *arguments) error {
 }
 
 func callAllgathervInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[8]))
-	out := requests.output(a[9], "request")
+	c.hints(handle(a[8]))
+	out := c.requests.output(a[9], "request")
 	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
 	if err != nil {
 		return err
@@ -2327,7 +2327,7 @@ func callAllgathervInit(c *call, a *arguments) error {
 }
 
 func callAllreduce(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
@@ -2337,10 +2337,10 @@ func callAllreduce(c *call, a *arguments) error {
 }
 
 func callAllreduceInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[6]))
-	out := requests.output(a[7], "request")
+	c.hints(handle(a[6]))
+	out := c.requests.output(a[7], "request")
 	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2349,7 +2349,7 @@ func callAllreduceInit(c *call, a *arguments) error {
 }
 
 func callAlltoall(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
@@ -2359,10 +2359,10 @@ func callAlltoall(c *call, a *arguments) error {
 }
 
 func callAlltoallInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[7]))
-	out := requests.output(a[8], "request")
+	c.hints(handle(a[7]))
+	out := c.requests.output(a[8], "request")
 	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2371,7 +2371,7 @@ func callAlltoallInit(c *call, a *arguments) error {
 }
 
 func callAlltoallv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
 	if err != nil {
@@ -2381,10 +2381,10 @@ func callAlltoallv(c *call, a *arguments) error {
 }
 
 func callAlltoallvInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[9]))
-	out := requests.output(a[10], "request")
+	c.hints(handle(a[9]))
+	out := c.requests.output(a[10], "request")
 	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
 	if err != nil {
 		return err
@@ -2393,7 +2393,7 @@ func callAlltoallvInit(c *call, a *arguments) error {
 }
 
 func callAlltoallw(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
 	if err != nil {
@@ -2403,10 +2403,10 @@ func callAlltoallw(c *call, a *arguments) error {
 }
 
 func callAlltoallwInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[9]))
-	out := requests.output(a[10], "request")
+	c.hints(handle(a[9]))
+	out := c.requests.output(a[10], "request")
 	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
 	if err != nil {
 		return err
@@ -2415,7 +2415,7 @@ func callAlltoallwInit(c *call, a *arguments) error {
 }
 
 func callBarrier(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	op, err := mpiBarrier(c, owner)
 	if err != nil {
@@ -2425,10 +2425,10 @@ func callBarrier(c *call, a *arguments) error {
 }
 
 func callBarrierInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[1]))
-	out := requests.output(a[2], "request")
+	c.hints(handle(a[1]))
+	out := c.requests.output(a[2], "request")
 	op, err := mpiBarrier(c, owner)
 	if err != nil {
 		return err
@@ -2437,7 +2437,7 @@ func callBarrierInit(c *call, a *arguments) error {
 }
 
 func callBcast(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[4]))
+	owner := c.communicators.get(handle(a[4]))
 	c.owner = &owner.errorOwner
 	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
 	if err != nil {
@@ -2447,10 +2447,10 @@ func callBcast(c *call, a *arguments) error {
 }
 
 func callBcastInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[4]))
+	owner := c.communicators.get(handle(a[4]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[5]))
-	out := requests.output(a[6], "request")
+	c.hints(handle(a[5]))
+	out := c.requests.output(a[6], "request")
 	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
 	if err != nil {
 		return err
@@ -2459,7 +2459,7 @@ func callBcastInit(c *call, a *arguments) error {
 }
 
 func callExscan(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
@@ -2469,10 +2469,10 @@ func callExscan(c *call, a *arguments) error {
 }
 
 func callExscanInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[6]))
-	out := requests.output(a[7], "request")
+	c.hints(handle(a[6]))
+	out := c.requests.output(a[7], "request")
 	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2481,7 +2481,7 @@ func callExscanInit(c *call, a *arguments) error {
 }
 
 func callGather(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
 	if err != nil {
@@ -2491,10 +2491,10 @@ func callGather(c *call, a *arguments) error {
 }
 
 func callGatherInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[8]))
-	out := requests.output(a[9], "request")
+	c.hints(handle(a[8]))
+	out := c.requests.output(a[9], "request")
 	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
 	if err != nil {
 		return err
@@ -2503,7 +2503,7 @@ func callGatherInit(c *call, a *arguments) error {
 }
 
 func callGatherv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
 	if err != nil {
@@ -2513,10 +2513,10 @@ func callGatherv(c *call, a *arguments) error {
 }
 
 func callGathervInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[9]))
-	out := requests.output(a[10], "request")
+	c.hints(handle(a[9]))
+	out := c.requests.output(a[10], "request")
 	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
 	if err != nil {
 		return err
@@ -2525,9 +2525,9 @@ func callGathervInit(c *call, a *arguments) error {
 }
 
 func callIallgather(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[7], "request")
+	out := c.requests.output(a[7], "request")
 	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2536,9 +2536,9 @@ func callIallgather(c *call, a *arguments) error {
 }
 
 func callIallgatherv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[8], "request")
+	out := c.requests.output(a[8], "request")
 	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
 	if err != nil {
 		return err
@@ -2547,9 +2547,9 @@ func callIallgatherv(c *call, a *arguments) error {
 }
 
 func callIallreduce(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[6], "request")
+	out := c.requests.output(a[6], "request")
 	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2558,9 +2558,9 @@ func callIallreduce(c *call, a *arguments) error {
 }
 
 func callIalltoall(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[7], "request")
+	out := c.requests.output(a[7], "request")
 	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2569,9 +2569,9 @@ func callIalltoall(c *call, a *arguments) error {
 }
 
 func callIalltoallv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[9], "request")
+	out := c.requests.output(a[9], "request")
 	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
 	if err != nil {
 		return err
@@ -2580,9 +2580,9 @@ func callIalltoallv(c *call, a *arguments) error {
 }
 
 func callIalltoallw(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[9], "request")
+	out := c.requests.output(a[9], "request")
 	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
 	if err != nil {
 		return err
@@ -2591,9 +2591,9 @@ func callIalltoallw(c *call, a *arguments) error {
 }
 
 func callIbarrier(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[0]))
+	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[1], "request")
+	out := c.requests.output(a[1], "request")
 	op, err := mpiBarrier(c, owner)
 	if err != nil {
 		return err
@@ -2602,9 +2602,9 @@ func callIbarrier(c *call, a *arguments) error {
 }
 
 func callIbcast(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[4]))
+	owner := c.communicators.get(handle(a[4]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[5], "request")
+	out := c.requests.output(a[5], "request")
 	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
 	if err != nil {
 		return err
@@ -2613,9 +2613,9 @@ func callIbcast(c *call, a *arguments) error {
 }
 
 func callIexscan(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[6], "request")
+	out := c.requests.output(a[6], "request")
 	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2624,9 +2624,9 @@ func callIexscan(c *call, a *arguments) error {
 }
 
 func callIgather(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[8], "request")
+	out := c.requests.output(a[8], "request")
 	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
 	if err != nil {
 		return err
@@ -2635,9 +2635,9 @@ func callIgather(c *call, a *arguments) error {
 }
 
 func callIgatherv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[9], "request")
+	out := c.requests.output(a[9], "request")
 	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
 	if err != nil {
 		return err
@@ -2646,9 +2646,9 @@ func callIgatherv(c *call, a *arguments) error {
 }
 
 func callIneighborAllgather(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[7], "request")
+	out := c.requests.output(a[7], "request")
 	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2657,9 +2657,9 @@ func callIneighborAllgather(c *call, a *arguments) error {
 }
 
 func callIneighborAllgatherv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[8], "request")
+	out := c.requests.output(a[8], "request")
 	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
 	if err != nil {
 		return err
@@ -2668,9 +2668,9 @@ func callIneighborAllgatherv(c *call, a *arguments) error {
 }
 
 func callIneighborAlltoall(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[7], "request")
+	out := c.requests.output(a[7], "request")
 	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2679,9 +2679,9 @@ func callIneighborAlltoall(c *call, a *arguments) error {
 }
 
 func callIneighborAlltoallv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[9], "request")
+	out := c.requests.output(a[9], "request")
 	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
 	if err != nil {
 		return err
@@ -2690,9 +2690,9 @@ func callIneighborAlltoallv(c *call, a *arguments) error {
 }
 
 func callIneighborAlltoallw(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[9], "request")
+	out := c.requests.output(a[9], "request")
 	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
 	if err != nil {
 		return err
@@ -2701,9 +2701,9 @@ func callIneighborAlltoallw(c *call, a *arguments) error {
 }
 
 func callIreduce(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[7], "request")
+	out := c.requests.output(a[7], "request")
 	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
 	if err != nil {
 		return err
@@ -2712,9 +2712,9 @@ func callIreduce(c *call, a *arguments) error {
 }
 
 func callIreduceScatter(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[6], "request")
+	out := c.requests.output(a[6], "request")
 	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2723,9 +2723,9 @@ func callIreduceScatter(c *call, a *arguments) error {
 }
 
 func callIreduceScatterBlock(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[6], "request")
+	out := c.requests.output(a[6], "request")
 	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2734,9 +2734,9 @@ func callIreduceScatterBlock(c *call, a *arguments) error {
 }
 
 func callIscan(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[6], "request")
+	out := c.requests.output(a[6], "request")
 	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2745,9 +2745,9 @@ func callIscan(c *call, a *arguments) error {
 }
 
 func callIscatter(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[8], "request")
+	out := c.requests.output(a[8], "request")
 	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
 	if err != nil {
 		return err
@@ -2756,9 +2756,9 @@ func callIscatter(c *call, a *arguments) error {
 }
 
 func callIscatterv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	out := requests.output(a[9], "request")
+	out := c.requests.output(a[9], "request")
 	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
 	if err != nil {
 		return err
@@ -2767,7 +2767,7 @@ func callIscatterv(c *call, a *arguments) error {
 }
 
 func callNeighborAllgather(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
@@ -2777,10 +2777,10 @@ func callNeighborAllgather(c *call, a *arguments) error {
 }
 
 func callNeighborAllgatherInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[7]))
-	out := requests.output(a[8], "request")
+	c.hints(handle(a[7]))
+	out := c.requests.output(a[8], "request")
 	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2789,7 +2789,7 @@ func callNeighborAllgatherInit(c *call, a *arguments) error {
 }
 
 func callNeighborAllgatherv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
 	if err != nil {
@@ -2799,10 +2799,10 @@ func callNeighborAllgatherv(c *call, a *arguments) error {
 }
 
 func callNeighborAllgathervInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[8]))
-	out := requests.output(a[9], "request")
+	c.hints(handle(a[8]))
+	out := c.requests.output(a[9], "request")
 	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
 	if err != nil {
 		return err
@@ -2811,7 +2811,7 @@ func callNeighborAllgathervInit(c *call, a *arguments) error {
 }
 
 func callNeighborAlltoall(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
@@ -2821,10 +2821,10 @@ func callNeighborAlltoall(c *call, a *arguments) error {
 }
 
 func callNeighborAlltoallInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[7]))
-	out := requests.output(a[8], "request")
+	c.hints(handle(a[7]))
+	out := c.requests.output(a[8], "request")
 	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
 	if err != nil {
 		return err
@@ -2833,7 +2833,7 @@ func callNeighborAlltoallInit(c *call, a *arguments) error {
 }
 
 func callNeighborAlltoallv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
 	if err != nil {
@@ -2843,10 +2843,10 @@ func callNeighborAlltoallv(c *call, a *arguments) error {
 }
 
 func callNeighborAlltoallvInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[9]))
-	out := requests.output(a[10], "request")
+	c.hints(handle(a[9]))
+	out := c.requests.output(a[10], "request")
 	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
 	if err != nil {
 		return err
@@ -2855,7 +2855,7 @@ func callNeighborAlltoallvInit(c *call, a *arguments) error {
 }
 
 func callNeighborAlltoallw(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
 	if err != nil {
@@ -2865,10 +2865,10 @@ func callNeighborAlltoallw(c *call, a *arguments) error {
 }
 
 func callNeighborAlltoallwInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[9]))
-	out := requests.output(a[10], "request")
+	c.hints(handle(a[9]))
+	out := c.requests.output(a[10], "request")
 	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
 	if err != nil {
 		return err
@@ -2877,7 +2877,7 @@ func callNeighborAlltoallwInit(c *call, a *arguments) error {
 }
 
 func callReduce(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
 	if err != nil {
@@ -2887,10 +2887,10 @@ func callReduce(c *call, a *arguments) error {
 }
 
 func callReduceInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[7]))
-	out := requests.output(a[8], "request")
+	c.hints(handle(a[7]))
+	out := c.requests.output(a[8], "request")
 	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
 	if err != nil {
 		return err
@@ -2899,11 +2899,11 @@ func callReduceInit(c *call, a *arguments) error {
 }
 
 func callReduceLocal(c *call, a *arguments) error {
-	return mpiReduceLocal(c, address(a[0]), address(a[1]), checkCount(int(a[2]), "count"), handle(a[3]), operators.get(handle(a[4])))
+	return mpiReduceLocal(c, address(a[0]), address(a[1]), checkCount(int(a[2]), "count"), handle(a[3]), c.operators.get(handle(a[4])))
 }
 
 func callReduceScatter(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
 	if err != nil {
@@ -2913,7 +2913,7 @@ func callReduceScatter(c *call, a *arguments) error {
 }
 
 func callReduceScatterBlock(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
@@ -2923,10 +2923,10 @@ func callReduceScatterBlock(c *call, a *arguments) error {
 }
 
 func callReduceScatterBlockInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[6]))
-	out := requests.output(a[7], "request")
+	c.hints(handle(a[6]))
+	out := c.requests.output(a[7], "request")
 	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2935,10 +2935,10 @@ func callReduceScatterBlockInit(c *call, a *arguments) error {
 }
 
 func callReduceScatterInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[6]))
-	out := requests.output(a[7], "request")
+	c.hints(handle(a[6]))
+	out := c.requests.output(a[7], "request")
 	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2947,7 +2947,7 @@ func callReduceScatterInit(c *call, a *arguments) error {
 }
 
 func callScan(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
@@ -2957,10 +2957,10 @@ func callScan(c *call, a *arguments) error {
 }
 
 func callScanInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[6]))
-	out := requests.output(a[7], "request")
+	c.hints(handle(a[6]))
+	out := c.requests.output(a[7], "request")
 	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
 	if err != nil {
 		return err
@@ -2969,7 +2969,7 @@ func callScanInit(c *call, a *arguments) error {
 }
 
 func callScatter(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
 	if err != nil {
@@ -2979,10 +2979,10 @@ func callScatter(c *call, a *arguments) error {
 }
 
 func callScatterInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[7]))
+	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[8]))
-	out := requests.output(a[9], "request")
+	c.hints(handle(a[8]))
+	out := c.requests.output(a[9], "request")
 	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
 	if err != nil {
 		return err
@@ -2991,7 +2991,7 @@ func callScatterInit(c *call, a *arguments) error {
 }
 
 func callScatterv(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
 	if err != nil {
@@ -3001,10 +3001,10 @@ func callScatterv(c *call, a *arguments) error {
 }
 
 func callScattervInit(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[8]))
+	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	hints(handle(a[9]))
-	out := requests.output(a[10], "request")
+	c.hints(handle(a[9]))
+	out := c.requests.output(a[10], "request")
 	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
 	if err != nil {
 		return err
@@ -3013,14 +3013,14 @@ func callScattervInit(c *call, a *arguments) error {
 }
 
 func callAccumulate(c *call, a *arguments) error {
-	owner := windows.get(handle(a[8]))
+	owner := c.windows.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	return mpiAccumulate(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
+	return mpiAccumulate(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), c.operators.get(handle(a[7])), owner)
 }
 
 func callAllocMem(c *call, a *arguments) error {
 	out2 := at[address](a[2], "baseptr")
-	r2, err := mpiAllocMem(c, int(a[0]), hints(handle(a[1])))
+	r2, err := mpiAllocMem(c, int(a[0]), c.hints(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -3029,15 +3029,15 @@ func callAllocMem(c *call, a *arguments) error {
 }
 
 func callCompareAndSwap(c *call, a *arguments) error {
-	owner := windows.get(handle(a[6]))
+	owner := c.windows.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	return mpiCompareAndSwap(c, address(a[0]), address(a[1]), address(a[2]), handle(a[3]), int(a[4]), int(a[5]), owner)
 }
 
 func callFetchAndOp(c *call, a *arguments) error {
-	owner := windows.get(handle(a[6]))
+	owner := c.windows.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	return mpiFetchAndOp(c, address(a[0]), address(a[1]), handle(a[2]), int(a[3]), int(a[4]), operators.get(handle(a[5])), owner)
+	return mpiFetchAndOp(c, address(a[0]), address(a[1]), handle(a[2]), int(a[3]), int(a[4]), c.operators.get(handle(a[5])), owner)
 }
 
 func callFreeMem(c *call, a *arguments) error {
@@ -3045,204 +3045,204 @@ func callFreeMem(c *call, a *arguments) error {
 }
 
 func callGet(c *call, a *arguments) error {
-	owner := windows.get(handle(a[7]))
+	owner := c.windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	return mpiGet(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	return mpiGet(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 }
 
 func callGetAccumulate(c *call, a *arguments) error {
-	owner := windows.get(handle(a[11]))
+	owner := c.windows.get(handle(a[11]))
 	c.owner = &owner.errorOwner
-	return mpiGetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, sized(buffer(address(a[3]), int(a[4]), handle(a[5])), int(a[6])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
+	return mpiGetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, c.sized(c.buffer(address(a[3]), int(a[4]), handle(a[5])), int(a[6])), c.target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), c.operators.get(handle(a[10])), owner)
 }
 
 func callPut(c *call, a *arguments) error {
-	owner := windows.get(handle(a[7]))
+	owner := c.windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	return mpiPut(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	return mpiPut(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 }
 
 func callRaccumulate(c *call, a *arguments) error {
-	owner := windows.get(handle(a[8]))
+	owner := c.windows.get(handle(a[8]))
 	c.owner = &owner.errorOwner
-	out9 := requests.output(a[9], "request")
-	r9, err := mpiRaccumulate(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), operators.get(handle(a[7])), owner)
+	out9 := c.requests.output(a[9], "request")
+	r9, err := mpiRaccumulate(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), c.operators.get(handle(a[7])), owner)
 	if err != nil {
 		return err
 	}
-	*out9 = requests.handleOf(r9)
+	*out9 = c.requests.handleOf(r9)
 	return nil
 }
 
 func callRget(c *call, a *arguments) error {
-	owner := windows.get(handle(a[7]))
+	owner := c.windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	out8 := requests.output(a[8], "request")
-	r8, err := mpiRget(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	out8 := c.requests.output(a[8], "request")
+	r8, err := mpiRget(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 	if err != nil {
 		return err
 	}
-	*out8 = requests.handleOf(r8)
+	*out8 = c.requests.handleOf(r8)
 	return nil
 }
 
 func callRgetAccumulate(c *call, a *arguments) error {
-	owner := windows.get(handle(a[11]))
+	owner := c.windows.get(handle(a[11]))
 	c.owner = &owner.errorOwner
-	out12 := requests.output(a[12], "request")
-	r12, err := mpiRgetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, sized(buffer(address(a[3]), int(a[4]), handle(a[5])), int(a[6])), target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), operators.get(handle(a[10])), owner)
+	out12 := c.requests.output(a[12], "request")
+	r12, err := mpiRgetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, c.sized(c.buffer(address(a[3]), int(a[4]), handle(a[5])), int(a[6])), c.target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), c.operators.get(handle(a[10])), owner)
 	if err != nil {
 		return err
 	}
-	*out12 = requests.handleOf(r12)
+	*out12 = c.requests.handleOf(r12)
 	return nil
 }
 
 func callRput(c *call, a *arguments) error {
-	owner := windows.get(handle(a[7]))
+	owner := c.windows.get(handle(a[7]))
 	c.owner = &owner.errorOwner
-	out8 := requests.output(a[8], "request")
-	r8, err := mpiRput(c, sized(buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
+	out8 := c.requests.output(a[8], "request")
+	r8, err := mpiRput(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
 	if err != nil {
 		return err
 	}
-	*out8 = requests.handleOf(r8)
+	*out8 = c.requests.handleOf(r8)
 	return nil
 }
 
 func callWinAllocate(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[3]))
+	owner := c.communicators.get(handle(a[3]))
 	c.owner = &owner.errorOwner
 	out4 := at[address](a[4], "baseptr")
-	out5 := windows.output(a[5], "win")
-	r4, r5, err := mpiWinAllocate(c, int(a[0]), int(a[1]), hints(handle(a[2])), owner)
+	out5 := c.windows.output(a[5], "win")
+	r4, r5, err := mpiWinAllocate(c, int(a[0]), int(a[1]), c.hints(handle(a[2])), owner)
 	if err != nil {
 		return err
 	}
 	*out4 = r4
-	*out5 = windows.handleOf(r5)
+	*out5 = c.windows.handleOf(r5)
 	return nil
 }
 
 func callWinAllocateShared(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[3]))
+	owner := c.communicators.get(handle(a[3]))
 	c.owner = &owner.errorOwner
 	out4 := at[address](a[4], "baseptr")
-	out5 := windows.output(a[5], "win")
-	r4, r5, err := mpiWinAllocateShared(c, int(a[0]), int(a[1]), hints(handle(a[2])), owner)
+	out5 := c.windows.output(a[5], "win")
+	r4, r5, err := mpiWinAllocateShared(c, int(a[0]), int(a[1]), c.hints(handle(a[2])), owner)
 	if err != nil {
 		return err
 	}
 	*out4 = r4
-	*out5 = windows.handleOf(r5)
+	*out5 = c.windows.handleOf(r5)
 	return nil
 }
 
 func callWinAttach(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinAttach(c, owner, address(a[1]), int(a[2]))
 }
 
 func callWinComplete(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinComplete(c, owner)
 }
 
 func callWinCreate(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[4]))
+	owner := c.communicators.get(handle(a[4]))
 	c.owner = &owner.errorOwner
-	out5 := windows.output(a[5], "win")
-	r5, err := mpiWinCreate(c, address(a[0]), int(a[1]), int(a[2]), hints(handle(a[3])), owner)
+	out5 := c.windows.output(a[5], "win")
+	r5, err := mpiWinCreate(c, address(a[0]), int(a[1]), int(a[2]), c.hints(handle(a[3])), owner)
 	if err != nil {
 		return err
 	}
-	*out5 = windows.handleOf(r5)
+	*out5 = c.windows.handleOf(r5)
 	return nil
 }
 
 func callWinCreateDynamic(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[1]))
+	owner := c.communicators.get(handle(a[1]))
 	c.owner = &owner.errorOwner
-	out2 := windows.output(a[2], "win")
-	r2, err := mpiWinCreateDynamic(c, hints(handle(a[0])), owner)
+	out2 := c.windows.output(a[2], "win")
+	r2, err := mpiWinCreateDynamic(c, c.hints(handle(a[0])), owner)
 	if err != nil {
 		return err
 	}
-	*out2 = windows.handleOf(r2)
+	*out2 = c.windows.handleOf(r2)
 	return nil
 }
 
 func callWinDetach(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinDetach(c, owner, address(a[1]))
 }
 
 func callWinFence(c *call, a *arguments) error {
-	owner := windows.get(handle(a[1]))
+	owner := c.windows.get(handle(a[1]))
 	c.owner = &owner.errorOwner
 	return mpiWinFence(c, int(a[0]), owner)
 }
 
 func callWinFlush(c *call, a *arguments) error {
-	owner := windows.get(handle(a[1]))
+	owner := c.windows.get(handle(a[1]))
 	c.owner = &owner.errorOwner
 	return mpiWinFlush(c, int(a[0]), owner)
 }
 
 func callWinFlushAll(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinFlushAll(c, owner)
 }
 
 func callWinFlushLocal(c *call, a *arguments) error {
-	owner := windows.get(handle(a[1]))
+	owner := c.windows.get(handle(a[1]))
 	c.owner = &owner.errorOwner
 	return mpiWinFlushLocal(c, int(a[0]), owner)
 }
 
 func callWinFlushLocalAll(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinFlushLocalAll(c, owner)
 }
 
 func callWinFree(c *call, a *arguments) error {
-	owner := windows.get(*at[handle](a[0], "win"))
+	owner := c.windows.get(*at[handle](a[0], "win"))
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "win")
 	r0, err := mpiWinFree(c, owner)
 	if err != nil {
 		return err
 	}
-	*out0 = windows.handleOf(r0)
+	*out0 = c.windows.handleOf(r0)
 	return nil
 }
 
 func callWinGetGroup(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := groups.output(a[1], "group")
+	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiWinGetGroup(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = groups.handleOf(r1)
+	*out1 = c.groups.handleOf(r1)
 	return nil
 }
 
 func callWinGetInfo(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := infos.output(a[1], "info_used")
+	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiWinGetInfo(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = newInfoHandle(r1)
+	*out1 = c.newInfoHandle(r1)
 	return nil
 }
 
@@ -3257,37 +3257,37 @@ func callWinGetName(c *call, a *arguments) error {
 }
 
 func callWinLock(c *call, a *arguments) error {
-	owner := windows.get(handle(a[3]))
+	owner := c.windows.get(handle(a[3]))
 	c.owner = &owner.errorOwner
 	return mpiWinLock(c, int(a[0]), int(a[1]), int(a[2]), owner)
 }
 
 func callWinLockAll(c *call, a *arguments) error {
-	owner := windows.get(handle(a[1]))
+	owner := c.windows.get(handle(a[1]))
 	c.owner = &owner.errorOwner
 	return mpiWinLockAll(c, int(a[0]), owner)
 }
 
 func callWinPost(c *call, a *arguments) error {
-	owner := windows.get(handle(a[2]))
+	owner := c.windows.get(handle(a[2]))
 	c.owner = &owner.errorOwner
-	return mpiWinPost(c, groups.get(handle(a[0])), int(a[1]), owner)
+	return mpiWinPost(c, c.groups.get(handle(a[0])), int(a[1]), owner)
 }
 
 func callWinSetInfo(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiWinSetInfo(c, owner, hints(handle(a[1])))
+	return mpiWinSetInfo(c, owner, c.hints(handle(a[1])))
 }
 
 func callWinSetName(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinSetName(c, owner, readString(address(a[1]), "win_name"))
 }
 
 func callWinSharedQuery(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "size", true}.required()
 	out3 := ints{address(a[3]), "disp_unit", c.large}.required()
@@ -3303,19 +3303,19 @@ func callWinSharedQuery(c *call, a *arguments) error {
 }
 
 func callWinStart(c *call, a *arguments) error {
-	owner := windows.get(handle(a[2]))
+	owner := c.windows.get(handle(a[2]))
 	c.owner = &owner.errorOwner
-	return mpiWinStart(c, groups.get(handle(a[0])), int(a[1]), owner)
+	return mpiWinStart(c, c.groups.get(handle(a[0])), int(a[1]), owner)
 }
 
 func callWinSync(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinSync(c, owner)
 }
 
 func callWinTest(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiWinTest(c, owner)
@@ -3327,19 +3327,19 @@ func callWinTest(c *call, a *arguments) error {
 }
 
 func callWinUnlock(c *call, a *arguments) error {
-	owner := windows.get(handle(a[1]))
+	owner := c.windows.get(handle(a[1]))
 	c.owner = &owner.errorOwner
 	return mpiWinUnlock(c, int(a[0]), owner)
 }
 
 func callWinUnlockAll(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinUnlockAll(c, owner)
 }
 
 func callWinWait(c *call, a *arguments) error {
-	owner := windows.get(handle(a[0]))
+	owner := c.windows.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiWinWait(c, owner)
 }
@@ -3349,114 +3349,114 @@ func callClosePort(c *call, a *arguments) error {
 }
 
 func callCommAccept(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[3]))
+	owner := c.communicators.get(handle(a[3]))
 	c.owner = &owner.errorOwner
-	out4 := communicators.output(a[4], "newcomm")
+	out4 := c.communicators.output(a[4], "newcomm")
 	r4, err := mpiCommAccept(c, address(a[0]), handle(a[1]), int(a[2]), owner)
 	if err != nil {
 		return err
 	}
-	*out4 = communicators.handleOf(r4)
+	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
 
 func callCommConnect(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[3]))
+	owner := c.communicators.get(handle(a[3]))
 	c.owner = &owner.errorOwner
-	out4 := communicators.output(a[4], "newcomm")
+	out4 := c.communicators.output(a[4], "newcomm")
 	r4, err := mpiCommConnect(c, address(a[0]), handle(a[1]), int(a[2]), owner)
 	if err != nil {
 		return err
 	}
-	*out4 = communicators.handleOf(r4)
+	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
 
 func callCommDisconnect(c *call, a *arguments) error {
-	owner := communicators.get(*at[handle](a[0], "comm"))
+	owner := c.communicators.get(*at[handle](a[0], "comm"))
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "comm")
 	r0, err := mpiCommDisconnect(c, owner)
 	if err != nil {
 		return err
 	}
-	*out0 = communicators.handleOf(r0)
+	*out0 = c.communicators.handleOf(r0)
 	return nil
 }
 
 func callCommGetParent(c *call, a *arguments) error {
-	out0 := communicators.output(a[0], "parent")
+	out0 := c.communicators.output(a[0], "parent")
 	r0, err := mpiCommGetParent(c)
 	if err != nil {
 		return err
 	}
-	*out0 = communicators.handleOf(r0)
+	*out0 = c.communicators.handleOf(r0)
 	return nil
 }
 
 func callCommJoin(c *call, a *arguments) error {
-	out1 := communicators.output(a[1], "intercomm")
+	out1 := c.communicators.output(a[1], "intercomm")
 	r1, err := mpiCommJoin(c, int(a[0]))
 	if err != nil {
 		return err
 	}
-	*out1 = communicators.handleOf(r1)
+	*out1 = c.communicators.handleOf(r1)
 	return nil
 }
 
 func callCommSpawn(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[5]))
+	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
-	out6 := communicators.output(a[6], "intercomm")
+	out6 := c.communicators.output(a[6], "intercomm")
 	r6, err := mpiCommSpawn(c, address(a[0]), address(a[1]), int(a[2]), handle(a[3]), int(a[4]), owner, ints{address(a[7]), "array_of_errcodes", false})
 	if err != nil {
 		return err
 	}
-	*out6 = communicators.handleOf(r6)
+	*out6 = c.communicators.handleOf(r6)
 	return nil
 }
 
 func callCommSpawnMultiple(c *call, a *arguments) error {
-	owner := communicators.get(handle(a[6]))
+	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
-	out7 := communicators.output(a[7], "intercomm")
+	out7 := c.communicators.output(a[7], "intercomm")
 	r7, err := mpiCommSpawnMultiple(c, int(a[0]), address(a[1]), address(a[2]), ints{address(a[3]), "array_of_maxprocs", false}, address(a[4]), int(a[5]), owner, ints{address(a[8]), "array_of_errcodes", false})
 	if err != nil {
 		return err
 	}
-	*out7 = communicators.handleOf(r7)
+	*out7 = c.communicators.handleOf(r7)
 	return nil
 }
 
 func callLookupName(c *call, a *arguments) error {
-	return mpiLookupName(c, readString(address(a[0]), "service_name"), hints(handle(a[1])), chars{address(a[2]), "port_name"})
+	return mpiLookupName(c, readString(address(a[0]), "service_name"), c.hints(handle(a[1])), chars{address(a[2]), "port_name"})
 }
 
 func callOpenPort(c *call, a *arguments) error {
-	return mpiOpenPort(c, hints(handle(a[0])), chars{address(a[1]), "port_name"})
+	return mpiOpenPort(c, c.hints(handle(a[0])), chars{address(a[1]), "port_name"})
 }
 
 func callPublishName(c *call, a *arguments) error {
-	return mpiPublishName(c, readString(address(a[0]), "service_name"), hints(handle(a[1])), readString(address(a[2]), "port_name"))
+	return mpiPublishName(c, readString(address(a[0]), "service_name"), c.hints(handle(a[1])), readString(address(a[2]), "port_name"))
 }
 
 func callUnpublishName(c *call, a *arguments) error {
-	return mpiUnpublishName(c, readString(address(a[0]), "service_name"), hints(handle(a[1])), readString(address(a[2]), "port_name"))
+	return mpiUnpublishName(c, readString(address(a[0]), "service_name"), c.hints(handle(a[1])), readString(address(a[2]), "port_name"))
 }
 
 func callFileClose(c *call, a *arguments) error {
-	c.owner = &fileErrors
+	c.owner = &c.fileErrors
 	return mpiFileClose(c, at[handle](a[0], "fh"))
 }
 
 func callFileDelete(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	return mpiFileDelete(c, readString(address(a[0]), "filename"), hints(handle(a[1])))
+	c.owner = &c.fileErrors
+	return mpiFileDelete(c, readString(address(a[0]), "filename"), c.hints(handle(a[1])))
 }
 
 func callFileGetAmode(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "amode", false}.required()
 	r1, err := mpiFileGetAmode(c, owner)
@@ -3468,8 +3468,8 @@ func callFileGetAmode(c *call, a *arguments) error {
 }
 
 func callFileGetAtomicity(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiFileGetAtomicity(c, owner)
@@ -3481,8 +3481,8 @@ func callFileGetAtomicity(c *call, a *arguments) error {
 }
 
 func callFileGetByteOffset(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "disp", true}.required()
 	r2, err := mpiFileGetByteOffset(c, owner, int(a[1]))
@@ -3494,34 +3494,34 @@ func callFileGetByteOffset(c *call, a *arguments) error {
 }
 
 func callFileGetGroup(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := groups.output(a[1], "group")
+	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiFileGetGroup(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = groups.handleOf(r1)
+	*out1 = c.groups.handleOf(r1)
 	return nil
 }
 
 func callFileGetInfo(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out1 := infos.output(a[1], "info_used")
+	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiFileGetInfo(c, owner)
 	if err != nil {
 		return err
 	}
-	*out1 = newInfoHandle(r1)
+	*out1 = c.newInfoHandle(r1)
 	return nil
 }
 
 func callFileGetPosition(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "offset", true}.required()
 	r1, err := mpiFileGetPosition(c, owner)
@@ -3533,8 +3533,8 @@ func callFileGetPosition(c *call, a *arguments) error {
 }
 
 func callFileGetPositionShared(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "offset", true}.required()
 	r1, err := mpiFileGetPositionShared(c, owner)
@@ -3546,8 +3546,8 @@ func callFileGetPositionShared(c *call, a *arguments) error {
 }
 
 func callFileGetSize(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "size", true}.required()
 	r1, err := mpiFileGetSize(c, owner)
@@ -3559,11 +3559,11 @@ func callFileGetSize(c *call, a *arguments) error {
 }
 
 func callFileGetTypeExtent(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "extent", true}.required()
-	r2, err := mpiFileGetTypeExtent(c, owner, datatypes.get(handle(a[1])))
+	r2, err := mpiFileGetTypeExtent(c, owner, c.datatypes.get(handle(a[1])))
 	if err != nil {
 		return err
 	}
@@ -3572,385 +3572,385 @@ func callFileGetTypeExtent(c *call, a *arguments) error {
 }
 
 func callFileGetView(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "disp", true}.required()
-	out2 := datatypes.output(a[2], "etype")
-	out3 := datatypes.output(a[3], "filetype")
+	out2 := c.datatypes.output(a[2], "etype")
+	out3 := c.datatypes.output(a[3], "filetype")
 	r1, r2, r3, err := mpiFileGetView(c, owner, chars{address(a[4]), "datarep"})
 	if err != nil {
 		return err
 	}
 	out1.set(r1)
-	*out2 = datatypes.handleOf(r2)
-	*out3 = datatypes.handleOf(r3)
+	*out2 = c.datatypes.handleOf(r2)
+	*out3 = c.datatypes.handleOf(r3)
 	return nil
 }
 
 func callFileIread(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIread(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	out4 := c.requests.output(a[4], "request")
+	r4, err := mpiFileIread(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callFileIreadAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIreadAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	out4 := c.requests.output(a[4], "request")
+	r4, err := mpiFileIreadAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callFileIreadAt(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIreadAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	out5 := c.requests.output(a[5], "request")
+	r5, err := mpiFileIreadAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
-	*out5 = requests.handleOf(r5)
+	*out5 = c.requests.handleOf(r5)
 	return nil
 }
 
 func callFileIreadAtAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIreadAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	out5 := c.requests.output(a[5], "request")
+	r5, err := mpiFileIreadAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
-	*out5 = requests.handleOf(r5)
+	*out5 = c.requests.handleOf(r5)
 	return nil
 }
 
 func callFileIreadShared(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIreadShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	out4 := c.requests.output(a[4], "request")
+	r4, err := mpiFileIreadShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callFileIwrite(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIwrite(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	out4 := c.requests.output(a[4], "request")
+	r4, err := mpiFileIwrite(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callFileIwriteAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIwriteAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	out4 := c.requests.output(a[4], "request")
+	r4, err := mpiFileIwriteAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callFileIwriteAt(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIwriteAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	out5 := c.requests.output(a[5], "request")
+	r5, err := mpiFileIwriteAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
-	*out5 = requests.handleOf(r5)
+	*out5 = c.requests.handleOf(r5)
 	return nil
 }
 
 func callFileIwriteAtAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out5 := requests.output(a[5], "request")
-	r5, err := mpiFileIwriteAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	out5 := c.requests.output(a[5], "request")
+	r5, err := mpiFileIwriteAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 	if err != nil {
 		return err
 	}
-	*out5 = requests.handleOf(r5)
+	*out5 = c.requests.handleOf(r5)
 	return nil
 }
 
 func callFileIwriteShared(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	out4 := requests.output(a[4], "request")
-	r4, err := mpiFileIwriteShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	out4 := c.requests.output(a[4], "request")
+	r4, err := mpiFileIwriteShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 	if err != nil {
 		return err
 	}
-	*out4 = requests.handleOf(r4)
+	*out4 = c.requests.handleOf(r4)
 	return nil
 }
 
 func callFileOpen(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	out4 := files.output(a[4], "fh")
-	r4, err := mpiFileOpen(c, handle(a[0]), readString(address(a[1]), "filename"), int(a[2]), hints(handle(a[3])))
+	c.owner = &c.fileErrors
+	out4 := c.files.output(a[4], "fh")
+	r4, err := mpiFileOpen(c, handle(a[0]), readString(address(a[1]), "filename"), int(a[2]), c.hints(handle(a[3])))
 	if err != nil {
 		return err
 	}
-	*out4 = files.handleOf(r4)
+	*out4 = c.files.handleOf(r4)
 	return nil
 }
 
 func callFilePreallocate(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFilePreallocate(c, owner, int(a[1]))
 }
 
 func callFileRead(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileRead(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileRead(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileReadAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadAllBegin(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAllBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileReadAllBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileReadAllEnd(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileReadAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileReadAt(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileReadAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileReadAtAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileReadAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileReadAtAllBegin(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAtAllBegin(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	return mpiFileReadAtAllBegin(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 }
 
 func callFileReadAtAllEnd(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileReadAtAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileReadOrdered(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadOrdered(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileReadOrdered(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadOrderedBegin(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadOrderedBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileReadOrderedBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileReadOrderedEnd(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileReadOrderedEnd(c, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileReadShared(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileReadShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileSeek(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileSeek(c, owner, int(a[1]), int(a[2]))
 }
 
 func callFileSeekShared(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileSeekShared(c, owner, int(a[1]), int(a[2]))
 }
 
 func callFileSetAtomicity(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileSetAtomicity(c, owner, int(a[1]) != 0)
 }
 
 func callFileSetInfo(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileSetInfo(c, owner, hints(handle(a[1])))
+	return mpiFileSetInfo(c, owner, c.hints(handle(a[1])))
 }
 
 func callFileSetSize(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileSetSize(c, owner, int(a[1]))
 }
 
 func callFileSetView(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileSetView(c, owner, int(a[1]), handle(a[2]), handle(a[3]), readString(address(a[4]), "datarep"), hints(handle(a[5])))
+	return mpiFileSetView(c, owner, int(a[1]), handle(a[2]), handle(a[3]), readString(address(a[4]), "datarep"), c.hints(handle(a[5])))
 }
 
 func callFileSync(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileSync(c, owner)
 }
 
 func callFileWrite(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWrite(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileWrite(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAll(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileWriteAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteAllBegin(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAllBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileWriteAllBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileWriteAllEnd(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileWriteAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileWriteAt(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAt(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileWriteAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileWriteAtAll(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAtAll(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileWriteAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileWriteAtAllBegin(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAtAllBegin(c, owner, int(a[1]), sized(buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	return mpiFileWriteAtAllBegin(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 }
 
 func callFileWriteAtAllEnd(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileWriteAtAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileWriteOrdered(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteOrdered(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileWriteOrdered(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteOrderedBegin(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteOrderedBegin(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileWriteOrderedBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileWriteOrderedEnd(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	return mpiFileWriteOrderedEnd(c, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileWriteShared(c *call, a *arguments) error {
-	c.owner = &fileErrors
-	owner := files.get(handle(a[0]))
+	c.owner = &c.fileErrors
+	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteShared(c, owner, sized(buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileWriteShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callTCategoryChanged(c *call, a *arguments) error {

@@ -22,5 +22,7 @@
 //
 // A binding that returns an operation serves the nonblocking and persistent forms as well.
 //
-// Helpers that check arguments do not return errors: they call refuse, which unwinds to Call.
+// Helpers that check arguments do not return errors: they call refuse, which unwinds to Serve.
+//
+// What a rank keeps is in its State, which the call embeds. A closure that outlives the call keeps the State instead.
 package mpi

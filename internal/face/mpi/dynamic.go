@@ -14,13 +14,13 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-func mpiOpenPort(_ *call, _ *info.Info, name chars) error {
+func mpiOpenPort(c *call, _ *info.Info, name chars) error {
 	name.address.pointer(name.name)
-	name.write(endpoint.OpenPort(), abi.MPI_MAX_PORT_NAME)
+	name.write(c.endpoint.OpenPort(), abi.MPI_MAX_PORT_NAME)
 	return nil
 }
 
-func mpiClosePort(_ *call, name string) error { return endpoint.ClosePort(name) }
+func mpiClosePort(c *call, name string) error { return c.endpoint.ClosePort(name) }
 
 func (cm *communicator) portAtRoot(port address, root int) string {
 	if cm.Rank() != root {
@@ -38,24 +38,24 @@ func mpiCommConnect(c *call, port address, _ handle, root int, cm *communicator)
 }
 
 // Both ends open a port and name it over the socket. The one whose name sorts first accepts.
-func mpiCommJoin(_ *call, fd int) (*communicator, error) {
-	if err := endpoint.CheckDynamics(); err != nil {
+func mpiCommJoin(c *call, fd int) (*communicator, error) {
+	if err := c.endpoint.CheckDynamics(); err != nil {
 		return nil, err
 	}
-	own := endpoint.OpenPort()
+	own := c.endpoint.OpenPort()
 	var other string
 	var err error
-	rank.Outside(func() { other, err = swapNames(fd, own) })
+	c.rank.Outside(func() { other, err = swapNames(fd, own) })
 	var made *comm.Comm
 	switch {
 	case err != nil:
 		err = fault.Failed(fault.Other, "cannot join over file descriptor %d: %v", fd, err)
 	case own < other:
-		made, err = endpoint.Self().Accept(own, 0)
+		made, err = c.endpoint.Self().Accept(own, 0)
 	default:
-		made, err = endpoint.Self().Connect(other, 0, false)
+		made, err = c.endpoint.Self().Connect(other, 0, false)
 	}
-	return newCommunicator(made, initialHandler()), cmp.Or(err, endpoint.ClosePort(own))
+	return c.newCommunicator(made, c.initialHandler()), cmp.Or(err, c.endpoint.ClosePort(own))
 }
 
 func swapNames(fd int, own string) (string, error) {
@@ -72,16 +72,16 @@ func swapNames(fd int, own string) (string, error) {
 	return strings.TrimSpace(string(other)), err
 }
 
-func mpiPublishName(_ *call, service string, _ *info.Info, port string) error {
-	return endpoint.Publish(service, port)
+func mpiPublishName(c *call, service string, _ *info.Info, port string) error {
+	return c.endpoint.Publish(service, port)
 }
 
-func mpiUnpublishName(_ *call, service string, _ *info.Info, _ string) error {
-	return endpoint.Unpublish(service)
+func mpiUnpublishName(c *call, service string, _ *info.Info, _ string) error {
+	return c.endpoint.Unpublish(service)
 }
 
-func mpiLookupName(_ *call, service string, _ *info.Info, name chars) error {
-	port, err := endpoint.Lookup(service)
+func mpiLookupName(c *call, service string, _ *info.Info, name chars) error {
+	port, err := c.endpoint.Lookup(service)
 	if err == nil {
 		name.write(port, abi.MPI_MAX_PORT_NAME)
 	}

@@ -21,9 +21,9 @@ func mpiGetLibraryVersion(_ *call, version chars) (int, error) {
 	return version.write(text, abi.MPI_MAX_LIBRARY_VERSION_STRING), nil
 }
 
-func mpiGetProcessorName(_ *call, name chars) (int, error) {
+func mpiGetProcessorName(c *call, name chars) (int, error) {
 	host, err := os.Hostname()
-	return name.write(endpoint.ProcessorName(host), abi.MPI_MAX_PROCESSOR_NAME), err
+	return name.write(c.endpoint.ProcessorName(host), abi.MPI_MAX_PROCESSOR_NAME), err
 }
 
 func mpiAbiGetVersion(*call) (major, minor int, err error) {

@@ -5,13 +5,12 @@ import (
 	"errors"
 
 	"github.com/simrun-hpc/simrun/internal/engine/hint"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
-// Bits of Call's result, as in c/call.h.
+// Bits of Serve's result, as in c/call.h.
 const (
 	callHandler = 1 << 32
 	thenSucceed = 1 << 33
@@ -31,16 +30,11 @@ type errorOwner struct {
 	session    *session    // that it is derived from; nil in the world model
 }
 
-// fileErrors stands for MPI_FILE_NULL, whose handler new files start with.
-var fileErrors = errorOwner{object: object{handle: abi.MPI_FILE_NULL}}
-
-var fatalHandler = &errhandler{}
-
-func defineErrhandlers() {
-	errhandlers.define(abi.MPI_ERRORS_ARE_FATAL, fatalHandler)
-	errhandlers.define(abi.MPI_ERRORS_ABORT, &errhandler{})
-	fileErrors.errhandler = &errhandler{}
-	errhandlers.define(abi.MPI_ERRORS_RETURN, fileErrors.errhandler)
+func (st *State) defineErrhandlers() {
+	st.errhandlers.define(abi.MPI_ERRORS_ARE_FATAL, &st.fatalHandler)
+	st.errhandlers.define(abi.MPI_ERRORS_ABORT, &errhandler{})
+	st.fileErrors = errorOwner{object: object{handle: abi.MPI_FILE_NULL}, errhandler: &errhandler{}}
+	st.errhandlers.define(abi.MPI_ERRORS_RETURN, st.fileErrors.errhandler)
 }
 
 func (h *errhandler) isFatal() bool { return h.function == 0 && h.handle != abi.MPI_ERRORS_RETURN }
@@ -52,27 +46,27 @@ func (c *call) answerable() *errorOwner {
 	switch {
 	case c.owner != nil && c.owner.errhandler != nil:
 		return c.owner
-	case c.owner != nil && rank.Job.Strict():
+	case c.owner != nil && c.rank.Job.Strict():
 		return nil
 	}
 	for _, h := range [...]handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD} {
-		if cm := communicators.find(h); cm != nil && cm.errhandler != nil {
+		if cm := c.communicators.find(h); cm != nil && cm.errhandler != nil {
 			return &cm.errorOwner
 		}
 	}
-	if h := initialHandler(); h != nil {
+	if h := c.initialHandler(); h != nil {
 		return &errorOwner{errhandler: h}
 	}
 	return nil
 }
 
 // initialHandler is the one that the launcher or the spawn was asked for, or nil.
-func initialHandler() *errhandler {
-	switch bridge.Launch().Keys[hint.InitialHandler] {
+func (st *State) initialHandler() *errhandler {
+	switch st.native.Launch().Keys[hint.InitialHandler] {
 	case hint.ErrorsReturn:
-		return errhandlers.find(abi.MPI_ERRORS_RETURN)
+		return st.errhandlers.find(abi.MPI_ERRORS_RETURN)
 	case hint.ErrorsAbort:
-		return errhandlers.find(abi.MPI_ERRORS_ABORT)
+		return st.errhandlers.find(abi.MPI_ERRORS_ABORT)
 	}
 	return nil
 }
@@ -82,37 +76,36 @@ func (c *call) errorsAreFatal() bool {
 	return owner == nil || owner.errhandler.isFatal()
 }
 
-var builtForOpenMPI bool
-
 // SeesErrorsOfMPICH makes a call a job.Handler.
-func (c *call) SeesErrorsOfMPICH() bool { return !builtForOpenMPI && !c.errorsAreFatal() }
+func (c *call) SeesErrorsOfMPICH() bool { return !c.builtForOpenMPI && !c.errorsAreFatal() }
 
 // A codeError is an error code that the user's program supplied.
 type codeError struct {
+	state       *State
 	code        int
 	thenSucceed bool // only the handler is to see it
 }
 
-func (e codeError) Error() string { return "the program raised an error: " + errorText(e.code) }
+func (e codeError) Error() string { return "the program raised an error: " + e.state.errorText(e.code) }
 
 // raise turns an error into what its handler calls for: a finding, a call from C, or just its code.
 func (c *call) raise(err error, args *arguments) uint64 {
 	if f, isFinding := errors.AsType[*finding.Finding](err); isFinding || c.errorsAreFatal() {
 		c.enter()
 		if !isFinding {
-			f = rank.Finding(classified(err))
+			f = c.rank.Finding(classified(err))
 		}
-		rank.Fail(f)
+		c.rank.Fail(f)
 	}
 	result := uint64(uint32(codeOf(err)))
 	if e, ok := errors.AsType[codeError](err); !ok {
-		lastDetails.Store(int(result), c.name+": "+err.Error())
+		c.lastDetails.Store(int(result), c.name+": "+err.Error())
 	} else if e.thenSucceed {
 		result |= thenSucceed
 	}
 	owner := c.answerable()
 	if c.owner != nil && c.owner != owner {
-		rank.Warn("handler", func() error {
+		c.rank.Warn("handler", func() error {
 			return fault.New(fault.Errhandler, "%v", err).
 				Advise("The object has no error handler set, so the standard makes this error fatal. Here, as in MPICH, it is returned.")
 		})
@@ -143,15 +136,15 @@ func (h *errhandler) forNew(kind fault.Class, null handle) *errorOwner {
 }
 
 // currentHandler hands out a copy of the handle of o's handler.
-func (o *errorOwner) currentHandler() (*errhandler, error) {
-	h := cmp.Or(o.errhandler, fatalHandler)
+func (st *State) currentHandler(o *errorOwner) (*errhandler, error) {
+	h := cmp.Or(o.errhandler, &st.fatalHandler)
 	h.copies++
 	return h, nil
 }
 
-func mpiErrhandlerFree(_ *call, h *errhandler) (*errhandler, error) {
+func mpiErrhandlerFree(c *call, h *errhandler) (*errhandler, error) {
 	if h.copies--; h.copies == 0 && !h.isPredefined() {
-		errhandlers.remove(h)
+		c.errhandlers.remove(h)
 	}
 	return nil, nil
 }
@@ -174,12 +167,12 @@ func mpiSessionCreateErrhandler(_ *call, function address) (*errhandler, error) 
 
 // mpi4py sets the handler before MPI_Comm_idup has completed, which other libraries allow.
 func mpiCommSetErrhandler(c *call, h, handler handle) error {
-	cm := communicators.find(h)
+	cm := c.communicators.find(h)
 	if cm == nil {
-		cm = communicators.get(h) // refuses
+		cm = c.communicators.get(h) // refuses
 	}
 	c.owner = &cm.errorOwner
-	cm.errhandler = errhandlers.get(handler).fit(fault.Comm)
+	cm.errhandler = c.errhandlers.get(handler).fit(fault.Comm)
 	return nil
 }
 
@@ -189,7 +182,7 @@ func mpiWinSetErrhandler(_ *call, w *window, h *errhandler) error {
 }
 
 func mpiFileSetErrhandler(c *call, f handle, h handle) error {
-	c.fileOrDefault(f).errhandler = errhandlers.get(h).fit(fault.File)
+	c.fileOrDefault(f).errhandler = c.errhandlers.get(h).fit(fault.File)
 	return nil
 }
 
@@ -200,30 +193,38 @@ func mpiSessionSetErrhandler(_ *call, s *session, h *errhandler) error {
 
 func (c *call) fileOrDefault(h handle) *errorOwner {
 	if h != abi.MPI_FILE_NULL {
-		c.owner = &files.get(h).errorOwner
+		c.owner = &c.files.get(h).errorOwner
 	}
 	return c.owner
 }
 
-func mpiCommGetErrhandler(_ *call, comm *communicator) (*errhandler, error) {
-	return comm.currentHandler()
+func mpiCommGetErrhandler(c *call, comm *communicator) (*errhandler, error) {
+	return c.currentHandler(&comm.errorOwner)
 }
 
-func mpiWinGetErrhandler(_ *call, w *window) (*errhandler, error) { return w.currentHandler() }
+func mpiWinGetErrhandler(c *call, w *window) (*errhandler, error) {
+	return c.currentHandler(&w.errorOwner)
+}
 
 func mpiFileGetErrhandler(c *call, f handle) (*errhandler, error) {
-	return c.fileOrDefault(f).currentHandler()
+	return c.currentHandler(c.fileOrDefault(f))
 }
 
-func mpiSessionGetErrhandler(_ *call, s *session) (*errhandler, error) { return s.currentHandler() }
+func mpiSessionGetErrhandler(c *call, s *session) (*errhandler, error) {
+	return c.currentHandler(&s.errorOwner)
+}
 
-func mpiCommCallErrhandler(_ *call, _ *communicator, code int) error { return codeError{code, true} }
+func mpiCommCallErrhandler(c *call, _ *communicator, code int) error {
+	return codeError{c.State, code, true}
+}
 
-func mpiWinCallErrhandler(_ *call, _ *window, code int) error { return codeError{code, true} }
+func mpiWinCallErrhandler(c *call, _ *window, code int) error { return codeError{c.State, code, true} }
 
-func mpiSessionCallErrhandler(_ *call, _ *session, code int) error { return codeError{code, true} }
+func mpiSessionCallErrhandler(c *call, _ *session, code int) error {
+	return codeError{c.State, code, true}
+}
 
 func mpiFileCallErrhandler(c *call, f handle, code int) error {
 	c.fileOrDefault(f)
-	return codeError{code, true}
+	return codeError{c.State, code, true}
 }

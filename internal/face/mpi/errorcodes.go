@@ -3,7 +3,6 @@ package mpi
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
@@ -17,14 +16,6 @@ type userCode struct {
 	text  string
 	codes int // that belong to it, if it is a class
 }
-
-var (
-	userCodes = map[int]*userCode{}
-	// No code below firstVacancy is free.
-	firstVacancy = abi.MPI_ERR_LASTCODE + 1
-	// lastDetails holds, by class, what the latest error that was returned had to say.
-	lastDetails sync.Map
-)
 
 var plainErrors = []struct {
 	err   error
@@ -55,9 +46,9 @@ func codeOf(err error) int {
 }
 
 // callbackError is the error for what a callback of the user's returned, which is a C int.
-func callbackError(result uintptr) error {
+func (st *State) callbackError(result uintptr) error {
 	if code := int(int32(result)); code != abi.MPI_SUCCESS {
-		return codeError{code: code}
+		return codeError{state: st, code: code}
 	}
 	return nil
 }
@@ -68,8 +59,8 @@ func isToolCode(code int) bool {
 	return code >= abi.MPI_T_ERR_CANNOT_INIT && code <= abi.MPI_T_ERR_PVAR_NO_ATOMIC
 }
 
-func errorText(code int) string {
-	switch added := userCodes[code]; {
+func (st *State) errorText(code int) string {
+	switch added := st.userCodes[code]; {
 	case added != nil:
 		return added.text
 	case isToolCode(code):
@@ -77,18 +68,18 @@ func errorText(code int) string {
 	case !isPredefinedCode(code):
 		return fmt.Sprintf("unknown error code %d", code)
 	}
-	if details, seen := lastDetails.Load(code); seen {
+	if details, seen := st.lastDetails.Load(code); seen {
 		return fmt.Sprintf("%v (last seen in %s)", fault.Class(code), details)
 	}
 	return fault.Class(code).String()
 }
 
-func mpiErrorString(_ *call, code int, text chars) (int, error) {
-	return text.write(errorText(code), abi.MPI_MAX_ERROR_STRING), nil
+func mpiErrorString(c *call, code int, text chars) (int, error) {
+	return text.write(c.errorText(code), abi.MPI_MAX_ERROR_STRING), nil
 }
 
-func mpiErrorClass(_ *call, code int) (int, error) {
-	switch added := userCodes[code]; {
+func mpiErrorClass(c *call, code int) (int, error) {
+	switch added := c.userCodes[code]; {
 	case added != nil:
 		return added.class, nil
 	case isPredefinedCode(code) || isToolCode(code) || code == abi.MPI_ERR_LASTCODE:
@@ -98,86 +89,86 @@ func mpiErrorClass(_ *call, code int) (int, error) {
 	}
 }
 
-func addCode(added *userCode) int {
-	for userCodes[firstVacancy] != nil {
-		firstVacancy++
+func (st *State) addCode(added *userCode) int {
+	for st.userCodes[st.firstVacancy] != nil {
+		st.firstVacancy++
 	}
-	userCodes[firstVacancy] = added
-	return firstVacancy
+	st.userCodes[st.firstVacancy] = added
+	return st.firstVacancy
 }
 
-func removeCode(code int) {
-	delete(userCodes, code)
-	firstVacancy = min(firstVacancy, code)
+func (st *State) removeCode(code int) {
+	delete(st.userCodes, code)
+	st.firstVacancy = min(st.firstVacancy, code)
 }
 
 // lastUsedCode is the value of MPI_LASTUSEDCODE.
-func lastUsedCode() int {
+func (st *State) lastUsedCode() int {
 	last := abi.MPI_ERR_LASTCODE
-	for code := range userCodes {
+	for code := range st.userCodes {
 		last = max(last, code)
 	}
 	return last
 }
 
-func addedCode(code int) *userCode {
-	added := userCodes[code]
+func (st *State) addedCode(code int) *userCode {
+	added := st.userCodes[code]
 	if added == nil {
 		refuse(fault.Arg, "%d is not an error class or code that the program has added", code)
 	}
 	return added
 }
 
-func mpiAddErrorClass(*call) (int, error) {
+func mpiAddErrorClass(c *call) (int, error) {
 	added := &userCode{}
-	added.class = addCode(added)
+	added.class = c.addCode(added)
 	return added.class, nil
 }
 
-func mpiAddErrorCode(_ *call, class int) (int, error) {
+func mpiAddErrorCode(c *call, class int) (int, error) {
 	if !isPredefinedCode(class) {
-		added := addedCode(class)
+		added := c.addedCode(class)
 		if added.class != class {
 			return 0, fault.New(fault.Arg, "%d is an error code, not a class", class)
 		}
 		added.codes++
 	}
-	return addCode(&userCode{class: class}), nil
+	return c.addCode(&userCode{class: class}), nil
 }
 
-func mpiAddErrorString(_ *call, code int, text string) error {
+func mpiAddErrorString(c *call, code int, text string) error {
 	if len(text) >= abi.MPI_MAX_ERROR_STRING {
 		return fault.New(fault.Arg, "an error string of %d characters does not fit MPI_MAX_ERROR_STRING", len(text))
 	}
-	addedCode(code).text = text
+	c.addedCode(code).text = text
 	return nil
 }
 
-func mpiRemoveErrorString(_ *call, code int) error {
-	addedCode(code).text = ""
+func mpiRemoveErrorString(c *call, code int) error {
+	c.addedCode(code).text = ""
 	return nil
 }
 
-func mpiRemoveErrorCode(_ *call, code int) error {
-	switch added := addedCode(code); {
+func mpiRemoveErrorCode(c *call, code int) error {
+	switch added := c.addedCode(code); {
 	case added.class == code:
 		return fault.New(fault.Arg, "%d is an error class, not a code", code)
 	case added.text != "":
 		return fault.New(fault.Other, "error code %d still has a string", code)
 	case !isPredefinedCode(added.class):
-		userCodes[added.class].codes--
+		c.userCodes[added.class].codes--
 	}
-	removeCode(code)
+	c.removeCode(code)
 	return nil
 }
 
-func mpiRemoveErrorClass(_ *call, class int) error {
-	switch added := addedCode(class); {
+func mpiRemoveErrorClass(c *call, class int) error {
+	switch added := c.addedCode(class); {
 	case added.class != class:
 		return fault.New(fault.Arg, "%d is an error code, not a class", class)
 	case added.text != "" || added.codes > 0:
 		return fault.New(fault.Other, "error class %d still has a string or codes", class)
 	}
-	removeCode(class)
+	c.removeCode(class)
 	return nil
 }

@@ -17,13 +17,13 @@ type exposure struct {
 	thread int // whose stack holds it, if that is known
 }
 
-func (w *window) expose(start address, size int) {
+func (st *State) expose(w *window, start address, size int) {
 	if size == 0 {
 		return
 	}
-	e := exposure{start: start, size: size, site: rank.Site()}
-	if checkVariable(start, size); checksVariables() {
-		if f, _ := frameOf(start); f.top != 0 {
+	e := exposure{start: start, size: size, site: st.rank.Site()}
+	if st.checkVariable(start, size); st.checksVariables() {
+		if f, _ := st.frameOf(start); f.top != 0 {
 			e.thread = syscall.Gettid()
 		}
 	}
@@ -38,18 +38,18 @@ func (w *window) expose(start address, size int) {
 
 const exposureCheck = "window-memory"
 
-// problem words what has become of the memory.
-func (e exposure) problem(w *window, what string) func() error {
+// exposureProblem words what has become of the memory.
+func (st *State) exposureProblem(e exposure, w *window, what string) func() error {
 	return func() error {
-		return fault.New(fault.Buffer, "the memory of %s %s", w, what).With(rank.Job.Side(rank.ID, e.site, "")).
+		return fault.New(fault.Buffer, "the memory of %s %s", w, what).With(st.rank.Job.Side(st.rank.ID, e.site, "")).
 			Advise("Memory must stay allocated until its window is freed, or it is detached.")
 	}
 }
 
 // checkNotFreed is for a call that lets other ranks at the window's memory.
-func (w *window) checkNotFreed() {
+func (st *State) checkNotFreed(w *window) {
 	if e, exposed := w.exposures[w.freed]; exposed {
-		rank.Survivable(exposureCheck, e.problem(w, "was freed, but the window is still used"))
+		st.rank.Survivable(exposureCheck, st.exposureProblem(e, w, "was freed, but the window is still used"))
 	}
 }
 
@@ -59,16 +59,16 @@ func (e exposure) checkAlive(c *call, w *window) {
 	const nearby = 64 << 10
 	page := uintptr(e.start) &^ uintptr(os.Getpagesize()-1)
 	if _, _, errno := syscall.RawSyscall(syscall.SYS_MSYNC, page, uintptr(e.start)-page+uintptr(e.size), syscall.MS_ASYNC); errno == syscall.ENOMEM {
-		rank.Warn(exposureCheck, e.problem(w, "was freed or unmapped"))
+		c.rank.Warn(exposureCheck, c.exposureProblem(e, w, "was freed or unmapped"))
 	} else if e.thread != 0 && e.thread == syscall.Gettid() && e.start < c.stack && c.stack < e.start+address(e.size)+nearby {
-		rank.Survivable(exposureCheck, e.problem(w, "is a variable of a function that has returned"))
+		c.rank.Survivable(exposureCheck, c.exposureProblem(e, w, "is a variable of a function that has returned"))
 	}
 }
 
 // checkNotExposed is for memory that is about to be freed. Many programs do that just before they free
 // the window, and come to no harm.
-func checkNotExposed(start address, size int) {
-	for w := range windows.all {
+func (st *State) checkNotExposed(start address, size int) {
+	for w := range st.windows.all {
 		var inside []address
 		for exposed := range w.exposures {
 			if exposed-start < address(size) {
@@ -79,11 +79,11 @@ func checkNotExposed(start address, size int) {
 			continue
 		}
 		w.freed = slices.Min(inside)
-		cache.forgetFence(w)
+		st.cache.forgetFence(w)
 		if e := w.exposures[w.freed]; w.CheckFree() != nil {
-			rank.Survivable(exposureCheck, e.problem(w, "is freed while an epoch is open"))
+			st.rank.Survivable(exposureCheck, st.exposureProblem(e, w, "is freed while an epoch is open"))
 		} else {
-			rank.Warn(exposureCheck, e.problem(w, "is freed before the window"))
+			st.rank.Warn(exposureCheck, st.exposureProblem(e, w, "is freed before the window"))
 		}
 	}
 }

@@ -16,19 +16,19 @@ type file struct {
 	etype, filetype *dtype
 }
 
-func mpiFileOpen(_ *call, h handle, name string, mode int, hints *info.Info) (*file, error) {
-	cm := communicators.get(h)
+func mpiFileOpen(c *call, h handle, name string, mode int, hints *info.Info) (*file, error) {
+	cm := c.communicators.get(h)
 	opened, err := mpiio.Open(cm.Comm, name, mpiio.Mode(mode), hints)
 	check(err)
-	bytes := namedType(datatype.Byte)
-	return &file{errorOwner: errorOwner{errhandler: fileErrors.errhandler, session: cm.session}, File: opened, etype: bytes, filetype: bytes}, nil
+	bytes := c.namedType(datatype.Byte)
+	return &file{errorOwner: errorOwner{errhandler: c.fileErrors.errhandler, session: cm.session}, File: opened, etype: bytes, filetype: bytes}, nil
 }
 
 func mpiFileClose(c *call, h *handle) error {
-	f := files.get(*h)
+	f := c.files.get(*h)
 	// The file is gone even if closing it fails, so its handler gets the null handle.
-	c.owner = &errorOwner{object: fileErrors.object, errhandler: f.errhandler}
-	files.remove(f)
+	c.owner = &errorOwner{object: c.fileErrors.object, errhandler: f.errhandler}
+	c.files.remove(f)
 	*h = abi.MPI_FILE_NULL
 	return f.Close()
 }
@@ -37,9 +37,11 @@ func mpiFileDelete(_ *call, name string, _ *info.Info) error { return mpiio.Dele
 
 func mpiFileGetAmode(_ *call, f *file) (int, error) { return int(f.Mode()), nil }
 
-func mpiFileGetGroup(_ *call, f *file) (*group, error) { return groupOf(f.Group(), f.session), nil }
+func mpiFileGetGroup(c *call, f *file) (*group, error) { return c.groupOf(f.Group(), f.session), nil }
 
-func mpiFileGetInfo(_ *call, f *file) (*info.Info, error) { return f.session.withKinds(f.Hints()), nil }
+func mpiFileGetInfo(c *call, f *file) (*info.Info, error) {
+	return c.withKinds(f.session, f.Hints()), nil
+}
 
 func mpiFileSetInfo(_ *call, f *file, hints *info.Info) error { return f.SetHints(hints) }
 
@@ -69,14 +71,14 @@ func mpiFileSeekShared(_ *call, f *file, offset, whence int) error {
 	return f.MoveShared(offset, mpiio.Whence(whence))
 }
 
-func mpiFileSetView(_ *call, f *file, displacement int, etype, filetype handle, representation string, given *info.Info) error {
+func mpiFileSetView(c *call, f *file, displacement int, etype, filetype handle, representation string, given *info.Info) error {
 	f.TakeHints(given)
-	unit, tile := datatypes.get(etype), datatypes.get(filetype)
-	unit.checkCommitted(fault.MPICH)
-	tile.checkCommitted(fault.MPICH)
+	unit, tile := c.datatypes.get(etype), c.datatypes.get(filetype)
+	c.checkCommitted(unit, fault.MPICH)
+	c.checkCommitted(tile, fault.MPICH)
 	unit.held, tile.held = true, true
 	if lower := strings.ToLower(representation); lower != representation && mpiio.IsRepresentation(lower) {
-		forgive(fault.New(fault.UnsupportedDatarep, "the data representation %q must be written %q", representation, lower).SurvivedBy(fault.MPICH, "argument"))
+		c.forgive(fault.New(fault.UnsupportedDatarep, "the data representation %q must be written %q", representation, lower).SurvivedBy(fault.MPICH, "argument"))
 		representation = lower
 	}
 	check(f.SetView(mpiio.View{

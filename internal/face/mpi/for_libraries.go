@@ -11,31 +11,29 @@ import (
 
 // What a library that stands on MPI needs of it, as rocSHMEM does.
 
-var providedToLibrary int32
-
-func callByName(name string, caller uintptr, args *bridge.Args) {
-	Call(slices.IndexFunc(functions[:], func(f function) bool { return f.name == name }), caller, args)
+func (st *State) callByName(name string, caller uintptr, args *bridge.Args) {
+	st.Serve(slices.IndexFunc(functions[:], func(f function) bool { return f.name == name }), caller, args)
 }
 
 // Start initialises MPI unless the program has, and reports whether it did. Call it outside the rank.
-func Start(caller uintptr) bool {
-	if initialized.Load() {
+func (st *State) Start(caller uintptr) bool {
+	if st.initialized.Load() {
 		return false
 	}
-	callByName("MPI_Init_thread", caller, &bridge.Args{0, 0, abi.MPI_THREAD_MULTIPLE, uint64(uintptr(unsafe.Pointer(&providedToLibrary)))})
+	st.callByName("MPI_Init_thread", caller, &bridge.Args{0, 0, abi.MPI_THREAD_MULTIPLE, uint64(uintptr(unsafe.Pointer(&st.providedToLibrary)))})
 	return true
 }
 
 // Finish finalizes MPI unless the program has. Call it outside the rank.
-func Finish(caller uintptr) {
-	if !finalized.Load() {
-		callByName("MPI_Finalize", caller, new(bridge.Args))
+func (st *State) Finish(caller uintptr) {
+	if !st.finalized.Load() {
+		st.callByName("MPI_Finalize", caller, new(bridge.Args))
 	}
 }
 
 // Communicator is what an MPI_Comm stands for, or nil.
-func Communicator(h uint64) *comm.Comm {
-	if cm := communicators.find(handle(h)); cm != nil {
+func (st *State) Communicator(h uint64) *comm.Comm {
+	if cm := st.communicators.find(handle(h)); cm != nil {
 		return cm.Comm
 	}
 	return nil

@@ -25,44 +25,47 @@ const (
 )
 
 // fortranAnswers is in the order of enum question.
-var fortranAnswers = []func(*fortranQuestion) int{
-	func(q *fortranQuestion) int { return q.role(comm.Alltoallw).Sends },
-	func(q *fortranQuestion) int { return q.role(comm.NeighborAlltoallw).Sends },
-	func(q *fortranQuestion) int { return q.role(comm.NeighborAlltoallw).Receives },
-	(*fortranQuestion).ownRank,
-	(*fortranQuestion).requestState,
-	(*fortranQuestion).checkSection,
-	(*fortranQuestion).sectionDatatype,
-	(*fortranQuestion).refuseSection,
+var fortranAnswers = []func(*State, *fortranQuestion) int{
+	func(st *State, q *fortranQuestion) int { return st.role(q, comm.Alltoallw).Sends },
+	func(st *State, q *fortranQuestion) int { return st.role(q, comm.NeighborAlltoallw).Sends },
+	func(st *State, q *fortranQuestion) int { return st.role(q, comm.NeighborAlltoallw).Receives },
+	(*State).ownRank,
+	(*State).requestState,
+	(*State).checkSection,
+	(*State).sectionDatatype,
+	(*State).refuseSection,
 }
 
-// ServeFortran answers a question from the Fortran face. Its result is that of [Call].
-func ServeFortran(number int, caller uintptr, args *bridge.Args) uint64 {
+// Fortran is the Go half of the Fortran face.
+type Fortran struct{ *State }
+
+// Serve answers a question. Its result is that of [State.Serve].
+func (st Fortran) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
 	q := at[fortranQuestion](args[0], "question")
 	f := function{name: readString(q.name, "name"), anytime: true, run: func(c *call, _ *arguments) error {
-		c.owner = q.errorOwner()
-		q.answer = fortranAnswers[number](q)
+		c.owner = c.subjectOwner(q)
+		q.answer = fortranAnswers[number](c.State, q)
 		return nil
 	}}
-	return callWithoutRank(&f, &call{name: f.name, caller: caller}, args)
+	return st.callWithoutRank(&f, &call{State: st.State, name: f.name, caller: caller}, args)
 }
 
-func (q *fortranQuestion) errorOwner() *errorOwner {
-	if cm := communicators.find(q.subject); cm != nil {
+func (st *State) subjectOwner(q *fortranQuestion) *errorOwner {
+	if cm := st.communicators.find(q.subject); cm != nil {
 		return &cm.errorOwner
 	}
-	if w := windows.find(q.subject); w != nil {
+	if w := st.windows.find(q.subject); w != nil {
 		return &w.errorOwner
 	}
-	if f := files.find(q.subject); f != nil {
+	if f := st.files.find(q.subject); f != nil {
 		return &f.errorOwner
 	}
 	return nil
 }
 
 // role has no blocks if the call itself is going to fail.
-func (q *fortranQuestion) role(kind comm.Kind) comm.Role {
-	if cm := communicators.find(q.subject); cm != nil && cm.Ready() {
+func (st *State) role(q *fortranQuestion, kind comm.Kind) comm.Role {
+	if cm := st.communicators.find(q.subject); cm != nil && cm.Ready() {
 		if role, err := cm.Role(kind, 0); err == nil {
 			return role
 		}
@@ -70,15 +73,15 @@ func (q *fortranQuestion) role(kind comm.Kind) comm.Role {
 	return comm.Role{}
 }
 
-func (q *fortranQuestion) ownRank() int {
-	if cm := communicators.find(q.subject); cm != nil && cm.Ready() {
+func (st *State) ownRank(q *fortranQuestion) int {
+	if cm := st.communicators.find(q.subject); cm != nil && cm.Ready() {
 		return cm.Rank()
 	}
 	return -1
 }
 
-func (q *fortranQuestion) requestState() int {
-	switch r := requests.find(q.subject); {
+func (st *State) requestState(q *fortranQuestion) int {
+	switch r := st.requests.find(q.subject); {
 	case r == nil:
 		return requestGone
 	case r.Active() && !r.Done():
@@ -89,23 +92,23 @@ func (q *fortranQuestion) requestState() int {
 
 // checkSection refuses a count and datatype that reach outside the section. Any other fault in them
 // is left to the call.
-func (q *fortranQuestion) checkSection() int {
-	if t := datatypes.find(q.datatype); t != nil && q.count > 0 && t.Fits(q.count) {
+func (st *State) checkSection(q *fortranQuestion) int {
+	if t := st.datatypes.find(q.datatype); t != nil && q.count > 0 && t.Fits(q.count) {
 		at[section](uint64(q.section), "section").mustHold(q.count, t.Type)
 	}
 	return 0
 }
 
-func (q *fortranQuestion) sectionDatatype() int {
-	t := committed(q.datatype)
+func (st *State) sectionDatatype(q *fortranQuestion) int {
+	t := st.committed(q.datatype)
 	if !t.Fits(checkCount(q.count, "the count")) {
 		refuseTooMany(q.count, t)
 	}
 	spread := at[section](uint64(q.section), "section").spread(q.count, t)
-	return int(datatypes.handleOf(&dtype{Type: spread, committed: true}))
+	return int(st.datatypes.handleOf(&dtype{Type: spread, committed: true}))
 }
 
-func (q *fortranQuestion) refuseSection() int {
+func (*State) refuseSection(*fortranQuestion) int {
 	check(fault.New(fault.Buffer, "the buffer is an array section with gaps").Advise("This call needs a contiguous array."))
 	return 0
 }

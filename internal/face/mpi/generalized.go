@@ -18,26 +18,26 @@ func mpiGrequestStart(c *call, query, free, cancel, state address) (*request, er
 	query.pointer("query_fn")
 	free.pointer("free_fn")
 	cancel.pointer("cancel_fn")
-	q := c.newRequest(endpoint.NewRequest())
+	q := c.newRequest(c.endpoint.NewRequest())
 	q.generalized = &generalized{query: query, free: free, cancel: cancel, state: state}
 	return q, nil
 }
 
-func mpiGrequestComplete(_ *call, q *request) error {
+func mpiGrequestComplete(c *call, q *request) error {
 	if q.generalized == nil || q.Done() {
 		return fault.New(fault.Request, "the request is not a generalized one that has yet to complete")
 	}
 	q.Complete(comm.EmptyStatus, nil)
 	if q.generalized.abandoned {
-		return q.discard()
+		return c.discard(q)
 	}
 	return nil
 }
 
-func (g *generalized) describe(s *status) error {
+func (st *State) queryStatus(g *generalized, s *status) error {
 	if s == nil {
 		s = new(status)
 	}
 	s.fill(abi.MPI_ANY_SOURCE, abi.MPI_ANY_TAG, 0)
-	return callUser(g.query, uintptr(g.state), uintptr(unsafe.Pointer(s)))
+	return st.callUser(g.query, uintptr(g.state), uintptr(unsafe.Pointer(s)))
 }

@@ -14,11 +14,11 @@ type group struct {
 	session *session // that it is derived from; nil in the world model
 }
 
-func defineGroups() { groups.define(abi.MPI_GROUP_EMPTY, &group{}) }
+func (st *State) defineGroups() { st.groups.define(abi.MPI_GROUP_EMPTY, &group{}) }
 
-func newGroup(members comm.Group, from *session) *group {
+func (st *State) newGroup(members comm.Group, from *session) *group {
 	if len(members) == 0 {
-		return groups.find(abi.MPI_GROUP_EMPTY)
+		return st.groups.find(abi.MPI_GROUP_EMPTY)
 	}
 	return &group{Group: members, session: from}
 }
@@ -32,22 +32,22 @@ func (g *group) errorOwner() *errorOwner {
 }
 
 // groupOf gives the group of a communicator, window or file, which real libraries share with its owner.
-func groupOf(members comm.Group, from *session) *group {
-	g := newGroup(members, from)
+func (st *State) groupOf(members comm.Group, from *session) *group {
+	g := st.newGroup(members, from)
 	g.held = true
 	return g
 }
 
-func mpiGroupFree(_ *call, g *group) (*group, error) {
-	if groups.checkFreeable(g); !g.isPredefined() { // constructors give MPI_GROUP_EMPTY, so programs free it
-		groups.remove(g)
+func mpiGroupFree(c *call, g *group) (*group, error) {
+	if c.groups.checkFreeable(g); !g.isPredefined() { // constructors give MPI_GROUP_EMPTY, so programs free it
+		c.groups.remove(g)
 	}
 	return nil, nil
 }
 
 func mpiGroupSize(_ *call, g *group) (int, error) { return len(g.Group), nil }
 
-func mpiGroupRank(_ *call, g *group) (int, error) { return g.RankOf(rank.ID), nil }
+func mpiGroupRank(c *call, g *group) (int, error) { return g.RankOf(c.rank.ID), nil }
 
 func mpiGroupCompare(_ *call, g, other *group) (int, error) { return int(g.Compare(other.Group)), nil }
 
@@ -57,26 +57,26 @@ func mpiGroupTranslateRanks(_ *call, g *group, _ int, ranks []int, other *group,
 	return err
 }
 
-func mpiGroupUnion(_ *call, g, other *group) (*group, error) {
-	return newGroup(g.Union(other.Group), cmp.Or(g.session, other.session)), nil
+func mpiGroupUnion(c *call, g, other *group) (*group, error) {
+	return c.newGroup(g.Union(other.Group), cmp.Or(g.session, other.session)), nil
 }
 
-func mpiGroupIntersection(_ *call, g, other *group) (*group, error) {
-	return newGroup(g.Intersection(other.Group), cmp.Or(g.session, other.session)), nil
+func mpiGroupIntersection(c *call, g, other *group) (*group, error) {
+	return c.newGroup(g.Intersection(other.Group), cmp.Or(g.session, other.session)), nil
 }
 
-func mpiGroupDifference(_ *call, g, other *group) (*group, error) {
-	return newGroup(g.Difference(other.Group), cmp.Or(g.session, other.session)), nil
+func mpiGroupDifference(c *call, g, other *group) (*group, error) {
+	return c.newGroup(g.Difference(other.Group), cmp.Or(g.session, other.session)), nil
 }
 
-func mpiGroupIncl(_ *call, g *group, _ int, ranks []int) (*group, error) {
+func mpiGroupIncl(c *call, g *group, _ int, ranks []int) (*group, error) {
 	members, err := g.Include(ranks)
-	return newGroup(members, g.session), err
+	return c.newGroup(members, g.session), err
 }
 
-func mpiGroupExcl(_ *call, g *group, _ int, ranks []int) (*group, error) {
+func mpiGroupExcl(c *call, g *group, _ int, ranks []int) (*group, error) {
 	members, err := g.Exclude(ranks)
-	return newGroup(members, g.session), err
+	return c.newGroup(members, g.session), err
 }
 
 func mpiGroupRangeIncl(c *call, g *group, n int, ranges []int) (*group, error) {

@@ -38,6 +38,7 @@ type hasHandle interface {
 
 // A table maps one kind of handle to its objects.
 type table[T hasHandle] struct {
+	state    *State
 	kind     handle
 	noun     string
 	class    fault.Class
@@ -58,20 +59,37 @@ type slot[T any] struct {
 	object T
 }
 
-var (
-	communicators = table[*communicator]{kind: 1, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady}
-	datatypes     = table[*dtype]{kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true}
-	operators     = table[*operator]{kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true}
-	errhandlers   = table[*errhandler]{kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"}
-	infos         = infoTable{table: table[*infoObject]{kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}}
-	groups        = table[*group]{kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true, lingers: true}
-	windows       = table[*window]{kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true}
-	requests      = table[*request]{kind: 8, noun: "request", class: fault.Request, null: abi.MPI_REQUEST_NULL, nullName: "MPI_REQUEST_NULL"}
-	messages      = table[*message]{kind: 9, noun: "message", class: fault.Request, null: abi.MPI_MESSAGE_NULL, nullName: "MPI_MESSAGE_NULL"}
-	files         = table[*file]{kind: 10, noun: "file", class: fault.File, null: abi.MPI_FILE_NULL, nullName: "MPI_FILE_NULL", tracked: true}
-	sessions      = table[*session]{kind: 11, noun: "session", class: fault.Session, null: abi.MPI_SESSION_NULL, nullName: "MPI_SESSION_NULL"}
-	keyvals       = table[*keyval]{kind: 14, noun: "attribute key", class: fault.Keyval, null: abi.MPI_KEYVAL_INVALID, nullName: "MPI_KEYVAL_INVALID"}
-)
+type tables struct {
+	communicators table[*communicator]
+	datatypes     table[*dtype]
+	operators     table[*operator]
+	errhandlers   table[*errhandler]
+	infos         infoTable
+	groups        table[*group]
+	windows       table[*window]
+	requests      table[*request]
+	messages      table[*message]
+	files         table[*file]
+	sessions      table[*session]
+	keyvals       table[*keyval]
+}
+
+func newTables(st *State) tables {
+	return tables{
+		communicators: table[*communicator]{state: st, kind: 1, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady},
+		datatypes:     table[*dtype]{state: st, kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true},
+		operators:     table[*operator]{state: st, kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true},
+		errhandlers:   table[*errhandler]{state: st, kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"},
+		infos:         infoTable{table: table[*infoObject]{state: st, kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}},
+		groups:        table[*group]{state: st, kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true, lingers: true},
+		windows:       table[*window]{state: st, kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true},
+		requests:      table[*request]{state: st, kind: 8, noun: "request", class: fault.Request, null: abi.MPI_REQUEST_NULL, nullName: "MPI_REQUEST_NULL"},
+		messages:      table[*message]{state: st, kind: 9, noun: "message", class: fault.Request, null: abi.MPI_MESSAGE_NULL, nullName: "MPI_MESSAGE_NULL"},
+		files:         table[*file]{state: st, kind: 10, noun: "file", class: fault.File, null: abi.MPI_FILE_NULL, nullName: "MPI_FILE_NULL", tracked: true},
+		sessions:      table[*session]{state: st, kind: 11, noun: "session", class: fault.Session, null: abi.MPI_SESSION_NULL, nullName: "MPI_SESSION_NULL"},
+		keyvals:       table[*keyval]{state: st, kind: 14, noun: "attribute key", class: fault.Keyval, null: abi.MPI_KEYVAL_INVALID, nullName: "MPI_KEYVAL_INVALID"},
+	}
+}
 
 // define gives an object a predefined handle.
 func (t *table[T]) define(h handle, o T) {
@@ -138,7 +156,7 @@ func (t *table[T]) forgiveFreed(held bool) {
 	if held {
 		survivor = fault.MPICH
 	}
-	forgive(t.freedError().SurvivedBy(survivor, "freed-handle"))
+	t.state.forgive(t.freedError().SurvivedBy(survivor, "freed-handle"))
 }
 
 // checkFreeable refuses to free an object again if nothing holds it, which no library survives.
@@ -180,7 +198,7 @@ func (t *table[T]) handleOf(o T) handle {
 		base.handle = t.newHandle()
 		t.slots[base.handle&slotMask] = slot[T]{base.handle, o}
 		if t.tracked {
-			base.origin = rank.Site()
+			base.origin = t.state.rank.Site()
 		}
 	}
 	return base.handle

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -14,8 +15,8 @@ import (
 type infoObject struct {
 	object
 	pairs *info.Info
-	// unfinished marks MPI_INFO_ENV until it is first read, so that other programs do not pay for it.
-	unfinished bool
+	// launch is set in MPI_INFO_ENV until that is first read, so that other programs do not pay for it.
+	launch func() job.Launch
 }
 
 // An infoTable is shared if the rank has threads but no lock. Any of them may still call the functions that
@@ -47,22 +48,28 @@ func (t *infoTable) get(h handle) *infoObject {
 	return t.table.get(h)
 }
 
-func defineInfos() { infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(), unfinished: true}) }
+func (st *State) defineInfos() {
+	st.infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(), launch: st.native.Launch})
+}
 
 func (o *infoObject) contents() *info.Info {
-	if o.unfinished {
-		describeLaunch(o.pairs, os.Args)
-		o.unfinished = false
+	if o.launch != nil {
+		o.fill()
 	}
 	return o.pairs
 }
 
+func (o *infoObject) fill() {
+	describeLaunch(o.pairs, o.launch(), os.Args)
+	o.launch = nil
+}
+
 // hints returns an info argument, or nil for MPI_INFO_NULL.
-func hints(h handle) *info.Info {
+func (st *State) hints(h handle) *info.Info {
 	if h == abi.MPI_INFO_NULL {
 		return nil
 	}
-	return infos.get(h).contents()
+	return st.infos.get(h).contents()
 }
 
 // infoOf makes an info of keys and values in turn.
@@ -75,18 +82,18 @@ func infoOf(pairs ...string) *info.Info {
 }
 
 // newInfoHandle hands the user an info object, which nothing else may keep.
-func newInfoHandle(in *info.Info) handle {
+func (st *State) newInfoHandle(in *info.Info) handle {
 	if in == nil {
 		return abi.MPI_INFO_NULL
 	}
-	infos.lock()
-	defer infos.unlock()
-	o := infos.spare
-	if infos.spare = nil; o == nil {
+	st.infos.lock()
+	defer st.infos.unlock()
+	o := st.infos.spare
+	if st.infos.spare = nil; o == nil {
 		o = new(infoObject)
 	}
 	o.pairs = in
-	return infos.handleOf(o)
+	return st.infos.handleOf(o)
 }
 
 // infoKey is the user's own memory, and must not be kept.
@@ -103,14 +110,14 @@ func mpiInfoCreate(*call) (*info.Info, error) { return info.New(), nil }
 
 func mpiInfoDup(_ *call, o *infoObject) (*info.Info, error) { return o.contents().Clone(), nil }
 
-func mpiInfoFree(_ *call, o *infoObject) (*infoObject, error) {
+func mpiInfoFree(c *call, o *infoObject) (*infoObject, error) {
 	if o.isPredefined() {
 		return nil, fault.New(fault.Info, "MPI_INFO_ENV is predefined, and cannot be freed")
 	}
-	infos.lock()
-	infos.remove(o)
-	o.pairs, infos.spare = nil, o
-	infos.unlock()
+	c.infos.lock()
+	c.infos.remove(o)
+	o.pairs, c.infos.spare = nil, o
+	c.infos.unlock()
 	return nil, nil
 }
 

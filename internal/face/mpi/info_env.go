@@ -8,14 +8,13 @@ import (
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/engine/hint"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"golang.org/x/sys/unix"
 )
 
 // describeLaunch sets the keys of MPI_INFO_ENV, if their values fit. What the launcher or the spawn was
 // asked for comes before what is so.
-func describeLaunch(in *info.Info, command []string) {
-	launch := bridge.Launch()
+func describeLaunch(in *info.Info, launch job.Launch, command []string) {
 	set := func(key, otherwise string) {
 		if value := cmp.Or(launch.Keys[key], otherwise); value != "" {
 			_ = in.Set(key, value)
@@ -39,7 +38,7 @@ func describeLaunch(in *info.Info, command []string) {
 	set("file", "")
 }
 
-func mpiInfoCreateEnv(_ *call, argc int, argv address) (*info.Info, error) {
+func mpiInfoCreateEnv(c *call, argc int, argv address) (*info.Info, error) {
 	command, in := os.Args, info.New()
 	if argc > 0 && argv != 0 {
 		command = nil
@@ -47,6 +46,6 @@ func mpiInfoCreateEnv(_ *call, argc int, argv address) (*info.Info, error) {
 			command = append(command, readString(word, "argv"))
 		}
 	}
-	describeLaunch(in, command)
+	describeLaunch(in, c.native.Launch(), command)
 	return in, nil
 }

@@ -1,33 +1,19 @@
 package mpi
 
 import (
-	"sync/atomic"
 	"syscall"
 
-	"github.com/simrun-hpc/simrun/internal/engine/comm"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-var (
-	endpoint  *comm.Endpoint
-	anyThread bool // the world model or some session has had MPI_THREAD_MULTIPLE
+func (st *State) running() bool { return st.openings.Load() > 0 }
 
-	// Any thread may read these at any time.
-	initialized, finalized atomic.Bool
-	openings               atomic.Int32 // the world model, and each session
-	threadLevel            atomic.Int32
-	mainThread             atomic.Int64
-)
-
-func running() bool { return openings.Load() > 0 }
-
-func notRunning(name string) error {
-	if finalized.Load() {
+func (st *State) notRunning(name string) error {
+	if st.finalized.Load() {
 		late := fault.New(fault.Other, "%s is called after MPI_Finalize", name)
 		if name == "MPI_Free_mem" { // as static destructors do
-			return rank.Forgive(late.SurvivedBy(fault.OpenMPI, "leftover"))
+			return st.rank.Forgive(late.SurvivedBy(fault.OpenMPI, "leftover"))
 		}
 		return late
 	}
@@ -38,29 +24,29 @@ func notRunning(name string) error {
 func (c *call) open(level int) {
 	c.enter()
 	if level == abi.MPI_THREAD_MULTIPLE {
-		rank.AllowAnyThread()
-		stopCache()
-		anyThread = true
-	} else if !anyThread {
-		startCache()
+		c.rank.AllowAnyThread()
+		c.stopCache()
+		c.anyThread = true
+	} else if !c.anyThread {
+		c.startCache()
 	}
-	if offered != nil && rank.Job.Strict() && !rank.Job.Allowed("buffer-size") {
-		offered.wantsFrames = 1
+	if c.offered != nil && c.rank.Job.Strict() && !c.rank.Job.Allowed("buffer-size") {
+		c.offered.wantsFrames = 1
 	}
-	mainThreadOnly = false // a session has no main thread
-	endpoint = bridge.Endpoint()
-	endpoint.IsFull = func() bool { return roomForCommunicator() != nil }
-	bridge.Begin()
-	openings.Add(1)
-	joined.Store(true)
+	c.mainThreadOnly = false // a session has no main thread
+	c.endpoint = c.native.Endpoint()
+	c.endpoint.IsFull = c.isFull
+	c.native.Begin()
+	c.openings.Add(1)
+	c.joined.Store(true)
 }
 
 // shut undoes open.
-func shut() {
-	if openings.Add(-1) == 0 {
-		reportLeaks()
+func (st *State) shut() {
+	if st.openings.Add(-1) == 0 {
+		st.reportLeaks()
 	}
-	bridge.End()
+	st.native.End()
 }
 
 func mpiInit(c *call, _, _ address) error {
@@ -80,68 +66,70 @@ func mpiInitThread(c *call, _, _ address, level int, provided ints) error {
 	}
 	check(c.initialize(level))
 	if wrong != nil {
-		rank.Survivable("argument", func() error { return wrong })
+		c.rank.Survivable("argument", func() error { return wrong })
 	}
 	return nil
 }
 
 func (c *call) initialize(level int) error {
-	if initialized.Load() {
+	if c.initialized.Load() {
 		return fault.New(fault.Other, "MPI is initialised a second time")
 	}
 	c.open(level)
-	communicators.define(abi.MPI_COMM_WORLD, &communicator{Comm: endpoint.World(), errorOwner: errorOwner{errhandler: initialHandler()}})
-	communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: endpoint.Self(), errorOwner: errorOwner{errhandler: initialHandler()}})
-	threadLevel.Store(int32(level))
-	mainThread.Store(int64(syscall.Gettid()))
-	mainThreadOnly = rank.Job.Strict() && openings.Load() == 1 && onlyMainThreadMayCall(level)
-	infos.shared = level != abi.MPI_THREAD_SINGLE && !rank.Threaded() && rank.Observer == nil
-	initialized.Store(true)
+	c.communicators.define(abi.MPI_COMM_WORLD, &communicator{Comm: c.endpoint.World(), errorOwner: errorOwner{errhandler: c.initialHandler()}, state: c.State})
+	c.communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: c.endpoint.Self(), errorOwner: errorOwner{errhandler: c.initialHandler()}, state: c.State})
+	c.threadLevel.Store(int32(level))
+	c.mainThread.Store(int64(syscall.Gettid()))
+	c.mainThreadOnly = c.rank.Job.Strict() && c.openings.Load() == 1 && onlyMainThreadMayCall(level)
+	c.infos.shared = level != abi.MPI_THREAD_SINGLE && !c.rank.Threaded() && c.rank.Observer == nil
+	c.initialized.Store(true)
 	return nil
 }
 
 func mpiFinalize(c *call) error {
-	if !initialized.Load() || finalized.Load() {
-		return notRunning(c.name)
+	if !c.initialized.Load() || c.finalized.Load() {
+		return c.notRunning(c.name)
 	}
-	builtIn := communicators.getAll([]handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD})
+	builtIn := c.communicators.getAll([]handle{abi.MPI_COMM_SELF, abi.MPI_COMM_WORLD})
 	for _, cm := range builtIn {
 		if err := cm.attributes.Clear(cm.handle); err != nil {
 			return err
 		}
 	}
-	for w := range windows.all {
-		if err := w.CheckClosed("left behind"); err != nil && openings.Load() == 1 {
-			rank.Survivable("leftover", func() error { return err })
+	for w := range c.windows.all {
+		if err := w.CheckClosed("left behind"); err != nil && c.openings.Load() == 1 {
+			c.rank.Survivable("leftover", func() error { return err })
 		}
 	}
-	mainThreadOnly = false
-	stopCache()
-	endpoint.Finalize()
+	c.mainThreadOnly = false
+	c.stopCache()
+	c.endpoint.Finalize()
 	for _, cm := range builtIn {
-		communicators.remove(cm)
+		c.communicators.remove(cm)
 	}
-	finalized.Store(true)
-	shut()
+	c.finalized.Store(true)
+	c.shut()
 	return nil
 }
 
-func mpiInitialized(*call) (bool, error) { return initialized.Load(), nil }
+func mpiInitialized(c *call) (bool, error) { return c.initialized.Load(), nil }
 
-func mpiFinalized(*call) (bool, error) { return finalized.Load(), nil }
+func mpiFinalized(c *call) (bool, error) { return c.finalized.Load(), nil }
 
-func mpiQueryThread(*call) (int, error) {
-	if !initialized.Load() {
+func mpiQueryThread(c *call) (int, error) {
+	if !c.initialized.Load() {
 		return abi.MPI_THREAD_MULTIPLE, nil // as every session is
 	}
-	return int(threadLevel.Load()), nil
+	return int(c.threadLevel.Load()), nil
 }
 
-func mpiIsThreadMain(*call) (bool, error) { return mainThread.Load() == int64(syscall.Gettid()), nil }
+func mpiIsThreadMain(c *call) (bool, error) {
+	return c.mainThread.Load() == int64(syscall.Gettid()), nil
+}
 
 // The whole job ends, whatever the communicator.
 func mpiAbort(c *call, _ handle, code int) error {
 	c.enter()
-	rank.Abort(code)
+	c.rank.Abort(code)
 	return nil
 }

@@ -8,16 +8,16 @@ import (
 )
 
 // reportLeaks warns of objects that were never freed. That is legal, so it is never a finding.
-func reportLeaks() {
-	if quietLeaks.Load() != 0 {
+func (st *State) reportLeaks() {
+	if st.quietLeaks.Load() != 0 {
 		return
 	}
-	communicators.reportLeaks()
-	windows.reportLeaks()
-	files.reportLeaks()
-	datatypes.reportLeaks()
-	operators.reportLeaks()
-	groups.reportLeaks()
+	st.communicators.reportLeaks()
+	st.windows.reportLeaks()
+	st.files.reportLeaks()
+	st.datatypes.reportLeaks()
+	st.operators.reportLeaks()
+	st.groups.reportLeaks()
 }
 
 func (t *table[T]) reportLeaks() {
@@ -32,9 +32,9 @@ func (t *table[T]) reportLeaks() {
 			count++
 		}
 	}
-	if count > 0 && !rank.Job.Allowed("leak") {
-		rank.Warn("leak of "+t.noun+"s", func() error {
-			return fault.New(t.class, "%s never freed", finding.Count(count, t.noun)).With(rank.Job.Side(rank.ID, first.origin, ""))
+	if count > 0 && !t.state.rank.Job.Allowed("leak") {
+		t.state.rank.Warn("leak of "+t.noun+"s", func() error {
+			return fault.New(t.class, "%s never freed", finding.Count(count, t.noun)).With(t.state.rank.Job.Side(t.state.rank.ID, first.origin, ""))
 		})
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 func mpiSend(c *call, b datatype.Buffer, dest, tag int, cm *communicator) error {
 	err := cm.Send(b, dest, tag, comm.Standard)
-	return cache.rememberSend(c, cm, dest, err)
+	return c.cache.rememberSend(c, cm, dest, err)
 }
 
 func mpiSsend(_ *call, b datatype.Buffer, dest, tag int, cm *communicator) error {
@@ -55,9 +55,9 @@ func mpiRsendInit(c *call, b datatype.Buffer, dest, tag int, cm *communicator) (
 	return c.started(cm.SendInit(b, dest, tag, comm.Ready))
 }
 
-func mpiRecv(_ *call, b datatype.Buffer, source, tag int, cm *communicator, s *status) error {
+func mpiRecv(c *call, b datatype.Buffer, source, tag int, cm *communicator, s *status) error {
 	err := s.record(cm.Recv(b, source, tag))
-	cache.rememberReceive(cm)
+	c.rememberReceive(cm)
 	return err
 }
 
@@ -99,7 +99,7 @@ func (cm *communicator) probe(p comm.Probe, s *status) (found bool, taken handle
 	}
 	taken = abi.MPI_MESSAGE_NO_PROC
 	if m != nil {
-		taken = messages.handleOf(&message{Message: m, owner: &cm.errorOwner})
+		taken = cm.state.messages.handleOf(&message{Message: m, owner: &cm.errorOwner})
 	}
 	return true, taken, s.record(outcome, nil)
 }
@@ -125,12 +125,12 @@ func mpiImprobe(_ *call, source, tag int, cm *communicator, s *status) (bool, ha
 
 func (c *call) receiveTaken(b userBuffer, taken *handle) (q *comm.Request) {
 	if *taken == abi.MPI_MESSAGE_NO_PROC {
-		q = endpoint.Completed(comm.Status{Source: comm.ProcNull, Tag: comm.AnyTag}, nil)
+		q = c.endpoint.Completed(comm.Status{Source: comm.ProcNull, Tag: comm.AnyTag}, nil)
 	} else {
-		m := messages.get(*taken)
+		m := c.messages.get(*taken)
 		c.owner = m.owner
-		q = m.Irecv(b.checked())
-		messages.remove(m)
+		q = m.Irecv(c.checkedBuffer(b))
+		c.messages.remove(m)
 	}
 	*taken = abi.MPI_MESSAGE_NULL
 	return q

@@ -8,48 +8,48 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-func target(peer, displacement, count int, h handle) rma.Target {
-	t := committed(h)
+func (st *State) target(peer, displacement, count int, h handle) rma.Target {
+	t := st.committed(h)
 	if !t.Fits(checkCount(count, "target_count")) {
 		refuseTooMany(count, t)
 	}
 	return rma.Target{Rank: peer, Displacement: displacement, Count: count, Type: t}
 }
 
-func mpiPut(_ *call, origin datatype.Buffer, to rma.Target, w *window) error {
-	return cache.rememberTarget(w, to, w.Put(origin, to))
+func mpiPut(c *call, origin datatype.Buffer, to rma.Target, w *window) error {
+	return c.cache.rememberTarget(w, to, w.Put(origin, to))
 }
 
-func mpiGet(_ *call, result datatype.Buffer, from rma.Target, w *window) error {
-	return cache.rememberTarget(w, from, w.Get(result, from))
+func mpiGet(c *call, result datatype.Buffer, from rma.Target, w *window) error {
+	return c.cache.rememberTarget(w, from, w.Get(result, from))
 }
 
-func mpiAccumulate(_ *call, origin datatype.Buffer, to rma.Target, o *operator, w *window) error {
-	return cache.rememberTarget(w, to, w.Accumulate(origin, to, o.on(abi.MPI_BYTE)))
+func mpiAccumulate(c *call, origin datatype.Buffer, to rma.Target, o *operator, w *window) error {
+	return c.cache.rememberTarget(w, to, w.Accumulate(origin, to, c.operationOn(o, abi.MPI_BYTE)))
 }
 
 // operand is the origin of a call that fetches, which MPI_NO_OP ignores.
-func operand(origin userBuffer, op *reduce.Op) datatype.Buffer {
+func (st *State) operand(origin userBuffer, op *reduce.Op) datatype.Buffer {
 	if op == reduce.NoOp {
 		return datatype.Buffer{}
 	}
-	return origin.checked()
+	return st.checkedBuffer(origin)
 }
 
-func mpiGetAccumulate(_ *call, origin userBuffer, result datatype.Buffer, to rma.Target, o *operator, w *window) error {
-	op := o.on(abi.MPI_BYTE) // the engine refuses a user's operation, which alone needs the datatype
-	return w.GetAccumulate(operand(origin, op), result, to, op)
+func mpiGetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rma.Target, o *operator, w *window) error {
+	op := c.operationOn(o, abi.MPI_BYTE) // the engine refuses a user's operation, which alone needs the datatype
+	return w.GetAccumulate(c.operand(origin, op), result, to, op)
 }
 
-func mpiFetchAndOp(_ *call, origin, result address, t handle, peer, displacement int, o *operator, w *window) error {
-	op := o.on(t)
-	given, fetched, to := operand(userBuffer{origin, 1, t}, op), buffer(result, 1, t), target(peer, displacement, 1, t)
-	return cache.rememberTarget(w, to, w.FetchAndOp(given, fetched, to, op))
+func mpiFetchAndOp(c *call, origin, result address, t handle, peer, displacement int, o *operator, w *window) error {
+	op := c.operationOn(o, t)
+	given, fetched, to := c.operand(userBuffer{origin, 1, t}, op), c.buffer(result, 1, t), c.target(peer, displacement, 1, t)
+	return c.cache.rememberTarget(w, to, w.FetchAndOp(given, fetched, to, op))
 }
 
-func mpiCompareAndSwap(_ *call, origin, compare, result address, t handle, peer, displacement int, w *window) error {
-	given, expected, fetched, to := buffer(origin, 1, t), buffer(compare, 1, t), buffer(result, 1, t), target(peer, displacement, 1, t)
-	return cache.rememberTarget(w, to, w.CompareAndSwap(given, expected, fetched, to))
+func mpiCompareAndSwap(c *call, origin, compare, result address, t handle, peer, displacement int, w *window) error {
+	given, expected, fetched, to := c.buffer(origin, 1, t), c.buffer(compare, 1, t), c.buffer(result, 1, t), c.target(peer, displacement, 1, t)
+	return c.cache.rememberTarget(w, to, w.CompareAndSwap(given, expected, fetched, to))
 }
 
 func mpiRput(c *call, origin datatype.Buffer, to rma.Target, w *window) (*request, error) {
@@ -72,17 +72,17 @@ func mpiRgetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rm
 	return c.started(w.Request(to.Rank))
 }
 
-func mpiWinFence(_ *call, assert int, w *window) error {
-	cache.forgetTargets()
-	cache.forgetFence(w)
-	w.checkNotFreed()
+func mpiWinFence(c *call, assert int, w *window) error {
+	c.cache.forgetTargets()
+	c.cache.forgetFence(w)
+	c.checkNotFreed(w)
 	err := w.Fence(rma.Assert(assert))
-	return cache.rememberFence(w, err)
+	return c.cache.rememberFence(w, err)
 }
 
-func mpiWinPost(_ *call, origins *group, assert int, w *window) error {
-	cache.forgetFence(w)
-	w.checkNotFreed()
+func mpiWinPost(c *call, origins *group, assert int, w *window) error {
+	c.cache.forgetFence(w)
+	c.checkNotFreed(w)
 	return w.Post(origins.Group, rma.Assert(assert))
 }
 
@@ -103,15 +103,15 @@ func mpiWinLock(_ *call, lockType, peer, assert int, w *window) error {
 	return w.Lock(peer, lockType == abi.MPI_LOCK_EXCLUSIVE, rma.Assert(assert))
 }
 
-func mpiWinUnlock(_ *call, peer int, w *window) error {
-	cache.forgetTargets()
+func mpiWinUnlock(c *call, peer int, w *window) error {
+	c.cache.forgetTargets()
 	return w.Unlock(peer)
 }
 
 func mpiWinLockAll(_ *call, assert int, w *window) error { return w.LockAll(rma.Assert(assert)) }
 
-func mpiWinUnlockAll(_ *call, w *window) error {
-	cache.forgetTargets()
+func mpiWinUnlockAll(c *call, w *window) error {
+	c.cache.forgetTargets()
 	return w.UnlockAll()
 }
 

@@ -22,41 +22,41 @@ type operator struct {
 	identity handle
 }
 
-func defineOperators() {
+func (st *State) defineOperators() {
 	for code := uint32(abi.MPI_SUM); code <= abi.MPI_NO_OP; code++ {
 		if op := reduce.ByCode(code); op != nil {
-			operators.define(handle(code), &operator{op: op})
+			st.operators.define(handle(code), &operator{op: op})
 		}
 	}
 }
 
-// on returns the operation for data of the given type, whose handle a user's function gets.
-func (o *operator) on(h handle) *reduce.Op {
+// operationOn returns the operation for data of the given type, whose handle a user's function gets.
+func (st *State) operationOn(o *operator, h handle) *reduce.Op {
 	if !o.op.IsUser() {
 		return o.op
 	}
-	t := cmp.Or(datatypes.find(h), datatypes.findFreed(h)) // nil where the datatype is not significant, and nothing is folded
-	name := rank.CallName()
+	t := cmp.Or(st.datatypes.find(h), st.datatypes.findFreed(h)) // nil where the datatype is not significant, and nothing is folded
+	name := st.rank.CallName()
 	return reduce.User(func(in, inout unsafe.Pointer, count int) {
-		rank.Enter(name, 0) // the engine folds outside the rank, and apply uses the table of handles
-		o.apply(in, inout, count, t)
-		rank.Leave()
+		st.rank.Enter(name, 0) // the engine folds outside the rank, and apply uses the table of handles
+		st.apply(o, in, inout, count, t)
+		st.rank.Leave()
 	}, o.op.Commutes())
 }
 
-func (o *operator) apply(in, inout unsafe.Pointer, count int, t *dtype) {
+func (st *State) apply(o *operator, in, inout unsafe.Pointer, count int, t *dtype) {
 	if t.handle == 0 { // freed while a request was using it
 		t = t.alias()
-		defer t.drop()
+		defer st.dropType(t)
 	}
 	for done := 0; done < count; {
 		// The machine is little-endian, so a length that fits an int can be read as either width.
-		length, typeHandle, offset := count-done, datatypes.handleOf(t), uintptr(done*t.Extent())
+		length, typeHandle, offset := count-done, st.datatypes.handleOf(t), uintptr(done*t.Extent())
 		if !o.large {
 			length = min(length, math.MaxInt32)
 		}
 		done += length
-		rank.Outside(func() {
+		st.rank.Outside(func() {
 			bridge.Call(uintptr(o.function), uintptr(in)+offset, uintptr(inout)+offset,
 				uintptr(unsafe.Pointer(&length)), uintptr(unsafe.Pointer(&typeHandle)), uintptr(o.identity))
 		})
@@ -66,28 +66,28 @@ func (o *operator) apply(in, inout unsafe.Pointer, count int, t *dtype) {
 func mpiOpCreate(c *call, function address, commutes bool) (*operator, error) {
 	function.pointer("user_fn")
 	o := &operator{op: reduce.User(nil, commutes), function: function, large: c.large}
-	o.identity = operators.handleOf(o)
+	o.identity = c.operators.handleOf(o)
 	return o, nil
 }
 
-func mpiOpFree(_ *call, o *operator) (*operator, error) {
+func mpiOpFree(c *call, o *operator) (*operator, error) {
 	if o.isPredefined() {
 		return nil, fault.New(fault.Op, "%s is predefined, and cannot be freed", o.op.Name())
 	}
-	operators.remove(o)
+	c.operators.remove(o)
 	return nil, nil
 }
 
 func mpiOpCommutative(_ *call, o *operator) (bool, error) { return o.op.Commutes(), nil }
 
-func mpiReduceLocal(_ *call, in, inout address, count int, t handle, o *operator) error {
-	operand, result := buffer(in, count, t), buffer(inout, count, t)
-	forgive(o.op.CheckReduction(result.Type))
+func mpiReduceLocal(c *call, in, inout address, count int, t handle, o *operator) error {
+	operand, result := c.buffer(in, count, t), c.buffer(inout, count, t)
+	c.forgive(o.op.CheckReduction(result.Type))
 	if in == inout && result.Size() > 0 {
-		forgive(fault.New(fault.Buffer, "inbuf and inoutbuf are the same buffer").SurvivedBy(fault.OpenMPI, "overlap"))
+		c.forgive(fault.New(fault.Buffer, "inbuf and inoutbuf are the same buffer").SurvivedBy(fault.OpenMPI, "overlap"))
 	}
 	if o.op.IsUser() {
-		o.apply(operand.Base, result.Base, count, datatypes.get(t))
+		c.apply(o, operand.Base, result.Base, count, c.datatypes.get(t))
 		return nil
 	}
 	left, _ := packedData(operand)

@@ -30,8 +30,8 @@ func mpiUnpack(_ *call, in address, capacity, position int, data datatype.Buffer
 	return position + data.Size(), nil
 }
 
-func mpiPackSize(_ *call, count int, t *dtype, _ *communicator) (int, error) {
-	t.checkCommitted(fault.OpenMPI)
+func mpiPackSize(c *call, count int, t *dtype, _ *communicator) (int, error) {
+	c.checkCommitted(t, fault.OpenMPI)
 	return countable(count, t.Type) * t.Size(), nil
 }
 

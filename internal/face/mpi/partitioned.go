@@ -45,5 +45,5 @@ func mpiParrived(c *call, h handle, partition int) (bool, error) {
 	if h == abi.MPI_REQUEST_NULL {
 		return true, nil
 	}
-	return c.on(requests.get(h)).Arrived(partition)
+	return c.on(c.requests.get(h)).Arrived(partition)
 }

@@ -17,7 +17,7 @@ func (c *call) started(q *comm.Request, err error) (*request, error) { return c.
 func (c *call) finishedRequest(size int, err error) *request {
 	outcome := comm.EmptyStatus
 	outcome.Bytes = size
-	return c.newRequest(endpoint.Completed(outcome, err))
+	return c.newRequest(c.endpoint.Completed(outcome, err))
 }
 
 // on sends this call's errors to the handler of q's object.
@@ -26,7 +26,7 @@ func (c *call) on(q *request) *request {
 	return q
 }
 
-func mpiStart(c *call, h *handle) error { return c.on(requests.get(*h)).Start() }
+func mpiStart(c *call, h *handle) error { return c.on(c.requests.get(*h)).Start() }
 
 func mpiStartall(c *call, _ int, handles []handle) error {
 	for i := range handles {
@@ -41,7 +41,7 @@ func mpiCancel(c *call, q *request) error {
 		if q.Done() {
 			complete = 1
 		}
-		return callUser(g.cancel, uintptr(g.state), complete)
+		return c.callUser(g.cancel, uintptr(g.state), complete)
 	}
 	return q.Cancel()
 }
@@ -54,14 +54,14 @@ func mpiRequestFree(c *call, q *request) (*request, error) {
 		g.abandoned = true // MPI_Grequest_complete still needs the handle
 		return nil, nil
 	}
-	return nil, q.discard()
+	return nil, c.discard(q)
 }
 
 // discard ends the life of a request's handle.
-func (q *request) discard() error {
-	requests.remove(q)
+func (st *State) discard(q *request) error {
+	st.requests.remove(q)
 	if g := q.generalized; g != nil {
-		return callUser(g.free, uintptr(g.state))
+		return st.callUser(g.free, uintptr(g.state))
 	}
 	return nil
 }

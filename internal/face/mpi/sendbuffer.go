@@ -10,11 +10,9 @@ import (
 
 // The engine holds a buffered message itself, so an attached buffer never has anything to flush.
 
-var processBuffer comm.SendBuffer
-
 // shareBuffers gives the engine the roomiest buffer of the process and its sessions, since a
 // communicator does not know the session that it came from.
-func shareBuffers() {
+func (st *State) shareBuffers() {
 	room := func(b comm.SendBuffer) int {
 		attached := b.Attached()
 		switch base, size := b.Detach(); {
@@ -26,15 +24,15 @@ func shareBuffers() {
 			return size
 		}
 	}
-	endpoint.Buffer = processBuffer
-	for s := range sessions.all {
-		if room(s.buffer) > room(endpoint.Buffer) {
-			endpoint.Buffer = s.buffer
+	st.endpoint.Buffer = st.processBuffer
+	for s := range st.sessions.all {
+		if room(s.buffer) > room(st.endpoint.Buffer) {
+			st.endpoint.Buffer = s.buffer
 		}
 	}
 }
 
-func attachBuffer(to *comm.SendBuffer, base address, size int) error {
+func (st *State) attachBuffer(to *comm.SendBuffer, base address, size int) error {
 	automatic := base == abi.MPI_BUFFER_AUTOMATIC
 	if automatic {
 		size = 0
@@ -42,41 +40,41 @@ func attachBuffer(to *comm.SendBuffer, base address, size int) error {
 	if checkLength(size, "size") > 0 && !base.usable() {
 		return fault.New(fault.Buffer, "a buffer of %d bytes cannot be at %#x", size, uintptr(base))
 	}
-	defer shareBuffers()
+	defer st.shareBuffers()
 	if err := to.Attach(uintptr(base), size, automatic); err != nil {
-		forgive(err)
+		st.forgive(err)
 		to.Detach()
 		return to.Attach(uintptr(base), size, automatic)
 	}
 	return nil
 }
 
-func detachBuffer(from *comm.SendBuffer) (address, int, error) {
+func (st *State) detachBuffer(from *comm.SendBuffer) (address, int, error) {
 	base, size := from.Detach()
-	shareBuffers()
+	st.shareBuffers()
 	return address(base), size, nil
 }
 
-func mpiBufferAttach(_ *call, base address, size int) error {
-	return attachBuffer(&processBuffer, base, size)
+func mpiBufferAttach(c *call, base address, size int) error {
+	return c.attachBuffer(&c.processBuffer, base, size)
 }
 
-func mpiCommAttachBuffer(_ *call, cm *communicator, base address, size int) error {
-	return attachBuffer(&cm.Buffer, base, size)
+func mpiCommAttachBuffer(c *call, cm *communicator, base address, size int) error {
+	return c.attachBuffer(&cm.Buffer, base, size)
 }
 
-func mpiSessionAttachBuffer(_ *call, s *session, base address, size int) error {
-	return attachBuffer(&s.buffer, base, size)
+func mpiSessionAttachBuffer(c *call, s *session, base address, size int) error {
+	return c.attachBuffer(&s.buffer, base, size)
 }
 
-func mpiBufferDetach(*call) (address, int, error) { return detachBuffer(&processBuffer) }
+func mpiBufferDetach(c *call) (address, int, error) { return c.detachBuffer(&c.processBuffer) }
 
-func mpiCommDetachBuffer(_ *call, cm *communicator) (address, int, error) {
-	return detachBuffer(&cm.Buffer)
+func mpiCommDetachBuffer(c *call, cm *communicator) (address, int, error) {
+	return c.detachBuffer(&cm.Buffer)
 }
 
-func mpiSessionDetachBuffer(_ *call, s *session) (address, int, error) {
-	return detachBuffer(&s.buffer)
+func mpiSessionDetachBuffer(c *call, s *session) (address, int, error) {
+	return c.detachBuffer(&s.buffer)
 }
 
 func mpiBufferFlush(*call) error { return nil }

@@ -4,12 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/hint"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -27,11 +25,9 @@ type session struct {
 	kinds  string // of memory
 }
 
-var worldKinds = sync.OnceValue(func() string { return hint.GrantKinds(bridge.Launch().Keys[hint.MemoryKinds]) })
-
 // withKinds gives the hints of an object the kinds of memory of its session, which is nil in the world model.
-func (s *session) withKinds(hints *info.Info) *info.Info {
-	kinds := worldKinds()
+func (st *State) withKinds(s *session, hints *info.Info) *info.Info {
+	kinds := st.worldKinds()
 	if s != nil {
 		kinds = s.kinds
 	}
@@ -49,20 +45,20 @@ func mpiSessionInit(c *call, given *info.Info, handler *errhandler) (*session, e
 		return nil, fault.New(fault.Arg, "%q is not a thread level", level)
 	}
 	c.open(abi.MPI_THREAD_MULTIPLE)
-	s := &session{errorOwner: errorOwner{errhandler: handler}, kinds: worldKinds()}
+	s := &session{errorOwner: errorOwner{errhandler: handler}, kinds: c.worldKinds()}
 	if requested, set := given.Get(hint.MemoryKinds); set {
 		s.kinds = hint.GrantKinds(requested)
 	}
 	return s, nil
 }
 
-func mpiSessionFinalize(_ *call, s *session) (*session, error) {
-	if openings.Load() == 1 {
-		endpoint.Leave()
+func mpiSessionFinalize(c *call, s *session) (*session, error) {
+	if c.openings.Load() == 1 {
+		c.endpoint.Leave()
 	}
-	sessions.remove(s)
-	shareBuffers()
-	shut()
+	c.sessions.remove(s)
+	c.shareBuffers()
+	c.shut()
 	return nil, nil
 }
 
@@ -80,22 +76,22 @@ func mpiSessionGetNthPset(_ *call, _ *session, _ *info.Info, n, capacity int, na
 	return len(processSets[n]) + 1, nil
 }
 
-func processSet(name string) comm.Group {
+func (st *State) processSet(name string) comm.Group {
 	if strings.EqualFold(name, selfSet) {
-		return endpoint.Self().Group()
+		return st.endpoint.Self().Group()
 	}
 	if !strings.EqualFold(name, worldSet) {
 		refuse(fault.Arg, "there is no process set %q", name)
 	}
-	return endpoint.World().Group()
+	return st.endpoint.World().Group()
 }
 
-func mpiSessionGetPsetInfo(_ *call, _ *session, name string) (*info.Info, error) {
-	return infoOf("mpi_size", strconv.Itoa(len(processSet(name)))), nil
+func mpiSessionGetPsetInfo(c *call, _ *session, name string) (*info.Info, error) {
+	return infoOf("mpi_size", strconv.Itoa(len(c.processSet(name)))), nil
 }
 
-func mpiGroupFromSessionPset(_ *call, s *session, name string) (*group, error) {
-	return newGroup(processSet(name), s), nil
+func mpiGroupFromSessionPset(c *call, s *session, name string) (*group, error) {
+	return c.newGroup(c.processSet(name), s), nil
 }
 
 func checkStringTag(tag string) string {
@@ -105,17 +101,17 @@ func checkStringTag(tag string) string {
 	return tag
 }
 
-func mpiCommCreateFromGroup(_ *call, members *group, tag string, given *info.Info, handler *errhandler) (*communicator, error) {
-	return newCommunicator(endpoint.FromGroup(members.Group, checkStringTag(tag)), handler).in(members.session).with(given), nil
+func mpiCommCreateFromGroup(c *call, members *group, tag string, given *info.Info, handler *errhandler) (*communicator, error) {
+	return c.newCommunicator(c.endpoint.FromGroup(members.Group, checkStringTag(tag)), handler).in(members.session).with(given), nil
 }
 
-func mpiIntercommCreateFromGroups(_ *call, local *group, leader int, remote handle, remoteLeader int,
+func mpiIntercommCreateFromGroups(c *call, local *group, leader int, remote handle, remoteLeader int,
 	tag string, given *info.Info, handler *errhandler,
 ) (*communicator, error) {
 	var others comm.Group
-	if local.RankOf(rank.ID) == leader {
-		others = groups.get(remote).Group
+	if local.RankOf(c.rank.ID) == leader {
+		others = c.groups.get(remote).Group
 	}
-	made, err := endpoint.InterFromGroups(local.Group, leader, others, remoteLeader, checkStringTag(tag))
-	return newCommunicator(made, handler).in(local.session).with(given), err
+	made, err := c.endpoint.InterFromGroups(local.Group, leader, others, remoteLeader, checkStringTag(tag))
+	return c.newCommunicator(made, handler).in(local.session).with(given), err
 }

@@ -51,8 +51,8 @@ func spawnKeys(count int, given *info.Info) job.Keys {
 }
 
 // soften lowers the counts of the commands that have the hint soft, to what they allow and the job has room for.
-func soften(commands []job.Command) {
-	room := rank.Job.Room()
+func (st *State) soften(commands []job.Command) {
+	room := st.rank.Job.Room()
 	for _, command := range commands {
 		if command.Keys[hint.Soft] == "" {
 			room -= command.Count
@@ -94,7 +94,7 @@ func (cm *communicator) spawn(root int, codes ints, read func() []job.Command) (
 	made, err := cm.Spawn(root, func() ([]job.Command, error) {
 		err := refusalOf(func() {
 			commands = read()
-			soften(commands)
+			cm.state.soften(commands)
 		})
 		return commands, err
 	})
@@ -102,40 +102,38 @@ func (cm *communicator) spawn(root int, codes ints, read func() []job.Command) (
 	case codes.address == abi.MPI_ERRCODES_IGNORE:
 	case made != nil:
 		children, _ := made.RemoteGroup() // it is an intercommunicator
-		codes.write(spawnCodes(rank.Job.Spawned(children[0]), true))
+		codes.write(spawnCodes(cm.state.rank.Job.Spawned(children[0]), true))
 	case codeOf(err) == abi.MPI_ERR_SPAWN:
 		codes.writeFirst(job.MaxProcesses, spawnCodes(commands, false))
 	}
 	return cm.child(made), err
 }
 
-func mpiCommSpawn(_ *call, program, argv address, count int, given handle, root int, cm *communicator, codes ints) (*communicator, error) {
-	return cm.spawn(root, codes, func() []job.Command { return []job.Command{spawnCommand(program, argv, count, hints(given))} })
+func mpiCommSpawn(c *call, program, argv address, count int, given handle, root int, cm *communicator, codes ints) (*communicator, error) {
+	return cm.spawn(root, codes, func() []job.Command { return []job.Command{spawnCommand(program, argv, count, c.hints(given))} })
 }
 
-func mpiCommSpawnMultiple(_ *call, n int, programs, argvs address, counts ints, given address, root int, cm *communicator, codes ints) (*communicator, error) {
+func mpiCommSpawnMultiple(c *call, n int, programs, argvs address, counts ints, given address, root int, cm *communicator, codes ints) (*communicator, error) {
 	return cm.spawn(root, codes, func() (commands []job.Command) {
 		for i, program := range array[address](programs, "array_of_commands", n) {
 			var argv address
 			if argvs != abi.MPI_ARGVS_NULL {
 				argv = array[address](argvs, "array_of_argv", n)[i]
 			}
-			commands = append(commands, spawnCommand(program, argv, counts.element(i).get(), hints(array[handle](given, "array_of_info", n)[i])))
+			commands = append(commands, spawnCommand(program, argv, counts.element(i).get(), c.hints(array[handle](given, "array_of_info", n)[i])))
 		}
 		return commands
 	})
 }
 
-var parent *communicator
-
-func mpiCommGetParent(*call) (*communicator, error) {
-	if parent == nil && endpoint.Parent() != nil {
-		parent = newCommunicator(endpoint.Parent(), initialHandler())
-		communicators.handleOf(parent)
-		parent.origin = 0 // the program did not make it, so need not free it
+func mpiCommGetParent(c *call) (*communicator, error) {
+	if c.parent == nil && c.endpoint.Parent() != nil {
+		c.parent = c.newCommunicator(c.endpoint.Parent(), c.initialHandler())
+		c.communicators.handleOf(c.parent)
+		c.parent.origin = 0 // the program did not make it, so need not free it
 	}
-	if parent == nil || parent.handle == 0 {
+	if c.parent == nil || c.parent.handle == 0 {
 		return nil, nil
 	}
-	return parent, nil
+	return c.parent, nil
 }

@@ -9,9 +9,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-// mainThreadOnly holds in a strict job whose thread level lets no other thread make calls.
-var mainThreadOnly bool
-
 func isThreadLevel(level int) bool {
 	return onlyMainThreadMayCall(level) || level == abi.MPI_THREAD_SERIALIZED || level == abi.MPI_THREAD_MULTIPLE
 }
@@ -28,9 +25,9 @@ func (f *function) isAlwaysSafe() bool {
 	return f.anytime && (strings.HasPrefix(f.name, "MPI_Info_") || strings.HasPrefix(f.name, "MPI_Error_"))
 }
 
-func checkThread(f *function) {
-	if mainThread.Load() != int64(syscall.Gettid()) && !slices.Contains(harmless, f.name) && !f.anytime {
-		rank.Survivable("thread-level", func() error {
+func (st *State) checkThread(f *function) {
+	if st.mainThread.Load() != int64(syscall.Gettid()) && !slices.Contains(harmless, f.name) && !f.anytime {
+		st.rank.Survivable("thread-level", func() error {
 			return fault.New(fault.Other, "%s is called by another thread than the one that initialised MPI", f.name).
 				Advise("Ask MPI_Init_thread for MPI_THREAD_SERIALIZED or MPI_THREAD_MULTIPLE.")
 		})

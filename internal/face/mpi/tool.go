@@ -13,7 +13,7 @@ import (
 // all its functions share, and its enumerations and categories.
 
 // tools is guarded by its lock, which every function of the interface holds.
-var tools struct {
+type tools struct {
 	sync.Mutex
 	users      int // calls of MPI_T_init_thread that are not finalized yet
 	lastHandle int
@@ -63,9 +63,9 @@ func (e toolError) Error() string { return toolErrorTexts[e-abi.MPI_T_ERR_CANNOT
 func (f *function) isTool() bool { return strings.HasPrefix(f.name, "MPI_T_") }
 
 func (c *call) completeTool(f *function, args *arguments) uint64 {
-	tools.Lock()
-	defer tools.Unlock()
-	if tools.users == 0 && f.name != "MPI_T_init_thread" {
+	c.tools.Lock()
+	defer c.tools.Unlock()
+	if c.tools.users == 0 && f.name != "MPI_T_init_thread" {
 		return uint64(errNotInitialized)
 	}
 	err := c.attempt(f, args)
@@ -77,25 +77,25 @@ func (c *call) completeTool(f *function, args *arguments) uint64 {
 	return abi.MPI_SUCCESS
 }
 
-func mpiTInitThread(_ *call, level int) (int, error) {
+func mpiTInitThread(c *call, level int) (int, error) {
 	if !isThreadLevel(level) {
 		return 0, errInvalid
 	}
-	if tools.users++; tools.users == 1 {
-		tools.controls, tools.sessions = map[int]*control{}, map[int]toolSession{}
+	if c.tools.users++; c.tools.users == 1 {
+		c.tools.controls, c.tools.sessions = map[int]*control{}, map[int]toolSession{}
 	}
 	return level, nil
 }
 
-func mpiTFinalize(*call) error {
-	tools.users--
+func mpiTFinalize(c *call) error {
+	c.tools.users--
 	return nil
 }
 
 // newToolHandle is unlike every constant of any ABI, and every handle that was freed.
-func newToolHandle() int {
-	tools.lastHandle = max(tools.lastHandle, firstPage) + 1
-	return tools.lastHandle
+func (st *State) newToolHandle() int {
+	st.tools.lastHandle = max(st.tools.lastHandle, firstPage) + 1
+	return st.tools.lastHandle
 }
 
 // A label names and explains a variable or a category.

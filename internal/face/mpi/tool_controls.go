@@ -6,7 +6,6 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 )
 
@@ -16,11 +15,8 @@ type control struct {
 	scope   int
 	number  func(job.Config) int
 	text    func(job.Config) string
-	setting *atomic.Int32 // which the program may change
+	setting func(*State) *atomic.Int32 // which the program may change
 }
-
-// quietLeaks turns reportLeaks off.
-var quietLeaks atomic.Int32
 
 var controls = [...]control{{
 	variable: variable{label{"simrun_nodes", "The number of pretend nodes (-nodes)."}, ofJob, abi.MPI_INT, 0},
@@ -42,7 +38,7 @@ var controls = [...]control{{
 	scope:    abi.MPI_T_SCOPE_READONLY, text: func(c job.Config) string { return strings.Join(c.Allow, ",") },
 }, {
 	variable: variable{label{"simrun_quiet_leaks", "Unless it is 0, this rank does not warn of objects that it never frees."}, ofChecks, abi.MPI_INT, flagEnumeration},
-	scope:    abi.MPI_T_SCOPE_LOCAL, setting: &quietLeaks,
+	scope:    abi.MPI_T_SCOPE_LOCAL, setting: func(st *State) *atomic.Int32 { return &st.quietLeaks },
 }, {
 	variable: variable{label{"simrun_eager_limit", "The bytes of the largest standard send that need not wait for its receive."}, ofMessages, abi.MPI_INT, 0},
 	scope:    abi.MPI_T_SCOPE_CONSTANT, number: func(job.Config) int { return comm.EagerLimit },
@@ -55,8 +51,8 @@ func oneIf(flag bool) int {
 	return 0
 }
 
-func controlOf(h int) *control {
-	v := tools.controls[h]
+func (st *State) controlOf(h int) *control {
+	v := st.tools.controls[h]
 	if v == nil {
 		check(errHandle)
 	}
@@ -82,41 +78,41 @@ func mpiTCvarGetInfo(_ *call, index int, name chars, nameLength, verbosity ints,
 	return nil
 }
 
-func mpiTCvarHandleAlloc(_ *call, index int, _ address) (h, count int, err error) {
+func mpiTCvarHandleAlloc(c *call, index int, _ address) (h, count int, err error) {
 	v := numbered(controls[:], index)
-	h, count = newToolHandle(), 1
+	h, count = c.newToolHandle(), 1
 	if v.text != nil {
-		count += len(v.text(bridge.Launch().Config))
+		count += len(v.text(c.native.Launch().Config))
 	}
-	tools.controls[h] = v
+	c.tools.controls[h] = v
 	return h, count, nil
 }
 
-func mpiTCvarHandleFree(_ *call, h int) (int, error) {
-	controlOf(h)
-	delete(tools.controls, h)
+func mpiTCvarHandleFree(c *call, h int) (int, error) {
+	c.controlOf(h)
+	delete(c.tools.controls, h)
 	return abi.MPI_T_CVAR_HANDLE_NULL, nil
 }
 
-func mpiTCvarRead(_ *call, h int, out address) error {
-	v := controlOf(h)
+func mpiTCvarRead(c *call, h int, out address) error {
+	v := c.controlOf(h)
 	switch number := (ints{out, "buf", v.datatype != abi.MPI_INT}); {
 	case v.setting != nil:
-		number.set(int(v.setting.Load()))
+		number.set(int(v.setting(c.State).Load()))
 	case v.number != nil:
-		number.set(v.number(bridge.Launch().Config))
+		number.set(v.number(c.native.Launch().Config))
 	default:
-		text := v.text(bridge.Launch().Config)
+		text := v.text(c.native.Launch().Config)
 		chars{out, "buf"}.write(text, len(text)+1)
 	}
 	return nil
 }
 
-func mpiTCvarWrite(_ *call, h int, in address) error {
-	v := controlOf(h)
+func mpiTCvarWrite(c *call, h int, in address) error {
+	v := c.controlOf(h)
 	if v.setting == nil {
 		return errNeverSet
 	}
-	v.setting.Store(*at[int32](uint64(in), "buf"))
+	v.setting(c.State).Store(*at[int32](uint64(in), "buf"))
 	return nil
 }

@@ -13,51 +13,48 @@ import (
 
 type traffic struct{ count, bytes atomic.Int64 }
 
-var (
-	totals struct {
-		sent, received, transferred traffic
-		waits, waitTime             atomic.Int64
-	}
-	tallyAsked bool        // guarded as tools is
-	tallyDue   atomic.Bool // the rank's own thread has yet to call beginTally
-)
+type totals struct {
+	sent, received, transferred traffic
+	waits, waitTime             atomic.Int64
+}
 
 // startTally may run beside a call of another thread, so it only sees to it that the next call comes to Go.
-func startTally() {
-	if tallyAsked {
+func (st *State) startTally() {
+	if st.tallyAsked {
 		return
 	}
-	tallyAsked = true
-	if tallyDue.Store(true); joined.Load() {
-		offered.silence()
+	st.tallyAsked = true
+	if st.tallyDue.Store(true); st.joined.Load() {
+		st.offered.silence()
 	}
 }
 
-func beginTallyIfDue() {
-	if tallyDue.Load() {
-		beginTally()
+func (st *State) beginTallyIfDue() {
+	if st.tallyDue.Load() {
+		st.beginTally()
 	}
 }
 
-func beginTally() {
-	tallyDue.Store(false)
-	stopCache()
-	t := &tally{next: rank.Observer}
+func (st *State) beginTally() {
+	st.tallyDue.Store(false)
+	st.stopCache()
+	t := &tally{state: st, next: st.rank.Observer}
 	if t.next == nil {
 		t.next = nobody{}
 	}
-	rank.Observer = t
+	st.rank.Observer = t
 }
 
 // A tally keeps the totals, and passes everything on to the observer that was there before.
 type tally struct {
+	state   *State
 	next    job.Observer
 	waiting int // threads
 	since   time.Time
 }
 
 // inMPI leaves out what other APIs do in the same process.
-func inMPI() bool { return strings.HasPrefix(rank.CallName(), "MPI_") }
+func (st *State) inMPI() bool { return strings.HasPrefix(st.rank.CallName(), "MPI_") }
 
 func (t *traffic) add(bytes int) {
 	t.count.Add(1)
@@ -65,33 +62,33 @@ func (t *traffic) add(bytes int) {
 }
 
 func (t *tally) Sent(call int, to job.ID, bytes int, stamp int64) {
-	totals.sent.add(bytes)
+	t.state.totals.sent.add(bytes)
 	t.next.Sent(call, to, bytes, stamp)
 }
 
 func (t *tally) Received(call int, from job.ID, bytes int, stamp int64) {
-	totals.received.add(bytes)
+	t.state.totals.received.add(bytes)
 	t.next.Received(call, from, bytes, stamp)
 }
 
 func (t *tally) Transferred(call int, target job.ID, bytes int, writes bool) {
-	if inMPI() {
-		totals.transferred.add(bytes)
+	if t.state.inMPI() {
+		t.state.totals.transferred.add(bytes)
 	}
 	t.next.Transferred(call, target, bytes, writes)
 }
 
 func (t *tally) Waiting(call int, begins bool) {
 	switch {
-	case !inMPI():
+	case !t.state.inMPI():
 	case begins:
-		totals.waits.Add(1)
+		t.state.totals.waits.Add(1)
 		if t.waiting++; t.waiting == 1 {
 			t.since = time.Now()
 		}
 	case t.waiting > 0: // or else the wait is older than the tally
 		if t.waiting--; t.waiting == 0 {
-			totals.waitTime.Add(int64(time.Since(t.since)))
+			t.state.totals.waitTime.Add(int64(time.Since(t.since)))
 		}
 	}
 	t.next.Waiting(call, begins)

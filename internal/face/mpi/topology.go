@@ -25,8 +25,8 @@ func (cm *communicator) topologyKind() int {
 	}[topology.KindOf(cm.Topology)]
 }
 
-func mpiTopoTest(_ *call, cm *communicator) (int, error) {
-	cache.rememberComm(cm)
+func mpiTopoTest(c *call, cm *communicator) (int, error) {
+	c.cache.rememberComm(cm)
 	return cm.topologyKind(), nil
 }
 
@@ -65,11 +65,11 @@ func mpiCartdimGet(_ *call, cm *communicator) (int, error) {
 	return len(shapeOf[*topology.Cart](cm).Dims()), nil
 }
 
-func mpiCartGet(_ *call, cm *communicator, room int, dims, periodic, coordinates ints) error {
+func mpiCartGet(c *call, cm *communicator, room int, dims, periodic, coordinates ints) error {
 	cart := shapeOf[*topology.Cart](cm)
 	own, err := cart.Coords(cm.Rank())
 	check(err)
-	room = roomFor(own, room, fault.MPICH)
+	room = c.roomFor(own, room, fault.MPICH)
 	coordinates.writeFirst(room, own)
 	dims.writeFirst(room, cart.Dims())
 	for i, wraps := range cart.Periodic()[:room] {
@@ -79,17 +79,17 @@ func mpiCartGet(_ *call, cm *communicator, room int, dims, periodic, coordinates
 }
 
 // roomFor is how many of a rank's coordinates to give.
-func roomFor(coordinates []int, room int, survivor fault.Library) int {
+func (st *State) roomFor(coordinates []int, room int, survivor fault.Library) int {
 	if checkLength(room, "maxdims") < len(coordinates) {
-		forgive(fault.New(fault.Arg, "maxdims is %d, but the grid has %d dimensions", room, len(coordinates)).SurvivedBy(survivor, "argument"))
+		st.forgive(fault.New(fault.Arg, "maxdims is %d, but the grid has %d dimensions", room, len(coordinates)).SurvivedBy(survivor, "argument"))
 	}
 	return min(room, len(coordinates))
 }
 
-func mpiCartCoords(_ *call, cm *communicator, of, room int, out ints) error {
+func mpiCartCoords(c *call, cm *communicator, of, room int, out ints) error {
 	coordinates, err := shapeOf[*topology.Cart](cm).Coords(of)
 	check(err)
-	out.writeFirst(roomFor(coordinates, room, fault.OpenMPI), coordinates)
+	out.writeFirst(c.roomFor(coordinates, room, fault.OpenMPI), coordinates)
 	return nil
 }
 
@@ -162,7 +162,7 @@ func (n ints) readWeights(count int) []int {
 	return n.read(count)
 }
 
-func mpiDistGraphCreateAdjacent(_ *call, cm *communicator, _ int, sources []int, sourceWeights ints,
+func mpiDistGraphCreateAdjacent(c *call, cm *communicator, _ int, sources []int, sourceWeights ints,
 	_ int, destinations []int, destinationWeights ints, given *info.Info, _ bool) (*communicator, error) {
 	own := &topology.DistGraph{
 		Sources: sources, SourceWeights: sourceWeights.readWeights(len(sources)),
@@ -170,7 +170,7 @@ func mpiDistGraphCreateAdjacent(_ *call, cm *communicator, _ int, sources []int,
 		Weighted: !sourceWeights.unweighted() && !destinationWeights.unweighted(),
 	}
 	if !own.Weighted && len(own.SourceWeights)+len(own.DestinationWeights) > 0 {
-		forgive(fault.New(fault.Arg, "only one of sourceweights and destweights is MPI_UNWEIGHTED").SurvivedBy(fault.OpenMPI, "argument"))
+		c.forgive(fault.New(fault.Arg, "only one of sourceweights and destweights is MPI_UNWEIGHTED").SurvivedBy(fault.OpenMPI, "argument"))
 		own.SourceWeights, own.DestinationWeights = nil, nil
 	}
 	check(own.Check(cm.Size()))

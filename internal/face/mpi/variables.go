@@ -15,15 +15,12 @@ import (
 // A frame is as in c/frames.h.
 type frame struct{ bottom, top, returnAddress address }
 
-// framesOfCall is simrun_mpi_frames.
-var framesOfCall uintptr
-
-func checksVariables() bool { return offered != nil && offered.wantsFrames != 0 }
+func (st *State) checksVariables() bool { return st.offered != nil && st.offered.wantsFrames != 0 }
 
 // frameOf finds the frame of one of the call's buffers, which has no top unless the buffer is on the
 // stack. ok is false if the call came through the face of another language.
-func frameOf(start address) (holder frame, ok bool) {
-	frames := bridge.CallHelper(framesOfCall)
+func (st *State) frameOf(start address) (holder frame, ok bool) {
+	frames := bridge.CallHelper(st.framesOfCall)
 	if frames == 0 {
 		return frame{}, false
 	}
@@ -35,8 +32,8 @@ func frameOf(start address) (holder frame, ok bool) {
 	return holder, true
 }
 
-func overrunVariable(start address, size int) (source.Overrun, bool) {
-	f, ok := frameOf(start)
+func (st *State) overrunVariable(start address, size int) (source.Overrun, bool) {
+	f, ok := st.frameOf(start)
 	within := start
 	if f.top != 0 {
 		within = f.returnAddress
@@ -51,12 +48,12 @@ func overrunVariable(start address, size int) (source.Overrun, bool) {
 	}
 }
 
-func checkVariable(start address, size int) {
-	if size <= 0 || !checksVariables() {
+func (st *State) checkVariable(start address, size int) {
+	if size <= 0 || !st.checksVariables() {
 		return
 	}
-	if v, overrun := overrunVariable(start, size); overrun {
-		rank.Survivable("buffer-size", func() error {
+	if v, overrun := st.overrunVariable(start, size); overrun {
+		st.rank.Survivable("buffer-size", func() error {
 			return fault.New(fault.Buffer, "a buffer of %s runs %d past the end of %q", finding.Count(size, "byte"), v.Excess, v.Name).
 				Advise("The count times the datatype's size must fit the variable, even if less data arrives.")
 		})
@@ -64,18 +61,18 @@ func checkVariable(start address, size int) {
 }
 
 // sized checks a buffer that is exchanged with a peer. A derived datatype may rightly span variables.
-func sized(b datatype.Buffer, peer int) datatype.Buffer {
-	if checksVariables() && peer != comm.ProcNull && b.Count > 0 && b.Type.Predefined() {
+func (st *State) sized(b datatype.Buffer, peer int) datatype.Buffer {
+	if st.checksVariables() && peer != comm.ProcNull && b.Count > 0 && b.Type.Predefined() {
 		_, size := b.Span()
-		checkVariable(address(uintptr(b.Base)), size)
+		st.checkVariable(address(uintptr(b.Base)), size)
 	}
 	return b
 }
 
-func checkBlocks(blocks comm.Blocks, peers int) {
+func (st *State) checkBlocks(blocks comm.Blocks, peers int) {
 	blocks.First.Count *= peers
-	sized(blocks.First, 0)
+	st.sized(blocks.First, 0)
 	for _, b := range blocks.List {
-		sized(b, 0)
+		st.sized(b, 0)
 	}
 }

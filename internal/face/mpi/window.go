@@ -47,13 +47,13 @@ func (a address) memory(size int) unsafe.Pointer {
 	return nil
 }
 
-func mpiWinCreate(_ *call, base address, size, unit int, given *info.Info, cm *communicator) (*window, error) {
+func mpiWinCreate(c *call, base address, size, unit int, given *info.Info, cm *communicator) (*window, error) {
 	if base == abi.MPI_BOTTOM {
 		return cm.newWindow(rma.Create(cm.Comm, nil, size, unit, given))
 	}
 	w, err := cm.newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
 	if err == nil {
-		w.expose(base, size)
+		c.expose(w, base, size)
 	}
 	return w, err
 }
@@ -85,18 +85,18 @@ func mpiWinFree(c *call, w *window) (*window, error) {
 	clear(w.exposures) // a delete callback may free the memory
 	check(w.attributes.Clear(w.handle))
 	check(w.Free())
-	cache.forgetFence(w)
-	cache.forgetTargets()
+	c.cache.forgetFence(w)
+	c.cache.forgetTargets()
 	for i := range w.predefined {
-		cache.forgetAttribute(w.handle, abi.MPI_WIN_BASE+i)
+		c.forgetAttribute(w.handle, abi.MPI_WIN_BASE+i)
 	}
-	windows.remove(w)
+	c.windows.remove(w)
 	return nil, nil
 }
 
-func mpiWinAttach(_ *call, w *window, base address, size int) error {
+func mpiWinAttach(c *call, w *window, base address, size int) error {
 	check(w.Attach(base.memory(size), size))
-	w.expose(base, size)
+	c.expose(w, base, size)
 	return nil
 }
 
@@ -114,25 +114,25 @@ func mpiWinSharedQuery(_ *call, w *window, target int) (size, unit int, start ad
 	return size, unit, address(uintptr(base)), err
 }
 
-func mpiWinGetGroup(_ *call, w *window) (*group, error) {
-	return groupOf(w.Comm().Group(), w.session), nil
+func mpiWinGetGroup(c *call, w *window) (*group, error) {
+	return c.groupOf(w.Comm().Group(), w.session), nil
 }
 
-func mpiWinGetInfo(_ *call, w *window) (*info.Info, error) {
-	return w.session.withKinds(w.Hints()), nil
+func mpiWinGetInfo(c *call, w *window) (*info.Info, error) {
+	return c.withKinds(w.session, w.Hints()), nil
 }
 
-func mpiWinSetInfo(_ *call, w *window, given *info.Info) error {
-	cache.forgetFence(w)
+func mpiWinSetInfo(c *call, w *window, given *info.Info) error {
+	c.cache.forgetFence(w)
 	w.SetHints(given)
 	return nil
 }
 
-func mpiWinGetName(_ *call, h handle, name chars) (int, error) {
-	if h == windows.null {
-		return name.write(windows.nullName, abi.MPI_MAX_OBJECT_NAME), nil
+func mpiWinGetName(c *call, h handle, name chars) (int, error) {
+	if h == c.windows.null {
+		return name.write(c.windows.nullName, abi.MPI_MAX_OBJECT_NAME), nil
 	}
-	return name.write(windows.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
+	return name.write(c.windows.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
 }
 
 func mpiWinSetName(_ *call, w *window, name string) error {

@@ -35,14 +35,30 @@ const (
 	failed    = 1
 )
 
-var (
-	self    *symmetric.PE // from the first initialization on
-	running atomic.Bool
-)
+// A State is all that OpenSHMEM keeps for one rank.
+type State struct {
+	native      *bridge.Rank
+	self        *symmetric.PE // from the first initialization on
+	running     atomic.Bool
+	teams       handleTable[symmetric.Team]
+	contexts    handleTable[symmetric.Context]
+	threadLevel int
+	// initializations lets a library inside a program initialize and finalize too, as OpenSHMEM 1.6 does.
+	initializations int
+}
 
-// Call runs one operation.
-func Call(operation int, caller uintptr, args *bridge.Args) uint64 {
-	c, r := (*call)(unsafe.Pointer(args)), bridge.Rank()
+// NewState gives the state of a rank that has not initialized.
+func NewState(native *bridge.Rank) *State { return &State{native: native} }
+
+// A call is passed by value, since a pointer to it would move it to the heap.
+type call struct {
+	*State
+	*arguments
+}
+
+// Serve runs one operation.
+func (st *State) Serve(operation int, caller uintptr, args *bridge.Args) uint64 {
+	c, r := call{st, (*arguments)(unsafe.Pointer(args))}, st.native.Join()
 	if operation == doWake {
 		r.Job.Touched(r.World.ID(c.pe))
 		return 0
@@ -56,53 +72,53 @@ func Call(operation int, caller uintptr, args *bridge.Args) uint64 {
 	return uint64(result)
 }
 
-func (c *call) run(r *job.Rank, operation int) (int, error) {
+func (c call) run(r *job.Rank, operation int) (int, error) {
 	switch operation {
 	case doGiveWay:
 		r.Poll(func() bool { return false })
 		return 0, nil
 	case doInitialize, doStartPEs, doFinalize, doVersion, doVendor, doProfileControl:
 	default:
-		if !running.Load() {
-			return 0, notRunning(r)
+		if !c.running.Load() {
+			return 0, c.notRunning(r)
 		}
 	}
 	return operations[operation](c)
 }
 
-func notRunning(r *job.Rank) error {
+func (st *State) notRunning(r *job.Rank) error {
 	when := "before shmem_init"
-	if self != nil {
+	if st.self != nil {
 		when = "after shmem_finalize"
 	}
 	return fault.New(fault.Other, "PE %d calls %s %s", r.Job.WorldRank(r.ID), r.CallName(), when)
 }
 
 // misuse words an error whose subject is the calling PE.
-func misuse(format string, args ...any) *fault.Error {
-	r := bridge.Rank()
+func (st *State) misuse(format string, args ...any) *fault.Error {
+	r := st.native.Join()
 	return fault.New(fault.Arg, "PE %d "+format, append([]any{r.Job.WorldRank(r.ID)}, args...)...)
 }
 
-func (c *call) element() *datatype.Type { return datatype.ByCode(c.function.elementCode) }
+func (c call) element() *datatype.Type { return datatype.ByCode(c.function.elementCode) }
 
 // elements describes the call's number of elements at an address.
-func (c *call) elements(base unsafe.Pointer) datatype.Buffer {
+func (c call) elements(base unsafe.Pointer) datatype.Buffer {
 	return datatype.Buffer{Base: base, Count: c.nelems, Type: c.element()}
 }
 
 // bits reads an element of up to 8 bytes.
-func (c *call) bits(element unsafe.Pointer) (bits uint64) {
+func (c call) bits(element unsafe.Pointer) (bits uint64) {
 	c.copyElement(unsafe.Pointer(&bits), element)
 	return bits
 }
 
-func (c *call) copyElement(to, from unsafe.Pointer) {
+func (c call) copyElement(to, from unsafe.Pointer) {
 	size := c.element().Size()
 	copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
 }
 
-func (c *call) mode() symmetric.Mode { return c.nonblocking == 0 }
+func (c call) mode() symmetric.Mode { return c.nonblocking == 0 }
 
 func truth(b bool) int {
 	if b {

@@ -1,7 +1,5 @@
 package shmem
 
-import "github.com/simrun-hpc/simrun/internal/engine/symmetric"
-
 // As in shmem.h. The predefined handles are the first that each table gives out.
 const (
 	invalid        = 0
@@ -13,11 +11,6 @@ type handleTable[T any] struct {
 	live map[int]*T
 	last int
 }
-
-var (
-	teams    handleTable[symmetric.Team]
-	contexts handleTable[symmetric.Context]
-)
 
 func (t *handleTable[T]) add(object *T) int {
 	if object == nil {
@@ -32,12 +25,12 @@ func (t *handleTable[T]) add(object *T) int {
 }
 
 // get gives nil and no error for the invalid handle.
-func (t *handleTable[T]) get(handle int, noun string) (*T, error) {
+func (t *handleTable[T]) get(st *State, handle int, noun string) (*T, error) {
 	switch object := t.live[handle]; {
 	case object != nil || handle == invalid:
 		return object, nil
 	case handle > 0 && handle <= t.last:
-		return nil, misuse("uses a %s that was destroyed", noun)
+		return nil, st.misuse("uses a %s that was destroyed", noun)
 	}
-	return nil, misuse("passes %#x as a %s, which was never made", handle, noun)
+	return nil, st.misuse("passes %#x as a %s, which was never made", handle, noun)
 }

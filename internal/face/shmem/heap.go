@@ -8,24 +8,26 @@ import (
 
 func address(p unsafe.Pointer, err error) (int, error) { return int(uintptr(p)), err }
 
-func (c *call) allocate() (int, error) {
+func (c call) allocate() (int, error) {
 	overflow, size := bits.Mul(uint(c.nelems), uint(c.size))
 	if overflow != 0 {
 		size = math.MaxInt
 	}
-	return address(self.Alloc(int(min(size, math.MaxInt)), c.alignment))
+	return address(c.self.Alloc(int(min(size, math.MaxInt)), c.alignment))
 }
 
-func (c *call) reallocate() (int, error) {
-	return address(self.Realloc(c.ptr, int(min(uint(c.size), math.MaxInt))))
+func (c call) reallocate() (int, error) {
+	return address(c.self.Realloc(c.ptr, int(min(uint(c.size), math.MaxInt))))
 }
 
-func (c *call) release() (int, error) { return 0, self.Free(c.ptr) }
+func (c call) release() (int, error) { return 0, c.self.Free(c.ptr) }
 
-func (c *call) addressAccessible() (int, error) { return truth(self.Reach(c.source, c.pe) != nil), nil }
+func (c call) addressAccessible() (int, error) {
+	return truth(c.self.Reach(c.source, c.pe) != nil), nil
+}
 
-func (c *call) pointer() (int, error) {
-	team, err := teamOf(c.team)
+func (c call) pointer() (int, error) {
+	team, err := c.teamOf(c.team)
 	if team == nil {
 		return 0, err
 	}

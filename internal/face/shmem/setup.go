@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 )
 
 // As in shmem.h.
@@ -16,54 +15,48 @@ const (
 	threadSingle, threadMultiple = 0, 3
 )
 
-var (
-	threadLevel int
-	// initializations lets a library inside a program initialize and finalize too, as OpenSHMEM 1.6 does.
-	initializations int
-)
-
-func (c *call) initialize() (int, error) {
+func (c call) initialize() (int, error) {
 	if c.requested < threadSingle || c.requested > threadMultiple {
-		return 0, misuse("asks for the thread level %d, which is none of the four", c.requested)
+		return 0, c.misuse("asks for the thread level %d, which is none of the four", c.requested)
 	}
-	if threadLevel = max(threadLevel, c.requested); threadLevel == threadMultiple {
-		bridge.Rank().AllowAnyThread()
+	if c.threadLevel = max(c.threadLevel, c.requested); c.threadLevel == threadMultiple {
+		c.native.Join().AllowAnyThread()
 	}
 	if c.provided != nil {
-		*(*int32)(c.provided) = int32(threadLevel)
+		*(*int32)(c.provided) = int32(c.threadLevel)
 	}
-	if initializations++; initializations > 1 {
+	if c.initializations++; c.initializations > 1 {
 		return succeeded, nil
 	}
-	bridge.Begin()
-	if self == nil {
-		if err := start(c.shared); err != nil {
+	c.native.Begin()
+	if c.self == nil {
+		if err := c.startPE(c.shared); err != nil {
 			return 0, err
 		}
 	}
-	c.shared.enable()
-	running.Store(true)
+	c.shared.enable(c.State)
+	c.running.Store(true)
 	return succeeded, nil
 }
 
-func start(s *shared) error {
-	limit, err := symmetric.HeapLimit(bridge.Rank().Job, "SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")
+func (st *State) startPE(s *shared) error {
+	limit, err := symmetric.HeapLimit(st.native.Join().Job, "SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")
 	if err != nil {
 		return err
 	}
-	if self, err = symmetric.Start(bridge.Endpoint().World(), limit); err != nil {
+	if st.self, err = symmetric.Start(st.native.Endpoint().World(), limit); err != nil {
 		return err
 	}
-	if self.Me() == 0 {
+	if st.self.Me() == 0 {
 		announce(limit)
 	}
-	teams.add(self.World)
-	teams.add(self.Shared)
-	s.addContext(self.Default)
-	if err := s.shareGlobals(); err != nil {
+	st.teams.add(st.self.World)
+	st.teams.add(st.self.Shared)
+	s.addContext(st, st.self.Default)
+	if err := s.shareGlobals(st); err != nil {
 		return err
 	}
-	s.publish()
+	s.publish(st)
 	return nil
 }
 
@@ -83,57 +76,57 @@ func announce(heapLimit int) {
 	}
 }
 
-func (c *call) startPEs() (int, error) {
-	if running.Load() {
+func (c call) startPEs() (int, error) {
+	if c.running.Load() {
 		return 0, nil
 	}
 	return c.initialize()
 }
 
 // finalize is marked nonblocking when it comes from the exit of a program, which may have finalized already.
-func (c *call) finalize() (int, error) {
+func (c call) finalize() (int, error) {
 	switch atExit := c.nonblocking != 0; {
-	case !running.Load() && atExit:
+	case !c.running.Load() && atExit:
 		return 0, nil
-	case !running.Load():
-		return 0, notRunning(bridge.Rank())
+	case !c.running.Load():
+		return 0, c.notRunning(c.native.Join())
 	case atExit:
-		initializations = 1
+		c.initializations = 1
 	}
-	err := self.Finalize()
-	if initializations--; initializations == 0 {
-		running.Store(false)
+	err := c.self.Finalize()
+	if c.initializations--; c.initializations == 0 {
+		c.running.Store(false)
 		c.shared.disable()
-		bridge.End()
+		c.native.End()
 	}
 	return 0, err
 }
 
-func (c *call) globalExit() (int, error) {
-	self.Exit(c.exitStatus)
+func (c call) globalExit() (int, error) {
+	c.self.Exit(c.exitStatus)
 	return 0, nil
 }
 
-func (c *call) queryThread() (int, error) {
-	*(*int32)(c.provided) = int32(threadLevel)
+func (c call) queryThread() (int, error) {
+	*(*int32)(c.provided) = int32(c.threadLevel)
 	return 0, nil
 }
 
-func (c *call) myPE() (int, error) { return self.Me(), nil }
+func (c call) myPE() (int, error) { return c.self.Me(), nil }
 
-func (c *call) countPEs() (int, error) { return self.Size(), nil }
+func (c call) countPEs() (int, error) { return c.self.Size(), nil }
 
-func (c *call) peAccessible() (int, error) { return truth(c.pe >= 0 && c.pe < self.Size()), nil }
+func (c call) peAccessible() (int, error) { return truth(c.pe >= 0 && c.pe < c.self.Size()), nil }
 
-func (c *call) version() (int, error) {
+func (c call) version() (int, error) {
 	*(*int32)(c.major), *(*int32)(c.minor) = majorVersion, minorVersion
 	return 0, nil
 }
 
-func (c *call) vendor() (int, error) {
+func (c call) vendor() (int, error) {
 	copy(unsafe.Slice((*byte)(c.name), len(vendorName)+1), vendorName+"\x00")
 	return 0, nil
 }
 
 // profileControl has a meaning only in a profiling library, as the standard says.
-func (c *call) profileControl() (int, error) { return 0, nil }
+func (c call) profileControl() (int, error) { return 0, nil }

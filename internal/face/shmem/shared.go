@@ -29,12 +29,12 @@ type shared struct {
 	contexts       [hotContexts]int
 }
 
-func (s *shared) shareGlobals() error {
+func (s *shared) shareGlobals(st *State) error {
 	program := newExecutable(unsafe.Slice(s.programHeaders, s.programHeaderCount), s.bias)
 	defer program.close()
 	image := program.image()
-	at, err := self.ShareGlobals(image)
-	if segment := self.Rank.Job.Segment; err == nil && image.Writable.End > image.Writable.Start {
+	at, err := st.self.ShareGlobals(image)
+	if segment := st.self.Rank.Job.Segment; err == nil && image.Writable.End > image.Writable.Start {
 		s.file, s.filePosition = int64(segment.File().Fd()), segment.FilePosition(at)
 		s.globals, s.globalsSize = image.Writable.Start, image.Writable.End-image.Writable.Start
 	}
@@ -42,33 +42,33 @@ func (s *shared) shareGlobals() error {
 }
 
 // publish gives the hot paths what they need.
-func (s *shared) publish() {
-	r := self.Rank
-	self.Publish(&s.objects)
+func (s *shared) publish(st *State) {
+	r := st.self.Rank
+	st.self.Publish(&s.objects)
 	first, stride := r.World.Watchers()
-	s.me, s.watchers, s.watchersStride = self.Me(), uintptr(unsafe.Pointer(first)), stride
-	s.pace, s.world = uintptr(unsafe.Pointer(r.Pace())), self.World.BarrierSlot()
+	s.me, s.watchers, s.watchersStride = st.self.Me(), uintptr(unsafe.Pointer(first)), stride
+	s.pace, s.world = uintptr(unsafe.Pointer(r.Pace())), st.self.World.BarrierSlot()
 }
 
 // enable turns the hot paths on, unless Go has to see every operation.
-func (s *shared) enable() {
-	if !self.Rank.Watched() {
-		s.pes = self.Size()
+func (s *shared) enable(st *State) {
+	if !st.self.Rank.Watched() {
+		s.pes = st.self.Size()
 	}
 }
 
 func (s *shared) disable() { s.pes = 0 }
 
-func (s *shared) addContext(context *symmetric.Context) int {
-	handle := contexts.add(context)
-	if context.Team == self.World {
+func (s *shared) addContext(st *State, context *symmetric.Context) int {
+	handle := st.contexts.add(context)
+	if context.Team == st.self.World {
 		s.contexts[handle%hotContexts] = handle
 	}
 	return handle
 }
 
-func (s *shared) removeContext(handle int) {
-	delete(contexts.live, handle)
+func (s *shared) removeContext(st *State, handle int) {
+	delete(st.contexts.live, handle)
 	if slot := &s.contexts[handle%hotContexts]; *slot == handle {
 		*slot = 0
 	}

@@ -14,16 +14,16 @@ import (
 
 // reportPanic ends the job in place of Go's stack dump. No error handler gets a say, because the call
 // has stopped half way.
-func reportPanic(recovered any) {
+func (n *Rank) reportPanic(recovered any) {
 	switch cause := recovered.(type) {
 	case nil:
 	case interface{ Addr() uintptr }:
 		defer exitIfDamaged()
-		Rank().Fail(fault.BadPointer(cause.Addr()))
+		n.Join().Fail(fault.BadPointer(cause.Addr()))
 	default:
 		defer exitIfDamaged()
 		file, line := panicPlace()
-		Rank().Fail(fault.Failed(fault.Intern, "%v, inside simrun at %s:%d", cause, file, line).
+		n.Join().Fail(fault.Failed(fault.Intern, "%v, inside simrun at %s:%d", cause, file, line).
 			Advise("Either the program has overwritten simrun's memory, or this is a bug in simrun."))
 	}
 }
@@ -52,12 +52,12 @@ func panicPlace() (file string, line int) {
 }
 
 // reportCallFromChild waits for a forked child to send the place of a call that it cannot make.
-func reportCallFromChild(fd uintptr) {
+func (n *Rank) reportCallFromChild(fd uintptr) {
 	var caller uint64
 	if binary.Read(os.NewFile(fd, "forks"), binary.NativeEndian, &caller) != nil {
 		return
 	}
-	r := Rank()
+	r := n.Join()
 	side := finding.Side{Who: r.Job.Name(r.ID), What: "in a forked child"}
 	if caller != askLocator {
 		side.Where = source.Resolve(locate(uintptr(caller)))

@@ -34,9 +34,9 @@ func runAlone() (*job.Rank, error) {
 }
 
 // outwaitSpawned runs as such a process exits. If it has not finalized, the ranks that it spawned die with it.
-func outwaitSpawned() {
-	if j := parent.Job; j != nil && j.State(rank.ID) == job.Finalized {
-		j.Gone(rank.ID)
+func (n *Rank) outwaitSpawned() {
+	if j := parent.Job; j != nil && j.State(n.rank.ID) == job.Finalized {
+		j.Gone(n.rank.ID)
 		parent.Wait()
 	}
 }

@@ -1,5 +1,5 @@
-// Package bridge is what all native APIs share: the way in from C and back out, the process's one
-// rank, and the places of the user's calls.
+// Package bridge is what all native APIs share: the way in from C and back out, the rank that
+// makes a call, and the places of the user's calls.
 package bridge
 
 import (
@@ -26,32 +26,33 @@ const (
 // Args holds a call's arguments, a word each. Only as many words exist as the face passed.
 type Args [16]uint64
 
-// An Entry runs one of an API's functions. It brackets its work with the rank's Enter and Leave, and
-// must not defer the Leave: a fault on the user's pointer is reported from inside the call.
-type Entry func(function int, caller uintptr, args *Args) uint64
+// A Face holds one rank's state in an API.
+type Face interface {
+	// Serve runs one of the API's functions. It brackets its work with the rank's Enter and Leave, and
+	// must not defer the Leave: a fault on the user's pointer is reported from inside the call.
+	Serve(function int, caller uintptr, args *Args) uint64
+}
 
-var entries = [apiCount]Entry{core: callCore}
-
-// Register connects an API to the library.
-func Register(api API, entry Entry) { entries[api] = entry }
+// Register connects an API to the rank.
+func (n *Rank) Register(api API, face Face) { n.faces[api] = face }
 
 const askLocator = 1 // SIMRUN_ASK_LOCATOR
 
 // Dispatch runs a call from C.
-func Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
+func (n *Rank) Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
 	if !debug.SetPanicOnFault(true) {
 		welcomeThread()
 	}
 	returned := false
 	defer func() {
 		if !returned {
-			reportPanic(recover())
+			n.reportPanic(recover())
 		}
 	}()
 	if caller == askLocator {
 		caller = 0
 	}
-	result := entries[api](function, caller, args)
+	result := n.faces[api].Serve(function, caller, args)
 	returned = true
 	return result
 }
@@ -73,24 +74,27 @@ const (
 	outlive    = -3
 )
 
-func callCore(function int, _ uintptr, args *Args) uint64 {
+// coreFace serves them.
+type coreFace struct{ *Rank }
+
+func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 	switch function {
 	case setHelpers:
 		moduleFinder, flush = uintptr(args[0]), uintptr(args[1])
 	case setLocator:
 		locator = uintptr(args[0])
 	case watchForks:
-		go reportCallFromChild(uintptr(args[0]))
+		go n.reportCallFromChild(uintptr(args[0]))
 	case wake:
-		rank.Job.Wake(job.ID(args[0]))
+		n.rank.Job.Wake(job.ID(args[0]))
 	case migrate:
-		return uint64(rank.Migrate())
+		return uint64(n.rank.Migrate())
 	case yieldWasSlow:
-		rank.YieldWasSlow()
+		n.rank.YieldWasSlow()
 	case exitAlone:
-		outwaitSpawned()
+		n.outwaitSpawned()
 	case drainRaces:
-		Rank().Aside(feed.read)
+		n.Join().Aside(n.feed.read)
 	case outlive:
 		exitWithLastThread(uintptr(args[0]))
 	}

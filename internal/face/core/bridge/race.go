@@ -39,6 +39,7 @@ type raceLink struct {
 
 // A raceFeed passes on what the hooks in a program have collected.
 type raceFeed struct {
+	owner         *Rank
 	link          *raceLink
 	checker       *race.Checker
 	count, thread uint64
@@ -47,24 +48,23 @@ type raceFeed struct {
 	synced        bool // this call is MPI_Win_sync, or only polls have been made since one
 }
 
-var feed *raceFeed
-
 // gcPercent keeps the checker's garbage to 1 MiB a rank, where Go's default allows 4.
 const gcPercent = 25
 
-// Device, if set, also sees the accesses that the hooks collect, and the reads of flags that HIP adds.
-var Device interface {
+// A Device also sees the accesses that the hooks collect, and the reads of flags that HIP adds.
+type Device interface {
 	Accessed(pc uintptr, name string, at race.Range)
 	Flagged(pc uintptr, at race.Range)
 }
 
 // Instrument connects the race checker to the hooks' struct link, which is nil in a program without
 // them. drain is a C function that a thread calls when it has collected much without making a call.
-func Instrument(checker *race.Checker, link unsafe.Pointer, drain uintptr) bool {
+func (n *Rank) Instrument(checker *race.Checker, link unsafe.Pointer, drain uintptr) bool {
 	if link == nil {
 		return false
 	}
-	feed = &raceFeed{link: (*raceLink)(link), checker: checker, indices: map[uint64]int{}}
+	feed := &raceFeed{owner: n, link: (*raceLink)(link), checker: checker, indices: map[uint64]int{}}
+	n.feed = feed
 	debug.SetGCPercent(gcPercent)
 	checker.Filter, checker.Rank().Entered = feed.filter, feed.read
 	feed.link.drain = drain
@@ -99,8 +99,8 @@ func (f *raceFeed) read() {
 			f.checker.Freed(r.SiteAt("free", uintptr(e.subject)), e.Range)
 		case eventFlag:
 			f.checker.AcquireKey(e.Start)
-			if Device != nil {
-				Device.Flagged(uintptr(e.subject), e.Range)
+			if f.owner.Device != nil {
+				f.owner.Device.Flagged(uintptr(e.subject), e.Range)
 			}
 		default:
 			for used < len(events) && events[used].kind <= eventStore && events[used].thread == e.thread {
@@ -124,9 +124,9 @@ var pollingCalls = []string{
 
 // accesses takes a thread's loads and stores between two synchronizations, an instruction at a time.
 func (f *raceFeed) accesses(events []raceEvent) {
-	if Device != nil {
+	if f.owner.Device != nil {
 		for _, e := range events {
-			Device.Accessed(uintptr(e.subject), [...]string{eventLoad: "load", eventStore: "store"}[e.kind], e.Range)
+			f.owner.Device.Accessed(uintptr(e.subject), [...]string{eventLoad: "load", eventStore: "store"}[e.kind], e.Range)
 		}
 	}
 	instructions := f.group(events)

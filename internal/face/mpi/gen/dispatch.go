@@ -11,10 +11,10 @@ import (
 
 // objectTypes gives, for each kind of handle, the Go type of its objects and the name of their table.
 var objectTypes = map[string]struct{ goType, table string }{
-	"comm": {"*communicator", "communicators"}, "datatype": {"*dtype", "datatypes"},
-	"errhandler": {"*errhandler", "errhandlers"}, "file": {"*file", "files"}, "group": {"*group", "groups"},
-	"info": {"*infoObject", "infos"}, "message": {"*message", "messages"}, "op": {"*operator", "operators"},
-	"request": {"*request", "requests"}, "session": {"*session", "sessions"}, "win": {"*window", "windows"},
+	"comm": {"*communicator", "c.communicators"}, "datatype": {"*dtype", "c.datatypes"},
+	"errhandler": {"*errhandler", "c.errhandlers"}, "file": {"*file", "c.files"}, "group": {"*group", "c.groups"},
+	"info": {"*infoObject", "c.infos"}, "message": {"*message", "c.messages"}, "op": {"*operator", "c.operators"},
+	"request": {"*request", "c.requests"}, "session": {"*session", "c.sessions"}, "win": {"*window", "c.windows"},
 }
 
 func dispatch(table *api.Table, inGo map[*api.Function]*binding) (*emit.Text, error) {
@@ -71,7 +71,7 @@ func (a *adapter) write(file *emit.Text, name string) error {
 	invocation := fmt.Sprintf("%s(%s)", a.b.name, strings.Join(slices.Concat([]string{"c"}, a.arguments), ", "))
 	file.Line("\nfunc %s(c *call, a *arguments) error {", name)
 	if strings.HasPrefix(a.f.Name, "File_") {
-		file.Line("c.owner = &fileErrors")
+		file.Line("c.owner = &c.fileErrors")
 	}
 	if a.owner != "" {
 		file.Line("%s", a.owner)
@@ -95,9 +95,9 @@ func (a *adapter) finishOperation(next int) {
 		return
 	}
 	if a.b.finish == "persist" {
-		a.before = append(a.before, fmt.Sprintf("hints(handle(a[%d]))", next))
+		a.before = append(a.before, fmt.Sprintf("c.hints(handle(a[%d]))", next))
 	}
-	a.before = append(a.before, fmt.Sprintf("out := requests.output(a[%d], \"request\")", len(a.f.Params)-1))
+	a.before = append(a.before, fmt.Sprintf("out := c.requests.output(a[%d], \"request\")", len(a.f.Params)-1))
 	a.after = []string{fmt.Sprintf("return c.%s(op, out)", a.b.finish)}
 }
 
@@ -130,11 +130,11 @@ func (a *adapter) input(i int, goType string) (expression string, used int) {
 	case goType == "address" && (p.Kind.IsPointer() || p.Length != "" || kind == "argc" || isTool && p.ByReference()) && !isAddressResult(p):
 		return fmt.Sprintf("address(a[%d])", i), 1
 	case kind == "buffer" && goType == "datatype.Buffer":
-		return fmt.Sprintf("sized(buffer(address(a[%d]), int(a[%d]), handle(a[%d])), %s)", i, i+1, i+2, a.peerAfter(i)), 3
+		return fmt.Sprintf("c.sized(c.buffer(address(a[%d]), int(a[%d]), handle(a[%d])), %s)", i, i+1, i+2, a.peerAfter(i)), 3
 	case kind == "buffer" && goType == "userBuffer":
 		return fmt.Sprintf("userBuffer{address(a[%d]), int(a[%d]), handle(a[%d])}", i, i+1, i+2), 3
 	case kind == "rank" && goType == "rma.Target":
-		return fmt.Sprintf("target(int(a[%d]), int(a[%d]), int(a[%d]), handle(a[%d]))", i, i+1, i+2, i+3), 4
+		return fmt.Sprintf("c.target(int(a[%d]), int(a[%d]), int(a[%d]), handle(a[%d]))", i, i+1, i+2, i+3), 4
 	case kind == "string" && goType == "string" && p.Direction == api.In:
 		return fmt.Sprintf("readString(address(a[%d]), %q)", i, p.Name), 1
 	case kind == "string" && goType == "chars":
@@ -232,9 +232,9 @@ func (a *adapter) object(i int, goType string) string {
 	case goType == "handle":
 		return value
 	case kind == "info" && goType == "*info.Info":
-		return fmt.Sprintf("hints(%s)", value)
+		return fmt.Sprintf("c.hints(%s)", value)
 	case kind == "datatype" && goType == "*datatype.Type":
-		return fmt.Sprintf("committed(%s)", value)
+		return fmt.Sprintf("c.committed(%s)", value)
 	case goType != object.goType:
 		return ""
 	case a.owner == "" && slices.Contains([]string{"comm", "win", "file", "session"}, kind):
@@ -274,7 +274,7 @@ func (a *adapter) output(i int, goType string) bool {
 	case p.Kind.Handle && goType == object.goType:
 		store = "*out%d = " + object.table + ".handleOf(r%[1]d)"
 	case p.Kind.Name == "info" && goType == "*info.Info":
-		store = "*out%d = newInfoHandle(r%[1]d)"
+		store = "*out%d = c.newInfoHandle(r%[1]d)"
 	case !p.Kind.Handle && goType == "int":
 		place, store = integers(i, p)+".required()", "out%d.set(r%[1]d)"
 	case !p.Kind.Handle && goType == "bool":

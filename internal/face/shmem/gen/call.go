@@ -80,8 +80,8 @@ func callHeader(t *table) *emit.Text {
 func dispatch(t *table) *emit.Text {
 	var out emit.Text
 	out.Line("// %s\n\npackage shmem\n\nimport \"unsafe\"\n", notice)
-	out.Line("// A call holds the arguments of any function. Those that it does not have are zero.")
-	out.Line("type call struct {\nfunction *function\nshared *shared")
+	out.Line("// arguments are those of any function. Those that it does not have are zero.")
+	out.Line("type arguments struct {\nfunction *function\nshared *shared")
 	for _, f := range t.fields() {
 		out.Line("%s %s", camelCase(f.name), map[bool]string{true: "unsafe.Pointer", false: "int"}[f.pointer])
 	}
@@ -89,9 +89,9 @@ func dispatch(t *table) *emit.Text {
 	for i, name := range t.operations() {
 		out.Line("do%s%s = %d", strings.ToUpper(name[:1]), name[1:], i)
 	}
-	out.Line("operationCount = %d\n)\n\nvar operations = [operationCount]func(*call) (int, error){", len(t.operations()))
+	out.Line("operationCount = %d\n)\n\nvar operations = [operationCount]func(call) (int, error){", len(t.operations()))
 	for _, name := range t.operations() {
-		out.Line("do%s%s: (*call).%s,", strings.ToUpper(name[:1]), name[1:], name)
+		out.Line("do%s%s: call.%s,", strings.ToUpper(name[:1]), name[1:], name)
 	}
 	out.Line("}")
 	return &out
