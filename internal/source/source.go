@@ -34,6 +34,12 @@ func Resolve(place string) string {
 	return filepath.Base(place)
 }
 
+// IsLine reports whether a place that Resolve has given is a source line.
+func IsLine(place string) bool {
+	_, err := strconv.Atoi(place[strings.LastIndex(place, ":")+1:])
+	return err == nil
+}
+
 // A Frame is one step of a backtrace. Its Function is empty if unknown.
 type Frame struct{ Function, Where string }
 

@@ -19,7 +19,7 @@ type warning struct {
 	site  Site
 }
 
-// Warn prints a warning, once for each check and line in the whole job.
+// Warn prints a warning, once for each check and line in the whole job, unless build finds nothing to say.
 func (r *Rank) Warn(check string, build func() error) {
 	j, w := r.Job, warning{check, r.Site()}
 	if r.warned[w] {
@@ -29,9 +29,11 @@ func (r *Rank) Warn(check string, build func() error) {
 		r.warned = map[warning]bool{}
 	}
 	if r.warned[w] = true; j.FirstTime(check + string(j.siteText(w.site))) {
-		f := r.Finding(build())
-		f.Kind, f.Check = finding.Warning, check
-		j.Note(f)
+		if err := build(); err != nil {
+			f := r.Finding(err)
+			f.Kind, f.Check = finding.Warning, check
+			j.Note(f)
+		}
 	}
 }
 

@@ -140,3 +140,13 @@ func TestLibraryWithLargeStaticStorage(t *testing.T) {
 		testkit.Write(t, "arena.c", "__thread char arena[4096]; int first(void) { return arena[0]; }"))
 	wantOK(t, testkit.Run(t, "-pes", "2", mpich5.build(t, "program", "gcc", mainWith(t, "user.c", "int first(void); first();"+countRanks), library)))
 }
+
+func TestLeakInAPrebuiltLibraryIsNotTheUsers(t *testing.T) {
+	t.Parallel()
+	library := mpich5.build(t, "libgrid.so", "gcc", "-g0", "-shared", "-fPIC",
+		testkit.Write(t, "grid.c", "#include <mpi.h>\nvoid make_grid(void) { MPI_Comm grid; MPI_Comm_dup(MPI_COMM_WORLD, &grid); }"))
+	const useGrid = "void make_grid(void); make_grid();"
+	wantOK(t, testkit.Run(t, "-pes", "2", mpich5.build(t, "tidy", "gcc", mainWith(t, "tidy.c", useGrid+countRanks), library)))
+	leaky := mpich5.build(t, "leaky", "gcc", mainWith(t, "leaky.c", useGrid+"MPI_Comm own; MPI_Comm_dup(MPI_COMM_WORLD, &own);"), library)
+	want(t, testkit.Run(t, "-pes", "2", leaky), 0, "1 communicator never freed", "leaky.c:4")
+}

@@ -2,9 +2,13 @@ package mpi
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/source"
 )
 
 // reportLeaks warns of objects that were never freed. That is legal, so it is never a finding.
@@ -21,20 +25,31 @@ func (st *State) reportLeaks() {
 }
 
 func (t *table[T]) reportLeaks() {
-	var first *object
-	count := 0
+	made := map[job.Site]int{}
 	for o := range t.all {
 		if d, isType := any(o).(*dtype); isType && d.Predefined() { // a Fortran kind cannot be freed
 			continue
 		}
 		if base := o.base(); base.origin != 0 {
-			first = cmp.Or(first, base)
-			count++
+			made[base.origin]++
 		}
 	}
-	if count > 0 && !t.state.rank.Job.Allowed("leak") {
-		t.state.rank.Warn("leak of "+t.noun+"s", func() error {
-			return fault.New(t.class, "%s never freed", finding.Count(count, t.noun)).With(t.state.rank.Job.Side(t.state.rank.ID, first.origin, ""))
-		})
+	if rank := t.state.rank; len(made) > 0 && !rank.Job.Allowed("leak") {
+		rank.Warn("leak of "+t.noun+"s", func() error { return t.leakOf(made) })
 	}
+}
+
+// leakOf leaves out what was made with no source line. That is a prebuilt library's, and not the user's to free.
+func (t *table[T]) leakOf(made map[job.Site]int) error {
+	var first finding.Side
+	rank, count := t.state.rank, 0
+	for _, site := range slices.Sorted(maps.Keys(made)) {
+		if side := rank.Job.Side(rank.ID, site, ""); source.IsLine(side.Where) {
+			first, count = cmp.Or(first, side), count+made[site]
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return fault.New(t.class, "%s never freed", finding.Count(count, t.noun)).With(first)
 }
