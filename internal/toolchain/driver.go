@@ -51,6 +51,7 @@ func (k *Kit) BaseFlags(compiler *Tool) (Flags, error) {
 	flags := Flags{Compile: append(prefixEach("-I", k.includeFolders()), "-g", "-fno-optimize-sibling-calls")}
 	if k.abi != nil { // the library's own mpi.h may be used, and its C++ bindings are not simrun's to link
 		flags.Compile = append(flags.Compile, "-DMPICH_SKIP_MPICXX=1", "-DOMPI_SKIP_MPICXX=1")
+		flags.Compile = append(flags.Compile, k.abi.installedVersion()...)
 	}
 	for _, source := range flagSources {
 		more, err := source(k, compiler)
@@ -160,12 +161,14 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 	case d.Run != nil:
 		return d.Run(k, flags, args)
 	}
-	if k.abi != nil && d.Compiler != fortranCompiler {
-		// An installed mpi.h comes first, since libraries such as PETSc insist on its version. Modules suit only one gfortran.
-		folders := slices.DeleteFunc(kept, func(arg argument) bool { return !strings.HasPrefix(arg[0], "-I") })
-		flags.Compile = append(slices.Concat(folders...), flags.Compile...)
+	line := slices.Concat(flags.Compile, args, flags.Link)
+	if k.abi != nil && d.Compiler != fortranCompiler { // whose modules suit only one gfortran
+		line = k.withOwnHeadersLast(flags, args)
 	}
-	return RunAttached(d.Compiler.Command(slices.Concat(flags.Compile, args, flags.Link)...))
+	if err = RunAttached(d.Compiler.Command(line...)); err != nil && k.abi == nil {
+		k.hintAtABI(kept)
+	}
+	return err
 }
 
 func (d *Driver) takesABI() bool { return len(d.Packages) > 0 }

@@ -84,7 +84,7 @@ func inspectLinks(p *Program, path string) error {
 				if user := (abiUser{queue[i], l.ABI}); first.abi == "" {
 					first = user
 				} else if l.ABI != "" && l.ABI != first.abi {
-					return twoABIsError(first, user, path)
+					return twoABIsError(first, user)
 				}
 				p.Use(l)
 				if p.Linked = true; len(inherited) > 0 || l.ABI != "" && l.ABI != table.Standard {
@@ -107,12 +107,12 @@ func inspectLinks(p *Program, path string) error {
 // An abiUser is a file that is linked to one of simrun's libraries.
 type abiUser struct{ path, abi string }
 
-func twoABIsError(first, second abiUser, program string) error {
+func twoABIsError(first, second abiUser) error {
 	if second.abi == table.Standard { // the user's own work, which is the one to rebuild
 		first, second = second, first
 	}
-	return fmt.Errorf("%s is built for %s and %s for %s, and one process cannot hold both\n  Rebuild %s with: simrun %s -abi %s",
-		first.path, abiTitles[first.abi], second.path, abiTitles[second.abi], filepath.Base(first.path), readLinks(program, false).driver(), second.abi)
+	return fmt.Errorf("%s is built for %s and %s for %s, and one process cannot hold both\n  Rebuild %s with: simrun cc -abi %s (or c++, or fort)",
+		first.path, abiTitles[first.abi], second.path, abiTitles[second.abi], filepath.Base(first.path), second.abi)
 }
 
 func foreignError(path, why, driver string) error {

@@ -71,10 +71,11 @@ add_executable(user $ENV{SOURCE})
 target_link_libraries(user $ENV{SOLVER} MPI::MPI_C)
 `)
 		source := mainWith(t, "user.c", `int ranks_in(MPI_Comm); if (ranks_in(MPI_COMM_WORLD) == 2) puts("ok");`)
-		cmd := exec.Command("sh", "-ec", `(eval "$("$SIMRUN" env -abi "$ABI")" && cmake -B build .) >&2
+		cmd := exec.Command("sh", "-ec", `(eval "$("$SIMRUN" env -abi "$ABI")" && cmake -B build -DCMAKE_PREFIX_PATH="$CONDA" .) >&2
+grep -F "MPIEXEC_EXECUTABLE:FILEPATH=$SIMRUN_CACHE" build/CMakeCache.txt >&2
 cmake --build build >&2 && "$SIMRUN" -pes 2 build/user`)
 		cmd.Dir, cmd.Env = filepath.Dir(project), slices.Concat(os.Environ(), testkit.Env(t),
-			[]string{"SIMRUN=" + testkit.Simrun(t), "ABI=" + in.abi, "SOURCE=" + source, "SOLVER=" + prebuiltSolver(t, in, "gcc")})
+			[]string{"SIMRUN=" + testkit.Simrun(t), "ABI=" + in.abi, "CONDA=" + testkit.Conda(t), "SOURCE=" + source, "SOLVER=" + prebuiltSolver(t, in, "gcc")})
 		if result := testkit.Wait(t, cmd); !result.OK() {
 			t.Error(result)
 		}
@@ -87,4 +88,17 @@ func TestUnknownABI(t *testing.T) {
 		want(t, testkit.Run(t, command...), 2, "-abi takes mpich, openmpi or standard")
 	}
 	want(t, testkit.Run(t, "hipcc", "-abi", "mpich", "a.hip"), 2, "only for the standard ABI")
+}
+
+// PETSc's header refuses any other version than the one that it was built with.
+func TestHeaderHasTheInstalledVersion(t *testing.T) {
+	t.Parallel()
+	insists := func(condition string) string {
+		return testkit.Write(t, "insists.c", "#include <mpi.h>\n#if !("+condition+")\n#error another version\n#endif\n")
+	}
+	openMPI4.command(t, "gcc")
+	testkit.MustRun(t, "cc", "-abi", "openmpi", "-fsyntax-only", insists("OMPI_MAJOR_VERSION == 4 && defined SIMRUN_MPI_H"))
+	include := testkit.Prefix(t, openMPI5.conda) + "/include"
+	testkit.MustRun(t, "cc", "-abi", "openmpi", "-fsyntax-only", "-isystem", include, insists("OMPI_MAJOR_VERSION == 5 && !defined SIMRUN_MPI_H"))
+	want(t, testkit.Run(t, "cc", "-fsyntax-only", "-I", include, insists("OMPI_MAJOR_VERSION == 5")), 1, "add -abi openmpi")
 }
