@@ -176,21 +176,3 @@ func mpiWinGetAttr(c *call, w *window, key int, out address) (bool, error) {
 func mpiTypeGetAttr(c *call, t *dtype, key int, out address) (bool, error) {
 	return c.getAttribute(c.userKey(key, c.datatypes.kind), &t.attributes, t.handle, out)
 }
-
-// The names of MPI 1.
-
-func mpiAttrGet(c *call, cm *communicator, key int, out address) (bool, error) {
-	return mpiCommGetAttr(c, cm, key, out)
-}
-
-func mpiAttrPut(c *call, cm *communicator, key int, value address) error {
-	return mpiCommSetAttr(c, cm, key, value)
-}
-
-func mpiAttrDelete(c *call, cm *communicator, key int) error { return mpiCommDeleteAttr(c, cm, key) }
-
-func mpiKeyvalCreate(c *call, copyFunction, deleteFunction, state address) (int, error) {
-	return mpiCommCreateKeyval(c, copyFunction, deleteFunction, state)
-}
-
-func mpiKeyvalFree(c *call, key int) (int, error) { return mpiCommFreeKeyval(c, key) }

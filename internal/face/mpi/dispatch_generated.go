@@ -2,6 +2,8 @@
 
 package mpi
 
+import "github.com/simrun-hpc/simrun/internal/engine/mpiio"
+
 func callAbort(c *call, a *arguments) error {
 	return mpiAbort(c, handle(a[0]), int(a[1]))
 }
@@ -11,9 +13,7 @@ func callCommCreateFromGroup(c *call, a *arguments) error {
 	c.owner = owner.forNew(c.communicators.class, c.communicators.null)
 	out4 := c.communicators.output(a[4], "newcomm")
 	r4, err := mpiCommCreateFromGroup(c, c.groups.get(handle(a[0])), readString(address(a[1]), "stringtag"), c.hints(handle(a[2])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
@@ -25,9 +25,7 @@ func callFinalize(c *call, a *arguments) error {
 func callFinalized(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "flag", false}.required()
 	r0, err := mpiFinalized(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.setFlag(r0)
 	return nil
 }
@@ -37,9 +35,7 @@ func callGroupFromSessionPset(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := c.groups.output(a[2], "newgroup")
 	r2, err := mpiGroupFromSessionPset(c, owner, readString(address(a[1]), "pset_name"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.groups.handleOf(r2)
 	return nil
 }
@@ -55,9 +51,7 @@ func callInitThread(c *call, a *arguments) error {
 func callInitialized(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "flag", false}.required()
 	r0, err := mpiInitialized(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.setFlag(r0)
 	return nil
 }
@@ -65,9 +59,7 @@ func callInitialized(c *call, a *arguments) error {
 func callIsThreadMain(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "flag", false}.required()
 	r0, err := mpiIsThreadMain(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.setFlag(r0)
 	return nil
 }
@@ -75,9 +67,7 @@ func callIsThreadMain(c *call, a *arguments) error {
 func callQueryThread(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "provided", false}.required()
 	r0, err := mpiQueryThread(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -87,9 +77,7 @@ func callSessionFinalize(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "session")
 	r0, err := mpiSessionFinalize(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.sessions.handleOf(r0)
 	return nil
 }
@@ -99,9 +87,7 @@ func callSessionGetInfo(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiSessionGetInfo(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.newInfoHandle(r1)
 	return nil
 }
@@ -111,9 +97,7 @@ func callSessionGetNthPset(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "pset_len", false}.required()
 	r3, err := mpiSessionGetNthPset(c, owner, c.hints(handle(a[1])), int(a[2]), ints{address(a[3]), "pset_len", false}.get(), chars{address(a[4]), "pset_name"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.set(r3)
 	return nil
 }
@@ -123,9 +107,7 @@ func callSessionGetNumPsets(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "npset_names", false}.required()
 	r2, err := mpiSessionGetNumPsets(c, owner, c.hints(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -135,9 +117,7 @@ func callSessionGetPsetInfo(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := c.infos.output(a[2], "info")
 	r2, err := mpiSessionGetPsetInfo(c, owner, readString(address(a[1]), "pset_name"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.newInfoHandle(r2)
 	return nil
 }
@@ -147,9 +127,7 @@ func callSessionInit(c *call, a *arguments) error {
 	c.owner = owner.forNew(c.sessions.class, c.sessions.null)
 	out2 := c.sessions.output(a[2], "session")
 	r2, err := mpiSessionInit(c, c.hints(handle(a[0])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.sessions.handleOf(r2)
 	return nil
 }
@@ -157,9 +135,7 @@ func callSessionInit(c *call, a *arguments) error {
 func callAbiGetFortranBooleans(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "is_set", false}.required()
 	r3, err := mpiAbiGetFortranBooleans(c, int(a[0]), address(a[1]), address(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.setFlag(r3)
 	return nil
 }
@@ -167,9 +143,7 @@ func callAbiGetFortranBooleans(c *call, a *arguments) error {
 func callAbiGetFortranInfo(c *call, a *arguments) error {
 	out0 := c.infos.output(a[0], "info")
 	r0, err := mpiAbiGetFortranInfo(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.newInfoHandle(r0)
 	return nil
 }
@@ -177,9 +151,7 @@ func callAbiGetFortranInfo(c *call, a *arguments) error {
 func callAbiGetInfo(c *call, a *arguments) error {
 	out0 := c.infos.output(a[0], "info")
 	r0, err := mpiAbiGetInfo(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.newInfoHandle(r0)
 	return nil
 }
@@ -188,9 +160,7 @@ func callAbiGetVersion(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "abi_major", false}.required()
 	out1 := ints{address(a[1]), "abi_minor", false}.required()
 	r0, r1, err := mpiAbiGetVersion(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	out1.set(r1)
 	return nil
@@ -207,9 +177,7 @@ func callAbiSetFortranInfo(c *call, a *arguments) error {
 func callGetLibraryVersion(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "resultlen", false}.required()
 	r1, err := mpiGetLibraryVersion(c, chars{address(a[0]), "version"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -217,9 +185,7 @@ func callGetLibraryVersion(c *call, a *arguments) error {
 func callGetProcessorName(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "resultlen", false}.required()
 	r1, err := mpiGetProcessorName(c, chars{address(a[0]), "name"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -228,9 +194,7 @@ func callGetVersion(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "version", false}.required()
 	out1 := ints{address(a[1]), "subversion", false}.required()
 	r0, r1, err := mpiGetVersion(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	out1.set(r1)
 	return nil
@@ -239,9 +203,7 @@ func callGetVersion(c *call, a *arguments) error {
 func callAddErrorClass(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "errorclass", false}.required()
 	r0, err := mpiAddErrorClass(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -249,9 +211,7 @@ func callAddErrorClass(c *call, a *arguments) error {
 func callAddErrorCode(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "errorcode", false}.required()
 	r1, err := mpiAddErrorCode(c, int(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -269,9 +229,7 @@ func callCommCallErrhandler(c *call, a *arguments) error {
 func callCommCreateErrhandler(c *call, a *arguments) error {
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiCommCreateErrhandler(c, address(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -281,9 +239,7 @@ func callCommGetErrhandler(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiCommGetErrhandler(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -295,9 +251,7 @@ func callCommSetErrhandler(c *call, a *arguments) error {
 func callErrhandlerFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "errhandler")
 	r0, err := mpiErrhandlerFree(c, c.errhandlers.get(*at[handle](a[0], "errhandler")))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.errhandlers.handleOf(r0)
 	return nil
 }
@@ -305,9 +259,7 @@ func callErrhandlerFree(c *call, a *arguments) error {
 func callErrorClass(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "errorclass", false}.required()
 	r1, err := mpiErrorClass(c, int(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -315,9 +267,7 @@ func callErrorClass(c *call, a *arguments) error {
 func callErrorString(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "resultlen", false}.required()
 	r2, err := mpiErrorString(c, int(a[0]), chars{address(a[1]), "string"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -331,9 +281,7 @@ func callFileCreateErrhandler(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiFileCreateErrhandler(c, address(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -342,9 +290,7 @@ func callFileGetErrhandler(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiFileGetErrhandler(c, handle(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -375,9 +321,7 @@ func callSessionCallErrhandler(c *call, a *arguments) error {
 func callSessionCreateErrhandler(c *call, a *arguments) error {
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiSessionCreateErrhandler(c, address(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -387,9 +331,7 @@ func callSessionGetErrhandler(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiSessionGetErrhandler(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -409,9 +351,7 @@ func callWinCallErrhandler(c *call, a *arguments) error {
 func callWinCreateErrhandler(c *call, a *arguments) error {
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiWinCreateErrhandler(c, address(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -421,9 +361,7 @@ func callWinGetErrhandler(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.errhandlers.output(a[1], "errhandler")
 	r1, err := mpiWinGetErrhandler(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.errhandlers.handleOf(r1)
 	return nil
 }
@@ -437,9 +375,7 @@ func callWinSetErrhandler(c *call, a *arguments) error {
 func callInfoCreate(c *call, a *arguments) error {
 	out0 := c.infos.output(a[0], "info")
 	r0, err := mpiInfoCreate(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.newInfoHandle(r0)
 	return nil
 }
@@ -447,9 +383,7 @@ func callInfoCreate(c *call, a *arguments) error {
 func callInfoCreateEnv(c *call, a *arguments) error {
 	out2 := c.infos.output(a[2], "info")
 	r2, err := mpiInfoCreateEnv(c, int(a[0]), address(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.newInfoHandle(r2)
 	return nil
 }
@@ -461,9 +395,7 @@ func callInfoDelete(c *call, a *arguments) error {
 func callInfoDup(c *call, a *arguments) error {
 	out1 := c.infos.output(a[1], "newinfo")
 	r1, err := mpiInfoDup(c, c.infos.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.newInfoHandle(r1)
 	return nil
 }
@@ -471,9 +403,7 @@ func callInfoDup(c *call, a *arguments) error {
 func callInfoFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "info")
 	r0, err := mpiInfoFree(c, c.infos.get(*at[handle](a[0], "info")))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.infos.handleOf(r0)
 	return nil
 }
@@ -481,9 +411,7 @@ func callInfoFree(c *call, a *arguments) error {
 func callInfoGet(c *call, a *arguments) error {
 	out4 := ints{address(a[4]), "flag", false}.required()
 	r4, err := mpiInfoGet(c, c.infos.get(handle(a[0])), address(a[1]), int(a[2]), chars{address(a[3]), "value"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out4.setFlag(r4)
 	return nil
 }
@@ -491,9 +419,7 @@ func callInfoGet(c *call, a *arguments) error {
 func callInfoGetNkeys(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "nkeys", false}.required()
 	r1, err := mpiInfoGetNkeys(c, c.infos.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -506,9 +432,7 @@ func callInfoGetString(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "buflen", false}.required()
 	out4 := ints{address(a[4]), "flag", false}.required()
 	r2, r4, err := mpiInfoGetString(c, c.infos.get(handle(a[0])), address(a[1]), ints{address(a[2]), "buflen", false}.get(), chars{address(a[3]), "value"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	out4.setFlag(r4)
 	return nil
@@ -527,9 +451,7 @@ func callGroupCompare(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out2 := ints{address(a[2]), "result", false}.required()
 	r2, err := mpiGroupCompare(c, owner, c.groups.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -539,9 +461,7 @@ func callGroupDifference(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out2 := c.groups.output(a[2], "newgroup")
 	r2, err := mpiGroupDifference(c, owner, c.groups.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.groups.handleOf(r2)
 	return nil
 }
@@ -551,9 +471,7 @@ func callGroupExcl(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupExcl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = c.groups.handleOf(r3)
 	return nil
 }
@@ -563,9 +481,7 @@ func callGroupFree(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out0 := at[handle](a[0], "group")
 	r0, err := mpiGroupFree(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.groups.handleOf(r0)
 	return nil
 }
@@ -575,9 +491,7 @@ func callGroupIncl(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupIncl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranks", false}.read(int(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = c.groups.handleOf(r3)
 	return nil
 }
@@ -587,9 +501,7 @@ func callGroupIntersection(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out2 := c.groups.output(a[2], "newgroup")
 	r2, err := mpiGroupIntersection(c, owner, c.groups.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.groups.handleOf(r2)
 	return nil
 }
@@ -599,9 +511,7 @@ func callGroupRangeExcl(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupRangeExcl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = c.groups.handleOf(r3)
 	return nil
 }
@@ -611,9 +521,7 @@ func callGroupRangeIncl(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out3 := c.groups.output(a[3], "newgroup")
 	r3, err := mpiGroupRangeIncl(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "ranges", false}.read(3*int(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = c.groups.handleOf(r3)
 	return nil
 }
@@ -623,9 +531,7 @@ func callGroupRank(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out1 := ints{address(a[1]), "rank", false}.required()
 	r1, err := mpiGroupRank(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -635,9 +541,7 @@ func callGroupSize(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out1 := ints{address(a[1]), "size", false}.required()
 	r1, err := mpiGroupSize(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -653,9 +557,7 @@ func callGroupUnion(c *call, a *arguments) error {
 	c.owner = owner.errorOwner()
 	out2 := c.groups.output(a[2], "newgroup")
 	r2, err := mpiGroupUnion(c, owner, c.groups.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.groups.handleOf(r2)
 	return nil
 }
@@ -665,9 +567,7 @@ func callCommCompare(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "result", false}.required()
 	r2, err := mpiCommCompare(c, owner, c.communicators.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -677,9 +577,7 @@ func callCommCreate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := c.communicators.output(a[2], "newcomm")
 	r2, err := mpiCommCreate(c, owner, c.groups.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
@@ -689,9 +587,7 @@ func callCommCreateGroup(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := c.communicators.output(a[3], "newcomm")
 	r3, err := mpiCommCreateGroup(c, owner, c.groups.get(handle(a[1])), int(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = c.communicators.handleOf(r3)
 	return nil
 }
@@ -701,9 +597,7 @@ func callCommDup(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.communicators.output(a[1], "newcomm")
 	r1, err := mpiCommDup(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.communicators.handleOf(r1)
 	return nil
 }
@@ -713,9 +607,7 @@ func callCommDupWithInfo(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := c.communicators.output(a[2], "newcomm")
 	r2, err := mpiCommDupWithInfo(c, owner, c.hints(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
@@ -725,9 +617,7 @@ func callCommFree(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "comm")
 	r0, err := mpiCommFree(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.communicators.handleOf(r0)
 	return nil
 }
@@ -737,9 +627,7 @@ func callCommGetInfo(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiCommGetInfo(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.newInfoHandle(r1)
 	return nil
 }
@@ -747,9 +635,7 @@ func callCommGetInfo(c *call, a *arguments) error {
 func callCommGetName(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "resultlen", false}.required()
 	r2, err := mpiCommGetName(c, handle(a[0]), chars{address(a[1]), "comm_name"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -759,9 +645,7 @@ func callCommGroup(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiCommGroup(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.groups.handleOf(r1)
 	return nil
 }
@@ -772,9 +656,7 @@ func callCommIdup(c *call, a *arguments) error {
 	out1 := c.communicators.output(a[1], "newcomm")
 	out2 := c.requests.output(a[2], "request")
 	r1, r2, err := mpiCommIdup(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.communicators.handleOf(r1)
 	*out2 = c.requests.handleOf(r2)
 	return nil
@@ -786,9 +668,7 @@ func callCommIdupWithInfo(c *call, a *arguments) error {
 	out2 := c.communicators.output(a[2], "newcomm")
 	out3 := c.requests.output(a[3], "request")
 	r2, r3, err := mpiCommIdupWithInfo(c, owner, c.hints(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.communicators.handleOf(r2)
 	*out3 = c.requests.handleOf(r3)
 	return nil
@@ -799,9 +679,7 @@ func callCommRank(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "rank", false}.required()
 	r1, err := mpiCommRank(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -811,9 +689,7 @@ func callCommRemoteGroup(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiCommRemoteGroup(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.groups.handleOf(r1)
 	return nil
 }
@@ -823,9 +699,7 @@ func callCommRemoteSize(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "size", false}.required()
 	r1, err := mpiCommRemoteSize(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -847,9 +721,7 @@ func callCommSize(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "size", false}.required()
 	r1, err := mpiCommSize(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -859,9 +731,7 @@ func callCommSplit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := c.communicators.output(a[3], "newcomm")
 	r3, err := mpiCommSplit(c, owner, int(a[1]), int(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = c.communicators.handleOf(r3)
 	return nil
 }
@@ -871,9 +741,7 @@ func callCommSplitType(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out4 := c.communicators.output(a[4], "newcomm")
 	r4, err := mpiCommSplitType(c, owner, int(a[1]), int(a[2]), c.hints(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
@@ -883,9 +751,7 @@ func callCommTestInter(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiCommTestInter(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.setFlag(r1)
 	return nil
 }
@@ -895,9 +761,7 @@ func callIntercommCreate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out5 := c.communicators.output(a[5], "newintercomm")
 	r5, err := mpiIntercommCreate(c, owner, int(a[1]), handle(a[2]), int(a[3]), int(a[4]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out5 = c.communicators.handleOf(r5)
 	return nil
 }
@@ -907,9 +771,7 @@ func callIntercommCreateFromGroups(c *call, a *arguments) error {
 	c.owner = owner.forNew(c.communicators.class, c.communicators.null)
 	out7 := c.communicators.output(a[7], "newintercomm")
 	r7, err := mpiIntercommCreateFromGroups(c, c.groups.get(handle(a[0])), int(a[1]), handle(a[2]), int(a[3]), readString(address(a[4]), "stringtag"), c.hints(handle(a[5])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out7 = c.communicators.handleOf(r7)
 	return nil
 }
@@ -919,9 +781,7 @@ func callIntercommMerge(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := c.communicators.output(a[2], "newintracomm")
 	r2, err := mpiIntercommMerge(c, owner, int(a[1]) != 0)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
@@ -929,17 +789,15 @@ func callIntercommMerge(c *call, a *arguments) error {
 func callAttrDelete(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiAttrDelete(c, owner, int(a[1]))
+	return mpiCommDeleteAttr(c, owner, int(a[1]))
 }
 
 func callAttrGet(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
-	r3, err := mpiAttrGet(c, owner, int(a[1]), address(a[2]))
-	if err != nil {
-		return err
-	}
+	r3, err := mpiCommGetAttr(c, owner, int(a[1]), address(a[2]))
+	check(err)
 	out3.setFlag(r3)
 	return nil
 }
@@ -947,15 +805,13 @@ func callAttrGet(c *call, a *arguments) error {
 func callAttrPut(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiAttrPut(c, owner, int(a[1]), address(a[2]))
+	return mpiCommSetAttr(c, owner, int(a[1]), address(a[2]))
 }
 
 func callCommCreateKeyval(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "comm_keyval", false}.required()
 	r2, err := mpiCommCreateKeyval(c, address(a[0]), address(a[1]), address(a[3]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -969,9 +825,7 @@ func callCommDeleteAttr(c *call, a *arguments) error {
 func callCommFreeKeyval(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "comm_keyval", false}.required()
 	r0, err := mpiCommFreeKeyval(c, ints{address(a[0]), "comm_keyval", false}.get())
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -981,9 +835,7 @@ func callCommGetAttr(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiCommGetAttr(c, owner, int(a[1]), address(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.setFlag(r3)
 	return nil
 }
@@ -996,20 +848,16 @@ func callCommSetAttr(c *call, a *arguments) error {
 
 func callKeyvalCreate(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "keyval", false}.required()
-	r2, err := mpiKeyvalCreate(c, address(a[0]), address(a[1]), address(a[3]))
-	if err != nil {
-		return err
-	}
+	r2, err := mpiCommCreateKeyval(c, address(a[0]), address(a[1]), address(a[3]))
+	check(err)
 	out2.set(r2)
 	return nil
 }
 
 func callKeyvalFree(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "keyval", false}.required()
-	r0, err := mpiKeyvalFree(c, ints{address(a[0]), "keyval", false}.get())
-	if err != nil {
-		return err
-	}
+	r0, err := mpiCommFreeKeyval(c, ints{address(a[0]), "keyval", false}.get())
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -1017,9 +865,7 @@ func callKeyvalFree(c *call, a *arguments) error {
 func callTypeCreateKeyval(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "type_keyval", false}.required()
 	r2, err := mpiTypeCreateKeyval(c, address(a[0]), address(a[1]), address(a[3]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1031,9 +877,7 @@ func callTypeDeleteAttr(c *call, a *arguments) error {
 func callTypeFreeKeyval(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "type_keyval", false}.required()
 	r0, err := mpiTypeFreeKeyval(c, ints{address(a[0]), "type_keyval", false}.get())
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -1041,9 +885,7 @@ func callTypeFreeKeyval(c *call, a *arguments) error {
 func callTypeGetAttr(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiTypeGetAttr(c, c.datatypes.get(handle(a[0])), int(a[1]), address(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.setFlag(r3)
 	return nil
 }
@@ -1055,9 +897,7 @@ func callTypeSetAttr(c *call, a *arguments) error {
 func callWinCreateKeyval(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "win_keyval", false}.required()
 	r2, err := mpiWinCreateKeyval(c, address(a[0]), address(a[1]), address(a[3]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1071,9 +911,7 @@ func callWinDeleteAttr(c *call, a *arguments) error {
 func callWinFreeKeyval(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "win_keyval", false}.required()
 	r0, err := mpiWinFreeKeyval(c, ints{address(a[0]), "win_keyval", false}.get())
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -1083,9 +921,7 @@ func callWinGetAttr(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiWinGetAttr(c, owner, int(a[1]), address(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.setFlag(r3)
 	return nil
 }
@@ -1107,9 +943,7 @@ func callCartCreate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out5 := c.communicators.output(a[5], "comm_cart")
 	r5, err := mpiCartCreate(c, owner, int(a[1]), ints{address(a[2]), "dims", false}.read(int(a[1])), ints{address(a[3]), "periods", false}.readFlags(int(a[1])), int(a[4]) != 0)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out5 = c.communicators.handleOf(r5)
 	return nil
 }
@@ -1125,9 +959,7 @@ func callCartMap(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out4 := ints{address(a[4]), "newrank", false}.required()
 	r4, err := mpiCartMap(c, owner, int(a[1]), ints{address(a[2]), "dims", false}.read(int(a[1])), ints{address(a[3]), "periods", false}.readFlags(int(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out4.set(r4)
 	return nil
 }
@@ -1137,9 +969,7 @@ func callCartRank(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "rank", false}.required()
 	r2, err := mpiCartRank(c, owner, ints{address(a[1]), "coords", false})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1150,9 +980,7 @@ func callCartShift(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "rank_source", false}.required()
 	out4 := ints{address(a[4]), "rank_dest", false}.required()
 	r3, r4, err := mpiCartShift(c, owner, int(a[1]), int(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.set(r3)
 	out4.set(r4)
 	return nil
@@ -1163,9 +991,7 @@ func callCartSub(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := c.communicators.output(a[2], "newcomm")
 	r2, err := mpiCartSub(c, owner, ints{address(a[1]), "remain_dims", false})
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.communicators.handleOf(r2)
 	return nil
 }
@@ -1175,9 +1001,7 @@ func callCartdimGet(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "ndims", false}.required()
 	r1, err := mpiCartdimGet(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -1191,9 +1015,7 @@ func callDistGraphCreate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out8 := c.communicators.output(a[8], "comm_dist_graph")
 	r8, err := mpiDistGraphCreate(c, owner, checkLength(int(a[1]), "n"), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "degrees", false}.read(int(a[1])), ints{address(a[4]), "destinations", false}, ints{address(a[5]), "weights", false}, c.hints(handle(a[6])), int(a[7]) != 0)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out8 = c.communicators.handleOf(r8)
 	return nil
 }
@@ -1203,9 +1025,7 @@ func callDistGraphCreateAdjacent(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out9 := c.communicators.output(a[9], "comm_dist_graph")
 	r9, err := mpiDistGraphCreateAdjacent(c, owner, int(a[1]), ints{address(a[2]), "sources", false}.read(int(a[1])), ints{address(a[3]), "sourceweights", false}, int(a[4]), ints{address(a[5]), "destinations", false}.read(int(a[4])), ints{address(a[6]), "destweights", false}, c.hints(handle(a[7])), int(a[8]) != 0)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out9 = c.communicators.handleOf(r9)
 	return nil
 }
@@ -1223,9 +1043,7 @@ func callDistGraphNeighborsCount(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "outdegree", false}.required()
 	out3 := ints{address(a[3]), "weighted", false}.required()
 	r1, r2, r3, err := mpiDistGraphNeighborsCount(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	out2.set(r2)
 	out3.setFlag(r3)
@@ -1235,9 +1053,7 @@ func callDistGraphNeighborsCount(c *call, a *arguments) error {
 func callGetHwResourceInfo(c *call, a *arguments) error {
 	out0 := c.infos.output(a[0], "hw_info")
 	r0, err := mpiGetHwResourceInfo(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.newInfoHandle(r0)
 	return nil
 }
@@ -1247,9 +1063,7 @@ func callGraphCreate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out5 := c.communicators.output(a[5], "comm_graph")
 	r5, err := mpiGraphCreate(c, owner, int(a[1]), ints{address(a[2]), "index", false}.read(int(a[1])), ints{address(a[3]), "edges", false}, int(a[4]) != 0)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out5 = c.communicators.handleOf(r5)
 	return nil
 }
@@ -1265,9 +1079,7 @@ func callGraphMap(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out4 := ints{address(a[4]), "newrank", false}.required()
 	r4, err := mpiGraphMap(c, owner, checkLength(int(a[1]), "nnodes"), ints{address(a[2]), "index", false}.read(int(a[1])), ints{address(a[3]), "edges", false})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out4.set(r4)
 	return nil
 }
@@ -1283,9 +1095,7 @@ func callGraphNeighborsCount(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "nneighbors", false}.required()
 	r2, err := mpiGraphNeighborsCount(c, owner, int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1296,9 +1106,7 @@ func callGraphdimsGet(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "nnodes", false}.required()
 	out2 := ints{address(a[2]), "nedges", false}.required()
 	r1, r2, err := mpiGraphdimsGet(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	out2.set(r2)
 	return nil
@@ -1309,9 +1117,7 @@ func callTopoTest(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "status", false}.required()
 	r1, err := mpiTopoTest(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -1319,9 +1125,7 @@ func callTopoTest(c *call, a *arguments) error {
 func callGetAddress(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "address", true}.required()
 	r1, err := mpiGetAddress(c, address(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -1329,9 +1133,7 @@ func callGetAddress(c *call, a *arguments) error {
 func callGetCount(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "count", c.large}.required()
 	r2, err := mpiGetCount(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1339,9 +1141,7 @@ func callGetCount(c *call, a *arguments) error {
 func callGetElements(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "count", c.large}.required()
 	r2, err := mpiGetElements(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1349,9 +1149,7 @@ func callGetElements(c *call, a *arguments) error {
 func callGetElementsX(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "count", true}.required()
 	r2, err := mpiGetElements(c, at[status](a[0], "status"), c.datatypes.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1361,9 +1159,7 @@ func callPack(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out5 := ints{address(a[5]), "position", c.large}.required()
 	r5, err := mpiPack(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), 0), address(a[3]), int(a[4]), ints{address(a[5]), "position", c.large}.get(), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out5.set(r5)
 	return nil
 }
@@ -1371,9 +1167,7 @@ func callPack(c *call, a *arguments) error {
 func callPackExternal(c *call, a *arguments) error {
 	out6 := ints{address(a[6]), "position", true}.required()
 	r6, err := mpiPackExternal(c, readString(address(a[0]), "datarep"), c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), address(a[4]), int(a[5]), ints{address(a[6]), "position", true}.get())
-	if err != nil {
-		return err
-	}
+	check(err)
 	out6.set(r6)
 	return nil
 }
@@ -1381,9 +1175,7 @@ func callPackExternal(c *call, a *arguments) error {
 func callPackExternalSize(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "size", true}.required()
 	r3, err := mpiPackExternalSize(c, readString(address(a[0]), "datarep"), checkCount(int(a[1]), "incount"), c.committed(handle(a[2])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.set(r3)
 	return nil
 }
@@ -1393,9 +1185,7 @@ func callPackSize(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "size", c.large}.required()
 	r3, err := mpiPackSize(c, checkCount(int(a[0]), "incount"), c.datatypes.get(handle(a[1])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.set(r3)
 	return nil
 }
@@ -1411,9 +1201,7 @@ func callStatusSetElementsX(c *call, a *arguments) error {
 func callTypeCommit(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "datatype")
 	r0, err := mpiTypeCommit(c, c.datatypes.get(*at[handle](a[0], "datatype")))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.datatypes.handleOf(r0)
 	return nil
 }
@@ -1421,9 +1209,7 @@ func callTypeCommit(c *call, a *arguments) error {
 func callTypeContiguous(c *call, a *arguments) error {
 	out2 := c.datatypes.output(a[2], "newtype")
 	r2, err := mpiTypeContiguous(c, checkCount(int(a[0]), "count"), c.datatypes.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
@@ -1431,9 +1217,7 @@ func callTypeContiguous(c *call, a *arguments) error {
 func callTypeCreateDarray(c *call, a *arguments) error {
 	out9 := c.datatypes.output(a[9], "newtype")
 	r9, err := mpiTypeCreateDarray(c, int(a[0]), int(a[1]), checkLength(int(a[2]), "ndims"), ints{address(a[3]), "array_of_gsizes", c.large}.read(int(a[2])), ints{address(a[4]), "array_of_distribs", false}.read(int(a[2])), ints{address(a[5]), "array_of_dargs", false}.read(int(a[2])), ints{address(a[6]), "array_of_psizes", false}.read(int(a[2])), int(a[7]), c.datatypes.get(handle(a[8])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out9 = c.datatypes.handleOf(r9)
 	return nil
 }
@@ -1441,9 +1225,7 @@ func callTypeCreateDarray(c *call, a *arguments) error {
 func callTypeCreateF90Complex(c *call, a *arguments) error {
 	out2 := c.datatypes.output(a[2], "newtype")
 	r2, err := mpiTypeCreateF90Complex(c, int(a[0]), int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
@@ -1451,9 +1233,7 @@ func callTypeCreateF90Complex(c *call, a *arguments) error {
 func callTypeCreateF90Integer(c *call, a *arguments) error {
 	out1 := c.datatypes.output(a[1], "newtype")
 	r1, err := mpiTypeCreateF90Integer(c, int(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.datatypes.handleOf(r1)
 	return nil
 }
@@ -1461,9 +1241,7 @@ func callTypeCreateF90Integer(c *call, a *arguments) error {
 func callTypeCreateF90Real(c *call, a *arguments) error {
 	out2 := c.datatypes.output(a[2], "newtype")
 	r2, err := mpiTypeCreateF90Real(c, int(a[0]), int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
@@ -1471,9 +1249,7 @@ func callTypeCreateF90Real(c *call, a *arguments) error {
 func callTypeCreateHindexed(c *call, a *arguments) error {
 	out4 := c.datatypes.output(a[4], "newtype")
 	r4, err := mpiTypeCreateHindexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), c.datatypes.get(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
@@ -1481,9 +1257,7 @@ func callTypeCreateHindexed(c *call, a *arguments) error {
 func callTypeCreateHindexedBlock(c *call, a *arguments) error {
 	out4 := c.datatypes.output(a[4], "newtype")
 	r4, err := mpiTypeCreateHindexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), c.datatypes.get(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
@@ -1491,9 +1265,7 @@ func callTypeCreateHindexedBlock(c *call, a *arguments) error {
 func callTypeCreateHvector(c *call, a *arguments) error {
 	out4 := c.datatypes.output(a[4], "newtype")
 	r4, err := mpiTypeCreateHvector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), c.datatypes.get(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
@@ -1501,9 +1273,7 @@ func callTypeCreateHvector(c *call, a *arguments) error {
 func callTypeCreateIndexedBlock(c *call, a *arguments) error {
 	out4 := c.datatypes.output(a[4], "newtype")
 	r4, err := mpiTypeCreateIndexedBlock(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), c.datatypes.get(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
@@ -1511,9 +1281,7 @@ func callTypeCreateIndexedBlock(c *call, a *arguments) error {
 func callTypeCreateResized(c *call, a *arguments) error {
 	out3 := c.datatypes.output(a[3], "newtype")
 	r3, err := mpiTypeCreateResized(c, c.datatypes.get(handle(a[0])), int(a[1]), int(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = c.datatypes.handleOf(r3)
 	return nil
 }
@@ -1521,9 +1289,7 @@ func callTypeCreateResized(c *call, a *arguments) error {
 func callTypeCreateStruct(c *call, a *arguments) error {
 	out4 := c.datatypes.output(a[4], "newtype")
 	r4, err := mpiTypeCreateStruct(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", true}.read(int(a[0])), c.datatypes.getAll(array[handle](address(a[3]), "array_of_types", int(a[0]))))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
@@ -1531,9 +1297,7 @@ func callTypeCreateStruct(c *call, a *arguments) error {
 func callTypeCreateSubarray(c *call, a *arguments) error {
 	out6 := c.datatypes.output(a[6], "newtype")
 	r6, err := mpiTypeCreateSubarray(c, checkLength(int(a[0]), "ndims"), ints{address(a[1]), "array_of_sizes", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_subsizes", c.large}.read(int(a[0])), ints{address(a[3]), "array_of_starts", c.large}.read(int(a[0])), int(a[4]), c.datatypes.get(handle(a[5])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.datatypes.handleOf(r6)
 	return nil
 }
@@ -1541,9 +1305,7 @@ func callTypeCreateSubarray(c *call, a *arguments) error {
 func callTypeDup(c *call, a *arguments) error {
 	out1 := c.datatypes.output(a[1], "newtype")
 	r1, err := mpiTypeDup(c, c.datatypes.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.datatypes.handleOf(r1)
 	return nil
 }
@@ -1551,9 +1313,7 @@ func callTypeDup(c *call, a *arguments) error {
 func callTypeFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "datatype")
 	r0, err := mpiTypeFree(c, c.datatypes.get(*at[handle](a[0], "datatype")))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.datatypes.handleOf(r0)
 	return nil
 }
@@ -1565,9 +1325,7 @@ func callTypeGetContents(c *call, a *arguments) error {
 func callTypeGetEnvelope(c *call, a *arguments) error {
 	out5 := ints{address(a[5]), "combiner", false}.required()
 	r5, err := mpiTypeGetEnvelope(c, c.datatypes.get(handle(a[0])), ints{address(a[1]), "num_integers", c.large}, ints{address(a[2]), "num_addresses", c.large}, ints{address(a[3]), "num_large_counts", true}, ints{address(a[4]), "num_datatypes", c.large})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out5.set(r5)
 	return nil
 }
@@ -1576,9 +1334,7 @@ func callTypeGetExtent(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "lb", true}.required()
 	out2 := ints{address(a[2]), "extent", true}.required()
 	r1, r2, err := mpiTypeGetExtent(c, c.datatypes.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	out2.set(r2)
 	return nil
@@ -1588,9 +1344,7 @@ func callTypeGetExtentX(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "lb", true}.required()
 	out2 := ints{address(a[2]), "extent", true}.required()
 	r1, r2, err := mpiTypeGetExtent(c, c.datatypes.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	out2.set(r2)
 	return nil
@@ -1599,9 +1353,7 @@ func callTypeGetExtentX(c *call, a *arguments) error {
 func callTypeGetName(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "resultlen", false}.required()
 	r2, err := mpiTypeGetName(c, handle(a[0]), chars{address(a[1]), "type_name"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1610,9 +1362,7 @@ func callTypeGetTrueExtent(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "true_lb", true}.required()
 	out2 := ints{address(a[2]), "true_extent", true}.required()
 	r1, r2, err := mpiTypeGetTrueExtent(c, c.datatypes.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	out2.set(r2)
 	return nil
@@ -1622,9 +1372,7 @@ func callTypeGetTrueExtentX(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "true_lb", true}.required()
 	out2 := ints{address(a[2]), "true_extent", true}.required()
 	r1, r2, err := mpiTypeGetTrueExtent(c, c.datatypes.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	out2.set(r2)
 	return nil
@@ -1633,9 +1381,7 @@ func callTypeGetTrueExtentX(c *call, a *arguments) error {
 func callTypeGetValueIndex(c *call, a *arguments) error {
 	out2 := c.datatypes.output(a[2], "pair_type")
 	r2, err := mpiTypeGetValueIndex(c, c.datatypes.get(handle(a[0])), c.datatypes.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
@@ -1643,9 +1389,7 @@ func callTypeGetValueIndex(c *call, a *arguments) error {
 func callTypeIndexed(c *call, a *arguments) error {
 	out4 := c.datatypes.output(a[4], "newtype")
 	r4, err := mpiTypeIndexed(c, checkCount(int(a[0]), "count"), ints{address(a[1]), "array_of_blocklengths", c.large}.read(int(a[0])), ints{address(a[2]), "array_of_displacements", c.large}.read(int(a[0])), c.datatypes.get(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
@@ -1653,9 +1397,7 @@ func callTypeIndexed(c *call, a *arguments) error {
 func callTypeMatchSize(c *call, a *arguments) error {
 	out2 := c.datatypes.output(a[2], "datatype")
 	r2, err := mpiTypeMatchSize(c, int(a[0]), int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.datatypes.handleOf(r2)
 	return nil
 }
@@ -1667,9 +1409,7 @@ func callTypeSetName(c *call, a *arguments) error {
 func callTypeSize(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "size", c.large}.required()
 	r1, err := mpiTypeSize(c, c.datatypes.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -1677,9 +1417,7 @@ func callTypeSize(c *call, a *arguments) error {
 func callTypeSizeX(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "size", true}.required()
 	r1, err := mpiTypeSize(c, c.datatypes.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -1687,9 +1425,7 @@ func callTypeSizeX(c *call, a *arguments) error {
 func callTypeVector(c *call, a *arguments) error {
 	out4 := c.datatypes.output(a[4], "newtype")
 	r4, err := mpiTypeVector(c, checkCount(int(a[0]), "count"), checkCount(int(a[1]), "blocklength"), int(a[2]), c.datatypes.get(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.datatypes.handleOf(r4)
 	return nil
 }
@@ -1699,9 +1435,7 @@ func callUnpack(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "position", c.large}.required()
 	r2, err := mpiUnpack(c, address(a[0]), int(a[1]), ints{address(a[2]), "position", c.large}.get(), c.sized(c.buffer(address(a[3]), int(a[4]), handle(a[5])), 0), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -1709,9 +1443,7 @@ func callUnpack(c *call, a *arguments) error {
 func callUnpackExternal(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "position", true}.required()
 	r3, err := mpiUnpackExternal(c, readString(address(a[0]), "datarep"), address(a[1]), int(a[2]), ints{address(a[3]), "position", true}.get(), c.sized(c.buffer(address(a[4]), int(a[5]), handle(a[6])), 0))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.set(r3)
 	return nil
 }
@@ -1719,9 +1451,7 @@ func callUnpackExternal(c *call, a *arguments) error {
 func callOpCommutative(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "commute", false}.required()
 	r1, err := mpiOpCommutative(c, c.operators.get(handle(a[0])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.setFlag(r1)
 	return nil
 }
@@ -1729,9 +1459,7 @@ func callOpCommutative(c *call, a *arguments) error {
 func callOpCreate(c *call, a *arguments) error {
 	out2 := c.operators.output(a[2], "op")
 	r2, err := mpiOpCreate(c, address(a[0]), int(a[1]) != 0)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.operators.handleOf(r2)
 	return nil
 }
@@ -1739,9 +1467,7 @@ func callOpCreate(c *call, a *arguments) error {
 func callOpFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "op")
 	r0, err := mpiOpFree(c, c.operators.get(*at[handle](a[0], "op")))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.operators.handleOf(r0)
 	return nil
 }
@@ -1757,9 +1483,7 @@ func callBsendInit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiBsendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -1772,9 +1496,7 @@ func callBufferDetach(c *call, a *arguments) error {
 	out0 := at[address](a[0], "buffer_addr")
 	out1 := ints{address(a[1]), "size", c.large}.required()
 	r0, r1, err := mpiBufferDetach(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = r0
 	out1.set(r1)
 	return nil
@@ -1787,9 +1509,7 @@ func callBufferFlush(c *call, a *arguments) error {
 func callBufferIflush(c *call, a *arguments) error {
 	out0 := c.requests.output(a[0], "request")
 	r0, err := mpiBufferIflush(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.requests.handleOf(r0)
 	return nil
 }
@@ -1806,9 +1526,7 @@ func callCommDetachBuffer(c *call, a *arguments) error {
 	out1 := at[address](a[1], "buffer_addr")
 	out2 := ints{address(a[2]), "size", c.large}.required()
 	r1, r2, err := mpiCommDetachBuffer(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = r1
 	out2.set(r2)
 	return nil
@@ -1825,9 +1543,7 @@ func callCommIflushBuffer(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.requests.output(a[1], "request")
 	r1, err := mpiCommIflushBuffer(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.requests.handleOf(r1)
 	return nil
 }
@@ -1837,9 +1553,7 @@ func callIbsend(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiIbsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -1850,9 +1564,7 @@ func callImprobe(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "flag", false}.required()
 	out4 := c.messages.output(a[4], "message")
 	r3, r4, err := mpiImprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[5]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.setFlag(r3)
 	*out4 = r4
 	return nil
@@ -1861,9 +1573,7 @@ func callImprobe(c *call, a *arguments) error {
 func callImrecv(c *call, a *arguments) error {
 	out4 := c.requests.output(a[4], "request")
 	r4, err := mpiImrecv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, at[handle](a[3], "message"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -1873,9 +1583,7 @@ func callIprobe(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := ints{address(a[3]), "flag", false}.required()
 	r3, err := mpiIprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[4]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.setFlag(r3)
 	return nil
 }
@@ -1885,9 +1593,7 @@ func callIrecv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiIrecv(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -1897,9 +1603,7 @@ func callIrsend(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiIrsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -1909,9 +1613,7 @@ func callIsend(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiIsend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -1921,9 +1623,7 @@ func callIsendrecv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out11 := c.requests.output(a[11], "request")
 	r11, err := mpiIsendrecv(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), c.sized(c.buffer(address(a[5]), int(a[6]), handle(a[7])), int(a[8])), int(a[8]), int(a[9]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out11 = c.requests.handleOf(r11)
 	return nil
 }
@@ -1933,9 +1633,7 @@ func callIsendrecvReplace(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out8 := c.requests.output(a[8], "request")
 	r8, err := mpiIsendrecvReplace(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), int(a[5]), int(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out8 = c.requests.handleOf(r8)
 	return nil
 }
@@ -1945,9 +1643,7 @@ func callIssend(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiIssend(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -1957,9 +1653,7 @@ func callMprobe(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out3 := c.messages.output(a[3], "message")
 	r3, err := mpiMprobe(c, int(a[0]), int(a[1]), owner, optionalStatus(a[4]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out3 = r3
 	return nil
 }
@@ -1971,9 +1665,7 @@ func callMrecv(c *call, a *arguments) error {
 func callParrived(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "flag", false}.required()
 	r2, err := mpiParrived(c, handle(a[0]), int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.setFlag(r2)
 	return nil
 }
@@ -1995,9 +1687,7 @@ func callPrecvInit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out8 := c.requests.output(a[8], "request")
 	r8, err := mpiPrecvInit(c, address(a[0]), int(a[1]), int(a[2]), c.committed(handle(a[3])), int(a[4]), int(a[5]), owner, c.hints(handle(a[7])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out8 = c.requests.handleOf(r8)
 	return nil
 }
@@ -2013,9 +1703,7 @@ func callPsendInit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out8 := c.requests.output(a[8], "request")
 	r8, err := mpiPsendInit(c, address(a[0]), int(a[1]), int(a[2]), c.committed(handle(a[3])), int(a[4]), int(a[5]), owner, c.hints(handle(a[7])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out8 = c.requests.handleOf(r8)
 	return nil
 }
@@ -2031,9 +1719,7 @@ func callRecvInit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiRecvInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -2049,9 +1735,7 @@ func callRsendInit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiRsendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -2067,9 +1751,7 @@ func callSendInit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiSendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -2098,9 +1780,7 @@ func callSessionDetachBuffer(c *call, a *arguments) error {
 	out1 := at[address](a[1], "buffer_addr")
 	out2 := ints{address(a[2]), "size", c.large}.required()
 	r1, r2, err := mpiSessionDetachBuffer(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = r1
 	out2.set(r2)
 	return nil
@@ -2117,9 +1797,7 @@ func callSessionIflushBuffer(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.requests.output(a[1], "request")
 	r1, err := mpiSessionIflushBuffer(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.requests.handleOf(r1)
 	return nil
 }
@@ -2135,9 +1813,7 @@ func callSsendInit(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.requests.output(a[6], "request")
 	r6, err := mpiSsendInit(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), int(a[3]), int(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.requests.handleOf(r6)
 	return nil
 }
@@ -2153,9 +1829,7 @@ func callGrequestComplete(c *call, a *arguments) error {
 func callGrequestStart(c *call, a *arguments) error {
 	out4 := c.requests.output(a[4], "request")
 	r4, err := mpiGrequestStart(c, address(a[0]), address(a[1]), address(a[2]), address(a[3]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -2163,9 +1837,7 @@ func callGrequestStart(c *call, a *arguments) error {
 func callRequestFree(c *call, a *arguments) error {
 	out0 := at[handle](a[0], "request")
 	r0, err := mpiRequestFree(c, c.requests.get(*at[handle](a[0], "request")))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.requests.handleOf(r0)
 	return nil
 }
@@ -2197,9 +1869,7 @@ func callStartall(c *call, a *arguments) error {
 func callStatusGetError(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "error", false}.required()
 	r1, err := mpiStatusGetError(c, at[status](a[0], "status"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -2207,9 +1877,7 @@ func callStatusGetError(c *call, a *arguments) error {
 func callStatusGetSource(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "source", false}.required()
 	r1, err := mpiStatusGetSource(c, at[status](a[0], "status"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -2217,9 +1885,7 @@ func callStatusGetSource(c *call, a *arguments) error {
 func callStatusGetTag(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "tag", false}.required()
 	r1, err := mpiStatusGetTag(c, at[status](a[0], "status"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -2247,9 +1913,7 @@ func callTest(c *call, a *arguments) error {
 func callTestCancelled(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiTestCancelled(c, at[status](a[0], "status"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.setFlag(r1)
 	return nil
 }
@@ -2286,9 +1950,7 @@ func callAllgather(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2298,9 +1960,7 @@ func callAllgatherInit(c *call, a *arguments) error {
 	c.hints(handle(a[7]))
 	out := c.requests.output(a[8], "request")
 	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2308,9 +1968,7 @@ func callAllgatherv(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2320,9 +1978,7 @@ func callAllgathervInit(c *call, a *arguments) error {
 	c.hints(handle(a[8]))
 	out := c.requests.output(a[9], "request")
 	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2330,9 +1986,7 @@ func callAllreduce(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2342,9 +1996,7 @@ func callAllreduceInit(c *call, a *arguments) error {
 	c.hints(handle(a[6]))
 	out := c.requests.output(a[7], "request")
 	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2352,9 +2004,7 @@ func callAlltoall(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2364,9 +2014,7 @@ func callAlltoallInit(c *call, a *arguments) error {
 	c.hints(handle(a[7]))
 	out := c.requests.output(a[8], "request")
 	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2374,9 +2022,7 @@ func callAlltoallv(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2386,9 +2032,7 @@ func callAlltoallvInit(c *call, a *arguments) error {
 	c.hints(handle(a[9]))
 	out := c.requests.output(a[10], "request")
 	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2396,9 +2040,7 @@ func callAlltoallw(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2408,9 +2050,7 @@ func callAlltoallwInit(c *call, a *arguments) error {
 	c.hints(handle(a[9]))
 	out := c.requests.output(a[10], "request")
 	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2418,9 +2058,7 @@ func callBarrier(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	op, err := mpiBarrier(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2430,9 +2068,7 @@ func callBarrierInit(c *call, a *arguments) error {
 	c.hints(handle(a[1]))
 	out := c.requests.output(a[2], "request")
 	op, err := mpiBarrier(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2440,9 +2076,7 @@ func callBcast(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[4]))
 	c.owner = &owner.errorOwner
 	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2452,9 +2086,7 @@ func callBcastInit(c *call, a *arguments) error {
 	c.hints(handle(a[5]))
 	out := c.requests.output(a[6], "request")
 	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2462,9 +2094,7 @@ func callExscan(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2474,9 +2104,7 @@ func callExscanInit(c *call, a *arguments) error {
 	c.hints(handle(a[6]))
 	out := c.requests.output(a[7], "request")
 	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2484,9 +2112,7 @@ func callGather(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2496,9 +2122,7 @@ func callGatherInit(c *call, a *arguments) error {
 	c.hints(handle(a[8]))
 	out := c.requests.output(a[9], "request")
 	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2506,9 +2130,7 @@ func callGatherv(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2518,9 +2140,7 @@ func callGathervInit(c *call, a *arguments) error {
 	c.hints(handle(a[9]))
 	out := c.requests.output(a[10], "request")
 	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2529,9 +2149,7 @@ func callIallgather(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[7], "request")
 	op, err := mpiAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2540,9 +2158,7 @@ func callIallgatherv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[8], "request")
 	op, err := mpiAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2551,9 +2167,7 @@ func callIallreduce(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[6], "request")
 	op, err := mpiAllreduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2562,9 +2176,7 @@ func callIalltoall(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[7], "request")
 	op, err := mpiAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2573,9 +2185,7 @@ func callIalltoallv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[9], "request")
 	op, err := mpiAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2584,9 +2194,7 @@ func callIalltoallw(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[9], "request")
 	op, err := mpiAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, address(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2595,9 +2203,7 @@ func callIbarrier(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[1], "request")
 	op, err := mpiBarrier(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2606,9 +2212,7 @@ func callIbcast(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[5], "request")
 	op, err := mpiBcast(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2617,9 +2221,7 @@ func callIexscan(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[6], "request")
 	op, err := mpiExscan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2628,9 +2230,7 @@ func callIgather(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[8], "request")
 	op, err := mpiGather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2639,9 +2239,7 @@ func callIgatherv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[9], "request")
 	op, err := mpiGatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), int(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2650,9 +2248,7 @@ func callIneighborAllgather(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[7], "request")
 	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2661,9 +2257,7 @@ func callIneighborAllgatherv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[8], "request")
 	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2672,9 +2266,7 @@ func callIneighborAlltoall(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[7], "request")
 	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2683,9 +2275,7 @@ func callIneighborAlltoallv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[9], "request")
 	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2694,9 +2284,7 @@ func callIneighborAlltoallw(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[9], "request")
 	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2705,9 +2293,7 @@ func callIreduce(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[7], "request")
 	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2716,9 +2302,7 @@ func callIreduceScatter(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[6], "request")
 	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2727,9 +2311,7 @@ func callIreduceScatterBlock(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[6], "request")
 	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2738,9 +2320,7 @@ func callIscan(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[6], "request")
 	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2749,9 +2329,7 @@ func callIscatter(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[8], "request")
 	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2760,9 +2338,7 @@ func callIscatterv(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out := c.requests.output(a[9], "request")
 	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.begin(op, out)
 }
 
@@ -2770,9 +2346,7 @@ func callNeighborAllgather(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2782,9 +2356,7 @@ func callNeighborAllgatherInit(c *call, a *arguments) error {
 	c.hints(handle(a[7]))
 	out := c.requests.output(a[8], "request")
 	op, err := mpiNeighborAllgather(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2792,9 +2364,7 @@ func callNeighborAllgatherv(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2804,9 +2374,7 @@ func callNeighborAllgathervInit(c *call, a *arguments) error {
 	c.hints(handle(a[8]))
 	out := c.requests.output(a[9], "request")
 	op, err := mpiNeighborAllgatherv(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), ints{address(a[4]), "recvcounts", c.large}, ints{address(a[5]), "displs", c.large}, handle(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2814,9 +2382,7 @@ func callNeighborAlltoall(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2826,9 +2392,7 @@ func callNeighborAlltoallInit(c *call, a *arguments) error {
 	c.hints(handle(a[7]))
 	out := c.requests.output(a[8], "request")
 	op, err := mpiNeighborAlltoall(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2836,9 +2400,7 @@ func callNeighborAlltoallv(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2848,9 +2410,7 @@ func callNeighborAlltoallvInit(c *call, a *arguments) error {
 	c.hints(handle(a[9]))
 	out := c.requests.output(a[10], "request")
 	op, err := mpiNeighborAlltoallv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", c.large}, handle(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", c.large}, handle(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2858,9 +2418,7 @@ func callNeighborAlltoallw(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2870,9 +2428,7 @@ func callNeighborAlltoallwInit(c *call, a *arguments) error {
 	c.hints(handle(a[9]))
 	out := c.requests.output(a[10], "request")
 	op, err := mpiNeighborAlltoallw(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "sdispls", true}, address(a[3]), address(a[4]), ints{address(a[5]), "recvcounts", c.large}, ints{address(a[6]), "rdispls", true}, address(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2880,9 +2436,7 @@ func callReduce(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[6]))
 	c.owner = &owner.errorOwner
 	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2892,9 +2446,7 @@ func callReduceInit(c *call, a *arguments) error {
 	c.hints(handle(a[7]))
 	out := c.requests.output(a[8], "request")
 	op, err := mpiReduce(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), int(a[5]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2906,9 +2458,7 @@ func callReduceScatter(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2916,9 +2466,7 @@ func callReduceScatterBlock(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2928,9 +2476,7 @@ func callReduceScatterBlockInit(c *call, a *arguments) error {
 	c.hints(handle(a[6]))
 	out := c.requests.output(a[7], "request")
 	op, err := mpiReduceScatterBlock(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2940,9 +2486,7 @@ func callReduceScatterInit(c *call, a *arguments) error {
 	c.hints(handle(a[6]))
 	out := c.requests.output(a[7], "request")
 	op, err := mpiReduceScatter(c, address(a[0]), address(a[1]), ints{address(a[2]), "recvcounts", c.large}, handle(a[3]), handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2950,9 +2494,7 @@ func callScan(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[5]))
 	c.owner = &owner.errorOwner
 	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2962,9 +2504,7 @@ func callScanInit(c *call, a *arguments) error {
 	c.hints(handle(a[6]))
 	out := c.requests.output(a[7], "request")
 	op, err := mpiScan(c, address(a[0]), userBuffer{address(a[1]), int(a[2]), handle(a[3])}, handle(a[4]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2972,9 +2512,7 @@ func callScatter(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[7]))
 	c.owner = &owner.errorOwner
 	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -2984,9 +2522,7 @@ func callScatterInit(c *call, a *arguments) error {
 	c.hints(handle(a[8]))
 	out := c.requests.output(a[9], "request")
 	op, err := mpiScatter(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, userBuffer{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -2994,9 +2530,7 @@ func callScatterv(c *call, a *arguments) error {
 	owner := c.communicators.get(handle(a[8]))
 	c.owner = &owner.errorOwner
 	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.await(op)
 }
 
@@ -3006,9 +2540,7 @@ func callScattervInit(c *call, a *arguments) error {
 	c.hints(handle(a[9]))
 	out := c.requests.output(a[10], "request")
 	op, err := mpiScatterv(c, address(a[0]), ints{address(a[1]), "sendcounts", c.large}, ints{address(a[2]), "displs", c.large}, handle(a[3]), userBuffer{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	return c.persist(op, out)
 }
 
@@ -3021,9 +2553,7 @@ func callAccumulate(c *call, a *arguments) error {
 func callAllocMem(c *call, a *arguments) error {
 	out2 := at[address](a[2], "baseptr")
 	r2, err := mpiAllocMem(c, int(a[0]), c.hints(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = r2
 	return nil
 }
@@ -3067,9 +2597,7 @@ func callRaccumulate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out9 := c.requests.output(a[9], "request")
 	r9, err := mpiRaccumulate(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), c.operators.get(handle(a[7])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out9 = c.requests.handleOf(r9)
 	return nil
 }
@@ -3079,9 +2607,7 @@ func callRget(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out8 := c.requests.output(a[8], "request")
 	r8, err := mpiRget(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out8 = c.requests.handleOf(r8)
 	return nil
 }
@@ -3091,9 +2617,7 @@ func callRgetAccumulate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out12 := c.requests.output(a[12], "request")
 	r12, err := mpiRgetAccumulate(c, userBuffer{address(a[0]), int(a[1]), handle(a[2])}, c.sized(c.buffer(address(a[3]), int(a[4]), handle(a[5])), int(a[6])), c.target(int(a[6]), int(a[7]), int(a[8]), handle(a[9])), c.operators.get(handle(a[10])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out12 = c.requests.handleOf(r12)
 	return nil
 }
@@ -3103,9 +2627,7 @@ func callRput(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out8 := c.requests.output(a[8], "request")
 	r8, err := mpiRput(c, c.sized(c.buffer(address(a[0]), int(a[1]), handle(a[2])), int(a[3])), c.target(int(a[3]), int(a[4]), int(a[5]), handle(a[6])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out8 = c.requests.handleOf(r8)
 	return nil
 }
@@ -3116,9 +2638,7 @@ func callWinAllocate(c *call, a *arguments) error {
 	out4 := at[address](a[4], "baseptr")
 	out5 := c.windows.output(a[5], "win")
 	r4, r5, err := mpiWinAllocate(c, int(a[0]), int(a[1]), c.hints(handle(a[2])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = r4
 	*out5 = c.windows.handleOf(r5)
 	return nil
@@ -3130,9 +2650,7 @@ func callWinAllocateShared(c *call, a *arguments) error {
 	out4 := at[address](a[4], "baseptr")
 	out5 := c.windows.output(a[5], "win")
 	r4, r5, err := mpiWinAllocateShared(c, int(a[0]), int(a[1]), c.hints(handle(a[2])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = r4
 	*out5 = c.windows.handleOf(r5)
 	return nil
@@ -3155,9 +2673,7 @@ func callWinCreate(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out5 := c.windows.output(a[5], "win")
 	r5, err := mpiWinCreate(c, address(a[0]), int(a[1]), int(a[2]), c.hints(handle(a[3])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out5 = c.windows.handleOf(r5)
 	return nil
 }
@@ -3167,9 +2683,7 @@ func callWinCreateDynamic(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := c.windows.output(a[2], "win")
 	r2, err := mpiWinCreateDynamic(c, c.hints(handle(a[0])), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out2 = c.windows.handleOf(r2)
 	return nil
 }
@@ -3215,9 +2729,7 @@ func callWinFree(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "win")
 	r0, err := mpiWinFree(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.windows.handleOf(r0)
 	return nil
 }
@@ -3227,9 +2739,7 @@ func callWinGetGroup(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiWinGetGroup(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.groups.handleOf(r1)
 	return nil
 }
@@ -3239,9 +2749,7 @@ func callWinGetInfo(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiWinGetInfo(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.newInfoHandle(r1)
 	return nil
 }
@@ -3249,9 +2757,7 @@ func callWinGetInfo(c *call, a *arguments) error {
 func callWinGetName(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "resultlen", false}.required()
 	r2, err := mpiWinGetName(c, handle(a[0]), chars{address(a[1]), "win_name"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -3293,9 +2799,7 @@ func callWinSharedQuery(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "disp_unit", c.large}.required()
 	out4 := at[address](a[4], "baseptr")
 	r2, r3, r4, err := mpiWinSharedQuery(c, owner, int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	out3.set(r3)
 	*out4 = r4
@@ -3319,9 +2823,7 @@ func callWinTest(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiWinTest(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.setFlag(r1)
 	return nil
 }
@@ -3353,9 +2855,7 @@ func callCommAccept(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out4 := c.communicators.output(a[4], "newcomm")
 	r4, err := mpiCommAccept(c, address(a[0]), handle(a[1]), int(a[2]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
@@ -3365,9 +2865,7 @@ func callCommConnect(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out4 := c.communicators.output(a[4], "newcomm")
 	r4, err := mpiCommConnect(c, address(a[0]), handle(a[1]), int(a[2]), owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.communicators.handleOf(r4)
 	return nil
 }
@@ -3377,9 +2875,7 @@ func callCommDisconnect(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out0 := at[handle](a[0], "comm")
 	r0, err := mpiCommDisconnect(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.communicators.handleOf(r0)
 	return nil
 }
@@ -3387,9 +2883,7 @@ func callCommDisconnect(c *call, a *arguments) error {
 func callCommGetParent(c *call, a *arguments) error {
 	out0 := c.communicators.output(a[0], "parent")
 	r0, err := mpiCommGetParent(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out0 = c.communicators.handleOf(r0)
 	return nil
 }
@@ -3397,9 +2891,7 @@ func callCommGetParent(c *call, a *arguments) error {
 func callCommJoin(c *call, a *arguments) error {
 	out1 := c.communicators.output(a[1], "intercomm")
 	r1, err := mpiCommJoin(c, int(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.communicators.handleOf(r1)
 	return nil
 }
@@ -3409,9 +2901,7 @@ func callCommSpawn(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out6 := c.communicators.output(a[6], "intercomm")
 	r6, err := mpiCommSpawn(c, address(a[0]), address(a[1]), int(a[2]), handle(a[3]), int(a[4]), owner, ints{address(a[7]), "array_of_errcodes", false})
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out6 = c.communicators.handleOf(r6)
 	return nil
 }
@@ -3421,9 +2911,7 @@ func callCommSpawnMultiple(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out7 := c.communicators.output(a[7], "intercomm")
 	r7, err := mpiCommSpawnMultiple(c, int(a[0]), address(a[1]), address(a[2]), ints{address(a[3]), "array_of_maxprocs", false}, address(a[4]), int(a[5]), owner, ints{address(a[8]), "array_of_errcodes", false})
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out7 = c.communicators.handleOf(r7)
 	return nil
 }
@@ -3460,9 +2948,7 @@ func callFileGetAmode(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "amode", false}.required()
 	r1, err := mpiFileGetAmode(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -3473,9 +2959,7 @@ func callFileGetAtomicity(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "flag", false}.required()
 	r1, err := mpiFileGetAtomicity(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.setFlag(r1)
 	return nil
 }
@@ -3486,9 +2970,7 @@ func callFileGetByteOffset(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "disp", true}.required()
 	r2, err := mpiFileGetByteOffset(c, owner, int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -3499,9 +2981,7 @@ func callFileGetGroup(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.groups.output(a[1], "group")
 	r1, err := mpiFileGetGroup(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.groups.handleOf(r1)
 	return nil
 }
@@ -3512,9 +2992,7 @@ func callFileGetInfo(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := c.infos.output(a[1], "info_used")
 	r1, err := mpiFileGetInfo(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out1 = c.newInfoHandle(r1)
 	return nil
 }
@@ -3525,9 +3003,7 @@ func callFileGetPosition(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "offset", true}.required()
 	r1, err := mpiFileGetPosition(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -3538,9 +3014,7 @@ func callFileGetPositionShared(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "offset", true}.required()
 	r1, err := mpiFileGetPositionShared(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -3551,9 +3025,7 @@ func callFileGetSize(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out1 := ints{address(a[1]), "size", true}.required()
 	r1, err := mpiFileGetSize(c, owner)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -3564,9 +3036,7 @@ func callFileGetTypeExtent(c *call, a *arguments) error {
 	c.owner = &owner.errorOwner
 	out2 := ints{address(a[2]), "extent", true}.required()
 	r2, err := mpiFileGetTypeExtent(c, owner, c.datatypes.get(handle(a[1])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -3579,9 +3049,7 @@ func callFileGetView(c *call, a *arguments) error {
 	out2 := c.datatypes.output(a[2], "etype")
 	out3 := c.datatypes.output(a[3], "filetype")
 	r1, r2, r3, err := mpiFileGetView(c, owner, chars{address(a[4]), "datarep"})
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	*out2 = c.datatypes.handleOf(r2)
 	*out3 = c.datatypes.handleOf(r3)
@@ -3593,10 +3061,8 @@ func callFileIread(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := c.requests.output(a[4], "request")
-	r4, err := mpiFileIread(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
-	if err != nil {
-		return err
-	}
+	r4, err := mpiFileIaccess(c, mpiio.Read, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -3606,10 +3072,8 @@ func callFileIreadAll(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := c.requests.output(a[4], "request")
-	r4, err := mpiFileIreadAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
-	if err != nil {
-		return err
-	}
+	r4, err := mpiFileIaccess(c, mpiio.Read|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -3619,10 +3083,8 @@ func callFileIreadAt(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := c.requests.output(a[5], "request")
-	r5, err := mpiFileIreadAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
-	if err != nil {
-		return err
-	}
+	r5, err := mpiFileIaccessAt(c, mpiio.Read|mpiio.At, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	check(err)
 	*out5 = c.requests.handleOf(r5)
 	return nil
 }
@@ -3632,10 +3094,8 @@ func callFileIreadAtAll(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := c.requests.output(a[5], "request")
-	r5, err := mpiFileIreadAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
-	if err != nil {
-		return err
-	}
+	r5, err := mpiFileIaccessAt(c, mpiio.Read|mpiio.At|mpiio.Collective, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	check(err)
 	*out5 = c.requests.handleOf(r5)
 	return nil
 }
@@ -3645,10 +3105,8 @@ func callFileIreadShared(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := c.requests.output(a[4], "request")
-	r4, err := mpiFileIreadShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
-	if err != nil {
-		return err
-	}
+	r4, err := mpiFileIaccess(c, mpiio.Read|mpiio.Shared, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -3658,10 +3116,8 @@ func callFileIwrite(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := c.requests.output(a[4], "request")
-	r4, err := mpiFileIwrite(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
-	if err != nil {
-		return err
-	}
+	r4, err := mpiFileIaccess(c, mpiio.Write, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -3671,10 +3127,8 @@ func callFileIwriteAll(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := c.requests.output(a[4], "request")
-	r4, err := mpiFileIwriteAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
-	if err != nil {
-		return err
-	}
+	r4, err := mpiFileIaccess(c, mpiio.Write|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -3684,10 +3138,8 @@ func callFileIwriteAt(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := c.requests.output(a[5], "request")
-	r5, err := mpiFileIwriteAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
-	if err != nil {
-		return err
-	}
+	r5, err := mpiFileIaccessAt(c, mpiio.Write|mpiio.At, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	check(err)
 	*out5 = c.requests.handleOf(r5)
 	return nil
 }
@@ -3697,10 +3149,8 @@ func callFileIwriteAtAll(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out5 := c.requests.output(a[5], "request")
-	r5, err := mpiFileIwriteAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
-	if err != nil {
-		return err
-	}
+	r5, err := mpiFileIaccessAt(c, mpiio.Write|mpiio.At|mpiio.Collective, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	check(err)
 	*out5 = c.requests.handleOf(r5)
 	return nil
 }
@@ -3710,10 +3160,8 @@ func callFileIwriteShared(c *call, a *arguments) error {
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
 	out4 := c.requests.output(a[4], "request")
-	r4, err := mpiFileIwriteShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
-	if err != nil {
-		return err
-	}
+	r4, err := mpiFileIaccess(c, mpiio.Write|mpiio.Shared, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	check(err)
 	*out4 = c.requests.handleOf(r4)
 	return nil
 }
@@ -3722,9 +3170,7 @@ func callFileOpen(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	out4 := c.files.output(a[4], "fh")
 	r4, err := mpiFileOpen(c, handle(a[0]), readString(address(a[1]), "filename"), int(a[2]), c.hints(handle(a[3])))
-	if err != nil {
-		return err
-	}
+	check(err)
 	*out4 = c.files.handleOf(r4)
 	return nil
 }
@@ -3740,84 +3186,84 @@ func callFileRead(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileRead(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Read, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadAll(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Read|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadAllBegin(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAllBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileAccessBegin(c, mpiio.Read|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileReadAllEnd(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+	return mpiFileAccessEnd(c, mpiio.Read|mpiio.Collective, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileReadAt(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileAccessAt(c, mpiio.Read|mpiio.At, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileReadAtAll(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileAccessAt(c, mpiio.Read|mpiio.At|mpiio.Collective, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileReadAtAllBegin(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAtAllBegin(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	return mpiFileAccessAtBegin(c, mpiio.Read|mpiio.At|mpiio.Collective, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 }
 
 func callFileReadAtAllEnd(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadAtAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+	return mpiFileAccessEnd(c, mpiio.Read|mpiio.At|mpiio.Collective, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileReadOrdered(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadOrdered(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Read|mpiio.Shared|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileReadOrderedBegin(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadOrderedBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileAccessBegin(c, mpiio.Read|mpiio.Shared|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileReadOrderedEnd(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadOrderedEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+	return mpiFileAccessEnd(c, mpiio.Read|mpiio.Shared|mpiio.Collective, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileReadShared(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileReadShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Read|mpiio.Shared, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileSeek(c *call, a *arguments) error {
@@ -3873,92 +3319,90 @@ func callFileWrite(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWrite(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Write, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteAll(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAll(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Write|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteAllBegin(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAllBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileAccessBegin(c, mpiio.Write|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileWriteAllEnd(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+	return mpiFileAccessEnd(c, mpiio.Write|mpiio.Collective, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileWriteAt(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAt(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileAccessAt(c, mpiio.Write|mpiio.At, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileWriteAtAll(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAtAll(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
+	return mpiFileAccessAt(c, mpiio.Write|mpiio.At|mpiio.Collective, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0), optionalStatus(a[5]))
 }
 
 func callFileWriteAtAllBegin(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAtAllBegin(c, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
+	return mpiFileAccessAtBegin(c, mpiio.Write|mpiio.At|mpiio.Collective, owner, int(a[1]), c.sized(c.buffer(address(a[2]), int(a[3]), handle(a[4])), 0))
 }
 
 func callFileWriteAtAllEnd(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteAtAllEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+	return mpiFileAccessEnd(c, mpiio.Write|mpiio.At|mpiio.Collective, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileWriteOrdered(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteOrdered(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Write|mpiio.Shared|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callFileWriteOrderedBegin(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteOrderedBegin(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
+	return mpiFileAccessBegin(c, mpiio.Write|mpiio.Shared|mpiio.Collective, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0))
 }
 
 func callFileWriteOrderedEnd(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteOrderedEnd(c, owner, address(a[1]), optionalStatus(a[2]))
+	return mpiFileAccessEnd(c, mpiio.Write|mpiio.Shared|mpiio.Collective, owner, address(a[1]), optionalStatus(a[2]))
 }
 
 func callFileWriteShared(c *call, a *arguments) error {
 	c.owner = &c.fileErrors
 	owner := c.files.get(handle(a[0]))
 	c.owner = &owner.errorOwner
-	return mpiFileWriteShared(c, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
+	return mpiFileAccess(c, mpiio.Write|mpiio.Shared, owner, c.sized(c.buffer(address(a[1]), int(a[2]), handle(a[3])), 0), optionalStatus(a[4]))
 }
 
 func callTCategoryChanged(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "update_number", false}.required()
 	r0, err := mpiTCategoryChanged(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -3978,9 +3422,7 @@ func callTCategoryGetEvents(c *call, a *arguments) error {
 func callTCategoryGetIndex(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "cat_index", false}.required()
 	r1, err := mpiTCategoryGetIndex(c, readString(address(a[0]), "name"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -3992,9 +3434,7 @@ func callTCategoryGetInfo(c *call, a *arguments) error {
 func callTCategoryGetNum(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "num_cat", false}.required()
 	r0, err := mpiTCategoryGetNum(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -4002,9 +3442,7 @@ func callTCategoryGetNum(c *call, a *arguments) error {
 func callTCategoryGetNumEvents(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "num_events", false}.required()
 	r1, err := mpiTCategoryGetNumEvents(c, int(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -4016,9 +3454,7 @@ func callTCategoryGetPvars(c *call, a *arguments) error {
 func callTCvarGetIndex(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "cvar_index", false}.required()
 	r1, err := mpiTCvarGetIndex(c, readString(address(a[0]), "name"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -4030,9 +3466,7 @@ func callTCvarGetInfo(c *call, a *arguments) error {
 func callTCvarGetNum(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "num_cvar", false}.required()
 	r0, err := mpiTCvarGetNum(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -4041,9 +3475,7 @@ func callTCvarHandleAlloc(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "handle", true}.required()
 	out3 := ints{address(a[3]), "count", false}.required()
 	r2, r3, err := mpiTCvarHandleAlloc(c, int(a[0]), address(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	out3.set(r3)
 	return nil
@@ -4052,9 +3484,7 @@ func callTCvarHandleAlloc(c *call, a *arguments) error {
 func callTCvarHandleFree(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "handle", true}.required()
 	r0, err := mpiTCvarHandleFree(c, ints{address(a[0]), "handle", true}.get())
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -4090,9 +3520,7 @@ func callTEventCopy(c *call, a *arguments) error {
 func callTEventGetIndex(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "event_index", false}.required()
 	r1, err := mpiTEventGetIndex(c, readString(address(a[0]), "name"))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -4104,9 +3532,7 @@ func callTEventGetInfo(c *call, a *arguments) error {
 func callTEventGetNum(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "num_events", false}.required()
 	r0, err := mpiTEventGetNum(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -4154,9 +3580,7 @@ func callTFinalize(c *call, a *arguments) error {
 func callTInitThread(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "provided", false}.required()
 	r1, err := mpiTInitThread(c, int(a[0]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -4164,9 +3588,7 @@ func callTInitThread(c *call, a *arguments) error {
 func callTPvarGetIndex(c *call, a *arguments) error {
 	out2 := ints{address(a[2]), "pvar_index", false}.required()
 	r2, err := mpiTPvarGetIndex(c, readString(address(a[0]), "name"), int(a[1]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out2.set(r2)
 	return nil
 }
@@ -4178,9 +3600,7 @@ func callTPvarGetInfo(c *call, a *arguments) error {
 func callTPvarGetNum(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "num_pvar", false}.required()
 	r0, err := mpiTPvarGetNum(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -4189,9 +3609,7 @@ func callTPvarHandleAlloc(c *call, a *arguments) error {
 	out3 := ints{address(a[3]), "handle", true}.required()
 	out4 := ints{address(a[4]), "count", false}.required()
 	r3, r4, err := mpiTPvarHandleAlloc(c, int(a[0]), int(a[1]), address(a[2]))
-	if err != nil {
-		return err
-	}
+	check(err)
 	out3.set(r3)
 	out4.set(r4)
 	return nil
@@ -4200,9 +3618,7 @@ func callTPvarHandleAlloc(c *call, a *arguments) error {
 func callTPvarHandleFree(c *call, a *arguments) error {
 	out1 := ints{address(a[1]), "handle", true}.required()
 	r1, err := mpiTPvarHandleFree(c, int(a[0]), ints{address(a[1]), "handle", true}.get())
-	if err != nil {
-		return err
-	}
+	check(err)
 	out1.set(r1)
 	return nil
 }
@@ -4222,9 +3638,7 @@ func callTPvarReset(c *call, a *arguments) error {
 func callTPvarSessionCreate(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "session", true}.required()
 	r0, err := mpiTPvarSessionCreate(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -4232,9 +3646,7 @@ func callTPvarSessionCreate(c *call, a *arguments) error {
 func callTPvarSessionFree(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "session", true}.required()
 	r0, err := mpiTPvarSessionFree(c, ints{address(a[0]), "session", true}.get())
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }
@@ -4258,9 +3670,7 @@ func callTSourceGetInfo(c *call, a *arguments) error {
 func callTSourceGetNum(c *call, a *arguments) error {
 	out0 := ints{address(a[0]), "num_sources", false}.required()
 	r0, err := mpiTSourceGetNum(c)
-	if err != nil {
-		return err
-	}
+	check(err)
 	out0.set(r0)
 	return nil
 }

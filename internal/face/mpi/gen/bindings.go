@@ -1,10 +1,12 @@
 package gen
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"regexp"
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
@@ -19,6 +21,8 @@ type binding struct {
 	params, results []string // their types, without the leading *call and the final error
 	// finish, for a binding that returns an operation, is what this form does with it.
 	finish string
+	// kind, for one that accesses a file, is the value of its first parameter.
+	kind string
 }
 
 // goName turns Comm_get_attr into mpiCommGetAttr.
@@ -44,26 +48,44 @@ func findBindings(table *api.Table) (map[*api.Function]*binding, error) {
 				b.finish, b.results = c.finish, nil
 			}
 			if exists && found[f] == nil && (isOperation || c.finish == "await") {
-				found[f] = &b
+				b.kind, found[f] = c.kind, &b
 			}
 		}
 	}
 	return found, nil
 }
 
-type candidate struct{ name, finish string }
+type candidate struct{ name, finish, kind string }
+
+var renamedSinceMPI1 = map[string]string{
+	"Attr_get": "Comm_get_attr", "Attr_put": "Comm_set_attr", "Attr_delete": "Comm_delete_attr",
+	"Keyval_create": "Comm_create_keyval", "Keyval_free": "Comm_free_keyval",
+}
+
+var accessName = regexp.MustCompile(`^(File_i?)(read|write)(_at)?(_all|_shared|_ordered)?(_begin|_end)?$`)
+
+// fileAccess lists the binding for a function that reads or writes a file, or nothing for any other.
+func fileAccess(name string) []candidate {
+	parts := accessName.FindStringSubmatch(name)
+	if parts == nil {
+		return nil
+	}
+	kind := strings.NewReplacer("read", "mpiio.Read", "write", "mpiio.Write", "_at", "|mpiio.At", "_all", "|mpiio.Collective",
+		"_shared", "|mpiio.Shared", "_ordered", "|mpiio.Shared|mpiio.Collective").Replace(parts[2] + parts[3] + parts[4])
+	return []candidate{{strings.Replace(parts[1]+"access"+parts[3]+parts[5], "_at_end", "_end", 1), "await", kind}}
+}
 
 // candidates lists the functions whose binding may serve for name, best first.
 func candidates(name string) []candidate {
-	list := []candidate{{name, "await"}}
+	list := append(fileAccess(name), candidate{cmp.Or(renamedSinceMPI1[name], name), "await", ""})
 	if blocking, ok := strings.CutSuffix(name, "_x"); ok {
-		list = append(list, candidate{blocking, "await"})
+		list = append(list, candidate{blocking, "await", ""})
 	}
 	if blocking, ok := strings.CutSuffix(name, "_init"); ok {
-		list = append(list, candidate{blocking, "persist"})
+		list = append(list, candidate{blocking, "persist", ""})
 	}
 	if blocking, ok := strings.CutPrefix(name, "I"); ok {
-		list = append(list, candidate{blocking, "begin"})
+		list = append(list, candidate{blocking, "begin", ""})
 	}
 	return list
 }

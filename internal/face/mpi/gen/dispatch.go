@@ -19,7 +19,7 @@ var objectTypes = map[string]struct{ goType, table string }{
 
 func dispatch(table *api.Table, inGo map[*api.Function]*binding) (*emit.Text, error) {
 	var file, list emit.Text
-	file.Line("// %s\n\npackage mpi", notice)
+	file.Line("// %s\n\npackage mpi\n\nimport %q", notice, "github.com/simrun-hpc/simrun/internal/engine/mpiio")
 	for _, f := range table.Functions {
 		run := "nil"
 		if b := inGo[f]; b != nil {
@@ -48,6 +48,9 @@ type adapter struct {
 }
 
 func (a *adapter) write(file *emit.Text, name string) error {
+	if a.b.kind != "" {
+		a.params, a.arguments = a.params[1:], []string{a.b.kind}
+	}
 	params := a.f.Params
 	switch a.b.finish {
 	case "begin":
@@ -78,7 +81,7 @@ func (a *adapter) write(file *emit.Text, name string) error {
 	}
 	body := append(a.before, "return "+invocation)
 	if len(a.values) > 0 {
-		body[len(body)-1] = fmt.Sprintf("%s, err := %s\nif err != nil {\nreturn err\n}", strings.Join(a.values, ", "), invocation)
+		body[len(body)-1] = fmt.Sprintf("%s, err := %s\ncheck(err)", strings.Join(a.values, ", "), invocation)
 		body = append(body, a.after...)
 		if a.b.finish == "" {
 			body = append(body, "return nil")
