@@ -1,0 +1,35 @@
+package testkit
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+)
+
+// RunRanks runs a job whose ranks are goroutines of the test's own process, with no face around them. The test
+// fails if the job does.
+func RunRanks(t testing.TB, size int, body func(r *job.Rank, number int)) {
+	t.Helper()
+	j, err := job.Create(job.Config{Size: size})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var ranks sync.WaitGroup
+	for number := range size {
+		ranks.Go(func() {
+			id := j.First().ID(number)
+			defer j.Gone(id)
+			body(j.Join(id), number)
+		})
+	}
+	go func() {
+		ranks.Wait()
+		j.Stop()
+	}()
+	if failure := j.Verdict(j.Supervise(job.Supervision{})); failure != nil {
+		t.Fatalf("the job ended with status %d: %v", failure.Status, failure.Finding)
+	}
+	ranks.Wait()
+	j.Close()
+}
