@@ -1,7 +1,6 @@
 //go:build linux
 
 // Every passage between the program's code and Go's.
-#define _GNU_SOURCE
 #include "_cgo_export.h"
 #include "floats.h"
 #include "guest.h"

@@ -1,7 +1,6 @@
 //go:build linux
 
 // Writes a jump over the start of a function, as Open MPI and UCX do to see munmap.
-#define _GNU_SOURCE
 #include "guest.h"
 
 #include <dlfcn.h>

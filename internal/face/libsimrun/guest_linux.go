@@ -1,6 +1,7 @@
 package main
 
 /*
+#cgo CFLAGS: -D_GNU_SOURCE
 #cgo LDFLAGS: -Wl,--wrap=pthread_create -Wl,--wrap=pthread_getattr_np -Wl,--wrap=sigaction -Wl,--wrap=mmap -ldl
 #include "guest.h"
 */

@@ -1,7 +1,6 @@
 package main
 
 /*
-#cgo CFLAGS: -D_GNU_SOURCE
 #include <dlfcn.h>
 
 #include "guest.h"

@@ -5,7 +5,6 @@
 // The kernel knows one handler, relay, with the flags and the mask that the program asked for. A signal that
 // interrupts Go is held until the thread is back in the program or has nothing to do but wait. So a handler runs on
 // the stack that it expects, and is free to make calls, exit or longjmp.
-#define _GNU_SOURCE
 #include "guest.h"
 
 #include <errno.h>

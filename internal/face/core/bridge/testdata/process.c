@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fenv.h>
 #include <float.h>
+#include <limits.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
