@@ -20,21 +20,21 @@ void simrun_give_up(const char *why) {
     _exit(EXIT_FAILURE);
 }
 
-static inline void cross_to_go(void) {
-    simrun_thread.side = IN_GO;
-    uint64_t floats = simrun_thread.floats = get_floats();
-    if (RARELY(without_traps(floats) != floats)) set_floats(without_traps(floats));
+static __attribute__((noinline)) void restore_traps(void) {
+    set_floats(get_floats() ^ simrun_thread.traps);
+    simrun_thread.traps = 0;
 }
 
+static inline void cross_to_go(void) { simrun_thread.side = IN_GO; }
+
 static inline void cross_from_go(enum side side) {
-    uint64_t floats = simrun_thread.floats;
-    if (RARELY(get_floats() != floats)) set_floats(floats);
+    if (RARELY(simrun_thread.traps)) restore_traps();
     simrun_thread.side = side;
     if (RARELY(simrun_thread.held) && side == IN_PROGRAM) simrun_release_signals();
 }
 
 void simrun_begin_in_go(void) {
-    set_floats(without_traps(get_floats()));
+    set_floats(get_floats() ^ traps_in(get_floats()));
     simrun_thread.known = true;
     cross_to_go();
 }

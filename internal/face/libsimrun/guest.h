@@ -24,7 +24,7 @@ extern __thread volatile struct thread {
     bool in_handler;      // likewise
     uint64_t held;        // the signals that came outside the program, and wait blocked for its turn
     uint64_t owed;        // those of them that the kernel no longer has
-    uint64_t floats;      // the program's floating-point state
+    uint32_t traps;       // the program's floating-point traps that are off while it is in Go
     struct timespec wait; // the longest sleep, which a signal cuts to nothing
 } simrun_thread __attribute__((tls_model("initial-exec")));
 

@@ -5,6 +5,7 @@
 // The kernel knows one handler, relay, with the flags and the mask that the program asked for. A signal that
 // interrupts Go is held until the thread is back in the program or has nothing to do but wait. So a handler runs on
 // the stack that it expects, and is free to make calls, exit or longjmp.
+#include "floats.h"
 #include "guest.h"
 
 #include <errno.h>
@@ -120,7 +121,11 @@ static void act_by_default(int number) {
 static void relay(int number, siginfo_t *info, void *context) {
     const struct sigaction action = programs[number];
     bool faulted = is_fault(number) && info->si_code > 0;
-    if (faulted && simrun_thread.side == IN_GO && go_recovers_from(number)) {
+    bool in_go = simrun_thread.side == IN_GO;
+    if (faulted && in_go && number == SIGFPE && traps_in(*floats_of(context))) {
+        simrun_thread.traps = traps_in(*floats_of(context));
+        *floats_of(context) ^= simrun_thread.traps; // and the instruction runs again
+    } else if (faulted && in_go && go_recovers_from(number)) {
         gos_handler(number, info, context);
     } else if (!is_function(&action)) {
         if (faulted || action.sa_handler == SIG_DFL) act_by_default(number);

@@ -84,24 +84,24 @@ HABIT(coroutines_on_small_stacks) {
     finish();
 }
 
-static int traps;
-
-static void sees_traps(void *in, void *inout, int *length, MPI_Datatype *type) { CHECK(fegetexcept() == traps); }
+static void finish_and_exit(int number) { finish(), exit(0); }
 
 HABIT(floating_point_state) {
     double huge[100] = {DBL_MAX}, sum[100] = {DBL_MAX};
-    MPI_Op op;
     feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
-    traps = fegetexcept();
+    int traps = fegetexcept();
     fesetround(FE_UPWARD);
     feclearexcept(FE_ALL_EXCEPT);
     start();
     work_long();
+    CHECK(!fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT));
     MPI_Reduce_local(huge, sum, 100, MPI_DOUBLE, MPI_SUM);
-    CHECK(!fetestexcept(FE_ALL_EXCEPT) && fegetround() == FE_UPWARD && fegetexcept() == traps);
-    MPI_Op_create(sees_traps, 1, &op);
-    MPI_Reduce_local(huge, sum, 100, MPI_DOUBLE, op);
-    MPI_Op_free(&op);
+    CHECK(fegetround() == FE_UPWARD && sum[0] > DBL_MAX);
+    if (traps) { // which few arm64 processors have
+        signal(SIGFPE, finish_and_exit);
+        *(volatile double *)sum = *(volatile double *)huge * 2;
+        CHECK(!"the trap is still on");
+    }
     finish();
 }
 
