@@ -33,6 +33,18 @@ const (
 
 func (e *Error) Error() string { return e.Message }
 
+// Finding words the error of a call.
+func (e *Error) Finding(call finding.Side) *finding.Finding {
+	f := &finding.Finding{Kind: finding.Misuse, Check: e.Class.String(), Headline: e.Message, Sides: append([]finding.Side{call}, e.Others...)}
+	if e.Blameless {
+		f.Kind = finding.Error
+	}
+	if e.Advice != "" {
+		f.Advice = []string{e.Advice}
+	}
+	return f
+}
+
 // New reports misuse.
 func New(class Class, format string, args ...any) *Error {
 	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}

@@ -33,6 +33,14 @@ func Ranks(noun string, ranks []int) string {
 	return noun + "s " + strings.Join(ranges, ", ")
 }
 
+// OfWorld follows the name of a rank, unless that is in the first world.
+func OfWorld(number int) string {
+	if number == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" of spawn %d", number)
+}
+
 // Count gives "1 byte" or "8 bytes".
 func Count(n int, noun string) string {
 	if n == 1 {

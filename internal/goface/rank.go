@@ -5,7 +5,6 @@
 package goface
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -107,7 +106,7 @@ func (r *Rank) Background(f func()) { r.host.running.Go(f) }
 
 // run is the life of a rank.
 func (r *Rank) run(body func(world *Comm)) {
-	r.Locate, r.Exit = locate, func(int) { runtime.Goexit() }
+	r.Face = face{}
 	r.unwatched = !r.alwaysLocate
 	defer func() { r.unwatched = false }()
 	r.supervised(func() {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/supervisor"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
@@ -89,37 +90,44 @@ func AsGoroutines(s *Settings, body Body) *job.Failure {
 		return launch.CannotStart(err)
 	}
 	j.Stderr = cmp.Or(s.Stderr, j.Stderr)
-	var (
-		h    host
-		live atomic.Int64
-	)
-	start := func(w job.World, _ []job.Command) error {
-		live.Add(int64(w.Size()))
-		for rank := range w.Size() {
-			h.running.Go(func() {
-				defer func() {
-					if j.Gone(w.ID(rank)); live.Add(-1) == 0 {
-						j.Stop()
-					}
-				}()
-				if w.Size() <= roomyRanks {
-					job.GrowStack[[5 << 10]byte]()
-				}
-				joined := j.Join(w.ID(rank))
-				h.newRank(comm.NewEndpoint(joined)).run(body)
-			})
-		}
-		return nil
-	}
-	_ = start(j.First(), nil)
-	failure := j.Verdict(j.Supervise(job.Supervision{Timeout: s.Timeout, Start: start}))
+	g := &goroutines{Supervisor: supervisor.Supervisor{Job: j, Timeout: s.Timeout}, body: body}
+	g.Launcher = g
+	_ = g.Start(j.First(), nil)
+	failure := j.Verdict(g.Run())
 	if failure == nil {
-		h.wait()
+		g.wait()
 		j.Close()
 		return nil
 	}
-	h.unwind(j.Close)
+	g.unwind(j.Close)
 	return failure
+}
+
+// goroutines is the spawn.Launcher of a job in this process.
+type goroutines struct {
+	host
+	supervisor.Supervisor
+	body Body
+	live atomic.Int64
+}
+
+func (g *goroutines) Start(w job.World, _ []job.Command) error {
+	g.live.Add(int64(w.Size()))
+	for rank := range w.Size() {
+		g.running.Go(func() {
+			defer func() {
+				if g.Job.Gone(w.ID(rank)); g.live.Add(-1) == 0 {
+					g.Stop()
+				}
+			}()
+			if w.Size() <= roomyRanks {
+				job.GrowStack[[5 << 10]byte]()
+			}
+			joined := g.Job.Join(w.ID(rank))
+			g.newRank(comm.NewEndpoint(joined)).run(g.body)
+		})
+	}
+	return nil
 }
 
 // unwind gives the ranks of a failed job a moment to leave. Nothing can stop a goroutine that makes

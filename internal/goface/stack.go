@@ -41,8 +41,12 @@ func userFrames() []runtime.Frame {
 	return found
 }
 
-// locate is job.Rank's Locate.
-func locate(pc uintptr) string {
+// face is the job.Face of a Go program.
+type face struct{}
+
+func (face) Exit(int) { runtime.Goexit() }
+
+func (face) Locate(pc uintptr) string {
 	if pc == nowhere {
 		return ""
 	}

@@ -29,12 +29,12 @@ type exit struct {
 	status syscall.WaitStatus
 }
 
-// Start is for job.Supervision.
+// Start makes a Parent a spawn.Launcher.
 func (p *Parent) Start(w job.World, commands []job.Command) error {
 	if p.opening.Do(func() { p.broken = p.open() }); p.broken != nil {
 		return explainLimit(p.broken)
 	}
-	return p.run.requestSpawn(w, commands)
+	return p.run.Start(w, commands)
 }
 
 // Wait returns when every rank that was started has ended.

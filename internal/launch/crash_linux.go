@@ -46,7 +46,7 @@ func (c *crashLog) explain(f *job.Failure, rank rank) *job.Failure {
 	places, badAddress := c.read(rank.id)
 	if side, found := hotCall(places); found && badAddress != 0 {
 		side.Who = rank.name
-		return &job.Failure{Status: finding.Misuse.Status(), Finding: job.FindingOf(fault.BadPointer(badAddress), side)}
+		return &job.Failure{Status: finding.Misuse.Status(), Finding: fault.BadPointer(badAddress).Finding(side)}
 	}
 	var frames []source.Frame
 	for _, place := range places {

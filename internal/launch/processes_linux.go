@@ -11,7 +11,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/deadlock"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/supervisor"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
@@ -67,17 +69,17 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 		return failure(StatusCannotStart, "cannot start %s: %v", finding.Count(j.Config.Size, "rank"), explainLimit(err))
 	}
 	r.waiting = r.plan(j.First(), r.Commands, true)
-	supervised := make(chan struct{})
+	watch, supervised := &supervisor.Supervisor{Job: j, Launcher: r, Timeout: r.Timeout}, make(chan struct{})
 	go func() {
 		defer close(supervised)
-		r.guarded(func() { r.report(j.Supervise(job.Supervision{Timeout: r.Timeout, Start: r.requestSpawn})) })
+		r.guarded(func() { r.report(watch.Run()) })
 	}()
 
 	for len(r.ranks) > 0 || len(r.waiting) > 0 {
 		r.step()
 	}
 	close(r.finished)
-	r.guarded(j.Stop)
+	r.guarded(watch.Stop)
 	select {
 	case <-supervised:
 	case <-time.After(timeoutGrace):
@@ -286,7 +288,7 @@ func (r *run) signalled(s syscall.Signal) {
 
 func (r *run) whereabouts(headline string) *finding.Finding {
 	answer := make(chan *finding.Finding, 1)
-	go r.guarded(func() { answer <- r.job.Whereabouts(finding.Error, headline) })
+	go r.guarded(func() { answer <- deadlock.Whereabouts(r.job, finding.Error, headline) })
 	select {
 	case f := <-answer:
 		return f

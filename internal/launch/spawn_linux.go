@@ -17,8 +17,8 @@ type spawn struct {
 
 var errEnded = errors.New("the job has ended")
 
-// requestSpawn runs in the supervisor's goroutine.
-func (r *run) requestSpawn(w job.World, asked []job.Command) error {
+// Start makes a run a spawn.Launcher. It runs in the supervisor's goroutine.
+func (r *run) Start(w job.World, asked []job.Command) error {
 	resolve := r.Resolve
 	if resolve == nil {
 		resolve = r.lookUp

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/supervisor"
 )
 
 // RunRanks runs a job whose ranks are goroutines of the test's own process, with no face around them. The test
@@ -23,11 +24,12 @@ func RunRanks(t testing.TB, size int, body func(r *job.Rank, number int)) {
 			body(j.Join(id), number)
 		})
 	}
+	watch := supervisor.Supervisor{Job: j}
 	go func() {
 		ranks.Wait()
-		j.Stop()
+		watch.Stop()
 	}()
-	if failure := j.Verdict(j.Supervise(job.Supervision{})); failure != nil {
+	if failure := j.Verdict(watch.Run()); failure != nil {
 		t.Fatalf("the job ended with status %d: %v", failure.Status, failure.Finding)
 	}
 	ranks.Wait()

@@ -3,7 +3,7 @@ package comm
 import (
 	"slices"
 
-	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -81,7 +81,7 @@ func (c *Comm) checkRoom(size int) error {
 // takeRoom counts a message that was just sent, unless a standard send would have gone at once too.
 func (c *Comm) takeRoom(q *Request) {
 	b, size := c.sendBuffer(), q.buffer.Size()
-	if !b.unlimited && (size > EagerLimit || size > 0 && c.ep.Rank.Choose(job.ChooseUnbuffered, 2) == 1) {
+	if !b.unlimited && (size > EagerLimit || size > 0 && c.ep.Rank.Choose(sched.ChooseUnbuffered, 2) == 1) {
 		b.inFlight = append(b.inFlight, bufferedMessage{q.envelope, q.stamp, size})
 		b.used += size
 	}

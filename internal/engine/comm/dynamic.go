@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/spawn"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
@@ -48,10 +49,10 @@ func (c *Comm) Spawn(root int, commands func() ([]job.Command, error)) (*Comm, e
 			return 0, fault.New(fault.Arg, "a spawn needs at least 1 rank")
 		}
 		var at shm.Offset
-		world, err := c.ep.Rank.PrepareSpawn(list)
+		world, err := c.ep.Rank.Job.AddWorld(list)
 		if err == nil {
 			at = c.ep.newRecord(c.local, groupOf(world))
-			err = c.ep.Rank.Spawn(world, at)
+			err = spawn.Start(c.ep.Rank, world, at)
 		}
 		if err != nil {
 			return 0, fault.Failed(fault.Spawn, "cannot spawn: %v", err)
@@ -110,13 +111,13 @@ func (c *Comm) Connect(port string, root int, mayTimeOut bool) (*Comm, error) {
 		if owner == 0 {
 			return 0, noSuchPort(port)
 		}
-		call, expiries := sendControl(ep, owner, controlTag(port), ep.Rank.ID), ep.Rank.Job.Expiries()
+		call, expiries := sendControl(ep, owner, controlTag(port), ep.Rank.ID), ep.Rank.Job.Waits.Expiries.Load()
 		var answer []job.ID
 		ep.Rank.WaitFor(func() bool {
 			_, stillOpen := ep.directory().find(portKey + port)
 			ep.Advance()
 			answer = pollControl[job.ID](ep, controlTag(port, "answer"))
-			if mayTimeOut && ep.Rank.Job.Expiries() != expiries {
+			if mayTimeOut && ep.Rank.Job.Waits.Expiries.Load() != expiries {
 				ep.cancelSend(call)
 			}
 			return answer != nil || stillOpen == 0 || call.status.Cancelled

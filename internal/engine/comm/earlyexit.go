@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
@@ -23,9 +24,9 @@ const (
 // An expiry is the count of the job's expiries at which a wait may end, or 0.
 type expiry int64
 
-func nextExpiry(j *job.Job) expiry { return expiry(j.Expiries() + 1) }
+func nextExpiry(j *job.Job) expiry { return expiry(j.Waits.Expiries.Load() + 1) }
 
-func (e expiry) expired(j *job.Job) bool { return e != 0 && j.Expiries() >= int64(e) }
+func (e expiry) expired(j *job.Job) bool { return e != 0 && j.Waits.Expiries.Load() >= int64(e) }
 
 // earlyExit is the state of a participant that could leave before all have arrived.
 type earlyExit struct {
@@ -38,7 +39,7 @@ type earlyExit struct {
 func (a *participant) planExit(needs int) {
 	size := a.own().size
 	switch ep := a.comm.ep; {
-	case ep.Rank.Choose(job.ChooseEarlyExit, 2) == 1:
+	case ep.Rank.Choose(sched.ChooseEarlyExit, 2) == 1:
 		a.until = needs
 	case needs == everybody || !ep.Rank.Lenient():
 	case size > EagerLimit*max(a.exchange.role.Sends, 1): // real libraries wait for the receivers of large blocks too

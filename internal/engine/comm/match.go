@@ -3,7 +3,7 @@ package comm
 import (
 	"sync/atomic"
 
-	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -233,7 +233,7 @@ func (ep *Endpoint) anySender(first *Message, tag int) *Message {
 			candidates = append(candidates, m)
 		}
 	}
-	return candidates[ep.Rank.Choose(job.ChooseSender, len(candidates))]
+	return candidates[ep.Rank.Choose(sched.ChooseSender, len(candidates))]
 }
 
 // take is find, and makes the message the caller's.

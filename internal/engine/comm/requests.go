@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 )
 
 // The functions here pass over requests that are not Active, and finish none.
@@ -55,7 +56,7 @@ func (ep *Endpoint) pick(indices []int) int {
 	if len(indices) == 0 {
 		return Undefined
 	}
-	return indices[ep.Rank.Choose(job.ChooseOrder, len(indices))]
+	return indices[ep.Rank.Choose(sched.ChooseOrder, len(indices))]
 }
 
 func pending(q *Request) bool  { return q.Active() && !q.Done() }

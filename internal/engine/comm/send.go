@@ -5,6 +5,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -90,7 +91,7 @@ func (c *Comm) send(q *Request, lane int64, buffer datatype.Buffer, dest, tag in
 func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer datatype.Buffer, mode Mode) {
 	r := ep.Rank
 	size := buffer.Size()
-	wantsAck := mode == Synchronous || mode != Buffered && (size > EagerLimit || r.Choose(job.ChooseUnbuffered, 2) == 1)
+	wantsAck := mode == Synchronous || mode != Buffered && (size > EagerLimit || r.Choose(sched.ChooseUnbuffered, 2) == 1)
 	bytes, contiguous := buffer.Contiguous()
 	inPlace := wantsAck && contiguous && size > EagerLimit
 	at := ep.newEnvelope(envelopeSize(size, inPlace))

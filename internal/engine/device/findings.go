@@ -18,7 +18,7 @@ func (k *Kernel) where(pc uintptr) string {
 	if pc == 0 {
 		return ""
 	}
-	return source.Resolve(k.device.rank.Locate(pc))
+	return source.Resolve(k.device.rank.Face.Locate(pc))
 }
 
 func (k *Kernel) pe() string {

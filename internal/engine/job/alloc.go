@@ -12,10 +12,15 @@ func (r *Rank) Alloc(size int) shm.Offset { return r.must(r.Job.Segment.Alloc(si
 func (r *Rank) AllocRaw(size int) shm.Offset { return r.must(r.Job.Segment.AllocRaw(size)) }
 
 func (r *Rank) must(at shm.Offset, err error) shm.Offset {
+	r.MustFit(err)
+	return at
+}
+
+// MustFit ends the job if the segment had no room.
+func (r *Rank) MustFit(err error) {
 	if err != nil {
 		r.Fail(fault.Failed(fault.NoMem, "%v", err))
 	}
-	return at
 }
 
 // Shared is the job's one T behind a root. It is zeroed, and made by the first rank to ask.

@@ -36,7 +36,7 @@ func (r *Rank) enterInFull(c call) {
 func (r *Rank) enterThreaded(c call) {
 	r.reenter(frame{call: c})
 	// Once a seeded run has ended, nothing more may happen in it, or its output would not repeat.
-	if r.player != nil && r.Job.header.ended.Load() != 0 {
+	if r.seeded && r.Job.header.Ended.Load() != 0 {
 		r.mutex.Unlock()
 		r.stop()
 	}
@@ -47,9 +47,7 @@ func (r *Rank) reenter(f frame) {
 	if r.Entered != nil {
 		r.Entered()
 	}
-	if r.takesTurns() {
-		r.step()
-	}
+	r.scheduler.Enter()
 }
 
 // release lets the rank's other threads in, in the middle of a call. resume undoes it.
@@ -92,8 +90,8 @@ func (r *Rank) leaveInFull() {
 }
 
 func (r *Rank) leaveThreaded() {
-	if r.player != nil {
-		r.leaveTurn()
+	if r.seeded { // a plain run is spared the call
+		r.scheduler.Leave()
 	}
 	r.mutex.Unlock()
 }

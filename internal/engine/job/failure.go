@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -25,7 +24,7 @@ const recordingLimit = 5 * time.Second
 func (j *Job) End(failure Failure) {
 	h := j.header
 	if !h.failing.CompareAndSwap(0, 1) {
-		for began := time.Now(); h.ended.Load() == 0 && time.Since(began) < recordingLimit; {
+		for began := time.Now(); h.Ended.Load() == 0 && time.Since(began) < recordingLimit; {
 			time.Sleep(time.Millisecond)
 		}
 		return
@@ -36,11 +35,11 @@ func (j *Job) End(failure Failure) {
 		data, _ = json.Marshal(failure)
 	}
 	h.failureLen = int64(copy(h.failure[:], data))
-	h.ended.Store(int64(failure.Status) + 1)
-	j.ring(&h.supervisor)
+	h.Ended.Store(int64(failure.Status) + 1)
+	j.Waits.Wake(&h.supervisor)
 	for _, r := range j.all() {
-		j.ring(&r.bell)
-		j.ring(&r.seat.bell)
+		j.Waits.Wake(&r.waits.Event)
+		j.Waits.Wake(&r.task.Event)
 	}
 }
 
@@ -50,7 +49,7 @@ func (j *Job) EndWith(f *finding.Finding) { j.End(Failure{f.Kind.Status(), f}) }
 // Failure is why the job ended, or nil while it has not.
 func (j *Job) Failure() *Failure {
 	h := j.header
-	if h.ended.Load() == 0 {
+	if h.Ended.Load() == 0 {
 		return nil
 	}
 	failure := new(Failure)
@@ -92,51 +91,27 @@ func (r *Rank) Finding(err error) *finding.Finding {
 	if f, ok := errors.AsType[*finding.Finding](err); ok {
 		return f
 	}
-	return FindingOf(fault.Of(err), r.Side(""))
+	return fault.Of(err).Finding(r.Side(""))
 }
 
-// FindingOf words an error of a call.
-func FindingOf(e *fault.Error, call finding.Side) *finding.Finding {
-	f := &finding.Finding{
-		Kind: finding.Misuse, Check: e.Class.String(), Headline: e.Message,
-		Sides: append([]finding.Side{call}, e.Others...),
+// Verdict is a launcher's last word on a job. Races come before any other failure, which may be their doing.
+func (j *Job) Verdict(failure *Failure) *Failure {
+	if left := j.Schedule.Unreplayed(); left > 0 && j.Config.Replay != nil {
+		f := &finding.Finding{Kind: finding.Warning, Headline: "the replay has diverged: the job ended with " + finding.Count(left, "decision") + " left"}
+		if failure != nil {
+			j.Print(f)
+		} else {
+			f.Kind, failure = finding.Error, &Failure{finding.Error.Status(), f}
+		}
 	}
-	if e.Blameless {
-		f.Kind = finding.Error
+	all := j.Races()
+	if len(all) == 0 {
+		return failure
 	}
-	if e.Advice != "" {
-		f.Advice = []string{e.Advice}
+	if failure != nil && failure.Finding != nil {
+		all = append(all, failure.Finding)
 	}
-	return f
-}
-
-// Strict reports whether misuse that real libraries survive ends this job.
-func (j *Job) Strict() bool { return j.Config.Seeded || j.Config.Race }
-
-// Allowed reports whether the user has asked to go on past a check.
-func (j *Job) Allowed(check string) bool { return slices.Contains(j.Config.Allow, check) }
-
-// Survivable reports misuse that real libraries survive: a finding in a strict job, else a warning.
-// The check is its name for -allow. build runs at most once for each line.
-func (r *Rank) Survivable(check string, build func() error) {
-	if !r.Job.Strict() || r.Job.Allowed(check) {
-		r.Warn(check, build)
-		return
-	}
-	f := r.Finding(build())
-	f.Check = check
-	f.Advice = append(f.Advice, fmt.Sprintf("To go on past this, pass -allow %s.", check))
-	r.Fail(f)
-}
-
-// GuardsBuffers reports whether calls check that a buffer which they own stays as it is. That is left
-// to the race checker where there is one.
-func (j *Job) GuardsBuffers() bool { return j.Config.Seeded && !j.Config.Race }
-
-// BufferChanged reports that the buffer of an earlier call was written while that call owned it.
-func (r *Rank) BufferChanged(owner Site) {
-	r.Survivable("changed-buffer", func() error {
-		return fault.New(fault.Buffer, "a buffer was changed before its operation was complete").With(r.Job.Side(r.ID, owner, "owns it")).
-			Advise("Complete the operation first, or use another buffer. -race names the store.")
-	})
+	last := all[len(all)-1]
+	last.Earlier = all[:len(all)-1]
+	return &Failure{finding.Race.Status(), last}
 }

@@ -1,21 +1,22 @@
-// Package job is what the ranks of one run have in common: the segment, a record for each rank, the
-// one way to wait, the first failure, and the supervisor that watches for deadlock.
+// Package job is the ranks of one run: the segment, their worlds and records, each one's calls, and the first
+// failure. A Rank is where packages wait, sched and warn are put to work.
 //
-// A launcher calls Create, starts the ranks of First, and calls Supervise. Each rank calls Join (a
+// A launcher calls Create, starts the ranks of First, and runs a supervisor. Each rank calls Join (a
 // goroutine) or JoinInherited (a process), and does all its work through the Rank that it gets.
 package job
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/cgroup"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
+	"github.com/simrun-hpc/simrun/internal/engine/stored"
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
+	"github.com/simrun-hpc/simrun/internal/engine/warn"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -27,7 +28,7 @@ const (
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
-const layoutVersion = 4
+const layoutVersion = 5
 
 const layout = layoutVersion<<48 | uint64(unsafe.Sizeof(header{}))<<16 | uint64(unsafe.Sizeof(record{}))
 
@@ -46,6 +47,10 @@ type Config struct {
 	Seed   uint64
 	Race   bool
 	Allow  []string // checks that do not end the job
+
+	// A seeded run keeps a Log of its decisions if asked, and follows one in place of Seed if given one.
+	Log    bool
+	Replay []sched.Decision `json:"-"`
 
 	// Settings holds the options of layers above this one, by flag name.
 	Settings map[string]string
@@ -77,32 +82,20 @@ func (c *Config) limit() (int, string) {
 }
 
 type header struct {
-	vitals   // they share their cache line with quiet words only
-	launcher int64
-	first    shm.Offset
-	config   blob
-	_        [8]byte
+	wait.Status // it shares its cache line with quiet words only
+	launcher    int64
+	first       shm.Offset
+	config      stored.Bytes
 
 	limits     cgroup.Limits // the launcher's, which its ranks share
 	_          [40]byte
-	supervisor bell
-	schedule   schedule
+	supervisor wait.Event
+	schedule   sched.Shared
 	roots      [rootCount]shm.Word
-	notes      shm.Word // the latest
-	races      shm.Word
-	expiries   shm.Word
+	warnings   warn.Shared
 	failing    shm.Word
 	failureLen int64
-	warned     onceTable
-	raced      onceTable
 	failure    [256 << 10]byte
-}
-
-// vitals are what every wait reads.
-type vitals struct { //c:wait
-	ended   shm.Word
-	inquiry shm.Word
-	ranks   shm.Word // ever made
 }
 
 // A Root names a word of the header, from which another package hangs its job-wide state.
@@ -112,6 +105,7 @@ type Root int
 const (
 	RootDirectory Root = iota // ports and published names
 	RootContexts              // the last context given to a communicator
+	RootSpawns
 	RootRace
 	RootTrace
 	rootCount = 16
@@ -119,23 +113,20 @@ const (
 
 // A Job is one process's view of a run.
 type Job struct {
-	Config  Config
-	Segment *shm.Segment
-	// Stderr takes warnings, each in one Write. Set it before any rank joins.
-	Stderr io.Writer
+	Config   Config
+	Segment  *shm.Segment
+	Waits    wait.System
+	Schedule *sched.Schedule // idle in a plain run
+	warn.Log
 
-	header   *header
-	cores    int
-	sites    siteTable
-	stopped  atomic.Bool
-	strategy strategy
+	header *header
+	sites  siteTable
 
 	closing sync.RWMutex // keeps timers out of a segment that is being unmapped
 	closed  bool
 
-	mutex    sync.Mutex
-	parkings atomic.Pointer[[]*parking] // for goroutine ranks; the first is for the supervisor
-	pins     map[*Pin]struct{}
+	mutex sync.Mutex
+	pins  map[*Pin]struct{}
 }
 
 // Create makes a job whose ranks have yet to start.
@@ -148,14 +139,14 @@ func Create(config Config) (*Job, error) {
 		return nil, err
 	}
 	shm.At[header](segment, segment.Root()).limits = cgroup.Own()
-	j := newJob(segment)
-	j.Config, j.strategy = config, strategyOf(config.Seed)
+	j := newJob(segment, config)
 	j.header.launcher = int64(os.Getpid())
 	if config.Processes {
-		j.header.config, err = j.storeJSON(config)
+		j.header.config, err = stored.JSON(segment, config)
 	}
 	if err == nil && config.Seeded {
-		err = j.startSchedule()
+		limit, _ := config.limit()
+		err = j.Schedule.Start(limit, config.Log, config.Replay)
 	}
 	if err == nil {
 		j.header.first, err = j.newWorld([]Command{{Program: config.Program, Args: config.Args, Count: config.Size}})
@@ -164,14 +155,15 @@ func Create(config Config) (*Job, error) {
 		j.Close()
 		return nil, err
 	}
-	j.First().record.state.Store(worldStarted)
 	return j, nil
 }
 
-func newJob(segment *shm.Segment) *Job {
-	j := &Job{Segment: segment, Stderr: os.Stderr, header: shm.At[header](segment, segment.Root())}
-	j.cores = max(j.header.limits.UsableCores(), 1)
-	j.parkings.Store(&[]*parking{newParking()})
+func newJob(segment *shm.Segment, config Config) *Job {
+	h := shm.At[header](segment, segment.Root())
+	j := &Job{Config: config, Segment: segment, Log: warn.Open(segment, &h.warnings, os.Stderr), header: h}
+	j.Waits = wait.System{Status: &h.Status, Processes: config.Processes, Cores: int64(max(h.limits.UsableCores(), 1))}
+	j.Waits.AddParkings(1) // the supervisor's
+	j.Schedule = sched.Open(scheduledJob{j}, segment, &h.schedule, &j.Waits, config.Seed)
 	return j
 }
 
@@ -195,31 +187,5 @@ func (j *Job) Capacity() int { return min(machineCapacity(), j.header.limits.Mem
 
 var machineCapacity = sync.OnceValue(shm.Capacity)
 
-// crowded reports whether ranks outnumber cores.
-func (j *Job) crowded() bool { return j.header.ranks.Load() > int64(j.cores) }
-
-// A blob is a run of bytes in the segment that never changes.
-type blob struct {
-	at   shm.Offset
-	size int
-}
-
-func (j *Job) store(data []byte) (blob, error) {
-	at, err := j.Segment.AllocRaw(len(data))
-	if err != nil {
-		return blob{}, err
-	}
-	b := blob{at, len(data)}
-	copy(j.load(b), data)
-	return b, nil
-}
-
-func (j *Job) load(b blob) []byte { return shm.Slice[byte](j.Segment, b.at, b.size) }
-
-func (j *Job) storeJSON(value any) (blob, error) {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return blob{}, err
-	}
-	return j.store(data)
-}
+// Supervisor is the event on which the supervisor sleeps.
+func (j *Job) Supervisor() *wait.Event { return &j.header.supervisor }

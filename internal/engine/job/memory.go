@@ -43,9 +43,9 @@ func (r *Rank) Expose(p unsafe.Pointer, size int) (Place, *Pin) {
 
 // AllowAccess lets other processes reach this one's memory by its addresses.
 func (r *Rank) AllowAccess() {
-	if j := r.Job; j.Config.Processes && !r.doorOpen {
-		r.must(0, j.Segment.OpenDoor(&r.record.door, int(j.header.launcher)))
-		r.doorOpen = true
+	if j := r.Job; j.Config.Processes && !r.accessible {
+		r.MustFit(j.Segment.OpenDoor(&r.record.door, int(j.header.launcher)))
+		r.accessible = true
 		j.allowParallel(2)
 	}
 }
@@ -75,15 +75,15 @@ func (r *Rank) Reach(place Place) (p unsafe.Pointer, ok bool) {
 
 // ReadPrivate fills dst from spans of another process's exposed memory.
 func (r *Rank) ReadPrivate(owner ID, dst []byte, spans []shm.Span) error {
-	return r.visited(owner, r.Job.Segment.Read(&r.Job.record(owner).door, dst, spans))
+	return r.accessed(owner, r.Job.Segment.Read(&r.Job.record(owner).door, dst, spans))
 }
 
 // WritePrivate is the reverse of ReadPrivate.
 func (r *Rank) WritePrivate(owner ID, src []byte, spans []shm.Span) error {
-	return r.visited(owner, r.Job.Segment.Write(&r.Job.record(owner).door, src, spans))
+	return r.accessed(owner, r.Job.Segment.Write(&r.Job.record(owner).door, src, spans))
 }
 
-func (r *Rank) visited(owner ID, err error) error {
+func (r *Rank) accessed(owner ID, err error) error {
 	switch err {
 	case nil:
 		return nil

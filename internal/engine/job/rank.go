@@ -1,19 +1,30 @@
 package job
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"runtime"
 	"sync"
-	"syscall"
 
-	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/shm"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
 )
 
-// Variable is the environment variable through which a process finds its job.
-const Variable = "SIMRUN_JOB"
+// A Face is the side of a rank on which the user's program runs.
+type Face interface {
+	// Locate turns the pc that was given to Enter into "file:line" or "module+0xoffset". A pc of 0
+	// asks for the place of the user's call that this thread is in now.
+	Locate(pc uintptr) string
+	// Exit stops the calling thread of a rank whose job has ended.
+	Exit(status int)
+}
+
+// A Process is a native program, whose signals and threads are its own.
+type Process interface {
+	wait.Signals
+	// OtherThreads counts the user's threads besides the first, which are not announced
+	// through AddActors. It is asked only when one of them could end a wait.
+	OtherThreads() int
+}
 
 // A Rank is one rank's own state. Everything that takes or holds a Rank must be used between Enter
 // and Leave, unless it says otherwise.
@@ -22,17 +33,9 @@ type Rank struct {
 	ID    ID
 	World World
 
-	// Locate turns the pc that was given to Enter into "file:line" or "module+0xoffset". A pc of 0
-	// asks for the place of the user's call that this thread is in now.
-	Locate func(pc uintptr) string
-	// Exit stops the calling thread of a rank whose job has ended. By default a process exits and a
-	// goroutine unwinds.
-	Exit func(status int)
-	// OtherThreads counts the user's threads besides the first, for a face that does not announce
-	// them through AddActors. It is asked only when one of them could end a wait.
-	OtherThreads func() int
-	// Signals is set by a face that holds the program's signals back during a call.
-	Signals HeldSignals
+	// A face sets these once the rank has joined, and Process only if the rank has one to itself.
+	Face    Face
+	Process Process
 
 	// Checker is the race checker's state. Entered, if set, runs at the start of each call under it, and
 	// may set Thread to tell the user's threads apart.
@@ -51,14 +54,15 @@ type Rank struct {
 	recentSites [8]cachedSite
 	warned      map[warning]bool
 	advancers   []Advancer
-	waiters     []*waiter // not in use
-	player      *player   // nil in a plain run
+	spare       []*wait.Sleeper // that no thread is asleep in
+	scheduler   sched.Scheduler
 	token       int
-	pace        Pace
+	pace        wait.Pace
 	polls       uint
-	doorOpen    bool
+	accessible  bool
 	finalizing  bool
 
+	seeded   bool
 	threaded bool // calls take the mutex
 	multiple bool // threads come and go unannounced
 	mutex    sync.Mutex
@@ -69,72 +73,47 @@ type Rank struct {
 // the same cache line, which doubles the time of a short call.
 type Padding [64]byte
 
-// Join makes the caller the given rank of a job in this process. In a seeded run it waits for its turn.
+// Join makes the caller the given rank of a job in this process. In a seeded run it waits until it is dispatched.
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
 	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
-	r.pace = Pace{core: -1, cores: int64(j.cores), rank: int64(record.rank), job: &j.header.vitals, inbox: &record.inbox}
-	record.actors.Store(1)
+	r.pace = j.Waits.NewPace(int(j.header.launcher), int(record.rank), &record.inbox)
+	record.waits.Actors.Store(1)
 	record.state.Store(int64(Joined))
 	if NewObserver != nil {
 		r.Observer = NewObserver(r)
 	}
 	r.threaded = j.Config.Race // any of the program's threads may report its accesses
-	if j.Config.Seeded {
-		r.takeSeat()
-	}
+	r.joinSchedule()
 	return r
-}
-
-// Environment is the entry that makes a process the given rank, if it has the segment's file as fd.
-func Environment(id ID, fd int) string { return fmt.Sprintf("%s=%d:%d", Variable, fd, id) }
-
-// inheritance reads Variable. The ID is 0 if that is not set.
-func inheritance() (fd int, id ID, err error) {
-	if text := os.Getenv(Variable); text != "" {
-		if _, err := fmt.Sscanf(text, "%d:%d", &fd, &id); err != nil {
-			return 0, 0, fmt.Errorf("%s is %q, which simrun did not set", Variable, text)
-		}
-	}
-	return fd, id, nil
-}
-
-// openJob takes over a descriptor of another process's segment.
-func openJob(fd int) (*Job, error) {
-	segment, err := shm.Open(os.NewFile(uintptr(fd), "shared memory"), layout)
-	if err != nil {
-		return nil, err
-	}
-	syscall.CloseOnExec(fd)
-	j := newJob(segment)
-	return j, json.Unmarshal(j.load(j.header.config), &j.Config)
-}
-
-// JoinInherited makes this process the rank that its environment names. It returns nil if it names none.
-func JoinInherited() (*Rank, error) {
-	fd, id, err := inheritance()
-	if id == 0 {
-		return nil, err
-	}
-	j, err := openJob(fd)
-	if err != nil {
-		return nil, err
-	}
-	tieToLauncher()
-	if !j.record(id).state.CompareAndSwap(int64(Starting), int64(Joined)) {
-		return nil, fmt.Errorf("another process has already been %s of this job", j.Name(id))
-	}
-	j.strategy = strategyOf(j.Config.Seed)
-	r := j.Join(id)
-	if j.crowded() {
-		r.pace.skips = 1 // the first wait is for ranks that are still starting
-	}
-	j.Segment.Unmappable = func(err error) { r.Fail(fault.Failed(fault.NoMem, "%v", err)) }
-	return r, nil
 }
 
 // SetState tells the launcher whether the rank may now exit (Finalized) or not (Joined).
 func (r *Rank) SetState(state State) { r.record.state.Store(int64(state)) }
+
+// BeginToFinalize counts the rank among those of its world that have, and reports whether a signal handler is
+// doing it. Such a rank may be anywhere in its sequence of collectives, so it cannot meet the others.
+func (r *Rank) BeginToFinalize() (abruptly bool) {
+	w := r.World
+	if abruptly = r.Process != nil && r.Process.InHandler(); abruptly {
+		w.record.abrupt.Store(1)
+	}
+	if !r.finalizing {
+		r.finalizing = true
+		w.record.finalizing.Add(1)
+	}
+	if w.FinalizedAbruptly() {
+		for rank := range w.Size() {
+			r.Job.Wake(w.ID(rank))
+		}
+	}
+	return abruptly
+}
+
+// FinalizedAbruptly reports that every rank has begun to finalize, and one at least in a signal handler.
+func (w World) FinalizedAbruptly() bool {
+	return w.record.abrupt.Load() != 0 && w.record.finalizing.Load() == int64(w.Size())
+}
 
 // Command is the index of the program that this rank runs, among those of its world.
 func (r *Rank) Command() int { return int(r.record.command) }
@@ -142,10 +121,10 @@ func (r *Rank) Command() int { return int(r.record.command) }
 // stop leaves a job that has ended. A goroutine keeps the rank's lock only while it runs a call, so
 // it unwinds still inside the call, and its deferred Leave lets the others out.
 func (r *Rank) stop() {
-	status := int(r.Job.header.ended.Load() - 1)
+	status := int(r.Job.header.Ended.Load() - 1)
 	switch {
-	case r.Exit != nil:
-		r.Exit(status)
+	case r.Face != nil:
+		r.Face.Exit(status)
 	case r.Job.Config.Processes:
 		os.Exit(status)
 	}

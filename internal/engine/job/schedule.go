@@ -1,210 +1,79 @@
 package job
 
 import (
-	"container/heap"
-	"fmt"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// schedule is what the ranks of a seeded run share. One rank has the turn, and the others sleep.
-type schedule struct {
-	lock       shm.Word
-	arrived    shm.Word // no turn is given until this equals the number of ranks
-	running    shm.Word // an ID
-	outside    shm.Word // the departure with which the running rank went back to its program, or 0
-	departures shm.Word
-	steps      int64 // calls made in turn
-	moves      int64 // times that a program has run, and so may have stored to memory
-	floor      int64 // below every priority
-	ready      shm.Offset
-	count      int
-	lookers    int // blocked ranks that are restless
-}
-
-// A seat is a rank's place in the schedule.
-type seat struct {
-	bell     bell
-	state    shm.Word
-	priority int64
-	// A restless rank waits on plain memory, or holds transfers back. It gets the turn once more
-	// before the job counts as idle.
-	restless bool
-	nudged   bool
-	lookedAt int64
-}
-
-const (
-	seatEmpty = iota
-	seatReady
-	seatRunning
-	seatBlocked
-	seatBeside // it ran too long without a call, and runs on without the turn until its next
-	seatFree   // it has threads, and takes no more turns
-	seatGone
-)
-
-// A rank that stays in its own code this long may be waiting there for another.
-const (
-	stallLimit     = 100 * time.Millisecond
-	exitStallLimit = time.Second // ending a process takes a while, and waits for nobody
-)
-
-func (j *Job) startSchedule() (err error) {
-	limit, _ := j.Config.limit()
-	j.header.schedule.ready, err = j.Segment.AllocRaw(shm.SizeOf[ID](limit))
-	return err
-}
-
-// lockSchedule fails only once the job has ended, when the holder may have been killed.
-func (j *Job) lockSchedule() bool {
-	for !j.header.schedule.lock.CompareAndSwap(0, 1) {
-		if j.header.ended.Load() != 0 {
-			return false
-		}
-		j.yield()
-	}
-	return true
-}
-
-// unlockSchedule first gives the turn to the best ready rank, if nobody has it.
-func (j *Job) unlockSchedule() {
-	s := &j.header.schedule
-	var next *seat
-	if j.turnIsFree() {
-		if s.count == 0 {
-			j.nudgeRestless()
-		}
-		if s.count > 0 {
-			id := heap.Pop(readyQueue{j}).(ID)
-			next = &j.record(id).seat
-			s.outside.Store(0)
-			s.running.Store(int64(id))
-			next.state.Store(seatRunning)
-		}
-	}
-	s.lock.Store(0)
-	if next != nil {
-		j.ring(&next.bell)
+// joinSchedule returns when the rank may run.
+func (r *Rank) joinSchedule() {
+	plain := &sched.Plain{Rank: scheduledRank{r}, Record: &r.record.waits}
+	if r.scheduler = plain; r.Job.Config.Seeded {
+		seeded := r.Job.Schedule.NewSeeded(plain, shm.Offset(r.ID), r.World.Number(), int(r.record.rank))
+		r.scheduler, r.seeded, r.threaded = seeded, true, true // threaded for the timer of Hold
+		r.mutex.Lock()
+		defer r.leaveThreaded()
+		seeded.Join()
 	}
 }
 
-func (j *Job) turnIsFree() bool {
-	s := &j.header.schedule
-	return s.running.Load() == 0 && s.arrived.Load() == j.header.ranks.Load()
+// Choose picks one of n options.
+func (r *Rank) Choose(choice sched.Choice, n int) int {
+	if !r.seeded { // the plain scheduler's answer, without a call
+		return 0
+	}
+	return r.scheduler.Choose(choice, n)
 }
 
-func (j *Job) makeReady(id ID) {
-	seat := &j.record(id).seat
-	if seat.state.Load() == seatBlocked && seat.restless {
-		j.header.schedule.lookers--
-	}
-	seat.state.Store(seatReady)
-	heap.Push(readyQueue{j}, id)
-}
-
-// nudgeRestless readies the restless ranks that have not looked since a program last ran.
-func (j *Job) nudgeRestless() {
-	s := &j.header.schedule
-	if s.lookers == 0 {
-		return
-	}
-	for id, r := range j.all() {
-		if seat := &r.seat; seat.state.Load() == seatBlocked && seat.restless && seat.lookedAt != s.moves {
-			seat.nudged = true
-			j.makeReady(id)
-		}
+// Hesitate may let the other ranks of a seeded run go first. It goes with the taking of a lock, since
+// a rank that never waits would be done with its locks before any other asked for one.
+func (r *Rank) Hesitate() {
+	if r.Choose(sched.ChooseUnbuffered, 2) == 1 {
+		r.giveWay(1)
 	}
 }
 
-// rouse is the schedule's half of Ring.
-func (j *Job) rouse(id ID) {
-	if j.lockSchedule() {
-		if j.record(id).seat.state.Load() == seatBlocked {
-			j.makeReady(id)
-		}
-		j.unlockSchedule()
+// Linger has land called in the end, for transfers that the rank holds back.
+func (r *Rank) Linger(land func()) { r.scheduler.Hold(land) }
+
+// scheduledRank is a sched.Rank.
+type scheduledRank struct{ *Rank }
+
+func (r scheduledRank) Yield()           { r.yield() }
+func (r scheduledRank) StopIfEnded()     { r.stopIfEnded() }
+func (r scheduledRank) EndJob(err error) { r.Job.EndWith(r.Finding(err)) }
+
+func (r scheduledRank) Sleep(e *wait.Event, seen uint32, limit time.Duration, interruptible bool) bool {
+	defer r.resume(r.release())
+	if !interruptible {
+		return r.Job.Waits.Sleep(e, seen, limit, nil)
+	}
+	return r.Job.Waits.Sleep(e, seen, limit, r.Process)
+}
+
+func (r scheduledRank) FromTimer(f func()) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.Job.closing.RLock()
+	defer r.Job.closing.RUnlock()
+	if !r.Job.closed && r.Job.header.Ended.Load() == 0 {
+		f()
 	}
 }
 
-// vacate is the schedule's half of Gone. It takes no lock, so the supervisor passes the turn on.
-func (j *Job) vacate(id ID) {
-	if j.record(id).seat.state.CompareAndSwap(seatEmpty, seatGone) {
-		j.header.schedule.arrived.Add(1)
-	}
-	j.ring(&j.header.supervisor)
+// scheduledJob is a sched.Job.
+type scheduledJob struct{ *Job }
+
+func (j scheduledJob) Progress(task shm.Offset) (finalized, gone bool) {
+	return j.State(ID(task)) == Finalized, j.record(ID(task)).waits.Gone.Load() != 0
 }
 
-// A stallWatch is the supervisor's part in the schedule.
-type stallWatch struct {
-	step  int64
-	since time.Time
-}
-
-// tend takes the turn from a rank that has ended, or that keeps it too long.
-func (w *stallWatch) tend(j *Job) {
-	s := &j.header.schedule
-	if !j.lockSchedule() {
-		return
-	}
-	defer j.unlockSchedule()
-	id, step := ID(s.running.Load()), s.outside.Load()
-	if id == 0 {
-		return
-	}
-	r, limit := j.record(id), stallLimit
-	if j.State(id) == Finalized {
-		limit = exitStallLimit
-	}
-	switch {
-	case r.gone.Load() != 0:
-		r.seat.state.Store(seatGone)
-	case step == 0 || step != w.step:
-		*w = stallWatch{step, time.Now()}
-		return
-	case time.Since(w.since) < limit:
-		return
-	default:
-		r.seat.state.Store(seatBeside)
-		if s.count+s.lookers > 0 {
-			j.mayNotRepeat(fmt.Sprintf("%s made no call for %v, so the next rank runs beside it", j.Name(id), limit))
-		}
-	}
-	s.moves++
-	s.running.Store(0)
-}
-
-func (j *Job) mayNotRepeat(why string) {
+func (j scheduledJob) MayNotRepeat(task shm.Offset, what string) {
 	if j.FirstTime("may not repeat") {
-		_, _ = fmt.Fprintln(j.Stderr, &finding.Finding{Kind: finding.Warning, Headline: why + "; this run may not repeat"})
+		j.Print(&finding.Finding{Kind: finding.Warning, Headline: j.Name(ID(task)) + " " + what + "; this run may not repeat"})
 	}
-}
-
-// readyQueue is the heap of ready ranks, the highest priority first.
-type readyQueue struct{ j *Job }
-
-func (q readyQueue) ids() []ID {
-	s := &q.j.header.schedule
-	return shm.Slice[ID](q.j.Segment, s.ready, s.count)
-}
-
-func (q readyQueue) Len() int { return q.j.header.schedule.count }
-
-func (q readyQueue) Less(a, b int) bool {
-	return q.j.record(q.ids()[a]).seat.priority > q.j.record(q.ids()[b]).seat.priority
-}
-
-func (q readyQueue) Swap(a, b int) { ids := q.ids(); ids[a], ids[b] = ids[b], ids[a] }
-
-func (q readyQueue) Push(id any) {
-	q.j.header.schedule.count++
-	q.ids()[q.Len()-1] = id.(ID)
-}
-
-func (q readyQueue) Pop() any {
-	id := q.ids()[q.Len()-1]
-	q.j.header.schedule.count--
-	return id
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/simrun-hpc/simrun/internal/engine/stored"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/source"
 	"github.com/simrun-hpc/simrun/shm"
@@ -59,10 +60,10 @@ func (r *Rank) SiteAt(name string, pc uintptr) Site {
 }
 
 func (r *Rank) locate() string {
-	if r.Locate == nil {
+	if r.Face == nil {
 		return ""
 	}
-	return r.Locate(r.call.pc)
+	return r.Face.Locate(r.call.pc)
 }
 
 func (r *Rank) addSite(key siteKey) Site {
@@ -70,10 +71,10 @@ func (r *Rank) addSite(key siteKey) Site {
 	if key.pc != 0 {
 		place = r.locate()
 	}
-	text, err := j.store([]byte(key.name + "\x00" + place))
-	r.must(text.at, err)
-	at := r.Alloc(shm.SizeOf[blob](1))
-	*shm.At[blob](j.Segment, at) = text
+	text, err := stored.Copy(j.Segment, []byte(key.name+"\x00"+place))
+	r.MustFit(err)
+	at := r.Alloc(shm.SizeOf[stored.Bytes](1))
+	*shm.At[stored.Bytes](j.Segment, at) = text
 	j.sites.mutex.Lock()
 	defer j.sites.mutex.Unlock()
 	if j.sites.sites == nil {
@@ -83,7 +84,9 @@ func (r *Rank) addSite(key siteKey) Site {
 	return Site(at)
 }
 
-func (j *Job) siteText(site Site) []byte { return j.load(*shm.At[blob](j.Segment, shm.Offset(site))) }
+func (j *Job) siteText(site Site) []byte {
+	return shm.At[stored.Bytes](j.Segment, shm.Offset(site)).In(j.Segment)
+}
 
 // Describe gives a site's call and its "file:line". It may read debug information, which is slow.
 func (j *Job) Describe(site Site) (call, place string) {

@@ -4,7 +4,7 @@ import "runtime"
 
 // AllowThreads lets several threads make calls from now on. Only one may have made any so far.
 func (r *Rank) AllowThreads() {
-	r.pace.several = true
+	r.pace.Several = true
 	if !r.threaded {
 		r.mutex.Lock()
 		r.threaded = true
@@ -31,12 +31,12 @@ func (j *Job) allowParallel(threads int) {
 // AddActors counts goroutines, threads or streams that start (+1) or stop (-1) acting for the rank.
 // The rank is blocked only while all its actors wait. Add one before it starts, and after AllowThreads.
 // It needs no Enter.
-func (r *Rank) AddActors(delta int) { r.record.actors.Add(int64(delta)) }
+func (r *Rank) AddActors(delta int) { r.record.waits.Actors.Add(int64(delta)) }
 
 // Changed tells the rank's other threads that something they may wait for has happened.
 func (r *Rank) Changed() {
-	if r.pace.several {
-		r.Job.ring(&r.record.bell)
+	if r.pace.Several {
+		r.Job.Waits.Wake(&r.record.waits.Event)
 	}
 }
 

@@ -4,10 +4,11 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// A Condition is something to wait for. Whoever makes it true must Ring the rank.
+// A Condition is something to wait for. Whoever makes it true must Wake the rank.
 type Condition interface {
 	Done() bool
 	// Describe is asked only when the job is about to be reported.
@@ -18,7 +19,7 @@ type Condition interface {
 type Reason struct {
 	Detail string // follows the call's name: "from rank 1, tag 7"
 	Peer   ID     // a rank that has to act first, or 0
-	// Expires marks a wait that times out. In place of a deadlock, Job.Expiries then grows.
+	// Expires marks a wait that times out. In place of a deadlock, wait.Status.Expiries then grows.
 	Expires bool
 }
 
@@ -35,20 +36,23 @@ func (r *Rank) Advance() {
 	}
 }
 
-// Rounds of a wait before it sleeps. A process that sleeps wakes its Go runtime's monitor thread,
-// which costs far more than yielding for a while.
-const (
-	spinRounds    = 64
-	spinsPerRound = 64
-	yieldRounds   = 32
-	idleYields    = 1024 // while cores are free, a yield returns at once
-)
+// Wake makes a rank look again at what it waits for. Change that first.
+func (j *Job) Wake(id ID) {
+	j.Waits.Wake(&j.record(id).waits.Event)
+	if j.Config.Seeded {
+		j.Schedule.Wake(shm.Offset(id))
+	}
+}
 
-// A wait that no ring may end looks again at growing intervals.
-const (
-	firstLook = 50 * time.Microsecond
-	lastLook  = 20 * time.Millisecond
-)
+// Touched wakes a rank whose memory was written, if it is waiting on memory.
+func (j *Job) Touched(id ID) {
+	if j.record(id).waits.Watching.Load() != 0 {
+		j.Wake(id)
+	}
+}
+
+// Pace is for a face that waits in C.
+func (r *Rank) Pace() *wait.Pace { return &r.pace }
 
 // Wait returns once c is done. If the job ends first, it does not return.
 func (r *Rank) Wait(c Condition) { r.wait(c, false, 0) }
@@ -56,7 +60,7 @@ func (r *Rank) Wait(c Condition) { r.wait(c, false, 0) }
 // WaitAtMost is Wait, but gives up once it has slept for this long. It reports whether c is done.
 func (r *Rank) WaitAtMost(c Condition, limit time.Duration) bool { return r.wait(c, false, limit) }
 
-// WaitOnMemory is Wait for a condition that a plain store can make true, with no ring.
+// WaitOnMemory is Wait for a condition that a plain store can make true, with no wake.
 func (r *Rank) WaitOnMemory(c Condition) { r.wait(c, true, 0) }
 
 // WaitFor is Wait with functions.
@@ -75,15 +79,15 @@ func (u Until) Done() bool { return u.Holds() }
 func (u Until) Describe() Reason { return u.Reason() }
 
 func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool) {
-	j, bell := r.Job, &r.record.bell
-	var w *waiter
+	j, record := r.Job, &r.record.waits
+	var s *wait.Sleeper
 	var deadline time.Time
 	look := limit
 	if onMemory || r.multiple {
 		look = 0
 	}
 	for round := 0; ; round++ {
-		seen, inquiry := bell.rings.Load(), j.header.inquiry.Load()
+		seen, query := record.Event.Count(), j.header.Query.Load()
 		r.Advance()
 		if done = c.Done(); done || !deadline.IsZero() && time.Now().After(deadline) {
 			if round > 0 && r.Observer != nil {
@@ -95,84 +99,82 @@ func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool)
 			r.Observer.Waiting(r.token, true)
 		}
 		r.stopIfEnded()
-		inTurn := r.takesTurns()
-		if w == nil && !inTurn && r.pause(seen, round) {
+		serial := r.scheduler.Serial()
+		if s == nil && !serial && r.pace.Pause(&record.Event, seen, round, j.Config.Processes, r.yield) {
 			continue
 		}
-		if w == nil {
-			if w = r.beginSleep(onMemory); limit > 0 {
+		if s == nil {
+			s = r.spareSleeper()
+			r.spare = r.spare[:len(r.spare)-1]
+			r.countThreads(s, onMemory)
+			if record.BeginSleep(s, onMemory); limit > 0 {
 				deadline = time.Now().Add(limit)
 			}
 			continue
 		}
-		if w.answered.Load() != inquiry {
-			r.answer(w, inquiry, c.Describe())
+		if s.Replied.Load() != query {
+			r.reply(s, query, c.Describe())
 		}
-		if onMemory || r.multiple {
-			r.countThreads(w)
-			look = min(max(2*look, firstLook), max(lastLook, time.Duration(j.header.ranks.Load())*firstLook))
+		polls := onMemory || r.multiple
+		if r.countThreads(s, onMemory); polls {
+			look = j.Waits.NextPoll(look)
 		}
-		var signalled bool
-		if inTurn {
-			signalled = r.blockTurn(seen, onMemory)
-		} else {
-			current := r.release()
-			signalled = r.doze(bell, seen, look)
-			r.resume(current)
-		}
-		if signalled {
-			r.deliverSignals(w)
+		if r.scheduler.Block(seen, look, onMemory, polls) {
+			r.deliverSignals(s)
 		}
 	}
-	if w != nil {
-		r.endSleep(w, onMemory)
+	if s != nil {
+		record.EndSleep(s, onMemory)
+		r.spare = append(r.spare, s)
 	}
 	return done
 }
 
-// pause passes a moment without sleeping, or reports that it is time to sleep.
-func (r *Rank) pause(seen uint32, round int) bool {
-	j := r.Job
-	spins, yields := spinRounds, idleYields
-	if j.crowded() || r.pace.several {
-		spins, yields = 0, yieldRounds
+func (r *Rank) spareSleeper() *wait.Sleeper {
+	if len(r.spare) == 0 {
+		s, err := r.record.waits.Sleepers.Push(r.Job.Segment, wait.Sleeper{})
+		r.MustFit(err)
+		r.spare = append(r.spare, s)
 	}
-	if !j.Config.Processes {
-		yields = 0 // a goroutine sleeps cheaply
+	return r.spare[len(r.spare)-1]
+}
+
+// countThreads notes the unannounced threads that could end a wait.
+func (r *Rank) countThreads(s *wait.Sleeper, onMemory bool) {
+	const unknown = 1 << 20 // so that the rank never looks blocked
+	if r.Process != nil && (onMemory || r.multiple) {
+		s.Others.Store(int64(r.Process.OtherThreads()))
+	} else if r.multiple {
+		s.Others.Store(unknown)
 	}
-	switch {
-	case round < spins:
-		for i := 0; i < spinsPerRound && r.record.bell.rings.Load() == seen; i++ {
-		}
-	case round < spins+yields && r.pace.skips == 0:
-		r.timedYield()
-	default:
-		r.pace.skips = max(r.pace.skips-1, 0)
-		return false
-	}
-	return true
+}
+
+func (r *Rank) reply(s *wait.Sleeper, query int64, reason Reason) {
+	s.Site, s.Peer, s.Expires = shm.Offset(r.Site()), shm.Offset(reason.Peer), reason.Expires
+	s.Reply(query, reason.Detail)
+}
+
+// deliverSignals counts the thread as awake while the handlers run, for they may wait too, or never return.
+// It then goes back to the same episode, or a fast timer would hide a deadlock for ever.
+func (r *Rank) deliverSignals(s *wait.Sleeper) {
+	s.Episode.Add(1)
+	s.Replied.Store(0)
+	r.Outside(r.Process.Deliver)
+	s.Episode.Add(-1)
 }
 
 func (r *Rank) yield() {
-	hasGoroutines := r.pace.several && !r.multiple
+	hasGoroutines := r.pace.Several && !r.multiple
 	current := r.release()
 	if hasGoroutines && r.Job.Config.Processes {
 		runtime.Gosched()
 	}
-	r.Job.yield()
+	r.Job.Waits.Yield()
 	r.resume(current)
 }
 
-func (j *Job) yield() {
-	if j.Config.Processes {
-		shm.Yield()
-	} else {
-		runtime.Gosched()
-	}
-}
-
 func (r *Rank) stopIfEnded() {
-	if r.Job.header.ended.Load() != 0 {
+	if r.Job.header.Ended.Load() != 0 {
 		r.stop()
 	}
 }
@@ -182,7 +184,7 @@ func (r *Rank) stopIfEnded() {
 func (r *Rank) Spin(done func() bool) {
 	for !done() {
 		r.stopIfEnded()
-		r.Job.yield()
+		r.Job.Waits.Yield()
 	}
 }
 
@@ -206,17 +208,15 @@ func (r *Rank) GiveWay() {
 
 // giveWay yields at one call in every period, and much less often while cores are free.
 func (r *Rank) giveWay(period uint) {
-	if !r.Job.crowded() && !r.pace.several && r.player == nil {
+	if !r.pace.Crowded() && !r.pace.Several && !r.seeded {
 		period *= 64
 	}
 	r.stopIfEnded()
-	r.answerPolling()
-	if r.polls++; r.polls&(period-1) != 0 {
-		return
+	// A report of a timeout names the call that a rank keeps repeating.
+	if query := r.Job.header.Query.Load(); query != 0 && r.spareSleeper().Replied.Load() != query {
+		r.reply(r.spareSleeper(), query, Reason{Detail: "(polling)"})
 	}
-	if r.takesTurns() {
-		r.pollTurn()
-	} else {
-		r.yield()
+	if r.polls++; r.polls&(period-1) == 0 {
+		r.scheduler.Yield()
 	}
 }

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
+	"github.com/simrun-hpc/simrun/internal/engine/stored"
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
+	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -22,25 +26,17 @@ const (
 
 // record is the part of a rank that others can see.
 type record struct {
-	bell      bell
+	task      sched.Task // first, so that its offset is the ID
+	door      shm.Door
 	inbox     shm.Word
 	eagerRing shm.Word
-	sleepers  shm.Word // waits that may be asleep
-	watchers  shm.Word // those among them that are on plain memory
+	waits     wait.Record
 	world     shm.Offset
 	rank      int32
 	node      int32
 	command   int32
-	_         int32
-
-	state   shm.Word
-	gone    shm.Word
-	actors  shm.Word
-	holding shm.Word // transfers have yet to land
-	waiters shm.Word // first of a list that only grows
-	history shm.Word
-	door    shm.Door
-	seat    seat
+	state     shm.Word
+	history   shm.Word
 }
 
 // A Command is one program of a world, and the number of ranks that run it.
@@ -53,21 +49,12 @@ type Command struct {
 	Keys    Keys
 }
 
-const (
-	worldRequested = iota
-	worldStarted
-	worldRefused
-)
-
 type worldRecord struct {
 	next     shm.Word
-	state    shm.Word
-	number   int // 0 for the first, and counting up
+	number   int
 	size     int
 	records  shm.Offset
-	commands blob
-	refusal  blob
-	spawner  ID
+	commands stored.Bytes
 	parent   shm.Offset
 	shared   shm.Word
 
@@ -96,17 +83,42 @@ func (w World) ID(rank int) ID { return ID(w.record.records) + ID(shm.SizeOf[rec
 // Shared is a word for the communicator of the whole world.
 func (w World) Shared() *shm.Word { return &w.record.shared }
 
-// Parent is what the spawning rank passed to Spawn, or 0 in the first world.
+// Parent is what the spawning rank passed to SetParent, or 0 in the first world.
 func (w World) Parent() shm.Offset { return w.record.parent }
+
+// SetParent is for a world that has yet to start.
+func (w World) SetParent(parent shm.Offset) { w.record.parent = parent }
+
+// Number is 0 for the first world, and counts up.
+func (w World) Number() int { return w.record.number }
+
+// WorldOf is a rank's own world.
+func (j *Job) WorldOf(id ID) World { return j.world(j.record(id).world) }
+
+// AddWorld makes a world for package spawn to start. Its IDs can be used at once.
+func (j *Job) AddWorld(commands []Command) (World, error) {
+	at, err := j.newWorld(commands)
+	if err != nil {
+		return World{}, err
+	}
+	w := j.world(at)
+	w.record.commands, err = stored.JSON(j.Segment, commands)
+	for last := j.First(); err == nil; last = j.world(shm.Offset(last.record.next.Load())) {
+		if w.record.number = last.record.number + 1; last.record.next.CompareAndSwap(0, int64(at)) {
+			break
+		}
+	}
+	return w, err
+}
 
 func (j *Job) newWorld(commands []Command) (shm.Offset, error) {
 	size := 0
 	for _, command := range commands {
 		size += command.Count
 	}
-	last := int(j.header.ranks.Add(int64(size)))
+	last := int(j.header.Ranks.Add(int64(size)))
 	if limit, kind := j.Config.limit(); last > limit {
-		j.header.ranks.Add(-int64(size))
+		j.header.Ranks.Add(-int64(size))
 		return 0, fmt.Errorf("%d more ranks are too many: the limit is %d %s", size, limit, kind)
 	}
 	at, err := j.Segment.Alloc(shm.SizeOf[worldRecord](1))
@@ -118,14 +130,14 @@ func (j *Job) newWorld(commands []Command) (shm.Offset, error) {
 	if w.record.records, err = j.Segment.Alloc(shm.SizeOf[record](size)); err != nil {
 		return 0, err
 	}
-	rank, parking := 0, j.addParkings(size)
+	rank, parking := 0, j.Waits.AddParkings(size)
 	for index, command := range commands {
 		for range command.Count {
 			r := j.record(w.ID(rank))
 			r.world, r.rank, r.command = at, int32(rank), int32(index)
 			r.node = int32(rank * max(j.Config.Nodes, 1) / size)
-			r.bell.parking = int32(parking + rank)
-			r.seat.bell.parking = r.bell.parking
+			r.waits.Event.Parking = parking + int32(rank)
+			r.task.Event.Parking = r.waits.Event.Parking
 			rank++
 		}
 	}
@@ -160,14 +172,22 @@ func (j *Job) all() iter.Seq2[ID, *record] {
 	}
 }
 
+// Ranks visits them too, for what they wait for.
+func (j *Job) Ranks() iter.Seq2[ID, *wait.Record] {
+	return func(yield func(ID, *wait.Record) bool) {
+		j.all()(func(id ID, r *record) bool { return yield(id, &r.waits) })
+	}
+}
+
 // State says how far a rank has come.
 func (j *Job) State(id ID) State { return State(j.record(id).state.Load()) }
 
 // Gone notes that a rank's process or goroutine has ended, so that it can release nobody.
 func (j *Job) Gone(id ID) {
-	j.record(id).gone.Store(1)
+	j.record(id).waits.Gone.Store(1)
 	if j.Config.Seeded {
-		j.vacate(id)
+		j.Schedule.Exit(shm.Offset(id))
+		j.Waits.Wake(j.Supervisor())
 	}
 }
 
@@ -183,30 +203,21 @@ func (j *Job) Inbox(id ID) *shm.Word { return &j.record(id).inbox }
 // EagerRing leads to the ring in which a rank takes short messages, if it has one.
 func (j *Job) EagerRing(id ID) *shm.Word { return &j.record(id).eagerRing }
 
-// Sleepers is 0 while a rank looks at what it waits for without being rung. Read it after the change, and
+// Sleepers is 0 while a rank looks at what it waits for without being woken. Read it after the change, and
 // after a fence.
-func (j *Job) Sleepers(id ID) *shm.Word { return &j.record(id).sleepers }
+func (j *Job) Sleepers(id ID) *shm.Word { return &j.record(id).waits.Sleeping }
 
 // History leads to the race checker's record of accesses to a rank's memory.
 func (j *Job) History(id ID) *shm.Word { return &j.record(id).history }
 
 // Name words a rank for a person: "rank 3".
 func (j *Job) Name(id ID) string {
-	r := j.record(id)
-	return fmt.Sprintf("rank %d%s", r.rank, j.world(r.world).suffix())
-}
-
-func (w World) suffix() string {
-	if w.record.number == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" of spawn %d", w.record.number)
+	return fmt.Sprintf("rank %d%s", j.WorldRank(id), finding.OfWorld(j.WorldOf(id).Number()))
 }
 
 // Ordinal numbers the ranks of all worlds from 0, in the order in which they were started.
 func (j *Job) Ordinal(id ID) int {
-	r := j.record(id)
-	ordinal, own := int(r.rank), j.world(r.world)
+	ordinal, own := j.WorldRank(id), j.WorldOf(id)
 	for w := range j.worlds() {
 		if w == own {
 			break
@@ -218,5 +229,5 @@ func (j *Job) Ordinal(id ID) int {
 
 // Watchers locates, for a face in C, the word of each rank that says whether Touched has anything to do.
 func (w World) Watchers() (first *shm.Word, stride int) {
-	return &w.job.record(w.ID(0)).watchers, shm.SizeOf[record](1)
+	return &w.job.record(w.ID(0)).waits.Watching, shm.SizeOf[record](1)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 	"github.com/simrun-hpc/simrun/internal/engine/transfer"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -70,7 +71,7 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 			s.post = nil // no library would wait for it
 		}
 		// The standard lets this call block. Most libraries wait until the first operation instead.
-		if w.rank.Choose(job.ChooseUnbuffered, 2) == 1 {
+		if w.rank.Choose(sched.ChooseUnbuffered, 2) == 1 {
 			w.awaitPost(s)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/hint"
-	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 )
 
 const (
@@ -165,5 +165,5 @@ func (w *Window) SetHints(given *info.Info) {
 		return
 	}
 	// Only a Read can fail.
-	_ = w.comm.DoInternal(comm.Internal{Name: "set window hints", NoWait: w.rank.Choose(job.ChooseUnbuffered, 2) == 0})
+	_ = w.comm.DoInternal(comm.Internal{Name: "set window hints", NoWait: w.rank.Choose(sched.ChooseUnbuffered, 2) == 0})
 }

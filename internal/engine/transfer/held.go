@@ -5,6 +5,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 )
 
 type heldOp struct {
@@ -39,7 +40,7 @@ func (q *Queue) hold(op *Op) error {
 		q.lingering = true
 		q.rank.Linger(q.landInTheEnd)
 	}
-	if q.rank.Choose(job.ChooseHold, 2) == 0 || op.Blocking && (op.fetches() || op.Origin.Size() > maxDetached) {
+	if q.rank.Choose(sched.ChooseHold, 2) == 0 || op.Blocking && (op.fetches() || op.Origin.Size() > maxDetached) {
 		return q.land(h)
 	}
 	if op.Blocking {
@@ -97,7 +98,7 @@ func (q *Queue) landAll(due func(*heldOp) bool) error {
 		if len(choices) == 0 {
 			return nil
 		}
-		if err := q.land(choices[q.rank.Choose(job.ChooseOrder, len(choices))]); err != nil {
+		if err := q.land(choices[q.rank.Choose(sched.ChooseOrder, len(choices))]); err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,7 @@ func (n *Rank) reportCallFromChild(fd uintptr) {
 	r := n.Join()
 	side := finding.Side{Who: r.Job.Name(r.ID), What: "in a forked child"}
 	if caller != askLocator {
-		side.Where = source.Resolve(locate(uintptr(caller)))
+		side.Where = source.Resolve(r.Face.Locate(uintptr(caller)))
 	}
 	r.Job.EndWith(&finding.Finding{
 		Kind: finding.Misuse, Check: "fork", Headline: "a forked child of a rank calls the library", Sides: []finding.Side{side},

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
 )
 
 // An API is a family of functions. The numbers are those of core/c/core.h.
@@ -88,9 +89,9 @@ func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 	case wake:
 		n.rank.Job.Wake(job.ID(args[0]))
 	case migrate:
-		return uint64(n.rank.Migrate())
+		return uint64(n.rank.Pace().Migrate())
 	case yieldWasSlow:
-		n.rank.YieldWasSlow()
+		n.rank.Pace().YieldWasSlow()
 	case exitAlone:
 		n.outwaitSpawned()
 	case drainRaces:
@@ -106,7 +107,7 @@ var (
 	// Trampoline and HelperTrampoline serve Call and CallHelper.
 	Trampoline, HelperTrampoline func(function uintptr, args [6]uintptr) uintptr
 	// Signals is the rank's.
-	Signals job.HeldSignals
+	Signals wait.Signals
 )
 
 // Call calls a C function with up to six integers or pointers. Convert a Go pointer to uintptr in the

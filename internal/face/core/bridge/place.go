@@ -12,8 +12,8 @@ import (
 // C functions, as core/c declares them.
 var moduleFinder, locator, flush uintptr
 
-// locate gives the place of a return address, or for 0 the place that the locator names.
-func locate(pc uintptr) string {
+// Locate gives the place of a return address, or for 0 the place that the locator names.
+func (program) Locate(pc uintptr) string {
 	if pc == 0 {
 		return askForPlace()
 	}

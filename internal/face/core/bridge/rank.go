@@ -3,11 +3,13 @@ package bridge
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
 )
 
 const statusCannotStart = 2
@@ -49,8 +51,9 @@ func (n *Rank) Join() *job.Rank {
 	n.joining.Do(func() {
 		if n.rank == nil {
 			n.rank = joinAsProcess()
+		} else {
+			n.rank.Face = program{}
 		}
-		n.rank.Locate = locate
 		n.joined.Store(true)
 	})
 	return n.rank
@@ -58,18 +61,16 @@ func (n *Rank) Join() *job.Rank {
 
 // joinAsProcess makes a job of one rank if simrun did not start the process.
 func joinAsProcess() *job.Rank {
+	p := &process{Signals: Signals}
 	r, err := job.JoinInherited()
 	if r == nil && err == nil {
-		r, err = runAlone()
+		r, err = p.runAlone()
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "simrun: error:", err)
 		os.Exit(statusCannotStart)
 	}
-	if r.Exit == nil {
-		r.Exit = exit
-	}
-	r.OtherThreads, r.Signals = new(threadCounter).besidesFirst, Signals
+	r.Face, r.Process = p, p
 	return r
 }
 
@@ -86,8 +87,22 @@ func (n *Rank) End() {
 	}
 }
 
-// exit leaves a job that has ended. It runs none of the program's exit handlers, which may call the library.
-func exit(status int) {
+// program is the job.Face of a rank that shares its process.
+type program struct{}
+
+func (program) Exit(int) { runtime.Goexit() }
+
+// A process is the job.Face and the job.Process of a rank that has one to itself.
+type process struct {
+	program
+	wait.Signals
+	threadCounter
+	reporting sync.Once
+}
+
+// Exit runs none of the program's exit handlers, which may call the library.
+func (p *process) Exit(status int) {
+	p.reporting.Do(reportAlone)
 	CallHelper(flush, 0)
 	os.Exit(status)
 }

@@ -63,7 +63,7 @@ func (t *threadCounter) living() int {
 	return max(before, t.last, 0)
 }
 
-func (t *threadCounter) besidesFirst() int { return max(t.living()-1, 0) }
+func (t *threadCounter) OtherThreads() int { return max(t.living()-1, 0) }
 
 // mainHasLeft is set once the main thread has called pthread_exit. The kernel goes on listing it.
 var mainHasLeft atomic.Bool

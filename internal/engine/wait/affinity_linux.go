@@ -1,4 +1,4 @@
-package job
+package wait
 
 import (
 	"unsafe"
@@ -9,7 +9,7 @@ import (
 // moveToCore puts the calling thread on the nth of the cores that it may use, counting round, and leaves
 // it free to be moved again. It gives the core, and whether the thread was elsewhere.
 func moveToCore(n int) (core int, moved bool) {
-	var allowed, home unix.CPUSet
+	var allowed, only unix.CPUSet
 	var current uint32
 	if _, _, errno := unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&current)), 0, 0); errno != 0 ||
 		unix.SchedGetaffinity(0, &allowed) != nil {
@@ -21,6 +21,6 @@ func moveToCore(n int) (core int, moved bool) {
 			left--
 		}
 	}
-	home.Set(core)
-	return core, core != int(current) && unix.SchedSetaffinity(0, &home) == nil && unix.SchedSetaffinity(0, &allowed) == nil
+	only.Set(core)
+	return core, core != int(current) && unix.SchedSetaffinity(0, &only) == nil && unix.SchedSetaffinity(0, &allowed) == nil
 }

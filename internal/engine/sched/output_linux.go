@@ -1,7 +1,6 @@
-package job
+package sched
 
 import (
-	"os"
 	"sync"
 	"time"
 
@@ -16,7 +15,7 @@ const relayPatience = time.Second
 var outputPipes = sync.OnceValue(func() (pipes []int) {
 	for _, fd := range [...]int{unix.Stdout, unix.Stderr} {
 		var stat unix.Stat_t
-		if os.Getenv(Variable) != "" && unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFIFO {
+		if unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFIFO {
 			pipes = append(pipes, fd)
 		}
 	}
@@ -24,7 +23,7 @@ var outputPipes = sync.OnceValue(func() (pipes []int) {
 })
 
 // awaitRelay returns once the launcher has read this process's output, so that the lines of different
-// ranks come out in the order of their turns.
+// ranks come out in the order in which they ran.
 func awaitRelay() {
 	for _, fd := range outputPipes() {
 		for began := time.Now(); time.Since(began) < relayPatience; shm.Yield() {

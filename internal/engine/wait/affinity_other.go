@@ -1,7 +1,5 @@
 //go:build !linux
 
-package job
-
-func awaitRelay() {}
+package wait
 
 func moveToCore(int) (core int, moved bool) { return -1, false }

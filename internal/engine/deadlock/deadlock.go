@@ -1,0 +1,143 @@
+// Package deadlock proves that no rank of a job can move, and finds out where each one is.
+package deadlock
+
+import (
+	"time"
+
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
+
+// A snapshot is one pass over the ranks. Its sums only ever grow, so equal sums mean that nothing moved.
+type snapshot struct {
+	blocked  bool // every rank is gone or has all its actors asleep, and some are asleep
+	episodes int64
+	wakes    uint32
+}
+
+func takeSnapshot(j *job.Job) (s snapshot, replied bool) {
+	query, replied := j.Waits.Query.Load(), true
+	for _, r := range j.Ranks() {
+		s.wakes += r.Event.Count()
+		if r.Gone.Load() != 0 {
+			continue
+		}
+		var asleep, others int64
+		for sleeper := range r.Sleepers.All(j.Segment) {
+			episode := sleeper.Episode.Load()
+			s.episodes += episode
+			if episode%2 == 1 {
+				asleep++
+				others = max(others, sleeper.Others.Load())
+				replied = replied && sleeper.Replied.Load() == query
+			}
+		}
+		if asleep == 0 || asleep < r.Actors.Load()+others || r.Holding.Load() != 0 {
+			return snapshot{}, false
+		}
+		s.blocked = true
+	}
+	return s, replied
+}
+
+// query has every sleeping thread look again and say what it waits for. It returns the wakes it made.
+func query(j *job.Job) (wakes uint32) {
+	j.Waits.Query.Add(1)
+	for id := range j.Ranks() {
+		j.Wake(id)
+		wakes++
+	}
+	return wakes
+}
+
+// A Detector proves a deadlock: all threads slept before a query, each then found its
+// condition still false, and none has left its wait or been woken by anybody else since.
+type Detector struct {
+	last    snapshot
+	queried bool
+}
+
+// Check takes the proof a step further, and gives the finding once it is complete.
+func (d *Detector) Check(j *job.Job) *finding.Finding {
+	now, replied := takeSnapshot(j)
+	switch {
+	case !now.blocked || now != d.last:
+		*d = Detector{last: now}
+	case !d.queried && j.Schedule.Busy():
+		// A query must not disturb the order of a seeded run that is merely slow.
+	case !d.queried:
+		d.last.wakes += query(j)
+		d.queried = true
+	case replied:
+		// A wake can slip behind the pass that saw the last reply, but not behind the next.
+		if again, _ := takeSnapshot(j); again == now && !expire(j) {
+			return finding.OfDeadlock(positions(j))
+		}
+	}
+	return nil
+}
+
+// expire times out the waits that can, and reports whether there are any.
+func expire(j *job.Job) (found bool) {
+	for id, r := range j.Ranks() {
+		for sleeper := range r.Sleepers.All(j.Segment) {
+			if sleeper.Asleep() && sleeper.Expires {
+				if !found {
+					j.Waits.Expiries.Add(1)
+				}
+				found = true
+				j.Wake(id)
+			}
+		}
+	}
+	return found
+}
+
+// Whereabouts asks every rank where it is, and reports that under the given headline.
+func Whereabouts(j *job.Job, kind finding.Kind, headline string) *finding.Finding {
+	const period, limit = 50 * time.Millisecond, 500 * time.Millisecond
+	query(j)
+	for began, waiting := time.Now(), true; waiting && time.Since(began) < limit; waiting = awaitsReplies(j) {
+		time.Sleep(period)
+	}
+	return finding.OfPositions(kind, headline, positions(j))
+}
+
+func awaitsReplies(j *job.Job) bool {
+	for _, r := range j.Ranks() {
+		for sleeper := range r.Sleepers.All(j.Segment) {
+			if sleeper.Asleep() && sleeper.Replied.Load() != j.Waits.Query.Load() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var idleDetails = map[job.State]string{job.Starting: ", not yet initialized", job.Finalized: ", already finalized"}
+
+// positions says where each thread was at the last query.
+func positions(j *job.Job) (all []finding.Position) {
+	query, described := j.Waits.Query.Load(), map[job.Site][2]string{}
+	for id, r := range j.Ranks() {
+		p := finding.Position{ID: int64(id), Rank: j.WorldRank(id), World: j.WorldOf(id).Number(), Detail: "already ended"}
+		if r.Gone.Load() == 0 {
+			p.Detail = "running" + idleDetails[j.State(id)]
+		}
+		for sleeper := range r.Sleepers.All(j.Segment) {
+			if sleeper.Replied.Load() == query && r.Gone.Load() == 0 {
+				site := job.Site(sleeper.Site)
+				if _, known := described[site]; !known {
+					call, place := j.Describe(site)
+					described[site] = [2]string{call, place}
+				}
+				p.Waits, p.Call, p.Place, p.Detail, p.Peer = true, described[site][0], described[site][1], sleeper.Detail(), int64(sleeper.Peer)
+				all = append(all, p)
+			}
+		}
+		if !p.Waits {
+			all = append(all, p)
+		}
+	}
+	return all
+}
