@@ -115,7 +115,13 @@ HABIT(handler_sends_while_the_rank_is_blocked) {
     finish();
 }
 
-static void finish_and_exit(int number) { finish(), exit(0); }
+static void finish_and_exit(int number) {
+    int finalized;
+    MPI_Finalized(&finalized);
+    if (!finalized) MPI_Finalize();
+    if (rank == 0) puts("ok");
+    exit(0);
+}
 
 // Rank 1 computes until rank 0 has been in its call for a while, and then both get the signal.
 static void terminate_during(void (*call)(void)) {
@@ -135,7 +141,9 @@ HABIT(handler_finalizes_during_a_receive) { terminate_during(block_for_ever); }
 
 HABIT(handler_finalizes_during_a_collective) { terminate_during(barrier); }
 
-HABIT(handler_finalizes_during_finalize) { terminate_during(finish); }
+static void finalize(void) { MPI_Finalize(); }
+
+HABIT(handler_finalizes_during_finalize) { terminate_during(finalize); }
 
 HABIT(handler_finalizes_on_one_rank) {
     start();
