@@ -16,12 +16,19 @@ import (
 
 const module = "github.com/simrun-hpc/simrun"
 
-// layers lists the top folders from the highest to the lowest. The root package is below them all.
-var layers = [][]string{{"cmd"}, {"bench", "examples"}, {"pe"}, {"window"}, {"sim"}, {"internal"}, {"topology", "info"}, {"shm"}, {"."}}
+// layers lists the folders from the highest to the lowest. The root package is below them all.
+var layers = [][]string{
+	{"cmd"}, {"bench", "examples"}, {"pe"}, {"window"}, {"sim"},
+	{"internal/testkit"}, {"internal/toolchain"}, {"internal/face", "internal/goface"},
+	{"internal/launch"}, // below the faces, since a rank that was started alone may spawn others
+	{"internal/check"}, {"internal/engine"},
+	{"internal/fault"}, {"internal/finding", "internal/source", "internal/cgroup", "internal/dump"},
+	{"topology", "info"}, {"shm"}, {"."},
+}
 
 func layerOf(t *testing.T, folder string) int {
-	top, _, _ := strings.Cut(folder, "/")
-	layer := slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, top) })
+	holds := func(top string) bool { return strings.HasPrefix(folder+"/", top+"/") }
+	layer := slices.IndexFunc(layers, func(tops []string) bool { return slices.ContainsFunc(tops, holds) })
 	if layer < 0 {
 		t.Errorf("%s is in no layer", folder)
 	}

@@ -136,7 +136,7 @@ type host struct {
 func (h *host) newRank(endpoint *comm.Endpoint) *Rank {
 	endpoint.World().Name = "the world"
 	r := endpoint.Rank
-	return &Rank{Rank: r, Endpoint: endpoint, host: h, alwaysLocate: r.Job.Config.Race || r.Observer != nil}
+	return &Rank{Rank: r, Endpoint: endpoint, host: h, alwaysLocate: r.Job.Config.Race || r.On.Entered.Heard()}
 }
 
 // wait returns when the last goroutine has gone.

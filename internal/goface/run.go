@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/check"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/supervisor"
@@ -124,7 +125,7 @@ func (g *goroutines) Start(w job.World, _ []job.Command) error {
 				job.GrowStack[[5 << 10]byte]()
 			}
 			joined := g.Job.Join(w.ID(rank))
-			g.newRank(comm.NewEndpoint(joined)).run(g.body)
+			g.newRank(connect(joined)).run(g.body)
 		})
 	}
 	return nil
@@ -145,13 +146,18 @@ func (h *host) unwind(after func()) {
 	}
 }
 
+func connect(r *job.Rank) *comm.Endpoint {
+	check.Listen(r, nil)
+	return comm.NewEndpoint(r)
+}
+
 // inherited is the rank that this process is, or nil.
 var inherited = sync.OnceValues(func() (*comm.Endpoint, error) {
 	rank, err := job.JoinInherited()
 	if rank == nil {
 		return nil, err
 	}
-	return comm.NewEndpoint(rank), nil
+	return connect(rank), nil
 })
 
 var (

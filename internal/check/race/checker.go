@@ -27,7 +27,7 @@ type Checker struct {
 	// Filter, if set, is told which addresses the program's loads and stores matter for.
 	Filter func(start, end uintptr, delta int)
 
-	lent                    []lentBuffer
+	inFlight                []inFlightBuffer
 	reported                map[[2]job.Site]bool
 	streams                 uint64
 	spans, exposed, private []span // scratch
@@ -36,37 +36,47 @@ type Checker struct {
 
 type shared struct{ actors shm.Word }
 
-// Instrument is set by a face that can see a program's loads and stores. It reports whether this
-// program was built to show them.
-var Instrument func(*Checker) bool
+// An Instrument is a face that can see a program's loads and stores. It reports whether this
+// program was built to show them. That of a Go program is nil.
+type Instrument func(*Checker) bool
 
-// Of gives the rank's checker, or nil if the job does not look for races.
-func Of(r *job.Rank) *Checker {
+// Listen checks a rank, if its job looks for races.
+func Listen(r *job.Rank, instrument Instrument) {
 	if !r.Job.Config.Race {
-		return nil
+		return
 	}
-	if c, made := r.Checker.(*Checker); made {
-		return c
+	c, on := &Checker{rank: r, segment: r.Job.Segment, shared: job.Shared[shared](r, job.RootRace)}, r.Watch()
+	on.Released.Listen(c.release)
+	on.Acquired.Listen(c.acquire)
+	on.Destroyed.Listen(c.empty)
+	on.KeyReleased.Listen(c.releaseKey)
+	on.KeyAcquired.Listen(c.acquireKey)
+	on.FlagRead.Listen(c.flagRead)
+	on.Exposed.Listen(c.exposedRegion)
+	on.Withdrawn.Listen(c.withdrawn)
+	on.Freed.Listen(c.freed)
+	on.Used.Listen(c.used)
+	on.Matched.Listen(c.matched)
+	on.Finished.Listen(c.finished)
+	on.Abandoned.Listen(abandoned)
+	on.Issued.Listen(c.issued)
+	on.Requested.Listen(func(t *job.Transfer) { job.Attached[request](t.Request).transfer = t })
+	on.Landing.Listen(c.landing)
+	on.Landed.Listen(c.landed)
+	on.Fenced.Listen(func(queue *job.Attachments) { c.streamOf(queue).fence() })
+	on.Overlooked.Listen(func(queue *job.Attachments) { c.streamOf(queue).abandon() })
+	on.Completed.Listen(func(e job.Completion) { c.streamOf(e.Queue).complete(e.Target, e.OriginOnly) })
+	if instrument == nil {
+		c.sayWhatIsUnseen("this is a Go program")
+	} else if !instrument(c) {
+		c.sayWhatIsUnseen("the program was not compiled by simrun with -race")
 	}
-	c := &Checker{rank: r, segment: r.Job.Segment, shared: job.Shared[shared](r, job.RootRace)}
-	r.Checker = c
-	if Instrument == nil || !Instrument(c) {
-		c.sayWhatIsUnseen()
-	}
-	return c
 }
 
-// Rank is the rank that is being checked.
-func (c *Checker) Rank() *job.Rank { return c.rank }
-
-func (c *Checker) sayWhatIsUnseen() {
+func (c *Checker) sayWhatIsUnseen(why string) {
 	j := c.rank.Job
 	if !j.FirstTime("loads and stores") {
 		return
-	}
-	why := "the program was not compiled by simrun with -race"
-	if Instrument == nil {
-		why = "this is a Go program"
 	}
 	_, _ = fmt.Fprintln(j.Stderr, &finding.Finding{
 		Kind: finding.Warning, Headline: "-race checks calls and changed origin buffers, but not plain loads and stores: " + why,

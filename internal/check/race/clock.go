@@ -1,8 +1,7 @@
 package race
 
 import (
-	"slices"
-
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -39,60 +38,46 @@ func (a *actor) now() epoch    { return epoch{a.entry, a.clock[a.entry]} }
 func (a *actor) fenced() epoch { return epoch{a.entry + 1, a.clock[a.entry]} }
 func (a *actor) tick()         { a.clock[a.entry]++ }
 
-// A Cell is a clock in the segment, through which ranks synchronize. The zero Cell is empty.
-type Cell struct {
-	lock shm.Mutex
-	at   shm.Offset
-	size int
+func (c *Checker) contents(cell *job.SyncVar) Clock {
+	return shm.Slice[int64](c.segment, cell.At, cell.Size)
 }
 
-func (c *Checker) contents(cell *Cell) Clock { return shm.Slice[int64](c.segment, cell.at, cell.size) }
-
-// Release makes all that this thread has completed known to whoever later acquires the cell.
-func (c *Checker) Release(cell *Cell) {
+// release makes all that this thread has completed known to whoever later acquires the cell.
+func (c *Checker) release(cell *job.SyncVar) {
 	a := c.actor()
 	c.publish(cell, a.clock)
 	a.tick()
 }
 
-func (c *Checker) publish(cell *Cell, clock Clock) {
-	cell.lock.Lock()
-	defer cell.lock.Unlock()
-	if len(clock) > cell.size {
+func (c *Checker) publish(cell *job.SyncVar, clock Clock) {
+	cell.Lock.Lock()
+	defer cell.Lock.Unlock()
+	if len(clock) > cell.Size {
 		at := c.rank.Alloc(shm.SizeOf[int64](len(clock)))
 		copy(shm.Slice[int64](c.segment, at, len(clock)), c.contents(cell))
-		c.Free(cell)
-		cell.at, cell.size = at, len(clock)
+		c.empty(cell)
+		cell.At, cell.Size = at, len(clock)
 	}
 	c.contents(cell).joined(clock)
 }
 
-// Acquire is the other half of Release.
-func (c *Checker) Acquire(cell *Cell) { c.acquireInto(c.actor(), cell) }
+func (c *Checker) acquire(cell *job.SyncVar) { c.acquireInto(c.actor(), cell) }
 
-func (c *Checker) acquireInto(a *actor, cell *Cell) {
-	cell.lock.Lock()
-	defer cell.lock.Unlock()
+func (c *Checker) acquireInto(a *actor, cell *job.SyncVar) {
+	cell.Lock.Lock()
+	defer cell.Lock.Unlock()
 	a.clock = a.clock.joined(c.contents(cell))
 }
 
-// Read copies a cell, for a thread that will Learn it later.
-func (c *Checker) Read(cell *Cell) Clock {
-	cell.lock.Lock()
-	defer cell.lock.Unlock()
-	return slices.Clone(c.contents(cell))
-}
-
-// Learn is Acquire of what was Read.
-func (c *Checker) Learn(clock Clock) {
+func (c *Checker) learn(clock Clock) {
 	a := c.actor()
 	a.clock = a.clock.joined(clock)
 }
 
-// Free empties a cell that nobody else is using.
-func (c *Checker) Free(cell *Cell) {
-	if cell.size > 0 {
-		c.segment.Free(cell.at, shm.SizeOf[int64](cell.size))
+// empty is for a cell that nobody else is using.
+func (c *Checker) empty(cell *job.SyncVar) {
+	if cell.Size > 0 {
+		c.segment.Free(cell.At, shm.SizeOf[int64](cell.Size))
 	}
-	cell.at, cell.size = 0, 0
+	cell.At, cell.Size = 0, 0
 }

@@ -7,31 +7,20 @@ import (
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
-// An Order is a set of the orders that one origin's atomics keep, each of a later access after an earlier one.
-type Order uint8
-
-// The orders.
-const (
-	ReadAfterRead Order = 1 << iota
-	ReadAfterWrite
-	WriteAfterRead
-	WriteAfterWrite
-)
-
 // An access is being compared with a history.
 type access struct {
 	source
 	spans     []span
 	clock     Clock
 	fenced    epoch
-	unordered Order
+	unordered job.Order
 	owner     job.ID
 	// memory words what is accessed, given a byte of it, and gives the position that bytes count from.
 	memory func(position uint64) (name string, base uint64)
 }
 
 // conflicts is the rule: whether two accesses may not overlap unless one is known to have ended.
-func conflicts(old, added *source, unordered Order) bool {
+func conflicts(old, added *source, unordered job.Order) bool {
 	switch either := old.manner | added.manner; {
 	case old.manner&frees != 0:
 		return added.isRemote()
@@ -42,7 +31,7 @@ func conflicts(old, added *source, unordered Order) bool {
 	case mixesOperations(old, added):
 		return true
 	default:
-		return old.stream == added.stream && (old.manner|added.manner)&replaces != 0 && unordered&orderOf(old, added) != 0
+		return old.stream == added.stream && (old.manner|added.manner)&replaces != 0 && unordered&job.OrderOf(old.manner&writes != 0, added.manner&writes != 0) != 0
 	}
 }
 
@@ -50,17 +39,6 @@ func (s *source) isRemote() bool { return s.manner&(plain|local) == 0 }
 
 func mixesOperations(a, b *source) bool {
 	return a.rank != b.rank && a.operation != b.operation && a.operation != 0 && b.operation != 0
-}
-
-func orderOf(first, second *source) Order {
-	order := ReadAfterRead
-	if first.manner&writes != 0 {
-		order <<= 1
-	}
-	if second.manner&writes != 0 {
-		order <<= 2
-	}
-	return order
 }
 
 type collision struct {
@@ -135,7 +113,7 @@ func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
 	if j.FirstRace(min(here, there) + " " + max(here, there)) {
 		f := build()
 		f.Kind, f.Check = finding.Race, string(finding.Race)
-		j.Note(f)
+		c.rank.Note(f)
 	}
 }
 

@@ -5,12 +5,12 @@ import (
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
-// Freed is a store over a block that the program gives back. Where other ranks can reach, it never ends.
-func (c *Checker) Freed(site job.Site, block Range) {
-	from := source{rank: c.rank.ID, site: site, manner: plain | writes | frees}
-	exposed, private := c.divide(c.listOf([]Range{block}))
+// freed is a store over a block that the program gives back. Where other ranks can reach, it never ends.
+func (c *Checker) freed(block job.Free) {
+	from := source{rank: c.rank.ID, site: block.Site, manner: plain | writes | frees}
+	exposed, private := c.divide([]span{{block.Start, block.End}})
 	c.enter(c.ownAccess(from, exposed), true, true, epoch{})
-	if len(c.lent) > 0 {
+	if len(c.inFlight) > 0 {
 		c.enter(c.ownAccess(from, private), true, false, epoch{})
 	}
 }

@@ -19,8 +19,8 @@ type history struct {
 	first shm.Offset
 	// flags holds the clocks of those who wrote single words, by address; wide those of larger atomics, and
 	// bulk those of larger puts.
-	flags      [flagBuckets]Cell
-	wide, bulk Cell
+	flags      [flagBuckets]job.SyncVar
+	wide, bulk job.SyncVar
 }
 
 // A manner is how memory is accessed.
@@ -52,7 +52,7 @@ type source struct {
 	target    job.ID // of the transfer
 	manner    manner
 	atomicity atomicity
-	operation uint32 // as in Transfer
+	operation uint32 // as in job.Transfer
 }
 
 type record struct {

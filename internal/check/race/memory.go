@@ -2,7 +2,6 @@ package race
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -24,31 +23,31 @@ func positionOf(place job.Place) uint64 {
 type region struct {
 	span     // of addresses
 	position uint64
-	name     Namer
+	name     func(offset int) (name string, start int)
 }
 
-// A Namer words the object at an offset in a region, and gives the offset at which that begins.
-type Namer func(offset int) (name string, start int)
+func spanOf(m job.Region) span {
+	return span{uint64(uintptr(m.Base)), uint64(uintptr(m.Base)) + uint64(m.Size)}
+}
 
-// Watch says that other ranks reach size bytes at base as place.
-func (c *Checker) Watch(base unsafe.Pointer, size int, place job.Place, name Namer) {
-	if size > 0 {
-		r := region{span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}, positionOf(place), name}
+func (c *Checker) exposedRegion(m job.Region) {
+	if m.Size > 0 {
+		r := region{spanOf(m), positionOf(m.Place), m.Name}
 		c.forgetFrees(r) // an older window may have outlived its memory
 		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
-		c.largest = max(c.largest, uint64(size))
+		c.largest = max(c.largest, uint64(m.Size))
 		c.filter(r.span, +1)
 	}
 }
 
-// WatchStack is Watch for part of a stack that the rank's threads share.
+// WatchStack takes part of a stack that the rank's threads share.
 func (c *Checker) WatchStack(frames Range) {
-	c.Watch(shm.Address(uintptr(frames.Start)), int(frames.End-frames.Start), job.Place{Address: uintptr(frames.Start)}, nil)
+	start := uintptr(frames.Start)
+	c.exposedRegion(job.Region{Base: shm.Address(start), Size: int(frames.End - frames.Start), Place: job.Place{Address: start}})
 }
 
-// Unwatch undoes a Watch.
-func (c *Checker) Unwatch(base unsafe.Pointer, size int) {
-	s := span{uint64(uintptr(base)), uint64(uintptr(base)) + uint64(size)}
+func (c *Checker) withdrawn(m job.Region) {
+	s := spanOf(m)
 	for i := c.regionsFrom(s.start); i < len(c.regions) && c.regions[i].start == s.start; i++ {
 		if c.regions[i].span == s {
 			c.forgetFrees(c.regions[i])
@@ -139,15 +138,15 @@ func (c *Checker) touch(from source, addresses []span) {
 	exposed, private := c.divide(addresses)
 	a := access{source: from, spans: exposed, clock: actor.clock, owner: c.rank.ID, memory: c.describeOwn}
 	c.enter(&a, true, true, actor.now())
-	if len(c.lent) > 0 {
+	if len(c.inFlight) > 0 {
 		a.spans = private
 		c.enter(&a, true, false, epoch{})
 	}
 }
 
-// Touch is a blocking call's use of the first size bytes of a buffer.
-func (c *Checker) Touch(site job.Site, b datatype.Buffer, size int, write bool) {
-	if size > 0 && len(c.regions)+len(c.lent) > 0 {
+// touchBuffer is a blocking call's use of the first size bytes of a buffer.
+func (c *Checker) touchBuffer(site job.Site, b datatype.Buffer, size int, write bool) {
+	if size > 0 && len(c.regions)+len(c.inFlight) > 0 {
 		c.touch(source{rank: c.rank.ID, site: site, manner: local | mannerOf(write)}, c.addresses(b, size))
 	}
 }

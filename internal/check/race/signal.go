@@ -2,8 +2,8 @@ package race
 
 import "github.com/simrun-hpc/simrun/internal/engine/job"
 
-// A Signal is what a transfer tells and learns when it lands, since a rank could wait on what it writes.
-type Signal struct {
+// A signal is what a transfer tells and learns when it lands, since a rank could wait on what it writes.
+type signal struct {
 	actor    *actor
 	clock    Clock // nil if it writes nothing
 	owner    job.ID
@@ -17,15 +17,15 @@ const (
 	flagGrain = 4 // flags that are closer share a clock
 )
 
-func (h *history) eachFlag(bytes span, visit func(*Cell)) {
+func (h *history) eachFlag(bytes span, visit func(*job.SyncVar)) {
 	first := bytes.start / flagGrain
 	for grain := first; grain*flagGrain < bytes.end && grain < first+flagBuckets; grain++ {
 		visit(&h.flags[grain%flagBuckets])
 	}
 }
 
-// Landing comes just before a transfer's data reaches its target.
-func (c *Checker) Landing(s *Signal) {
+func (c *Checker) landing(transfer job.Attachments) {
+	s := job.Attached[signal](&transfer)
 	if s.clock == nil {
 		return
 	}
@@ -35,29 +35,28 @@ func (c *Checker) Landing(s *Signal) {
 	case s.bytes.end-s.bytes.start > flagSize:
 		c.publish(&h.wide, s.clock)
 	default:
-		h.eachFlag(s.bytes, func(cell *Cell) { c.publish(cell, s.clock) })
+		h.eachFlag(s.bytes, func(cell *job.SyncVar) { c.publish(cell, s.clock) })
 	}
 }
 
-// Landed comes just after. An atomic that fetches has seen the atomics before it.
-func (c *Checker) Landed(s *Signal) {
-	if s.observes {
+// landed lets an atomic that fetches see the atomics before it.
+func (c *Checker) landed(transfer job.Attachments) {
+	if s := job.Attached[signal](&transfer); s.observes {
 		c.observe(s.actor, s.owner, s.bytes, func(r *record) bool {
 			return r.atomicity == s.from.atomicity && r.manner&writes != 0 && r.source != s.from
 		})
 	}
 }
 
-// Observe says that a wait or test has read size bytes of a place, and so has seen what wrote them.
-func (c *Checker) Observe(place job.Place, displacement, size int) {
-	start := positionOf(place) + uint64(displacement)
-	c.Acquire(&c.history(place.Owner).bulk)
-	c.observe(c.actor(), place.Owner, span{start, start + uint64(size)}, (*record).isRemote)
+func (c *Checker) flagRead(f job.Flag) {
+	start := positionOf(f.Place) + uint64(f.Displacement)
+	c.acquire(&c.history(f.Place.Owner).bulk)
+	c.observe(c.actor(), f.Place.Owner, span{start, start + uint64(f.Size)}, (*record).isRemote)
 }
 
 func (c *Checker) observe(a *actor, owner job.ID, bytes span, seen func(*record) bool) {
 	h := c.history(owner)
 	c.acquireInto(a, &h.wide)
-	h.eachFlag(bytes, func(cell *Cell) { c.acquireInto(a, cell) })
+	h.eachFlag(bytes, func(cell *job.SyncVar) { c.acquireInto(a, cell) })
 	c.forget(h, []span{bytes}, seen)
 }

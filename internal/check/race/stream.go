@@ -8,76 +8,88 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// A Stream is accesses that are completed together: those of a window, a SHMEM context or a request.
-type Stream struct {
-	// Name words the memory at the targets.
-	Name func() string
-	// Leading makes an access fenced from the start, and none of the stream's others.
-	Leading bool
-
+// A stream is accesses that are completed together: those of a window, a SHMEM context or a request.
+type stream struct {
 	checker *Checker
 	id      uint64
 	targets []job.ID // with something to complete, sorted
 	// fences holds the first fence since each target's last transfer. Until its next one the
 	// fence means nothing there, as it orders only the transfers to one target.
-	fences  map[job.ID]epoch
-	lends   bool
-	settled Clock // of the last thread to fence or complete the stream
+	fences     map[job.ID]epoch
+	hasBuffers bool
+	leading    bool  // the transfer being issued is fenced from the start, and none of the others
+	settled    Clock // of the last thread to fence or complete the stream
 }
 
-// NewStream starts a stream.
-func (c *Checker) NewStream() *Stream {
-	c.streams++
-	return &Stream{checker: c, id: c.streams<<24 ^ uint64(c.rank.ID)*0x9e3779b97f4a7c15, Name: func() string { return "symmetric memory" }}
+// started makes sure that a stream is ready for use.
+func (c *Checker) started(s *stream) *stream {
+	if s.checker == nil {
+		c.streams++
+		s.checker, s.id = c, c.streams<<24^uint64(c.rank.ID)*0x9e3779b97f4a7c15
+	}
+	return s
 }
 
-// A Transfer is the remote side of a one-sided operation.
-type Transfer struct {
-	Place        job.Place
-	Displacement int
-	Data         datatype.Buffer // without a Base
-	Size         int             // the bytes of Data that are accessed
-	Writes       bool
-	Fetches      bool
-	Atomic       bool
-	Replaces     bool
-	Unordered    Order
-	Operation    uint32 // atomics of two ranks conflict if theirs differ, unless one is 0
-	Done         bool   // by the time that the call returns
+func (c *Checker) streamOf(queue *job.Attachments) *stream {
+	return c.started(job.Attached[stream](queue))
 }
 
-func (t *Transfer) start() uint64 { return positionOf(t.Place) + uint64(t.Displacement) }
+// atTarget lists the positions that a transfer accesses, and counts them.
+func (c *Checker) atTarget(t *job.Transfer) (spans []span, size int) {
+	if size = t.Target.Size(); t.Result.Count == 0 {
+		size = min(size, t.Origin.Size())
+	}
+	return c.runs(t.Target, size, positionOf(t.Place)+uint64(t.Displacement)), size
+}
 
-func (s *Stream) access(t *Transfer) access {
+func (c *Checker) issued(t *job.Transfer) {
+	s := c.streamOf(t.Queue)
+	s.leading = t.Leading
+	use := func(b datatype.Buffer, write bool) {
+		if t.Blocking {
+			c.touchBuffer(c.rank.Site(), b, b.Size(), write)
+		} else {
+			s.beginUse(b, write, true, t.Place.Owner)
+		}
+	}
+	use(t.Origin, false)
+	use(t.Compare, false)
+	s.issue(t)
+	use(t.Result, true)
+}
+
+func (s *stream) access(t *job.Transfer) access {
 	c, base := s.checker, positionOf(t.Place)
 	a := access{
-		source: source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes), operation: t.Operation},
-		spans:  c.runs(t.Data, t.Size, t.start()), unordered: t.Unordered, owner: t.Place.Owner, fenced: s.fencedNow(),
-		memory: func(uint64) (string, uint64) { return s.Name(), base },
+		source:    source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes), operation: t.Operation},
+		unordered: t.Waived, owner: t.Place.Owner, fenced: s.fencedNow(),
+		memory: func(uint64) (string, uint64) { return t.Memory(), base },
 	}
-	if t.Fetches {
+	spans, size := c.atTarget(t)
+	a.spans = spans
+	if t.Result.Count > 0 {
 		a.manner |= fetches
 	}
-	if t.Writes && (t.Atomic || t.Size <= flagSize) {
+	if t.Writes && (t.Atomic || size <= flagSize) {
 		a.manner |= signals
 	}
 	if t.Replaces {
 		a.manner |= replaces
 	}
 	if t.Atomic && len(a.spans) > 0 {
-		element := t.Data.Type.Element()
+		element := t.Target.Type.Element()
 		size := uint64(max(element.Extent(), 1))
 		a.atomicity = atomicity{uint8(size), uint8(a.spans[0].start % size), element.Kind() > datatype.Logical}
 	}
 	return a
 }
 
-// Issue checks a transfer. The result, which may be nil, goes to Landing and Landed.
-func (s *Stream) Issue(t *Transfer) *Signal {
+// issue checks the remote side of a transfer.
+func (s *stream) issue(t *job.Transfer) {
 	c := s.checker
 	actor, a, done := c.actor(), s.access(t), epoch{}
 	if len(a.spans) == 0 {
-		return nil
+		return
 	}
 	if at, found := s.fences[a.owner]; found {
 		delete(s.fences, a.owner)
@@ -85,35 +97,35 @@ func (s *Stream) Issue(t *Transfer) *Signal {
 	}
 	c.clock = c.outgoing(actor, c.clock)
 	a.clock = c.clock
-	if index, found := slices.BinarySearch(s.targets, a.owner); t.Done {
+	if index, found := slices.BinarySearch(s.targets, a.owner); t.Blocking && a.manner&fetches != 0 {
 		done = actor.now()
 	} else if !found {
 		s.targets = slices.Insert(s.targets, index, a.owner)
 	}
 	c.enter(&a, true, true, done)
 	if !t.Atomic && !t.Writes {
-		return nil
+		return
 	}
-	signal := &Signal{
+	sig := job.Attached[signal](&t.Attachments)
+	*sig = signal{
 		actor: actor, owner: a.owner, bytes: span{a.spans[0].start, a.spans[len(a.spans)-1].end},
-		observes: t.Atomic && t.Fetches, from: a.source,
+		observes: t.Atomic && a.manner&fetches != 0, from: a.source,
 	}
 	if t.Writes {
-		signal.clock = slices.Clone(a.clock)
+		sig.clock = slices.Clone(a.clock)
 		actor.tick()
 	}
-	return signal
 }
 
-func (s *Stream) fencedNow() epoch {
-	if s.Leading {
+func (s *stream) fencedNow() epoch {
+	if s.leading {
 		return s.checker.actor().fenced()
 	}
 	return epoch{}
 }
 
-// Fence orders the stream's writes before what it issues later. It completes nothing.
-func (s *Stream) Fence() {
+// fence orders the stream's writes before what it issues later. It completes nothing.
+func (s *stream) fence() {
 	c := s.checker
 	defer s.settle()
 	now := c.actor().fenced()
@@ -125,17 +137,17 @@ func (s *Stream) Fence() {
 			s.fences[target] = now
 		}
 	}
-	if s.lends {
+	if s.hasBuffers {
 		s.fenceIn(c.rank.ID, now)
-		for i := range c.lent {
-			if loan := &c.lent[i]; loan.stream == s.id && loan.fenced.tick == 0 {
-				loan.fenced = now
+		for i := range c.inFlight {
+			if use := &c.inFlight[i]; use.stream == s.id && use.fenced.tick == 0 {
+				use.fenced = now
 			}
 		}
 	}
 }
 
-func (s *Stream) fenceIn(owner job.ID, at epoch) {
+func (s *stream) fenceIn(owner job.ID, at epoch) {
 	s.update(owner, func(r *record) bool {
 		if r.fenced.tick != 0 || r.manner&fetches != 0 || r.manner&(local|writes) == local|writes {
 			return false
@@ -145,9 +157,9 @@ func (s *Stream) fenceIn(owner job.ID, at epoch) {
 	})
 }
 
-// Complete ends the accesses that concern a target, or every target for 0: all of them, or only
+// complete ends the accesses that concern a target, or every target for 0: all of them, or only
 // those that are over once the origin's buffers are free.
-func (s *Stream) Complete(target job.ID, originOnly bool) {
+func (s *stream) complete(target job.ID, originOnly bool) {
 	c := s.checker
 	defer s.settle()
 	now := c.actor().now()
@@ -168,48 +180,49 @@ func (s *Stream) Complete(target job.ID, originOnly bool) {
 		s.update(owner, complete)
 		return !originOnly
 	})
-	if s.lends {
+	if s.hasBuffers {
 		s.update(c.rank.ID, complete)
-		s.lends = target != 0
-		s.takeBack(func(loan *lentBuffer) bool { return due(&loan.source) }, true)
+		s.hasBuffers = target != 0
+		s.endUses(func(use *inFlightBuffer) bool { return due(&use.source) }, true)
 	}
 }
 
 // settle orders the threads that share a stream, since one may have fenced or completed the accesses of the next.
-func (s *Stream) settle() {
+func (s *stream) settle() {
 	if c := s.checker; len(c.actors) > 1 {
-		c.Learn(s.settled)
+		c.learn(s.settled)
 		s.settled = s.settled.joined(c.actor().clock)
 		c.actor().tick()
 	}
 }
 
-// Abandon is Complete for a request whose buffers the program may have reused, for all that is known.
-func (s *Stream) Abandon() {
-	s.takeBack(func(*lentBuffer) bool { return true }, false)
-	s.Complete(0, false)
+// abandon is complete for a request whose buffers the program may have reused, for all that is known.
+func (s *stream) abandon() {
+	s.endUses(func(*inFlightBuffer) bool { return true }, false)
+	s.complete(0, false)
 }
 
-// Return ends one transfer at the origin, given as it was issued.
-func (s *Stream) Return(t *Transfer, buffers ...datatype.Buffer) {
+// completeOne ends one transfer at the origin.
+func (s *stream) completeOne(t *job.Transfer) {
 	c := s.checker
-	for _, b := range buffers {
+	for _, b := range [...]datatype.Buffer{t.Origin, t.Result} {
 		addresses := c.addresses(b, b.Size())
 		if len(addresses) == 0 {
 			continue
 		}
 		hull := span{addresses[0].start, addresses[len(addresses)-1].end}
-		s.takeBack(func(loan *lentBuffer) bool { return loan.hull == hull }, true)
+		s.endUses(func(use *inFlightBuffer) bool { return use.hull == hull }, true)
 		exposed, private := c.divide(addresses)
 		c.forget(c.history(c.rank.ID), slices.Concat(exposed, private), func(r *record) bool { return r.stream == s.id && r.manner&local != 0 })
 	}
-	if t.Fetches {
-		c.forget(c.history(t.Place.Owner), c.runs(t.Data, t.Size, t.start()), func(r *record) bool { return r.stream == s.id && r.manner&fetches != 0 })
+	if t.Result.Count > 0 {
+		spans, _ := c.atTarget(t)
+		c.forget(c.history(t.Place.Owner), spans, func(r *record) bool { return r.stream == s.id && r.manner&fetches != 0 })
 	}
 }
 
 // update changes the stream's open records in one history. change reports whether it did.
-func (s *Stream) update(owner job.ID, change func(*record) bool) {
+func (s *stream) update(owner job.ID, change func(*record) bool) {
 	c, h := s.checker, s.checker.history(owner)
 	h.lock.Lock()
 	defer h.lock.Unlock()

@@ -32,15 +32,14 @@ func (c *Checker) actor() *actor {
 	return a
 }
 
-// ReleaseKey is Release on something that only this rank's threads use, such as a mutex.
-func (c *Checker) ReleaseKey(key uint64) {
+// releaseKey is release on something that only this rank's threads use, such as a mutex.
+func (c *Checker) releaseKey(key uint64) {
 	a := c.actor()
 	c.syncs[key%syncBuckets] = c.syncs[key%syncBuckets].joined(a.clock)
 	a.tick()
 }
 
-// AcquireKey is the other half of ReleaseKey.
-func (c *Checker) AcquireKey(key uint64) { c.Learn(c.syncs[key%syncBuckets]) }
+func (c *Checker) acquireKey(key uint64) { c.learn(c.syncs[key%syncBuckets]) }
 
 // EndThread lets a later thread take the current one's place in the clocks.
 func (c *Checker) EndThread() {

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -15,8 +14,8 @@ type observer struct {
 	rank   *job.Rank
 	record *rankRecord
 
-	frames  []*frame // a call's token is its index plus one
-	lanes   []bool   // of the host, in use
+	frames  []*frame
+	lanes   []bool // of the host, in use
 	totals  map[job.Site]*total
 	flows   map[int32]*flow
 	windows map[int64]*windowRecord
@@ -25,31 +24,43 @@ type observer struct {
 // A frame is a call that is under way, or room for one.
 type frame struct {
 	*openCall
-	taken bool
-	total *total // nil for a call of simrun's own, which is not shown
-	waits int    // nested
-	shown bool   // it began while the timeline had room
+	number int    // of the call, or 0
+	total  *total // nil for a call of simrun's own, which is not shown
+	waits  int    // nested
+	shown  bool   // it began while the timeline had room
 }
 
-func newObserver(r *job.Rank) job.Observer {
-	j := r.Job
-	detail := Detail(j.Config.Settings[detailSetting])
-	if detail == Notes {
-		return nil
+// Listen records a rank, if its job is recorded.
+func Listen(r *job.Rank) {
+	j, s := r.Job, storeOf(r.Job)
+	if s == nil {
+		return
 	}
-	s := storeOf(j)
-	if s == nil || s.full() {
-		return nil
+	r.On.Noted.Listen(s.keepNote)
+	detail := Detail(j.Config.Settings[detailSetting])
+	if detail == Notes || s.full() {
+		return
 	}
 	began := now()
 	record := add(s, &s.header.ranks, rankRecord{
 		name: s.intern(j.Name(r.ID)), ordinal: int32(j.Ordinal(r.ID)), run: s.run(j),
 		width: int32(groupWidth(j.Config.Size)), began: began, last: began,
 	})
-	return &observer{
+	o := &observer{
 		store: s, rank: r, record: record, log: log{store: s, record: record, open: detail == Timeline},
 		totals: map[job.Site]*total{}, flows: map[int32]*flow{}, windows: map[int64]*windowRecord{},
 	}
+	on := r.Watch()
+	on.Entered.Listen(o.entered)
+	on.StreamStarted.Listen(func(stream int) { o.begin(o.frameOf(r.CallNumber()), lane(-1-stream)) })
+	on.Left.Listen(o.left)
+	on.Waiting.Listen(o.waiting)
+	on.Sent.Listen(o.sent)
+	on.Received.Listen(o.received)
+	on.Collected.Listen(o.collected)
+	on.Issued.Listen(o.issued)
+	on.Epoch.Listen(o.epoch)
+	on.Window.Listen(o.window)
 }
 
 // groupWidth is a power of two, so that narrow groups always fit into wider ones.
@@ -67,12 +78,20 @@ func (o *observer) tick() int64 {
 	return o.record.last
 }
 
-// active is nil unless the token is of a call that is being recorded.
-func (o *observer) active(call int) *frame {
-	if call == 0 || o.frames[call-1].total == nil {
-		return nil
+// frameOf gives a free one for 0, or nil.
+func (o *observer) frameOf(call int) *frame {
+	if index := slices.IndexFunc(o.frames, func(f *frame) bool { return f.number == call }); index >= 0 {
+		return o.frames[index]
 	}
-	return o.frames[call-1]
+	return nil
+}
+
+// active is nil unless the current call is being recorded.
+func (o *observer) active() *frame {
+	if f := o.frameOf(o.rank.CallNumber()); f != nil && f.total != nil {
+		return f
+	}
+	return nil
 }
 
 func (o *observer) currentTotal() *total {
@@ -86,13 +105,13 @@ func (o *observer) currentTotal() *total {
 	return t
 }
 
-func (o *observer) Entered() int {
-	index := slices.IndexFunc(o.frames, func(f *frame) bool { return !f.taken })
-	if index < 0 {
-		index, o.frames = len(o.frames), append(o.frames, &frame{openCall: add(o.store, &o.record.calls, openCall{})})
+func (o *observer) entered(call int) {
+	f := o.frameOf(0)
+	if f == nil {
+		f = &frame{openCall: add(o.store, &o.record.calls, openCall{})}
+		o.frames = append(o.frames, f)
 	}
-	f := o.frames[index]
-	if f.taken = true; o.rank.CallName() != "" {
+	if f.number = call; o.rank.CallName() != "" {
 		free := slices.Index(o.lanes, false)
 		if free < 0 {
 			free, o.lanes = len(o.lanes), append(o.lanes, false)
@@ -100,22 +119,19 @@ func (o *observer) Entered() int {
 		o.lanes[free] = true
 		o.begin(f, lane(free))
 	}
-	return index + 1
 }
-
-func (o *observer) Streamed(call, stream int) { o.begin(o.frames[call-1], lane(-1-stream)) }
 
 func (o *observer) begin(f *frame, l lane) {
 	f.total, f.shown = o.currentTotal(), o.open
 	*f.openCall = openCall{began: o.tick(), site: f.total.site, lane: l}
 }
 
-func (o *observer) Left(call int) {
+func (o *observer) left(call int) {
 	// A goroutine that unwinds from a wait when the job ends has not finished its call.
-	if call == 0 || o.frames[call-1].waits > 0 {
+	f := o.frameOf(call)
+	if f == nil || f.waits > 0 {
 		return
 	}
-	f := o.frames[call-1]
 	if t := f.total; t != nil {
 		began, ended := f.began, o.tick()
 		f.began = 0
@@ -130,11 +146,11 @@ func (o *observer) Left(call int) {
 			o.addCall(event{kind: callEvent, time: began, value: ended, size: 1, text: f.site, lane: f.lane})
 		}
 	}
-	f.taken, f.total = false, nil
+	f.number, f.total = 0, nil
 }
 
-func (o *observer) Waiting(call int, begins bool) {
-	switch f := o.active(call); {
+func (o *observer) waiting(begins bool) {
+	switch f := o.active(); {
 	case f == nil:
 	case begins:
 		if f.waits++; f.waits == 1 {
@@ -178,8 +194,8 @@ func (o *observer) count(route Route, peer job.ID, bytes int, outward bool) int3
 }
 
 // moved notes one end of an arrow.
-func (o *observer) moved(call int, e event) {
-	f := o.active(call)
+func (o *observer) moved(e event) {
+	f := o.active()
 	if f == nil {
 		return
 	}
@@ -194,58 +210,58 @@ func (o *observer) moved(call int, e event) {
 	}
 }
 
-func (o *observer) Sent(call int, to job.ID, bytes int, stamp int64) {
-	o.moved(call, event{kind: sendEvent, value: stamp, size: int64(bytes), peer: o.count(Messages, to, bytes, true)})
+func (o *observer) sent(m job.Message) {
+	o.moved(event{kind: sendEvent, value: m.Stamp, size: int64(m.Bytes), peer: o.count(Messages, m.Peer, m.Bytes, true)})
 }
 
-func (o *observer) Received(call int, _ job.ID, bytes int, stamp int64) {
-	o.moved(call, event{kind: receiveEvent, value: stamp, size: int64(bytes)})
+func (o *observer) received(m job.Message) {
+	o.moved(event{kind: receiveEvent, value: m.Stamp, size: int64(m.Bytes)})
 }
 
-func (o *observer) Collected(call int, from job.ID, bytes int) {
-	if from == o.rank.ID || bytes == 0 {
+func (o *observer) collected(m job.Message) {
+	if m.Peer == o.rank.ID || m.Bytes == 0 {
 		return
 	}
-	o.count(Collectives, from, bytes, false)
-	if f := o.active(call); f != nil {
-		f.total.bytes += int64(bytes)
+	o.count(Collectives, m.Peer, m.Bytes, false)
+	if f := o.active(); f != nil {
+		f.total.bytes += int64(m.Bytes)
 	}
 }
 
-func (o *observer) Transferred(call int, target job.ID, bytes int, writes bool) {
-	kind := readEvent
-	if writes {
+func (o *observer) issued(t *job.Transfer) {
+	kind, bytes := readEvent, t.Target.Size()
+	if t.Writes {
 		kind = writeEvent
 	}
-	o.moved(call, event{kind: kind, size: int64(bytes), peer: o.count(OneSided, target, bytes, writes)})
+	o.moved(event{kind: kind, size: int64(bytes), peer: o.count(OneSided, t.Place.Owner, bytes, t.Writes)})
 }
 
-func (o *observer) Epoch(window int64, epoch string, opens bool) {
+func (o *observer) epoch(e job.Epoch) {
 	if !o.open {
 		return
 	}
 	kind := closeEvent
-	if opens {
+	if e.Opens {
 		kind = openEvent
 	}
-	o.addEvent(event{kind: kind, time: o.tick(), value: window, text: o.intern(epoch)})
+	o.addEvent(event{kind: kind, time: o.tick(), value: e.Window, text: o.intern(e.Name)})
 }
 
-func (o *observer) Window(window int64, name string, hints iter.Seq2[string, string]) {
-	w := o.windows[window]
+func (o *observer) window(e job.Window) {
+	w := o.windows[e.Number]
 	if w == nil {
 		if len(o.windows) == MaxWindows {
 			o.record.moreWindows = true
 			return
 		}
-		w = add(o.store, &o.record.windows, windowRecord{id: window, site: o.currentTotal().site})
-		o.windows[window] = w
+		w = add(o.store, &o.record.windows, windowRecord{id: e.Number, site: o.currentTotal().site})
+		o.windows[e.Number] = w
 	}
 	var words []string
-	for key, value := range hints {
+	for key, value := range e.Hints {
 		words = append(words, key, value)
 	}
-	w.name, w.hints = o.intern(name), o.intern(strings.Join(words, separator))
+	w.name, w.hints = o.intern(e.Name), o.intern(strings.Join(words, separator))
 }
 
 // separator joins the parts of a text.

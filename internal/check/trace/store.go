@@ -17,8 +17,6 @@ import (
 
 const minBlock = 64 // what the smallest allocation in a segment takes
 
-func init() { job.NewObserver, job.Noted = newObserver, keepNote }
-
 // A store is a rank's process's end of the recording.
 type store struct {
 	segment *shm.Segment
@@ -61,11 +59,9 @@ func newStore(segment *shm.Segment) *store {
 	}
 }
 
-func keepNote(j *job.Job, f *finding.Finding) {
-	if s := storeOf(j); s != nil {
-		data, _ := json.Marshal(f) // strings and integers only
-		add(s, &s.header.notes, s.intern(string(data)))
-	}
+func (s *store) keepNote(f *finding.Finding) {
+	data, _ := json.Marshal(f) // strings and integers only
+	add(s, &s.header.notes, s.intern(string(data)))
 }
 
 // run tells apart the jobs of a Go program that runs several in one process.

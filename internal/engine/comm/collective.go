@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -244,11 +245,14 @@ func (x *exchange) checkAliasing(c *Comm) {
 func (x *exchange) begin(c *Comm, blocking bool) *Request {
 	a := c.joinCollective()
 	a.exchange, a.algorithm = *x, &a.exchange
+	if x.Kind != Barrier {
+		a.sendsNothing, a.receivesNothing = x.role.Sends == NoPart, x.role.Receives == NoPart
+	}
 	if x.role.Sends != NoPart {
 		x.deposit(a)
 	}
-	if c.ep.checker != nil {
-		x.check(a, blocking)
+	if c.ep.Rank.On.Used.Heard() {
+		x.announceBuffers(a, blocking)
 	}
 	if x.Kind.has(fromRoot | toRoot) {
 		a.planExit(x.needs(c))
@@ -261,6 +265,18 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 		p.op = uint16(x.Op.Code()) + 1
 	}
 	return a.arrive(p)
+}
+
+func (x *exchange) announceBuffers(a *participant, blocking bool) {
+	used, request := a.comm.ep.Rank.On.Used, &a.request.attached
+	for peer := range x.role.Sends {
+		used.Announce(job.Use{Buffer: x.Send.block(peer), Request: request, Nonblocking: !blocking && !x.InPlace})
+	}
+	for peer := range x.role.Receives {
+		if x.Kind != Exscan || a.comm.rank > 0 {
+			used.Announce(job.Use{Buffer: x.Recv.block(peer), Request: request, Write: true, Nonblocking: !blocking})
+		}
+	}
 }
 
 // needs is the member without whose arrival this one cannot finish a rooted collective, or everybody.

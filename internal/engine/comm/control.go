@@ -47,10 +47,8 @@ func pollControl[T any](ep *Endpoint, tag int) []T {
 	}
 	values := make([]T, m.envelope.size/shm.SizeOf[T](1))
 	copy(bytesOf(values), m.envelope.payload())
-	if ep.checker != nil {
-		ep.checker.Acquire(&m.envelope.clock)
-		ep.checker.Free(&m.envelope.clock)
-	}
+	ep.Rank.On.Acquired.Announce(&m.envelope.sync)
+	ep.Rank.On.Destroyed.Announce(&m.envelope.sync)
 	ep.recycle(m.at, m.envelope)
 	return values
 }

@@ -3,7 +3,6 @@ package comm
 import (
 	"fmt"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
@@ -18,8 +17,7 @@ type Endpoint struct {
 
 	segment             *shm.Segment
 	inbox               *shm.Word
-	eagerRing           *eagerRing    // nil until a face asks for it
-	checker             *race.Checker // nil unless the job looks for races
+	eagerRing           *eagerRing // nil until a face asks for it
 	world, self, parent *Comm
 
 	matcher
@@ -37,7 +35,7 @@ type Endpoint struct {
 
 // NewEndpoint connects a rank that has just joined its job.
 func NewEndpoint(r *job.Rank) *Endpoint {
-	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID), checker: race.Of(r)}
+	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID)}
 	r.AddAdvancer(ep)
 	ep.world = ep.adopt(ep.worldRecord(), r.Job.WorldRank(r.ID))
 	ep.world.Name = "MPI_COMM_WORLD"

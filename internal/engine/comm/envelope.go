@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -25,7 +24,7 @@ type envelope struct {
 	signature   datatype.Signature
 	site        job.Site
 	source      job.Place // the payload, when it is in place; Owner is always set
-	clock       race.Cell
+	sync        job.SyncVar
 	synchronous bool
 	inPlace     bool
 	wantsAck    bool // the sender waits for an acknowledgement
@@ -101,11 +100,10 @@ func (ep *Endpoint) drainInbox() {
 		e := shm.At[envelope](ep.segment, at)
 		next := e.next
 		if e.ack {
-			if ep.checker != nil {
-				ep.awaiting[at].hear(&e.clock)
-				ep.checker.Free(&e.clock)
-			}
-			ep.settle(ep.awaiting[at], EmptyStatus)
+			q := ep.awaiting[at]
+			ep.Rank.On.Matched.Announce(job.Match{Request: &q.attached, Sync: &e.sync})
+			ep.Rank.On.Destroyed.Announce(&e.sync)
+			ep.settle(q, EmptyStatus)
 			ep.recycle(at, e)
 		} else {
 			ep.takeEagerBefore(e)
@@ -138,11 +136,14 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 			err, q.mismatch = q.mismatch.SurvivedBy(survivor, "type-mismatch"), nil
 		}
 	}
-	if ep.checker != nil {
-		ep.checkDelivery(q, e)
+	on := &ep.Rank.On
+	on.Matched.Announce(job.Match{Request: &q.attached, Sync: &e.sync})
+	on.Destroyed.Announce(&e.sync)
+	if on.Released.Heard() && e.synchronous { // only then does order pass back to the sender
+		on.Released(&e.sync)
 	}
-	if r := ep.Rank; r.Observer != nil && e.key.isUsers() {
-		r.Observer.Received(r.Token(), e.source.Owner, status.Bytes, e.stamp)
+	if on.Received.Heard() && e.key.isUsers() {
+		on.Received(job.Message{Peer: e.source.Owner, Bytes: status.Bytes, Stamp: e.stamp})
 	}
 	if e.wantsAck {
 		e.ack = true

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
@@ -142,7 +143,7 @@ func (x *exchange) readNeighbors(a *participant) (first error) {
 // unpack receives one block of a member, which in a collective must be exactly what is expected.
 func (a *participant) unpack(dst datatype.Buffer, member, index int) error {
 	data, signature := a.block(member, index)
-	a.observe(member, len(data))
+	a.announceCollected(member, len(data))
 	dst.Unpack(data[:min(len(data), dst.Size())])
 	if len(data) != dst.Size() {
 		return a.sizeMismatch(member, len(data), dst.Size()).SurvivedBy(a.exchange.survivorOf(len(data), dst.Size()), "size-mismatch")
@@ -166,9 +167,9 @@ func (x *exchange) survivorOf(sent, expected int) fault.Library {
 	}
 }
 
-func (a *participant) observe(member, bytes int) {
-	if r := a.comm.ep.Rank; r.Observer != nil {
-		r.Observer.Collected(r.Token(), a.comm.members[member], bytes)
+func (a *participant) announceCollected(member, bytes int) {
+	if collected := a.comm.ep.Rank.On.Collected; collected.Heard() {
+		collected(job.Message{Peer: a.comm.members[member], Bytes: bytes})
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -23,7 +22,7 @@ type collectiveRecord struct {
 	otherOp   shm.Word // a member whose operation is not the first one's, plus 1
 	result    int64
 	absent    shm.Word // every member before this index has arrived
-	clock     race.Cell
+	sync      job.SyncVar
 	watched   shm.Word // some member waits for the root, or for the first, and not for all
 	stray     shm.Word // a member that came for something else than the others' finalize, plus 1
 	tentative shm.Word // members that will join only if all do
@@ -175,8 +174,8 @@ func (a *participant) data(index int) []byte {
 func (a *participant) arrive(p purpose) *Request {
 	c, own := a.comm, a.own()
 	own.purpose = p
-	if c.ep.checker != nil && !a.sendsNothing {
-		c.ep.checker.Release(&a.record.clock)
+	if released := c.ep.Rank.On.Released; released.Heard() && !a.sendsNothing {
+		released(&a.record.sync)
 	}
 	own.site.Store(int64(a.request.site))
 	first := a.record.first.Load() == 0 && a.record.first.CompareAndSwap(0, int64(c.index)+1)
@@ -271,13 +270,11 @@ func (a *participant) leave() {
 		a.noteEarlyExit()
 	}
 	c, err := a.comm, a.algorithm.read(a)
-	if c.ep.checker != nil && !a.receivesNothing {
-		a.request.hear(&a.record.clock)
+	if matched := c.ep.Rank.On.Matched; matched.Heard() && !a.receivesNothing {
+		matched(job.Match{Request: &a.request.attached, Sync: &a.record.sync})
 	}
 	if a.record.left.Add(1) == int64(len(a.slots)) {
-		if c.ep.checker != nil {
-			c.ep.checker.Free(&a.record.clock)
-		}
+		c.ep.Rank.On.Destroyed.Announce(&a.record.sync)
 		for i := range a.slots {
 			if s := &a.slots[i]; s.data != 0 {
 				c.ep.segment.Free(s.data, s.size)

@@ -93,14 +93,10 @@ func (q *Request) MarkReady(index int) error {
 		return fault.New(fault.Other, "partition %d was already marked ready", index)
 	}
 	p.ready[index] = true
-	checker, key := q.ep.checker, uint64(q.site)
-	if checker != nil {
-		checker.ReleaseKey(key) // to the thread that will send all the partitions
-	}
+	on, key := &q.ep.Rank.On, uint64(q.site)
+	on.KeyReleased.Announce(key) // to the thread that will send all the partitions
 	if p.missing--; p.missing == 0 {
-		if checker != nil {
-			checker.AcquireKey(key)
-		}
+		on.KeyAcquired.Announce(key)
 		p.send()
 		q.ep.Rank.Changed()
 	}

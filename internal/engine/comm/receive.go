@@ -84,9 +84,7 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 	c.ep.CheckWritable(buffer)
 	q.kind, q.buffer, q.peer, q.peerID, q.tag = kindReceive, buffer, source, c.senderID(source), tag
 	q.key = keyOf(c.context+lane, source)
-	if c.ep.checker != nil {
-		q.willWrite(buffer, q.listed)
-	}
+	c.ep.Rank.On.Used.Announce(job.Use{Buffer: buffer, Request: &q.attached, Write: true, Nonblocking: q.listed})
 	if c.ep.Rank.Job.Config.Seeded {
 		c.ep.Advance() // so that a wildcard can choose among all that was sent
 	}
@@ -134,9 +132,7 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 	} else if !ep.Rank.Poll(look) {
 		return Status{}, nil, false, nil
 	}
-	if ep.checker != nil {
-		ep.checker.Acquire(&m.envelope.clock)
-	}
+	ep.Rank.On.Acquired.Announce(&m.envelope.sync)
 	if !p.Take && p.Source == AnySource {
 		m.probed = true
 	}
@@ -147,9 +143,7 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 func (m *Message) Irecv(buffer datatype.Buffer) *Request {
 	q := m.ep.NewRequest()
 	q.kind, q.buffer, q.peer, q.tag, q.key = kindReceive, buffer, m.envelope.key.source(), m.envelope.tag, m.envelope.key
-	if m.ep.checker != nil {
-		q.willWrite(buffer, q.listed)
-	}
+	m.ep.Rank.On.Used.Announce(job.Use{Buffer: buffer, Request: &q.attached, Write: true, Nonblocking: q.listed})
 	m.ep.deliver(q, m.at, m.envelope)
 	return q
 }

@@ -56,7 +56,7 @@ type Request struct {
 	guarded  bool // a send's buffer must still have this checksum when it is finished
 	sum      uint64
 
-	checked     *checked // under the race checker
+	attached    job.Attachments
 	participant *participant
 	stuckOn     string     // the communicator of a collective that was left in place of a deadlock
 	parts       []*Request // it is done when they are, and has the first one's status
@@ -197,8 +197,8 @@ func (q *Request) side() finding.Side { return q.ep.Rank.Job.Side(q.ep.Rank.ID, 
 // program's again.
 func (q *Request) Peek() (Status, error) {
 	q.buffer, q.guarded = datatype.Buffer{}, false
-	if q.checked != nil {
-		q.checkReturn()
+	if q.attached != nil {
+		q.announceFinish()
 	}
 	return q.outcome((*Request).Peek)
 }
@@ -206,8 +206,8 @@ func (q *Request) Peek() (Status, error) {
 // Finish gives the outcome of a request that is Done, and ends it. A persistent one becomes inactive.
 func (q *Request) Finish() (Status, error) {
 	q.ep.unlist(q)
-	if q.checked != nil {
-		q.checkReturn()
+	if q.attached != nil {
+		q.announceFinish()
 	}
 	if q.guarded && q.buffer.Checksum() != q.sum {
 		q.ep.Rank.BufferChanged(q.site)
@@ -228,6 +228,14 @@ func (q *Request) Finish() (Status, error) {
 	}
 	return status, err
 }
+
+func (q *Request) announceFinish() {
+	q.ep.Rank.On.Finished.Announce(job.Finish{Request: &q.attached, Receive: q.kind == kindReceive, Bytes: q.status.Bytes})
+	q.attached = nil
+}
+
+// Attachments are those of the rank's listeners.
+func (q *Request) Attachments() *job.Attachments { return &q.attached }
 
 func (q *Request) outcome(of func(*Request) (Status, error)) (Status, error) {
 	if !q.Active() {
@@ -276,6 +284,12 @@ func (q *Request) Free() error {
 		q.restart.release()
 	}
 	return nil
+}
+
+func (q *Request) abandon() {
+	if q.ep.unlist(q); q.attached != nil {
+		q.ep.Rank.On.Abandoned.Announce(&q.attached)
+	}
 }
 
 func (q *Request) isCollective() bool {

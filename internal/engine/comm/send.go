@@ -100,10 +100,8 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 		key: key, tag: tag, size: size, signature: buffer.Signature(), site: q.site, source: job.Place{Owner: r.ID},
 		inPlace: inPlace, wantsAck: wantsAck, ready: mode == Ready, synchronous: mode == Synchronous,
 	}
-	if ep.checker != nil {
-		q.reads(buffer, q.listed)
-		ep.checker.Release(&e.clock)
-	}
+	r.On.Used.Announce(job.Use{Buffer: buffer, Request: &q.attached, Nonblocking: q.listed})
+	r.On.Released.Announce(&e.sync)
 	if inPlace {
 		e.source, q.pin = r.Expose(unsafe.Pointer(&bytes[0]), size)
 	} else {
@@ -111,8 +109,8 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	}
 	q.kind, q.buffer, q.peerID, q.key, q.tag, q.envelope, q.stamp = kindSend, buffer, to, key, tag, at, ep.newStamp()
 	e.claim.Store(q.stamp)
-	if e.stamp = q.stamp; r.Observer != nil && key.isUsers() {
-		r.Observer.Sent(r.Token(), to, size, q.stamp)
+	if e.stamp = q.stamp; r.On.Sent.Heard() && key.isUsers() {
+		r.On.Sent(job.Message{Peer: to, Bytes: size, Stamp: q.stamp})
 	}
 	if e.wantsAck {
 		if ep.awaiting == nil {

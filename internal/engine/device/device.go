@@ -12,7 +12,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
 
@@ -55,11 +54,10 @@ type Device struct {
 	Null *Stream
 
 	rank        *job.Rank
-	checker     *race.Checker
 	streams     int
 	spawn       func(func())
 	busy        []*Stream
-	everBusy    []*Stream // only under -race
+	everBusy    []*Stream // only if the order of work is listened to
 	resident    int
 	allocations []Allocation // by address
 	used        int64
@@ -67,7 +65,7 @@ type Device struct {
 
 // New gives a rank its device. spawn starts a goroutine that acts for the rank, and counts it as an actor.
 func New(r *job.Rank, spawn func(func())) (*Device, error) {
-	d := &Device{rank: r, checker: race.Of(r), spawn: spawn}
+	d := &Device{rank: r, spawn: spawn}
 	var err error
 	if d.WaveSize, d.ResidentBlocks, err = ParseSettings(r.Job.Config.Settings); err != nil {
 		return nil, err

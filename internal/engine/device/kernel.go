@@ -201,19 +201,19 @@ func (k *Kernel) describe() job.Reason {
 func (k *Kernel) Delegate(call Call, run func()) job.Condition {
 	d, r, done := k.device, k.device.rank, false
 	order := key(uintptr(unsafe.Pointer(k)))
-	d.publish(order)
+	d.release(order)
 	d.spawn(func() {
 		r.Enter(call.Name, call.PC)
 		defer r.Leave()
-		d.learn(order)
+		d.acquire(order)
 		run()
-		d.publish(order)
+		d.release(order)
 		done = true
 		r.Changed()
 	})
 	over := func() bool {
 		if done {
-			d.learn(order)
+			d.acquire(order)
 		}
 		return done
 	}

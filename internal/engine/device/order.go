@@ -2,38 +2,32 @@ package device
 
 import "unsafe"
 
-// Under -race, whoever queues work, the stream that does it and whoever waits for it are ordered through
+// Whoever queues work, the stream that does it and whoever waits for it are ordered through
 // two keys for each piece of work.
-type key uint64
+type key = uint64
 
 // queuedKey is for the queueing of the work that ends at the mark, and doneKey for its end.
 func (m Mark) queuedKey() key { return key(uintptr(unsafe.Pointer(m.stream))) + 2*key(m.count) }
 
 func (m Mark) doneKey() key { return m.queuedKey() + 1 }
 
-func (d *Device) publish(k key) {
-	if d.checker != nil {
-		d.checker.ReleaseKey(uint64(k))
-	}
-}
+func (d *Device) release(k key) { d.rank.On.KeyReleased.Announce(k) }
+func (d *Device) acquire(k key) { d.rank.On.KeyAcquired.Announce(k) }
 
-func (d *Device) learn(k key) {
-	if d.checker != nil {
-		d.checker.AcquireKey(uint64(k))
-	}
-}
+// tracksOrder reports whether work that is over still matters, for what it orders.
+func (d *Device) tracksOrder() bool { return d.rank.On.KeyAcquired.Heard() }
 
 // Reached is Done for a caller that then relies on the work before the mark.
 func (m Mark) Reached() bool {
 	if m.stream != nil && m.Done() {
-		m.stream.device.learn(m.doneKey())
+		m.stream.device.acquire(m.doneKey())
 	}
 	return m.Done()
 }
 
-// unsettled lists the streams that a wait has to consider. To the checker, those whose work is over count too.
+// unsettled lists the streams that a wait has to consider.
 func (d *Device) unsettled() []*Stream {
-	if d.checker == nil {
+	if !d.tracksOrder() {
 		return d.busy
 	}
 	return d.everBusy

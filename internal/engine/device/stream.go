@@ -72,8 +72,8 @@ func allDone(marks []Mark) bool {
 func (s *Stream) Enqueue(call Call, run func(), after ...Mark) {
 	s.queue = append(s.queue, work{call, append(s.implied(), after...), run})
 	s.issued++
-	s.device.publish(s.End().queuedKey())
-	if d := s.device; d.checker != nil && s.issued == 1 {
+	s.device.release(s.End().queuedKey())
+	if d := s.device; d.tracksOrder() && s.issued == 1 {
 		d.everBusy = append(d.everBusy, s)
 	}
 	if len(s.queue) == 1 {
@@ -101,12 +101,12 @@ func (s *Stream) runFirst() bool {
 	w := s.queue[0]
 	r.Rename(w.call.Name, w.call.PC)
 	previous, own := Mark{s, s.done}, Mark{s, s.done + 1}
-	d.learn(previous.doneKey())
-	d.learn(own.queuedKey())
+	d.acquire(previous.doneKey())
+	d.acquire(own.queuedKey())
 	d.await(w.after)
-	r.OnStream(s.number)
+	r.On.StreamStarted.Announce(s.number)
 	w.run()
-	d.publish(own.doneKey())
+	d.release(own.doneKey())
 	s.queue[0] = work{}
 	s.queue = s.queue[1:]
 	s.done++
@@ -166,7 +166,7 @@ func (d *Device) await(marks []Mark) {
 	for _, mark := range marks {
 		if !mark.Reached() {
 			d.rank.Wait(mark)
-			d.learn(mark.doneKey())
+			d.acquire(mark.doneKey())
 		}
 	}
 }
@@ -180,7 +180,7 @@ type Event struct {
 // Record gives the event that follows the stream's work so far.
 func (s *Stream) Record(call Call) Event {
 	at := time.Now()
-	if !s.Idle() || s.device.checker != nil {
+	if !s.Idle() || s.device.tracksOrder() {
 		s.Enqueue(call, func() { at = time.Now() })
 	}
 	return Event{s.End(), &at}

@@ -8,14 +8,14 @@ type call struct {
 
 // A frame is what a thread must get back when it takes the rank again.
 type frame struct {
-	call          call
-	thread, token int
-	handler       Handler
+	call           call
+	thread, number int
+	handler        Handler
 }
 
 // Enter begins a call from the user's program. Calls do not nest, except through Outside.
 func (r *Rank) Enter(name string, pc uintptr) {
-	if r.threaded || r.Observer != nil {
+	if r.threaded || r.watched {
 		r.enterInFull(call{name, pc})
 	} else { // kept short enough to be inlined, as is Leave
 		r.call = call{name, pc}
@@ -28,9 +28,9 @@ func (r *Rank) enterInFull(c call) {
 	} else {
 		r.call = c
 	}
-	if r.Observer != nil {
-		r.token = r.Observer.Entered()
-	}
+	r.calls++
+	r.number = r.calls
+	r.On.Entered.Announce(r.number)
 }
 
 func (r *Rank) enterThreaded(c call) {
@@ -44,15 +44,13 @@ func (r *Rank) enterThreaded(c call) {
 
 func (r *Rank) reenter(f frame) {
 	r.resume(f)
-	if r.Entered != nil {
-		r.Entered()
-	}
+	r.On.Resumed.Announce(f.call.name)
 	r.scheduler.Enter()
 }
 
 // release lets the rank's other threads in, in the middle of a call. resume undoes it.
 func (r *Rank) release() frame {
-	current := frame{r.call, r.Thread, r.token, r.Handler}
+	current := frame{r.call, r.Thread, r.number, r.Handler}
 	if r.threaded {
 		r.mutex.Unlock()
 	}
@@ -63,7 +61,7 @@ func (r *Rank) resume(f frame) {
 	if r.threaded {
 		r.mutex.Lock()
 	}
-	r.call, r.Thread, r.token, r.Handler = f.call, f.thread, f.token, f.handler
+	r.call, r.Thread, r.number, r.Handler = f.call, f.thread, f.number, f.handler
 }
 
 // Aside runs f with the rank's lock, but outside the schedule, for a thread that makes no call.
@@ -75,15 +73,13 @@ func (r *Rank) Aside(f func()) {
 
 // Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
 func (r *Rank) Leave() {
-	if r.threaded || r.Observer != nil {
+	if r.threaded || r.watched {
 		r.leaveInFull()
 	}
 }
 
 func (r *Rank) leaveInFull() {
-	if r.Observer != nil {
-		r.Observer.Left(r.token)
-	}
+	r.On.Left.Announce(r.number)
 	if r.threaded {
 		r.leaveThreaded()
 	}
@@ -101,7 +97,7 @@ func (r *Rank) CallName() string { return r.call.name }
 
 // Outside runs the user's code, or anything slow, in the middle of a call. It may make calls of its own.
 func (r *Rank) Outside(f func()) {
-	current := frame{r.call, r.Thread, r.token, r.Handler}
+	current := frame{r.call, r.Thread, r.number, r.Handler}
 	if r.threaded {
 		r.leaveThreaded()
 	}

@@ -77,22 +77,21 @@ func (r *Rank) Warn(check string, build func() error) {
 		if err := build(); err != nil {
 			f := r.Finding(err)
 			f.Kind, f.Check = finding.Warning, check
-			j.Note(f)
+			r.Note(f)
 		}
 	}
 }
 
 // Note prints a warning, or keeps a race, which becomes the job's failure when that ends.
-func (j *Job) Note(f *finding.Finding) {
+func (r *Rank) Note(f *finding.Finding) {
+	j := r.Job
 	if f.Kind == finding.Race && j.Allowed(f.Check) {
 		f.Kind = finding.Warning
 	}
 	if f.Kind != finding.Race {
 		j.Print(f)
 	}
-	if Noted != nil {
-		Noted(j, f)
-	}
+	r.On.Noted.Announce(f)
 	if f.Kind != finding.Race {
 		return
 	}

@@ -107,7 +107,6 @@ const (
 	RootContexts              // the last context given to a communicator
 	RootSpawns
 	RootRace
-	RootTrace
 	rootCount = 16
 )
 

@@ -37,17 +37,12 @@ type Rank struct {
 	Face    Face
 	Process Process
 
-	// Checker is the race checker's state. Entered, if set, runs at the start of each call under it, and
-	// may set Thread to tell the user's threads apart.
-	Checker any
-	Entered func()
-	Thread  int
+	// Thread tells the user's threads apart, for a listener that can see them. It is kept across a wait.
+	Thread int
 	// Handler is set by the MPI face for the length of each call.
 	Handler Handler
 	// Unyielding turns GiveWay off, for a caller that gives way by itself.
 	Unyielding bool
-	// Observer is nil unless the job is traced.
-	Observer Observer
 
 	record      *record
 	call        call
@@ -56,7 +51,8 @@ type Rank struct {
 	advancers   []Advancer
 	spare       []*wait.Sleeper // that no thread is asleep in
 	scheduler   sched.Scheduler
-	token       int
+	number      int // of the current call
+	calls       int
 	pace        wait.Pace
 	polls       uint
 	accessible  bool
@@ -64,8 +60,10 @@ type Rank struct {
 
 	seeded   bool
 	threaded bool // calls take the mutex
+	watched  bool
 	multiple bool // threads come and go unannounced
 	mutex    sync.Mutex
+	On       Events
 	_        Padding
 }
 
@@ -80,9 +78,6 @@ func (j *Job) Join(id ID) *Rank {
 	r.pace = j.Waits.NewPace(int(j.header.launcher), int(record.rank), &record.inbox)
 	record.waits.Actors.Store(1)
 	record.state.Store(int64(Joined))
-	if NewObserver != nil {
-		r.Observer = NewObserver(r)
-	}
 	r.threaded = j.Config.Race // any of the program's threads may report its accesses
 	r.joinSchedule()
 	return r

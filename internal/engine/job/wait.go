@@ -90,13 +90,13 @@ func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool)
 		seen, query := record.Event.Count(), j.header.Query.Load()
 		r.Advance()
 		if done = c.Done(); done || !deadline.IsZero() && time.Now().After(deadline) {
-			if round > 0 && r.Observer != nil {
-				r.Observer.Waiting(r.token, false)
+			if round > 0 {
+				r.On.Waiting.Announce(false)
 			}
 			break
 		}
-		if round == 0 && r.Observer != nil {
-			r.Observer.Waiting(r.token, true)
+		if round == 0 {
+			r.On.Waiting.Announce(true)
 		}
 		r.stopIfEnded()
 		serial := r.scheduler.Serial()

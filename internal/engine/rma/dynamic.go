@@ -69,9 +69,7 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 		w.attached = map[uintptr][]*job.Pin{}
 	}
 	added.offset, w.attached[added.start] = place.Offset, append(w.attached[added.start], pin)
-	if w.checker != nil {
-		w.checker.Watch(base, size, place, w.nameAt)
-	}
+	w.announceExposed(base, size, place)
 	if list.count == list.capacity {
 		w.growRegions(list)
 	}
@@ -109,7 +107,7 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 	index := search(w.regions(list), uintptr(base))
 	w.noteDetached(w.regions(list)[index-1])
 	list.lock.Lock()
-	w.unwatch(w.regions(list)[index-1])
+	w.announceWithdrawn(w.regions(list)[index-1])
 	list.count = int32(len(slices.Delete(w.regions(list), index-1, index)))
 	list.lock.Unlock()
 	if w.attached[uintptr(base)] = pins[1:]; len(pins) == 1 {
@@ -119,15 +117,13 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 	return nil
 }
 
-func (w *Window) unwatch(r region) {
-	if w.checker != nil {
-		w.checker.Unwatch(shm.Address(r.start), int(r.end-r.start))
-	}
+func (w *Window) announceWithdrawn(r region) {
+	w.rank.On.Withdrawn.Announce(job.Region{Base: shm.Address(r.start), Size: int(r.end - r.start)})
 }
 
 func (w *Window) freeRegions() {
 	for _, r := range w.regions(&w.own().regions) {
-		w.unwatch(r)
+		w.announceWithdrawn(r)
 	}
 	for _, pins := range w.attached {
 		for _, pin := range pins {

@@ -108,7 +108,7 @@ func (w *Window) Fence(assert Assert) error {
 	}
 	w.synchronize("fence", assert&(NoPrecede|NoSucceed))
 	if w.access == mayFence {
-		w.observeEpoch("fence", noTarget, true)
+		w.announceEpoch("fence", noTarget, true)
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func (w *Window) Post(group comm.Group, assert Assert) error {
 		return err
 	}
 	w.posting = true
-	w.observeEpoch("post", noTarget, true)
+	w.announceEpoch("post", noTarget, true)
 	w.own().exposed.Store(1)
 	for _, origin := range origins {
 		w.posted = append(w.posted, w.comm.ExpectSignal(origin, tagComplete, nil))
@@ -57,7 +57,7 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 		return err
 	}
 	w.closeFence()
-	w.observeEpoch("start", noTarget, true)
+	w.announceEpoch("start", noTarget, true)
 	w.access, w.targets, w.started = inStart, targets, make(map[int]*started, len(targets))
 	for _, target := range targets {
 		s := &started{asserted: assert}
@@ -108,7 +108,7 @@ func (w *Window) Complete() error {
 	for _, target := range w.targets {
 		w.awaitPost(w.started[target])
 	}
-	w.observeEpoch("start", noTarget, false)
+	w.announceEpoch("start", noTarget, false)
 	w.access, w.started = noAccess, nil
 	return err
 }
@@ -145,7 +145,7 @@ func (w *Window) endExposure() {
 	for _, completion := range w.posted {
 		_, _ = completion.Finish() // a signal cannot fail
 	}
-	w.observeEpoch("post", noTarget, false)
+	w.announceEpoch("post", noTarget, false)
 	w.posting, w.posted = false, w.posted[:0]
 	w.own().exposed.Store(0)
 }

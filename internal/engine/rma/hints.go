@@ -28,7 +28,7 @@ var (
 	orderings = [...]string{"rar", "raw", "war", "waw"}
 )
 
-// An ordering is the set of orders that accumulates keep. Bit i stands for orderings[i], as in race.Order.
+// An ordering is the set of orders that accumulates keep. Bit i stands for orderings[i], as in job.Order.
 type ordering uint8
 
 const allOrders ordering = 1<<len(orderings) - 1
@@ -158,7 +158,7 @@ func (w *Window) Hints() *info.Info {
 // compare the counts at the window's next collective.
 func (w *Window) SetHints(given *info.Info) {
 	w.hints.apply(given)
-	w.observe()
+	w.announce()
 	if !w.rank.Job.Strict() {
 		w.agreement.hintCalls++
 		w.agreement.lastHintCall = w.rank.Site()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/transfer"
@@ -28,7 +27,7 @@ type partLock struct {
 	holders int // -1 for an exclusive lock
 	latest  job.ID
 	// What the holders of exclusive and of shared locks have released.
-	written, read race.Cell
+	written, read job.SyncVar
 	promises      promises
 }
 
@@ -187,15 +186,15 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	}
 	held := &heldLock{exclusive: exclusive, promised: assert&NoCheck != 0}
 	w.closeFence()
-	w.observeEpoch("lock", target, true)
+	w.announceEpoch("lock", target, true)
 	w.access, w.locks[target] = kind, held
 	if held.promised {
 		w.promise(target, exclusive)
 	} else {
 		w.acquire(target, exclusive)
 	}
-	if w.checker != nil {
-		w.acquireClocks(target, exclusive)
+	if w.rank.On.Acquired.Heard() {
+		w.announceLocked(target, exclusive)
 	}
 	if w.rank.Job.Strict() {
 		held.site = w.rank.Site()
@@ -237,15 +236,15 @@ func (w *Window) unlock(target int, owner job.ID) error {
 		owner = transfer.All // even those that were forgiven for having no lock
 	}
 	err := w.queue.Complete(owner)
-	if w.checker != nil {
-		w.releaseClocks(target, w.locks[target].exclusive)
+	if w.rank.On.Released.Heard() {
+		w.announceUnlocked(target, w.locks[target].exclusive)
 	}
 	if held := w.locks[target]; held.promised {
 		w.endPromise(target, held.exclusive)
 	} else {
 		w.release(target)
 	}
-	w.observeEpoch("lock", target, false)
+	w.announceEpoch("lock", target, false)
 	if delete(w.locks, target); len(w.locks) == 0 {
 		w.access = noAccess
 	} else if target == allRanks {

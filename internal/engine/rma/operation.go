@@ -3,9 +3,9 @@ package rma
 import (
 	"math"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/engine/transfer"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -103,9 +103,7 @@ func (w *Window) Request(target int) (*comm.Request, error) {
 	if target == comm.ProcNull {
 		return q, nil
 	}
-	returned, err := w.queue.Requested(w.owner(target))
-	q.OnReturn(returned)
-	return q, err
+	return q, w.queue.Requested(w.owner(target), q.Attachments())
 }
 
 // checkFlow applies the rules of a send and its receive.
@@ -212,7 +210,7 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 			w.comm.Endpoint().CheckWritable(data)
 		}
 	}
-	op.Count, op.Type, op.Lock, op.Waived = t.Count, t.Type, &w.parts[t.Rank].atomics, race.Order(allOrders&^w.hints.ordering)
+	op.Count, op.Type, op.Lock, op.Waived = t.Count, t.Type, &w.parts[t.Rank].atomics, job.Order(allOrders&^w.hints.ordering)
 	return w.queue.Issue(op)
 }
 

@@ -5,7 +5,7 @@ import "github.com/simrun-hpc/simrun/internal/engine/comm"
 // Settle completes the operations on a target at the origin, in any epoch. It follows an operation that
 // has succeeded, for a face that returns the fetched value at once.
 func (w *Window) Settle(target int) (err error) {
-	if (w.queue.Pending() || w.checker != nil) && target != comm.ProcNull {
+	if (w.queue.Pending() || w.rank.On.Completed.Heard()) && target != comm.ProcNull {
 		err = w.queue.CompleteLocal(w.owner(target))
 	}
 	w.rank.GiveWay()

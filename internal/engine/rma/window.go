@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/info"
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/transfer"
@@ -56,15 +55,14 @@ func tableSize(ranks int) int { return shm.SizeOf[table](1) + shm.SizeOf[part](r
 type Window struct {
 	Name string
 
-	rank    *job.Rank
-	comm    *comm.Comm
-	flavor  Flavor
-	at      shm.Offset
-	table   *table
-	parts   []part
-	queue   *transfer.Queue
-	hints   hints
-	checker *race.Checker // nil unless the job looks for races
+	rank   *job.Rank
+	comm   *comm.Comm
+	flavor Flavor
+	at     shm.Offset
+	table  *table
+	parts  []part
+	queue  *transfer.Queue
+	hints  hints
 
 	base         unsafe.Pointer
 	block        Block                  // of an allocated window
@@ -141,8 +139,8 @@ func begin(c *comm.Comm, flavor Flavor, size, unit int, given *info.Info) (*Wind
 		return nil, fault.New(fault.Disp, "the displacement unit of a window is %d, but must be positive", unit)
 	}
 	r := c.Endpoint().Rank
-	w := &Window{rank: r, flavor: flavor, queue: transfer.NewQueue(r), hints: defaultHints, checker: race.Of(r)}
-	w.queue.SetName(w.String)
+	w := &Window{rank: r, flavor: flavor, hints: defaultHints}
+	w.queue = transfer.NewQueue(r, w.String)
 	w.hints.apply(given)
 	if flavor == FlavorAllocate || flavor == FlavorShared {
 		w.hints.alignment = alignmentOf(given)
@@ -188,12 +186,12 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	if w.table.shared != 0 {
 		w.base, _ = w.rank.Reach(own.place)
 	}
-	if w.checker != nil && w.base != nil {
-		w.checker.Watch(w.base, own.size, own.place, w.nameAt)
+	if w.base != nil {
+		w.announceExposed(w.base, own.size, own.place)
 	}
 	w.comm = c.Private("window")
 	w.comm.Name, w.comm.Topology = w.String(), nil
-	w.observe()
+	w.announce()
 	return w, nil
 }
 
@@ -276,11 +274,11 @@ func (w *Window) Free() error {
 	}
 	w.closeFence()
 	w.synchronize("free window", 0)
-	if w.checker != nil {
-		if w.base != nil {
-			w.checker.Unwatch(w.base, w.own().size)
-		}
-		w.freeClocks()
+	if w.base != nil {
+		w.rank.On.Withdrawn.Announce(job.Region{Base: w.base, Size: w.own().size})
+	}
+	if w.announceDestroyed(&w.own().lock); w.comm.Rank() == 0 {
+		w.announceDestroyed(w.lockOf(allRanks))
 	}
 	w.freeRegions()
 	w.releaseMemory()
@@ -316,7 +314,7 @@ func (w *Window) Local() (base unsafe.Pointer, size, unit int) {
 func (w *Window) SetName(name string) {
 	w.Name = name
 	w.comm.Name = w.String()
-	w.observe()
+	w.announce()
 }
 
 // String names the window in a finding.

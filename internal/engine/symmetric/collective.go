@@ -53,7 +53,7 @@ func (t *Team) Broadcast(dest, source datatype.Buffer, root int, toRoot bool) er
 	}
 	err := t.comm.Do(comm.Collective{Kind: comm.Bcast, Root: root, Send: data, Recv: data})
 	if err == nil && t.Me() == root && toRoot && dest.Base != source.Base {
-		t.pe.touch(dest, true)
+		t.pe.announceUse(dest, true)
 		datatype.Copy(dest, source)
 	}
 	return err
@@ -69,7 +69,7 @@ func (t *Team) Collect(dest, source datatype.Buffer, equal bool) (count int, err
 	if err := p.checkData(datatype.Buffer{}, source); err != nil {
 		return 0, err
 	}
-	p.touch(source, false)
+	p.announceUse(source, false)
 	own, _ := source.Contiguous()
 	err = t.comm.DoInternal(comm.Internal{Name: name, Data: own, Read: func(g comm.Gathered) error {
 		size := 0
@@ -97,7 +97,7 @@ func (t *Team) Collect(dest, source datatype.Buffer, equal bool) (count int, err
 		return nil
 	}})
 	if err == nil {
-		p.touch(datatype.Buffer{Base: dest.Base, Count: count, Type: dest.Type}, true)
+		p.announceUse(datatype.Buffer{Base: dest.Base, Count: count, Type: dest.Type}, true)
 	}
 	return count, err
 }

@@ -26,8 +26,8 @@ type operands struct{ value, compare, old uint64 }
 
 // NewContext is local.
 func (t *Team) NewContext() *Context {
-	c := &Context{Team: t, pe: t.pe, queue: transfer.NewQueue(t.pe.Rank)}
-	c.queue.SetName(func() string { return c.pe.nameOf(c.pe.objectAt(c.aimedAt)) })
+	c := &Context{Team: t, pe: t.pe}
+	c.queue = transfer.NewQueue(t.pe.Rank, func() string { return c.pe.nameOf(c.pe.objectAt(c.aimedAt)) })
 	t.pe.contexts = append(t.pe.contexts, c)
 	return c
 }

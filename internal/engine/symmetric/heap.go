@@ -193,7 +193,7 @@ func (p *PE) carve(a *arena, q request) unsafe.Pointer {
 	o := object{start: a.own + uintptr(offset), size: q.size, stride: a.stride, at: a.at + shm.Offset(offset), serial: h.serial, site: p.Rank.Site()}
 	o.first = uintptr(p.Rank.Job.Segment.Pointer(o.at))
 	p.objects.insert(p.Rank, o)
-	p.watch(Range{o.start, o.start + uintptr(o.size)}, p.place(&o, p.Me()).Offset)
+	p.announceExposed(Range{o.start, o.start + uintptr(o.size)}, p.place(&o, p.Me()).Offset)
 	return shm.Address(o.start)
 }
 
@@ -236,9 +236,7 @@ func (p *PE) Free(address unsafe.Pointer) error {
 		return err
 	}
 	p.objects.remove(o.start)
-	if p.checker != nil {
-		p.checker.Unwatch(address, o.size)
-	}
+	p.Rank.On.Withdrawn.Announce(job.Region{Base: address, Size: o.size})
 	delete(h.arenas, o.serial)
 	a.live--
 	h.used -= o.size

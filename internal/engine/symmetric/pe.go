@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -25,7 +24,6 @@ type PE struct {
 	Shared  *Team // the PEs of this pretend node
 	Default *Context
 
-	checker    *race.Checker // nil unless the job looks for races
 	objects    objectTable
 	heap       heap
 	globals    *globals
@@ -42,7 +40,7 @@ func Start(c *comm.Comm, heapLimit int) (*PE, error) {
 		return nil, err
 	}
 	p := &PE{Rank: c.Endpoint().Rank}
-	p.checker, p.heap.limit = race.Of(p.Rank), heapLimit
+	p.heap.limit = heapLimit
 	p.World = p.newTeam(c.Private("start of the PEs"), "the world team")
 	p.Shared = p.newTeam(p.World.comm.SplitShared(true, 0), "the shared team")
 	p.Default = p.World.NewContext()

@@ -219,8 +219,8 @@ func (p *PE) load(address unsafe.Pointer, size int) (bits uint64) {
 		bits = uint64(atomic.LoadUint32((*uint32)(unsafe.Add(address, -within)))) >> (8 * within) & (1<<(8*size) - 1)
 	}
 	shm.Acquire(address)
-	if p.checker != nil {
-		p.observe(address, size)
+	if p.Rank.On.FlagRead.Heard() {
+		p.Flagged(address, size)
 	}
 	return bits
 }

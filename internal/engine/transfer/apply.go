@@ -23,9 +23,9 @@ func (q *Queue) apply(op *Op) (err error) {
 	if t.Base, t.direct = q.rank.Reach(op.Place); t.direct {
 		t.Base = unsafe.Add(t.Base, op.Displacement)
 	}
-	if op.signal != nil {
-		q.checker.Landing(op.signal)
-		defer q.checker.Landed(op.signal)
+	if op.attached != nil {
+		q.rank.On.Landing.Announce(op.attached)
+		defer q.rank.On.Landed.Announce(op.attached)
 	}
 	switch {
 	case op.Kind == Put && t.direct:

@@ -123,6 +123,6 @@ func (q *Queue) land(h *heldOp) error {
 func (h *heldOp) follows(earlier *heldOp) bool {
 	// A fence does not order an earlier fetch, but a blocking one lands behind whatever was fenced.
 	fenced := earlier.fences < h.fences && (!earlier.fetches() || h.Blocking && h.fetches())
-	ordered := h.Kind >= Update && earlier.Kind >= Update && !h.Unordered && h.Waived&h.orderAfter(&earlier.Op) == 0
+	ordered := h.Kind >= Update && earlier.Kind >= Update && !h.Unordered && h.Waived&job.OrderOf(earlier.Writes(), h.Writes()) == 0
 	return h.Place.Owner == earlier.Place.Owner && (fenced || ordered || earlier.number == h.leader)
 }

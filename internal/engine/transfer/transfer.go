@@ -4,7 +4,6 @@
 package transfer
 
 import (
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
@@ -43,9 +42,9 @@ type Op struct {
 	// Unordered lets an atomic operation overtake the origin's earlier ones, as it always may in SHMEM.
 	Unordered bool
 	// Waived is the orders among its atomics that the program has said it does not need.
-	Waived race.Order
+	Waived job.Order
 
-	signal *race.Signal
+	attached job.Attachments
 }
 
 func (op *Op) fetches() bool { return op.Result.Count > 0 }
@@ -55,35 +54,26 @@ const All job.ID = 0
 
 // A Queue holds the unfinished operations of one window or one SHMEM context.
 type Queue struct {
-	rank           *job.Rank
-	checker        *race.Checker // nil unless the job looks for races
-	stream         *race.Stream
-	last           Op       // under the checker
-	lastSite       job.Site // in a seeded run
-	held           []*heldOp
-	fences         int
-	issued, leader int // numbers of held operations
-	lingering      bool
-	scratch        []byte
-	spans          []shm.Span
+	rank               *job.Rank
+	memory             func() string
+	attached           job.Attachments
+	last               *job.Transfer // if anything listens
+	lastSite           job.Site      // in a seeded run
+	held               []*heldOp
+	fences             int
+	issued, leader     int // numbers of held operations
+	lingering, leading bool
+	scratch            []byte
+	spans              []shm.Span
 }
 
-// NewQueue makes an empty queue.
-func NewQueue(r *job.Rank) *Queue {
-	q := &Queue{rank: r, checker: race.Of(r)}
-	if q.checker != nil {
-		q.stream = q.checker.NewStream()
-	}
-	return q
-}
+// NewQueue makes an empty queue. memory words what is at its targets, for a finding.
+func NewQueue(r *job.Rank, memory func() string) *Queue { return &Queue{rank: r, memory: memory} }
 
 // Issue starts an operation. It keeps no pointer to op.
 func (q *Queue) Issue(op *Op) error {
-	if q.checker != nil {
-		q.check(op)
-	}
-	if r := q.rank; r.Observer != nil {
-		r.Observer.Transferred(r.Token(), op.Place.Owner, op.Count*op.Type.Size(), op.Writes())
+	if q.rank.On.Issued.Heard() {
+		q.announce(op)
 	}
 	if !q.rank.Job.Config.Seeded {
 		return q.apply(op)
@@ -94,11 +84,9 @@ func (q *Queue) Issue(op *Op) error {
 // Lead has the operation that issue issues, if any, land before the next one, which signals it.
 func (q *Queue) Lead(issue func() error) error {
 	before := q.issued
-	if q.checker != nil {
-		q.stream.Leading = true
-		defer func() { q.stream.Leading = false }()
-	}
+	q.leading = true
 	err := issue()
+	q.leading = false
 	if q.issued != before {
 		q.leader = q.issued
 	}
@@ -109,18 +97,14 @@ func (q *Queue) Lead(issue func() error) error {
 func (q *Queue) Fence() {
 	OrderMemory()
 	q.fences++
-	if q.checker != nil {
-		q.stream.Fence()
-	}
+	q.rank.On.Fenced.Announce(&q.attached)
 }
 
 // CompleteLocal gives the buffers of the operations on a target, or All, back to the program.
 func (q *Queue) CompleteLocal(target job.ID) error {
 	err := q.freeBuffers(target)
 	OrderMemory()
-	if q.checker != nil {
-		q.stream.Complete(target, true)
-	}
+	q.rank.On.Completed.Announce(job.Completion{Queue: &q.attached, Target: target, OriginOnly: true})
 	return err
 }
 
@@ -130,9 +114,7 @@ func (q *Queue) Complete(target job.ID) (err error) {
 		err = q.landAll(func(h *heldOp) bool { return h.aimsAt(target) })
 	}
 	OrderMemory()
-	if q.checker != nil {
-		q.stream.Complete(target, false)
-	}
+	q.rank.On.Completed.Announce(job.Completion{Queue: &q.attached, Target: target})
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
@@ -52,7 +51,6 @@ type State struct {
 	threadStreams map[int]*device.Stream
 	events        map[handle]*event
 
-	checker  *race.Checker          // nil unless the job looks for races
 	kernelOn map[int]*device.Kernel // the kernel that each of the hooks' threads is running
 
 	self                *symmetric.PE // nil unless rocSHMEM is running
@@ -77,7 +75,7 @@ func (st *State) startDevice() {
 	if st.gpu, err = device.New(st.rank, st.native.Go); err != nil {
 		st.rank.Fail(err)
 	}
-	st.startChecking()
+	st.rank.On.Accessed.Listen(st.accessed)
 	// HIP has no finalize, so it never keeps the process from exiting.
 	st.native.Begin()
 	st.native.End()

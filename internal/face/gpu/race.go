@@ -3,18 +3,12 @@ package gpu
 import (
 	"fmt"
 
-	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
-
-func (st *State) startChecking() {
-	if st.checker = race.Of(st.rank); st.checker != nil {
-		st.native.Device = memoryWatch{st}
-	}
-}
 
 // symmetricGap is the room that the heap leaves after each allocation.
 const symmetricGap = 64
@@ -32,14 +26,14 @@ func slack(a device.Allocation) int {
 
 // watchAccesses has the hooks show (+1), or stop showing (-1), the accesses to an allocation that can be wrong.
 func (st *State) watchAccesses(a device.Allocation, delta int) {
-	if st.checker == nil || st.checker.Filter == nil || a.Kind == device.Registered {
+	if a.Kind == device.Registered {
 		return
 	}
 	start, end := uintptr(a.Base), uintptr(a.Base)+uintptr(a.Bytes)
 	if a.Kind != device.Private {
 		start = end - 1
 	}
-	st.checker.Filter(start, end+uintptr(slack(a)), delta)
+	st.native.WatchAccesses(start, end+uintptr(slack(a)), delta)
 }
 
 func (st *State) track(a device.Allocation) {
@@ -55,30 +49,27 @@ func (st *State) forget(a device.Allocation) bool {
 	return known
 }
 
-// touch shows the checker a copy's or a fill's use of memory.
+// touch announces a copy's or a fill's use of memory.
 func (st *State) touch(r rows, write bool) {
-	for i := 0; st.checker != nil && i < r.height && r.width > 0; i++ {
-		st.checker.Touch(st.rank.Site(), datatype.Bytes(r.row(i)), r.width, write)
+	for i := 0; st.rank.On.Used.Heard() && i < r.height && r.width > 0; i++ {
+		st.rank.On.Used(job.Use{Buffer: datatype.Bytes(r.row(i)), Write: write})
 	}
 }
 
-// memoryWatch finds the loads and stores that hardware would fault on, or that it would let corrupt memory.
-type memoryWatch struct{ *State }
-
-func (w memoryWatch) Flagged(pc uintptr, at race.Range) {
-	w.Accessed(pc, "access", at)
-	if w.self != nil {
-		w.self.Flagged(shm.Address(uintptr(at.Start)), int(at.End-at.Start))
+func (st *State) accessed(at job.Access) {
+	if st.checkAccess(at); at.Flag && st.self != nil {
+		st.self.Flagged(shm.Address(uintptr(at.Start)), int(at.End-at.Start))
 	}
 }
 
-func (w memoryWatch) Accessed(pc uintptr, name string, at race.Range) {
+// checkAccess finds the loads and stores that hardware would fault on, or that it would let corrupt memory.
+func (st *State) checkAccess(at job.Access) {
 	last := shm.Address(uintptr(at.End - 1))
-	a, found := w.gpu.Before(last)
+	a, found := st.gpu.Before(last)
 	if !found {
 		return
 	}
-	past, kernel := 1-a.Room(last), w.kernelOn[w.rank.Thread]
+	past, kernel := 1-a.Room(last), st.kernelOn[st.rank.Thread]
 	f := &finding.Finding{Kind: finding.Misuse, Check: "device-memory"}
 	switch {
 	case kernel != nil && past > 0 && past <= slack(a):
@@ -90,8 +81,8 @@ func (w memoryWatch) Accessed(pc uintptr, name string, at race.Range) {
 	default:
 		return
 	}
-	if !w.rank.Job.Allowed(f.Check) {
-		f.Sides = []finding.Side{w.rank.Job.Side(w.rank.ID, w.rank.SiteAt(name, pc), ""), w.rank.Job.Side(w.rank.ID, a.Site, "allocated it")}
-		w.rank.Fail(f)
+	if !st.rank.Job.Allowed(f.Check) {
+		f.Sides = []finding.Side{st.rank.Job.Side(st.rank.ID, st.rank.SiteAt(at.Name, at.PC), ""), st.rank.Job.Side(st.rank.ID, a.Site, "allocated it")}
+		st.rank.Fail(f)
 	}
 }

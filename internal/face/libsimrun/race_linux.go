@@ -10,10 +10,12 @@ static inline void *race_link(void) { return dlsym(RTLD_DEFAULT, "simrun_race");
 */
 import "C"
 
-import "github.com/simrun-hpc/simrun/internal/check/race"
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+)
 
 func init() {
-	race.Instrument = func(checker *race.Checker) bool {
-		return rank.Instrument(checker, C.race_link(), uintptr(C.race_drain()))
-	}
+	bridge.RaceHooks = func() (unsafe.Pointer, uintptr) { return C.race_link(), uintptr(C.race_drain()) }
 }

@@ -81,7 +81,7 @@ func (c *call) initialize(level int) error {
 	c.threadLevel.Store(int32(level))
 	c.mainThread.Store(int64(syscall.Gettid()))
 	c.mainThreadOnly = c.rank.Job.Strict() && c.openings.Load() == 1 && onlyMainThreadMayCall(level)
-	c.infos.shared = level != abi.MPI_THREAD_SINGLE && !c.rank.Threaded() && c.rank.Observer == nil
+	c.infos.shared = level != abi.MPI_THREAD_SINGLE && !c.rank.Threaded() && !c.rank.Watched()
 	c.initialized.Store(true)
 	return nil
 }

@@ -2,7 +2,7 @@ package mpi
 
 import (
 	"github.com/simrun-hpc/simrun/info"
-	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -31,8 +31,8 @@ func mpiFreeMem(c *call, start address) error {
 		return c.rank.Forgive(foreign)
 	}
 	c.checkNotExposed(start, block.size)
-	if checker := race.Of(c.rank); checker != nil {
-		checker.Freed(c.rank.Site(), race.Range{Start: uint64(start), End: uint64(start) + uint64(block.size)})
+	if freed := c.rank.On.Freed; freed.Heard() {
+		freed(job.Free{Site: c.rank.Site(), Start: uint64(start), End: uint64(start) + uint64(block.size)})
 	}
 	delete(c.allocations, start)
 	block.Free(c.rank)

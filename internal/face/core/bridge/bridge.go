@@ -95,7 +95,7 @@ func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 	case exitAlone:
 		n.outwaitSpawned()
 	case drainRaces:
-		n.Join().Aside(n.feed.read)
+		n.Join().Aside(func() { n.feed.read("") })
 	case outlive:
 		exitWithLastThread(uintptr(args[0]))
 	}
@@ -108,6 +108,9 @@ var (
 	Trampoline, HelperTrampoline func(function uintptr, args [6]uintptr) uintptr
 	// Signals is the rank's.
 	Signals wait.Signals
+	// RaceHooks gives the hooks' struct link, which is nil in a program without them, and a C function
+	// that a thread calls when it has collected much without making a call.
+	RaceHooks func() (link unsafe.Pointer, drain uintptr)
 )
 
 // Call calls a C function with up to six integers or pointers. Convert a Go pointer to uintptr in the

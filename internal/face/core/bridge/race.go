@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -39,7 +40,7 @@ type raceLink struct {
 
 // A raceFeed passes on what the hooks in a program have collected.
 type raceFeed struct {
-	owner         *Rank
+	rank          *job.Rank
 	link          *raceLink
 	checker       *race.Checker
 	count, thread uint64
@@ -51,57 +52,48 @@ type raceFeed struct {
 // gcPercent keeps the checker's garbage to 1 MiB a rank, where Go's default allows 4.
 const gcPercent = 25
 
-// A Device also sees the accesses that the hooks collect, and the reads of flags that HIP adds.
-type Device interface {
-	Accessed(pc uintptr, name string, at race.Range)
-	Flagged(pc uintptr, at race.Range)
-}
-
-// Instrument connects the race checker to the hooks' struct link, which is nil in a program without
-// them. drain is a C function that a thread calls when it has collected much without making a call.
-func (n *Rank) Instrument(checker *race.Checker, link unsafe.Pointer, drain uintptr) bool {
+func (n *Rank) instrument(checker *race.Checker) bool {
+	link, drain := RaceHooks()
 	if link == nil {
 		return false
 	}
-	feed := &raceFeed{owner: n, link: (*raceLink)(link), checker: checker, indices: map[uint64]int{}}
+	feed := &raceFeed{rank: n.rank, link: (*raceLink)(link), checker: checker, indices: map[uint64]int{}}
 	n.feed = feed
 	debug.SetGCPercent(gcPercent)
-	checker.Filter, checker.Rank().Entered = feed.filter, feed.read
+	checker.Filter = n.WatchAccesses
+	n.rank.On.Resumed.Listen(feed.read)
 	feed.link.drain = drain
-	feed.read()
 	return true
 }
 
-func (f *raceFeed) filter(start, end uintptr, delta int) {
+// WatchAccesses has the hooks, if there are any, show (+1) or stop showing (-1) the accesses to some memory.
+func (n *Rank) WatchAccesses(start, end uintptr, delta int) {
 	first, last := start>>granuleBits, (end-1)>>granuleBits
-	for granule := first; granule <= min(last, first+filterSize-1); granule++ {
-		f.link.filter[granule%filterSize] += uint16(delta)
+	for granule := first; n.feed != nil && granule <= min(last, first+filterSize-1); granule++ {
+		n.feed.link.filter[granule%filterSize] += uint16(delta)
 	}
 }
 
-func (f *raceFeed) read() {
-	r := f.checker.Rank()
-	name := r.CallName()
+func (f *raceFeed) read(name string) {
+	r := f.rank
 	f.synced = f.synced || name == "MPI_Win_sync"
 	first := CallHelper(f.link.take, uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread)))
 	for events := unsafe.Slice((*raceEvent)(shm.Address(first)), f.count); len(events) > 0; {
 		e, used := events[0], 1
 		switch r.Thread = int(e.thread); e.kind {
 		case eventRelease:
-			f.checker.ReleaseKey(e.subject)
+			r.On.KeyReleased.Announce(e.subject)
 		case eventAcquire:
-			f.checker.AcquireKey(e.subject)
+			r.On.KeyAcquired.Announce(e.subject)
 		case eventThreadEnd:
 			f.checker.EndThread()
 		case eventWatch:
 			f.checker.WatchStack(e.Range)
 		case eventFree:
-			f.checker.Freed(r.SiteAt("free", uintptr(e.subject)), e.Range)
+			r.On.Freed.Announce(job.Free{Site: r.SiteAt("free", uintptr(e.subject)), Start: e.Start, End: e.End})
 		case eventFlag:
-			f.checker.AcquireKey(e.Start)
-			if f.owner.Device != nil {
-				f.owner.Device.Flagged(uintptr(e.subject), e.Range)
-			}
+			r.On.KeyAcquired.Announce(e.Start)
+			f.announce(e)
 		default:
 			for used < len(events) && events[used].kind <= eventStore && events[used].thread == e.thread {
 				used++
@@ -124,9 +116,9 @@ var pollingCalls = []string{
 
 // accesses takes a thread's loads and stores between two synchronizations, an instruction at a time.
 func (f *raceFeed) accesses(events []raceEvent) {
-	if f.owner.Device != nil {
+	if f.rank.On.Accessed.Heard() {
 		for _, e := range events {
-			f.owner.Device.Accessed(uintptr(e.subject), [...]string{eventLoad: "load", eventStore: "store"}[e.kind], e.Range)
+			f.announce(e)
 		}
 	}
 	instructions := f.group(events)
@@ -142,6 +134,11 @@ func (f *raceFeed) accesses(events []raceEvent) {
 			f.checker.Plain(in.pc, in.write, in.ranges)
 		}
 	}
+}
+
+func (f *raceFeed) announce(e raceEvent) {
+	name := [...]string{eventLoad: "load", eventStore: "store", eventFlag: "access"}[e.kind]
+	f.rank.On.Accessed.Announce(job.Access{PC: uintptr(e.subject), Name: name, Start: e.Start, End: e.End, Flag: e.kind == eventFlag})
 }
 
 type instruction struct {

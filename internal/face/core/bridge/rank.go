@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/simrun-hpc/simrun/internal/check"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
@@ -20,8 +21,6 @@ type Rank struct {
 	Launch func() job.Launch
 	// Endpoint is the rank's one end of all communicators. Call it between Enter and Leave.
 	Endpoint func() *comm.Endpoint
-	// Device is set by a face that has one, in a job that looks for races.
-	Device Device
 
 	faces   [apiCount]Face
 	joining sync.Once
@@ -54,6 +53,7 @@ func (n *Rank) Join() *job.Rank {
 		} else {
 			n.rank.Face = program{}
 		}
+		check.Listen(n.rank, n.instrument)
 		n.joined.Store(true)
 	})
 	return n.rank

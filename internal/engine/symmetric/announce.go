@@ -1,0 +1,52 @@
+package symmetric
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+func (p *PE) nameOf(o *object) string {
+	if o.serial == 0 {
+		return p.globals.name(o.start)
+	}
+	_, place := p.Rank.Job.Describe(o.site)
+	return fmt.Sprintf("the symmetric memory from %s", finding.BaseName(place))
+}
+
+func (p *PE) announceExposed(extent Range, at shm.Offset) {
+	if p.Rank.On.Exposed.Heard() {
+		p.Rank.On.Exposed(job.Region{Base: shm.Address(extent.Start), Size: extent.size(), Place: job.Place{Offset: at}, Name: func(offset int) (string, int) {
+			o := p.objectAt(extent.Start + uintptr(offset))
+			return p.nameOf(o), int(o.start - extent.Start)
+		}})
+	}
+}
+
+// announceUse is for a collective's buffer that no transfer or message has shown.
+func (p *PE) announceUse(b datatype.Buffer, write bool) {
+	p.Rank.On.Used.Announce(job.Use{Buffer: b, Write: write})
+}
+
+// overlookContexts has a barrier count as a quiet on every context, for the listeners alone. The
+// standard promises that for the default context only, but many programs rely on it. A seeded run that
+// still holds a transfer back reports them.
+func (p *PE) overlookContexts() {
+	if p.Rank.On.Overlooked.Heard() {
+		for _, c := range p.contexts {
+			c.queue.Overlook()
+		}
+	}
+}
+
+// Flagged announces that the program has read its own symmetric memory as a flag: in a wait, with a
+// kernel's atomic or with a volatile load. It has then seen what wrote there.
+func (p *PE) Flagged(address unsafe.Pointer, size int) {
+	if o := p.objectAt(uintptr(address)); o != nil {
+		p.Rank.On.FlagRead.Announce(job.Flag{Place: p.place(o, p.Me()), Displacement: int(offsetIn(o, address)), Size: size})
+	}
+}

@@ -1,3 +1,0 @@
-package goface
-
-import _ "github.com/simrun-hpc/simrun/internal/check/trace" // ranks record themselves when simrun asks
