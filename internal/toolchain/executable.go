@@ -43,7 +43,7 @@ func (k *Kit) inspect(p *Program) error {
 				if err := inspectLinks(&named, path); err != nil {
 					return err
 				}
-				p.Libraries = append(p.Libraries, named.Libraries...)
+				p.Libraries, p.StaticTLS = append(p.Libraries, named.Libraries...), max(p.StaticTLS, named.StaticTLS)
 			}
 		}
 	}
@@ -74,6 +74,7 @@ func inspectLinks(p *Program, path string) error {
 			return foreignError(path, "holds an MPI library of its own", "cc")
 		}
 		inherited, loadsMore = append(inherited, links.rpath...), loadsMore || links.opensMore || queue[i] == ""
+		p.StaticTLS += links.staticTLS
 		for _, soname := range links.needed {
 			stem, _, _ := strings.Cut(soname, ".so")
 			at := slices.IndexFunc(libraries, func(l *Library) bool { return slices.Contains(l.Sonames, soname) })
@@ -123,6 +124,7 @@ func foreignError(path, why, driver string) error {
 // links is what an ELF file asks of the dynamic linker. It is empty for any other file.
 type links struct {
 	needed, rpath, runpath []string
+	staticTLS              uint64
 	hasOwnMPI, opensMore   bool
 }
 
@@ -141,6 +143,12 @@ func readLinks(path string, isExecutable bool) (l links) {
 	l.needed, _ = file.ImportedLibraries()
 	if l.runpath = folders(elf.DT_RUNPATH); len(l.runpath) == 0 {
 		l.rpath = folders(elf.DT_RPATH)
+	}
+	flags, _ := file.DynValue(elf.DT_FLAGS)
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_TLS && !isExecutable && len(flags) > 0 && elf.DynFlag(flags[0])&elf.DF_STATIC_TLS != 0 {
+			l.staticTLS = segment.Memsz
+		}
 	}
 	var names []byte
 	if section := file.Section(".dynstr"); section != nil {

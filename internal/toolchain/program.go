@@ -20,6 +20,7 @@ type Program struct {
 	Go        bool     // a Go program that uses simrun's packages, whose ranks may be goroutines
 	Libraries []string // names of the libraries that it may load
 	Linked    bool     // it is linked to one of them, and so is a rank itself
+	StaticTLS uint64   // bytes of thread-local storage that its libraries need at a fixed place
 }
 
 // Use adds libraries that the program may load.

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ func init() {
 
 func (k *Kit) redirect(p *Program) {
 	p.PrependPath("LD_AUDIT", k.File(redirectFile))
-	// With an auditor, glibc sizes the threads' static storage before it has seen the libraries. jemalloc needs 3 KiB.
-	p.PrependPath("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=6144")
+	// With an auditor, glibc sizes the threads' static storage before it has seen the libraries.
+	const forUnseen = 6 << 10 // jemalloc needs 3 KiB
+	p.PrependPath("GLIBC_TUNABLES", fmt.Sprint("glibc.rtld.optional_static_tls=", p.StaticTLS+forUnseen))
 }

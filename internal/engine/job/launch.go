@@ -53,6 +53,9 @@ func inheritance() (fd int, id ID, err error) {
 			return 0, 0, fmt.Errorf("%s is %q, which simrun did not set", Variable, text)
 		}
 	}
+	if id != 0 {
+		fd = regain(fd)
+	}
 	return fd, id, nil
 }
 

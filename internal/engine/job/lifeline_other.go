@@ -3,3 +3,5 @@
 package job
 
 func tieToLauncher() {}
+
+func regain(fd int) int { return fd }

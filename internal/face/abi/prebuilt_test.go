@@ -137,7 +137,7 @@ int main(int argc, char **argv) {
 func TestLibraryWithLargeStaticStorage(t *testing.T) {
 	t.Parallel()
 	library := mpich5.build(t, "libarena.so", "gcc", "-shared", "-fPIC", "-ftls-model=initial-exec",
-		testkit.Write(t, "arena.c", "__thread char arena[4096]; int first(void) { return arena[0]; }"))
+		testkit.Write(t, "arena.c", "__thread char arena[1 << 20]; int first(void) { return arena[0]; }"))
 	wantOK(t, testkit.Run(t, "-pes", "2", mpich5.build(t, "program", "gcc", mainWith(t, "user.c", "int first(void); first();"+countRanks), library)))
 }
 
@@ -149,4 +149,13 @@ func TestLeakInAPrebuiltLibraryIsNotTheUsers(t *testing.T) {
 	wantOK(t, testkit.Run(t, "-pes", "2", mpich5.build(t, "tidy", "gcc", mainWith(t, "tidy.c", useGrid+countRanks), library)))
 	leaky := mpich5.build(t, "leaky", "gcc", mainWith(t, "leaky.c", useGrid+"MPI_Comm own; MPI_Comm_dup(MPI_COMM_WORLD, &own);"), library)
 	want(t, testkit.Run(t, "-pes", "2", leaky), 0, "1 communicator never freed", "leaky.c:4")
+}
+
+// Python closes the descriptors that a rank inherits.
+func TestWrapperThatStartsTheProgramAsASubprocess(t *testing.T) {
+	t.Parallel()
+	program := openMPI4.build(t, "program", "gcc", mainWith(t, "count.c", countRanks))
+	for _, how := range []string{"sys.argv[1:]", "sys.argv[1] + '; true', shell=True"} {
+		wantOK(t, testkit.Run(t, "-pes", "2", python(t), "-c", "import subprocess, sys; subprocess.run("+how+", check=True)", program))
+	}
 }
