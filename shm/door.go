@@ -28,13 +28,13 @@ type Span struct {
 }
 
 // A Door, which lives in a segment, is the way into one process's private memory. The kernel does the
-// copying where it is allowed to, and the visitor can name the process. Elsewhere a goroutine of that process
+// copying where it is allowed to, and the client can name the process. Elsewhere a goroutine of that process
 // does, whatever its program is doing.
 type Door struct {
 	thread          Word         // any that lives; the main one may have left
 	namespace       pidNamespace // in which that number names it
 	staging         Offset
-	visitor         Mutex
+	client          Mutex
 	asked, answered Futex
 	spans           int // in the staging area
 	write, failed   bool
@@ -46,7 +46,7 @@ type pidNamespace struct{ device, inode uint64 }
 
 var ownNamespace = sync.OnceValue(findPIDNamespace)
 
-// A staging area holds what a visitor asks of a door's owner.
+// A staging area holds what a client asks of a door's owner.
 type staging struct {
 	spans [maxSpans]Span
 	bytes [stagingSize - maxSpans*unsafe.Sizeof(Span{})]byte
@@ -94,12 +94,16 @@ func (a *staging) copyOwn(spans int, write bool) (ok bool) {
 
 // Read fills dst from spans behind a door. They must hold len(dst) bytes and none may be empty.
 // It uses spans as scratch space.
-func (s *Segment) Read(d *Door, dst []byte, spans []Span) error { return s.visit(d, dst, spans, false) }
+func (s *Segment) Read(d *Door, dst []byte, spans []Span) error {
+	return s.access(d, dst, spans, false)
+}
 
 // Write is the reverse of Read.
-func (s *Segment) Write(d *Door, src []byte, spans []Span) error { return s.visit(d, src, spans, true) }
+func (s *Segment) Write(d *Door, src []byte, spans []Span) error {
+	return s.access(d, src, spans, true)
+}
 
-func (s *Segment) visit(d *Door, local []byte, spans []Span, write bool) error {
+func (s *Segment) access(d *Door, local []byte, spans []Span, write bool) error {
 	for len(local) > 0 {
 		moved, err := s.copySome(d, local, spans[:min(len(spans), maxSpans)], write)
 		if err != nil {
@@ -135,8 +139,8 @@ func (s *Segment) copySome(d *Door, local []byte, spans []Span, write bool) (int
 
 func (s *Segment) askOwner(d *Door, local []byte, spans []Span, write bool) (int, error) {
 	area := At[staging](s, d.staging)
-	d.visitor.Lock()
-	defer d.visitor.Unlock()
+	d.client.Lock()
+	defer d.client.Unlock()
 	size, room := 0, min(len(local), len(area.bytes))
 	for d.spans, d.write = 0, write; d.spans < len(spans) && size < room; d.spans++ {
 		span := Span{spans[d.spans].Address, min(spans[d.spans].Size, room-size)}

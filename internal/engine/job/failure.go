@@ -37,9 +37,9 @@ func (j *Job) End(failure Failure) {
 	h.failureLen = int64(copy(h.failure[:], data))
 	h.Ended.Store(int64(failure.Status) + 1)
 	j.Waits.Wake(&h.supervisor)
-	for _, r := range j.all() {
-		j.Waits.Wake(&r.waits.Event)
-		j.Waits.Wake(&r.task.Event)
+	for id, r := range j.Ranks() {
+		j.Waits.Wake(&r.Event)
+		j.Waits.Wake(&j.record(id).task.Event)
 	}
 }
 

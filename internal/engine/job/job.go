@@ -160,6 +160,7 @@ func Create(config Config) (*Job, error) {
 func newJob(segment *shm.Segment, config Config) *Job {
 	h := shm.At[header](segment, segment.Root())
 	j := &Job{Config: config, Segment: segment, Log: warn.Open(segment, &h.warnings, os.Stderr), header: h}
+	j.pins, j.sites.sites = map[*Pin]struct{}{}, map[siteKey]Site{}
 	j.Waits = wait.System{Status: &h.Status, Processes: config.Processes, Cores: int64(max(h.limits.UsableCores(), 1))}
 	j.Waits.AddParkings(1) // the supervisor's
 	j.Schedule = sched.Open(scheduledJob{j}, segment, &h.schedule, &j.Waits, config.Seed)

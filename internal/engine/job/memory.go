@@ -34,9 +34,6 @@ func (r *Rank) Expose(p unsafe.Pointer, size int) (Place, *Pin) {
 	pin.pinner.Pin(p)
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	if j.pins == nil {
-		j.pins = map[*Pin]struct{}{}
-	}
 	j.pins[pin] = struct{}{}
 	return place, pin
 }

@@ -77,9 +77,6 @@ func (r *Rank) addSite(key siteKey) Site {
 	*shm.At[stored.Bytes](j.Segment, at) = text
 	j.sites.mutex.Lock()
 	defer j.sites.mutex.Unlock()
-	if j.sites.sites == nil {
-		j.sites.sites = map[siteKey]Site{}
-	}
 	j.sites.sites[key] = Site(at)
 	return Site(at)
 }

@@ -159,23 +159,16 @@ func (j *Job) worlds() iter.Seq[World] {
 	}
 }
 
-// all visits every rank that was or will be started, in order.
-func (j *Job) all() iter.Seq2[ID, *record] {
-	return func(yield func(ID, *record) bool) {
+// Ranks visits every rank that was or will be started, in order.
+func (j *Job) Ranks() iter.Seq2[ID, *wait.Record] {
+	return func(yield func(ID, *wait.Record) bool) {
 		for w := range j.worlds() {
 			for rank := range w.Size() {
-				if id := w.ID(rank); !yield(id, j.record(id)) {
+				if id := w.ID(rank); !yield(id, &j.record(id).waits) {
 					return
 				}
 			}
 		}
-	}
-}
-
-// Ranks visits them too, for what they wait for.
-func (j *Job) Ranks() iter.Seq2[ID, *wait.Record] {
-	return func(yield func(ID, *wait.Record) bool) {
-		j.all()(func(id ID, r *record) bool { return yield(id, &r.waits) })
 	}
 }
 
