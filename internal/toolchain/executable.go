@@ -180,6 +180,9 @@ func (l links) driver() string {
 
 // findLibrary searches roughly as the dynamic linker does, and gives "" for what it cannot find.
 func findLibrary(soname string, rpath, runpath []string) string {
+	if strings.Contains(soname, "/") {
+		return soname
+	}
 	system := []string{"/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}
 	for _, dir := range slices.Concat(rpath, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), runpath, system) {
 		if path := filepath.Join(dir, soname); fileStamp(path) != "" {
