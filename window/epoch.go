@@ -25,16 +25,10 @@ func combine(asserts []Assert) (all rma.Assert) {
 	return all
 }
 
-// turning is engine for a call that opens or closes an epoch of access.
-func (w *Window[T]) turning() *rma.Window {
-	clear(w.targets[:])
-	return w.engine()
-}
-
 // Fence completes all ranks' operations since the last Fence, and opens an epoch for more. It is collective.
 func (w *Window[T]) Fence(asserts ...Assert) {
 	defer w.rank.Call("Window.Fence").Leave()
-	w.rank.Check(w.turning().Fence(combine(asserts)))
+	w.rank.Check(w.engine().Fence(combine(asserts)))
 }
 
 func (h *handle) group(ranks []int) comm.Group {
@@ -58,13 +52,13 @@ func (w *Window[T]) Post(origins []int, asserts ...Assert) {
 // Start opens an epoch of access to the given ranks, each of which must Post to the caller.
 func (w *Window[T]) Start(targets []int, asserts ...Assert) {
 	defer w.rank.Call("Window.Start").Leave()
-	w.rank.Check(w.turning().Start(w.group(targets), combine(asserts)))
+	w.rank.Check(w.engine().Start(w.group(targets), combine(asserts)))
 }
 
 // Complete closes the epoch that Start opened.
 func (w *Window[T]) Complete() {
 	defer w.rank.Call("Window.Complete").Leave()
-	w.rank.Check(w.turning().Complete())
+	w.rank.Check(w.engine().Complete())
 }
 
 // Wait returns once every rank that was named to Post has called Complete.
@@ -84,36 +78,36 @@ func (w *Window[T]) Test() bool {
 // Lock opens an epoch of exclusive access to a rank's part. That rank need do nothing, and may be busy or asleep.
 func (w *Window[T]) Lock(target int, asserts ...Assert) {
 	defer w.rank.Call("Window.Lock").Leave()
-	w.rank.Check(w.turning().Lock(target, true, combine(asserts)))
+	w.rank.Check(w.engine().Lock(target, true, combine(asserts)))
 }
 
 // LockShared is a Lock that other ranks may share.
 func (w *Window[T]) LockShared(target int, asserts ...Assert) {
 	defer w.rank.Call("Window.LockShared").Leave()
-	w.rank.Check(w.turning().Lock(target, false, combine(asserts)))
+	w.rank.Check(w.engine().Lock(target, false, combine(asserts)))
 }
 
 // Unlock completes the operations on a rank, and closes the epoch that Lock or LockShared opened.
 func (w *Window[T]) Unlock(target int) {
 	defer w.rank.Call("Window.Unlock").Leave()
-	w.rank.Check(w.turning().Unlock(target))
+	w.rank.Check(w.engine().Unlock(target))
 }
 
 // LockAll is LockShared for every rank. It is not collective.
 func (w *Window[T]) LockAll(asserts ...Assert) {
 	defer w.rank.Call("Window.LockAll").Leave()
-	w.rank.Check(w.turning().LockAll(combine(asserts)))
+	w.rank.Check(w.engine().LockAll(combine(asserts)))
 }
 
 // UnlockAll completes all operations, and closes the epoch that LockAll opened.
 func (w *Window[T]) UnlockAll() {
 	defer w.rank.Call("Window.UnlockAll").Leave()
-	w.rank.Check(w.turning().UnlockAll())
+	w.rank.Check(w.engine().UnlockAll())
 }
 
 // Flush completes the operations on a locked rank, and keeps the lock.
 func (w *Window[T]) Flush(target int) {
-	if d := w.direct(target); d != nil && d.passive {
+	if d := w.direct(target); d != nil && d.Fenced == 0 {
 		w.polled("Window.Flush")
 		return
 	}
@@ -129,7 +123,7 @@ func (w *Window[T]) FlushAll() {
 
 // FlushLocal is a Flush that only gives the operations' slices back. What they write may not have arrived.
 func (w *Window[T]) FlushLocal(target int) {
-	if d := w.direct(target); d != nil && d.passive {
+	if d := w.direct(target); d != nil && d.Fenced == 0 {
 		w.polled("Window.FlushLocal")
 		return
 	}

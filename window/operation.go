@@ -45,9 +45,9 @@ func (w *Window[T]) Get(result []T, target, offset int) {
 // Accumulate is a Put that combines each element with the one that is there, atomically.
 func (w *Window[T]) Accumulate(data []T, target, offset int, op sim.Op) {
 	if d := w.direct(target); d.holds(offset, len(data)) && w.knows(op) && w.fold != reduce.NoOp {
-		d.atomics.Lock()
+		d.Atomics.Lock()
 		w.fold.Fold(bytesOf(data), bytesOf(d.memory[offset:]), w.element)
-		d.atomics.Unlock()
+		d.Atomics.Unlock()
 		return
 	}
 	defer w.rank.QuickCall("Window.Accumulate").Leave()
@@ -68,7 +68,7 @@ func (w *Window[T]) GetAccumulate(data, result []T, target, offset int, op sim.O
 // call, it needs no flush before its result is used.
 func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
 	if d := w.direct(target); d.holds(offset, 1) && w.knows(op) && w.spare != nil {
-		d.atomics.Lock()
+		d.Atomics.Lock()
 		old := d.memory[offset]
 		if w.adds {
 			*(*uint64)(unsafe.Pointer(&d.memory[offset])) += *(*uint64)(unsafe.Pointer(&value))
@@ -76,7 +76,7 @@ func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
 			w.spare.value[0] = value
 			w.fold.Fold(bytesOf(w.spare.value[:]), bytesOf(d.memory[offset:]), w.element)
 		}
-		d.atomics.Unlock()
+		d.Atomics.Unlock()
 		w.polled("Window.FetchAndOp")
 		return old
 	}
@@ -92,12 +92,12 @@ func (w *Window[T]) FetchAndOp(value T, target, offset int, op sim.Op) T {
 // element at once. The elements must be integers or booleans.
 func (w *Window[T]) CompareAndSwap(expected, value T, target, offset int) T {
 	if d := w.direct(target); d.holds(offset, 1) && w.swaps {
-		d.atomics.Lock()
+		d.Atomics.Lock()
 		old := d.memory[offset]
 		if bytes.Equal(bytesOf([]T{old}), bytesOf([]T{expected})) {
 			d.memory[offset] = value
 		}
-		d.atomics.Unlock()
+		d.Atomics.Unlock()
 		w.polled("Window.CompareAndSwap")
 		return old
 	}

@@ -155,10 +155,12 @@ func open[T any](c *sim.Comm, count int, options []Option, construct constructor
 		made.SetName(s.name)
 	}
 	base, _, _ := made.Local()
-	return &Window[T]{
+	w := &Window[T]{
 		handle: handle{rank: r, window: made, flavor: Flavor(made.Flavor()), element: element},
 		local:  unsafe.Slice((*T)(base), count),
-	}, nil
+	}
+	made.Holder = &w.permits
+	return w, nil
 }
 
 // Free deletes the window's attributes, the last set first, and gives up its memory. It is collective,
@@ -171,7 +173,7 @@ func (w *Window[T]) Free() {
 	defer w.rank.Call("Window.Free").Leave()
 	w.rank.Check(w.engine().CheckFree())
 	w.rank.Check(w.attributes.Clear(w.rank))
-	w.rank.Check(w.turning().Free())
+	w.rank.Check(w.engine().Free())
 	w.window, w.local = nil, nil
 }
 

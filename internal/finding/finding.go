@@ -20,11 +20,13 @@ const (
 	Error    Kind = "error"
 )
 
+const statusFinding = 66 //c:core
+
 // Status is the exit status of a job that ends with a report of this kind.
 func (k Kind) Status() int {
 	switch k {
 	case Misuse, Deadlock, Race:
-		return 66
+		return statusFinding
 	case Timeout:
 		return 124
 	default:

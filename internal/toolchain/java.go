@@ -35,7 +35,7 @@ var javaClasses = &Library{
 
 var javaLibrary = &Library{
 	Name:    "jni",
-	Inputs:  []string{"internal/toolchain/java.go", "internal/face/core/c/core.h", "internal/face/java/c", "internal/face/core/places"},
+	Inputs:  []string{"internal/toolchain/java.go", "internal/face/core/c/core.h", "internal/face/core/c/layouts/core.h", "internal/face/java/c", "internal/face/core/places"},
 	Needs:   []*Library{mpiLibrary},
 	Tools:   []*Tool{javaCompiler},
 	Sonames: []string{"libsimrun_java.so"},

@@ -14,7 +14,7 @@ const raceSpecs = "lib/simrun/race.specs"
 // raceLibrary takes the calls that -fsanitize=thread makes.
 var raceLibrary = &Library{
 	Name:    "race",
-	Inputs:  []string{"internal/check/race/hooks", "internal/face/core/c/wide_atomics.h", "internal/toolchain/race.go"},
+	Inputs:  []string{"internal/check/race/hooks", faces + "core/c/atomic_hooks.h", faces + "core/c/layouts/race.h", "internal/toolchain/race.go"},
 	Sonames: []string{"libsimrun_race.so.1"},
 	Build: func(b *Build) error {
 		specs := filepath.Join(b.Out, raceSpecs)

@@ -13,17 +13,18 @@ import (
 //
 // Two rules keep each sender's order. An envelope says how many of the ring's messages go before it. Any other
 // is taken only if the inbox is still empty once it has been seen.
-type eagerRing struct {
-	reserved shm.Word
-	_        [120]byte // C's own, and a gap between what senders and the receiver write
-	taken    shm.Word
-	_        [120]byte
-	messages [31]eagerMessage
+type eagerRing struct { //c:mpi
+	reserved   shm.Word  `c:"uint64_t"`
+	knownTaken uint64    // spares senders the receiver's cache line
+	_          [112]byte // a gap between what senders and the receiver write
+	taken      shm.Word  `c:"uint64_t"`
+	_          [120]byte
+	messages   [31]eagerMessage
 }
 
 // An eagerMessage is a standard send of a predefined type. Its first bytes of data share the header's cache line.
-type eagerMessage struct {
-	number   shm.Word // counts from 1, and is stored last
+type eagerMessage struct { //c:mpi
+	number   shm.Word `c:"uint64_t"` // counts from 1, and is stored last
 	key      matchKey
 	sender   job.ID
 	site     job.Site
@@ -33,13 +34,14 @@ type eagerMessage struct {
 	payload  [216]byte
 }
 
-// A Route is what C needs to send eager messages to one rank from the current call. It is laid out for C.
-type Route struct {
-	eagerRing, sleepers uintptr
-	key                 matchKey
-	sender              job.ID
-	site                job.Site
-	receiver            job.ID
+// A Route is what C needs to send eager messages to one rank from the current call.
+type Route struct { //c:mpi
+	eagerRing uintptr `c:"struct eager_ring *"`
+	sleepers  uintptr `c:"const int64_t *"`
+	key       matchKey
+	sender    job.ID
+	site      job.Site
+	receiver  job.ID
 }
 
 // RouteTo follows a send that has succeeded. There is no route until the receiver has an eager ring.
@@ -57,8 +59,8 @@ func (c *Comm) RouteTo(dest int) (route Route, open bool) {
 	return Route{uintptr(unsafe.Pointer(ring)), uintptr(sleepers), keyOf(c.context, c.rank), r.ID, r.Site(), to}, true
 }
 
-// An Address is what C needs to tell which eager messages a communicator takes. It is laid out for C.
-type Address struct {
+// An Address is what C needs to tell which eager messages a communicator takes.
+type Address struct { //c:mpi
 	anySource matchKey // to which a source adds its rank and 1
 	peers     int32
 	wildcards bool // no hint can rule them out

@@ -100,8 +100,8 @@ func (t *Type) Ascending() bool {
 	return ascending
 }
 
-// Strides describes a type whose data is equal runs, each beyond the one before. It is laid out for C.
-type Strides struct{ offset, count, stride, length int }
+// Strides describes a type whose data is equal runs, each beyond the one before.
+type Strides struct{ offset, count, stride, length int } //c:mpi
 
 // Strides reports whether the type is of that shape.
 func (t *Type) Strides() (Strides, bool) {

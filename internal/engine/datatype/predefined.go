@@ -10,7 +10,7 @@ type Code uint8
 type Kind uint8
 
 // The kinds.
-const (
+const ( //c:mpi KIND_
 	Opaque    Kind = iota
 	Bits           // MPI_BYTE
 	Character      // MPI_CHAR and MPI_CHARACTER

@@ -16,12 +16,12 @@ import (
 )
 
 // The limits of every device.
-const (
+const ( //c:runner
 	MemoryBytes        int64 = 16 << 30
 	MaxThreadsPerBlock       = 1024
-	MaxSharedBytes           = 64 << 10
+	MaxSharedBytes           = 64 << 10 // = SIMRUN_HIP_SHARED_BYTES
 	// MaxGridThreads bounds blocks times threads along each axis.
-	MaxGridThreads = math.MaxUint32
+	MaxGridThreads = 1<<32 - 1
 )
 
 // The names of the settings, which are also those of the launcher's flags.

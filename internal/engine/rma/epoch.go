@@ -21,10 +21,10 @@ const (
 	NoSucceed
 )
 
-// An access is the kind of access epoch that a rank has open. internal/face/mpi/c/cache.h has the first three.
+// An access is the kind of access epoch that a rank has open.
 type access uint8
 
-const (
+const ( //c:mpi
 	noAccess  access = iota
 	mayFence         // after a fence, which has opened an epoch only if an operation follows
 	inFence          // after that operation
@@ -101,10 +101,11 @@ func (w *Window) Fence(assert Assert) error {
 	w.own().noPut[w.fences%2] = assert&(NoPut|NoSucceed) == NoPut
 	switch {
 	case w.access >= inLock:
+		w.turn(w.access)
 	case assert&NoSucceed != 0:
-		w.access = noAccess
+		w.turn(noAccess)
 	default:
-		w.access = mayFence
+		w.turn(mayFence)
 	}
 	w.synchronize("fence", assert&(NoPrecede|NoSucceed))
 	if w.access == mayFence {

@@ -41,6 +41,7 @@ func (w *Window) Post(group comm.Group, assert Assert) error {
 		return err
 	}
 	w.posting = true
+	w.turn(w.access)
 	w.announceEpoch("post", noTarget, true)
 	w.own().exposed.Store(1)
 	for _, origin := range origins {
@@ -58,7 +59,8 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 	}
 	w.closeFence()
 	w.announceEpoch("start", noTarget, true)
-	w.access, w.targets, w.started = inStart, targets, make(map[int]*started, len(targets))
+	w.turn(inStart)
+	w.targets, w.started = targets, make(map[int]*started, len(targets))
 	for _, target := range targets {
 		s := &started{asserted: assert}
 		s.post, w.started[target] = w.comm.ExpectSignal(target, tagPost, comm.Raw(&s.posted)), s
@@ -109,7 +111,8 @@ func (w *Window) Complete() error {
 		w.awaitPost(w.started[target])
 	}
 	w.announceEpoch("start", noTarget, false)
-	w.access, w.started = noAccess, nil
+	w.turn(noAccess)
+	w.started = nil
 	return err
 }
 

@@ -157,6 +157,7 @@ func (w *Window) Hints() *info.Info {
 // SetHints is collective. In a plain run the ranks do not wait for each other, but count their calls, and
 // compare the counts at the window's next collective.
 func (w *Window) SetHints(given *info.Info) {
+	w.turn(w.access) // only a fence in Go compares the calls
 	w.hints.apply(given)
 	w.announce()
 	if !w.rank.Job.Strict() {

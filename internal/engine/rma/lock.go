@@ -187,7 +187,8 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	held := &heldLock{exclusive: exclusive, promised: assert&NoCheck != 0}
 	w.closeFence()
 	w.announceEpoch("lock", target, true)
-	w.access, w.locks[target] = kind, held
+	w.turn(kind)
+	w.locks[target] = held
 	if held.promised {
 		w.promise(target, exclusive)
 	} else {
@@ -246,9 +247,11 @@ func (w *Window) unlock(target int, owner job.ID) error {
 	}
 	w.announceEpoch("lock", target, false)
 	if delete(w.locks, target); len(w.locks) == 0 {
-		w.access = noAccess
+		w.turn(noAccess)
 	} else if target == allRanks {
-		w.access = inLock
+		w.turn(inLock)
+	} else {
+		w.turn(w.access)
 	}
 	w.rank.GiveWay()
 	return err

@@ -44,6 +44,6 @@ func (w *Window) Close() error {
 		w.endExposure()
 	}
 	w.closeFence()
-	w.access = noAccess
+	w.turn(noAccess)
 	return cmp.Or(err, w.queue.Complete(transfer.All))
 }

@@ -53,7 +53,8 @@ func tableSize(ranks int) int { return shm.SizeOf[table](1) + shm.SizeOf[part](r
 
 // A Window is one rank's handle on a window.
 type Window struct {
-	Name string
+	Name   string
+	Holder Holder // nil unless a face takes permits
 
 	rank   *job.Rank
 	comm   *comm.Comm
@@ -273,6 +274,7 @@ func (w *Window) Free() error {
 		return err
 	}
 	w.closeFence()
+	w.turn(noAccess)
 	w.synchronize("free window", 0)
 	if w.base != nil {
 		w.rank.On.Withdrawn.Announce(job.Region{Base: w.base, Size: w.own().size})

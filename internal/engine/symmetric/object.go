@@ -8,12 +8,12 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// An object is one allocation or one global variable. A face in C reads the first four fields.
-type object struct {
+// An object is one allocation or one global variable.
+type object struct { //c:shmem
 	start  uintptr // of this PE's copy
-	size   int
-	first  uintptr // where this process sees the copy of PE 0
-	stride int
+	size   int     `c:"size_t"`
+	first  uintptr `c:"char *"` // where this process sees the copy of PE 0
+	stride int     // 0 for a constant
 
 	at     shm.Offset // of the copy of PE 0; 0 for a constant, which is the same everywhere
 	serial int        // counts allocations from 1; 0 for a variable
@@ -23,9 +23,9 @@ type object struct {
 func (o *object) holds(address uintptr) bool { return address-o.start < uintptr(o.size) }
 
 // A Directory lets a face in C search the objects while another thread changes them.
-type Directory struct {
-	version shm.Word // odd during a change
-	objects uintptr
+type Directory struct { //c:shmem
+	version shm.Word `c:"uint64_t"` // odd during a change
+	objects uintptr  `c:"const struct object *"`
 	count   int
 }
 

@@ -16,14 +16,14 @@ import (
 // A Comparison relates an element to a value.
 type Comparison int
 
-// The comparisons, numbered as in shmem.h.
-const (
-	Equal Comparison = iota + 1
-	NotEqual
-	Greater
-	GreaterOrEqual
-	Less
-	LessOrEqual
+// The comparisons.
+const ( //c:shmem_h
+	Equal          Comparison = iota + 1 // = SHMEM_CMP_EQ
+	NotEqual                             // = SHMEM_CMP_NE
+	Greater                              // = SHMEM_CMP_GT
+	GreaterOrEqual                       // = SHMEM_CMP_GE
+	Less                                 // = SHMEM_CMP_LT
+	LessOrEqual                          // = SHMEM_CMP_LE
 )
 
 var comparisons = [...]struct {

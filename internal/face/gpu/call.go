@@ -17,19 +17,19 @@ import (
 // A status is a hipError_t.
 type status uint64
 
-const (
-	success              status = 0
-	invalidValue         status = 1
-	outOfMemory          status = 2
-	invalidConfiguration status = 9
-	invalidPitch         status = 12
-	invalidDirection     status = 21
-	invalidDevice        status = 101
-	invalidHandle        status = 400
-	notReady             status = 600
-	alreadyRegistered    status = 712
-	notRegistered        status = 713
-	launchTooLarge       status = 720
+const ( //c:hip_h
+	success              status = 0   // = hipSuccess
+	invalidValue         status = 1   // = hipErrorInvalidValue
+	outOfMemory          status = 2   // = hipErrorOutOfMemory
+	invalidConfiguration status = 9   // = hipErrorInvalidConfiguration
+	invalidPitch         status = 12  // = hipErrorInvalidPitchValue
+	invalidDirection     status = 21  // = hipErrorInvalidMemcpyDirection
+	invalidDevice        status = 101 // = hipErrorInvalidDevice
+	invalidHandle        status = 400 // = hipErrorInvalidHandle
+	notReady             status = 600 // = hipErrorNotReady
+	alreadyRegistered    status = 712 // = hipErrorHostMemoryAlreadyRegistered
+	notRegistered        status = 713 // = hipErrorHostMemoryNotRegistered
+	launchTooLarge       status = 720 // = hipErrorCooperativeLaunchTooLarge
 )
 
 // A handle stands for a stream, an event, a team or a context. None is used twice.

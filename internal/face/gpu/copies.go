@@ -12,12 +12,12 @@ import (
 // A direction is a hipMemcpyKind.
 type direction uint32
 
-const (
-	hostToHost direction = iota
-	hostToDevice
-	deviceToHost
-	deviceToDevice
-	anyDirection
+const ( //c:hip_h
+	hostToHost     direction = iota // = hipMemcpyHostToHost
+	hostToDevice                    // = hipMemcpyHostToDevice
+	deviceToHost                    // = hipMemcpyDeviceToHost
+	deviceToDevice                  // = hipMemcpyDeviceToDevice
+	anyDirection                    // = hipMemcpyDefault
 )
 
 // rows is the memory on one side of a copy.

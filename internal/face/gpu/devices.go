@@ -6,7 +6,10 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 )
 
-const hipVersion = 6*10_000_000 + 4*100_000 // as in hip_version.h
+const ( //c:hip_h
+	hipVersion       = 6*10_000_000 + 4*100_000 // = HIP_VERSION
+	maxDynamicShared = 8                        // = hipFuncAttributeMaxDynamicSharedMemorySize
+)
 
 // hint is a call that only tunes hardware.
 func (c *call) hint() status { return success }
@@ -41,9 +44,10 @@ func (c *call) totalMemory(bytes *int, ordinal int) status {
 	return c.checkDevice(ordinal)
 }
 
-// limits fills the struct of that name in c/call.h.
+type limits struct{ waveSize, residentBlocks int } //c:runner
+
 func (c *call) limits(to unsafe.Pointer) status {
-	*(*[5]int)(to) = [...]int{c.gpu.WaveSize, c.gpu.ResidentBlocks, int(device.MemoryBytes), device.MaxThreadsPerBlock, device.MaxSharedBytes}
+	*(*limits)(to) = limits{c.gpu.WaveSize, c.gpu.ResidentBlocks}
 	return success
 }
 
@@ -65,7 +69,6 @@ func (c *call) reset() status {
 }
 
 func (c *call) kernelAttribute(attribute, value int) status {
-	const maxDynamicShared = 8
 	if attribute == maxDynamicShared && (value < 0 || value > device.MaxSharedBytes) {
 		return invalidValue
 	}

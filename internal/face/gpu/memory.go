@@ -143,17 +143,22 @@ func (c *call) memoryInfo(available, total *int) status {
 	return success
 }
 
-// pointerAttributes is hipPointerAttribute_t.
-type pointerAttributes struct {
-	memoryType       int32
-	_                int32
-	onDevice, onHost uintptr
-	managed          int32
-	_                uint32
+const ( //c:hip_h
+	hostMemory    = 1 // = hipMemoryTypeHost
+	deviceMemory  = 2 // = hipMemoryTypeDevice
+	managedMemory = 3 // = hipMemoryTypeManaged
+)
+
+type pointerAttributes struct { //c:hip_h =hipPointerAttribute_t
+	memoryType int32 `c:"type"`
+	_          int32
+	onDevice   uintptr `c:"devicePointer"`
+	onHost     uintptr `c:"hostPointer"`
+	managed    int32   `c:"isManaged"`
+	_          uint32
 }
 
 func (c *call) pointerAttributes(result *pointerAttributes, p unsafe.Pointer) status {
-	const hostMemory, deviceMemory, managedMemory = 1, 2, 3
 	address := uintptr(p)
 	switch a, known := c.gpu.Find(p); {
 	case !known:

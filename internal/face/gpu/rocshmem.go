@@ -7,12 +7,11 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-// As in rocshmem.hpp.
-const (
-	invalidTeam    handle = 0
-	worldTeam      handle = 1
-	defaultContext handle = 1
-	threadMultiple        = 4
+const ( //c:rocshmem_hpp
+	invalidTeam    handle = 0 // = ROCSHMEM_TEAM_INVALID
+	worldTeam      handle = 1 // = ROCSHMEM_TEAM_WORLD
+	defaultContext handle = 1 // = ROCSHMEM_CTX_DEFAULT.ctx_opaque
+	threadMultiple        = 4 // = ROCSHMEM_THREAD_MULTIPLE
 )
 
 // number is an int result.

@@ -12,34 +12,34 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-// The events and commands of c/runner.h, which explains them.
-const (
+// Why a step returned.
+const ( //c:runner
 	eventFinished = iota
-	eventWaiting
-	eventPolling
-	eventCall
-	eventWatch
-	eventDrain
-	eventDiverged
-	eventSignal
+	eventWaiting  // no thread can run until a parked call is tried again
+	eventPolling  // threads keep reading memory; value is the fingerprint, when watching
+	eventCall     // function, with args at address
+	eventWatch    // the thread polled detail bytes at address, and saw value
+	eventDrain    // the race checker's queue is long
+	eventDiverged // value threads reached the barrier whose name is at address; otherThread did not
+	eventSignal   // detail is the signal
 	eventOverflow
-	eventAssert
-	eventShared
+	eventAssert // address is the condition's text
+	eventShared // value bytes of shared memory are more than a block has
 	eventNoMemory
 )
 
 type command uintptr
 
-const (
-	commandStart command = iota
-	commandResume
-	commandReturn
-	commandEffect
-	commandYield
-	commandPark
+const ( //c:runner
+	commandStart  command = iota // a new block, whose place is in index
+	commandResume                // the one in block; parked calls are tried again
+	commandReturn                // the call is over, with value
+	commandEffect                // the same, and it changed something
+	commandYield                 // the same, and the thread may be spinning on it
+	commandPark                  // the call cannot finish yet
 )
 
-type exchange struct {
+type exchange struct { //c:runner
 	block                            uint64
 	index                            [3]int
 	watching                         bool
@@ -51,18 +51,17 @@ type exchange struct {
 	otherName                        uint64
 }
 
-// launch is simrun_hip_launch.
-type launch struct {
+type launch struct { //c:hip_h =simrun_hip_launch
 	grid, block [3]uint32
 	sharedBytes int
 	stream      handle
 	cooperative uint64
-	name        uint64
-	_           [5]uintptr
+	kernel      [4]uint64 // its name comes first
+	_           [2]uintptr
 }
 
-// cRuntime is the table of c/launch.c.
-type cRuntime struct{ open, step, close uintptr }
+// cRuntime holds C's functions.
+type cRuntime struct{ open, step, close uintptr } //c:runner
 
 // A runner is the program of a HIP kernel. Its threads are fibers in C.
 type runner struct {
@@ -98,7 +97,7 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 	l := &r.launch
 	shape := device.Shape{Grid: dimOf(l.grid), Block: dimOf(l.block), SharedBytes: l.sharedBytes, Cooperative: l.cooperative != 0}
 	return c.onStream(l.stream, func(s *device.Stream) status {
-		switch err := s.Launch(c.Call, nameAt(l.name), shape, r); {
+		switch err := s.Launch(c.Call, nameAt(l.kernel[0]), shape, r); {
 		case err == nil:
 			return success
 		case errors.Is(err, device.ErrShape):

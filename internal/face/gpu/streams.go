@@ -8,14 +8,13 @@ import (
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 )
 
-// As in hip_runtime_api.h.
-const (
-	nullStream handle = iota
-	legacyStream
-	perThreadStream
+const ( //c:hip_h
+	nullStream      handle = iota // = NULL
+	legacyStream                  // = hipStreamLegacy
+	perThreadStream               // = hipStreamPerThread
 
-	nonBlocking   = 0x1
-	disableTiming = 0x2
+	nonBlocking   = 0x1 // = hipStreamNonBlocking
+	disableTiming = 0x2 // = hipEventDisableTiming
 )
 
 type event struct {

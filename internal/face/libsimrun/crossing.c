@@ -55,9 +55,6 @@ static inline uint64_t call_go(int api, int function, const void *caller, uint64
     return result;
 }
 
-// As in the bridge.
-enum { CORE = 0, WELCOME = -1, DRAIN_RACES = -2, OUTLIVE = -3 };
-
 static void first_caller_ends(void *unused) {
     (void)unused;
     simrun_call(CORE, OUTLIVE, NULL, (uint64_t[]){(uint64_t)exit});

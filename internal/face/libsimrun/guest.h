@@ -13,6 +13,9 @@ uint64_t simrun_call(int api, int function, const void *caller, uint64_t *args);
 
 #pragma GCC visibility push(hidden)
 
+// The library's own calls into Go. Go builds this without generated headers, so main.go compares the numbers.
+enum { CORE = 0, WELCOME = -1, DRAIN_RACES = -2, OUTLIVE = -3 };
+
 // Whose code a thread runs. A helper is C that Go has called in the middle of its work.
 enum side { IN_PROGRAM, IN_GO, IN_HELPER };
 

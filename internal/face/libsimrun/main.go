@@ -2,7 +2,7 @@
 // from disturbing the program whose process it shares.
 package main
 
-// #include <stdint.h>
+// #include "guest.h"
 import "C"
 
 import (
@@ -14,6 +14,9 @@ import (
 
 // rank is the process's one rank.
 var rank = face.NewRank(nil)
+
+// This compiles only if C has the bridge's numbers.
+var _ [0]bool = [C.CORE ^ int(bridge.Core) | (C.DRAIN_RACES ^ bridge.DrainRaces) | (C.OUTLIVE ^ bridge.Outlive)]bool{}
 
 //export simrun_dispatch
 func simrun_dispatch(api, function C.int, caller C.uintptr_t, args *C.uint64_t) C.uint64_t {

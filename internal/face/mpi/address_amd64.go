@@ -1,4 +1,6 @@
+//go:build amd64
+
 package mpi
 
 // From here on, a fault would not tell its address.
-const lastAddress = 1 << 47
+const addressBits = 47 //c:mpi

@@ -3,4 +3,4 @@
 package mpi
 
 // On arm64 the stack is usually just below 2^48, and a kernel may give out addresses of 52 bits.
-const lastAddress = 1 << 52
+const addressBits = 52 //c:mpi

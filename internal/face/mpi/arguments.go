@@ -15,7 +15,8 @@ import (
 // allow in a pointer.
 type address uintptr
 
-const firstPage = 4096 // nothing is mapped below, nor from lastAddress on
+// Nothing is mapped below the one, nor from the other on.
+const firstPage, lastAddress = 4096, 1 << addressBits //c:mpi
 
 func (a address) usable() bool { return a >= firstPage && a < lastAddress }
 

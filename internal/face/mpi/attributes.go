@@ -73,10 +73,9 @@ func (st *State) getAttribute(k *keyval, set *attr.Set, owner handle, out addres
 }
 
 func (st *State) setAttribute(k *keyval, set *attr.Set, owner handle, value address) error {
-	st.forgetAttribute(owner, int(k.handle))
 	err := set.Set(owner, k.Key, &value)
-	if err == nil && !k.deletes {
-		st.rememberAttribute(k.serves, owner, int(k.handle), &value, true)
+	if err == nil {
+		st.rememberAttribute(k.serves, owner, int(k.handle), &value, !k.deletes)
 	}
 	return err
 }

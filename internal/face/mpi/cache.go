@@ -1,22 +1,12 @@
 package mpi
 
 import (
-	"unsafe"
-
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
-	"github.com/simrun-hpc/simrun/shm"
 )
 
-const attributeRun = 128
-
-func (st *State) acceptCache(start, size, frames uint64) {
-	st.framesOfCall = uintptr(frames)
-	if uintptr(size) == unsafe.Sizeof(answerCache{}) {
-		st.offered = (*answerCache)(shm.Address(uintptr(start)))
-	}
-}
+const attributeRun, handleSpread = 128, 131 //c:mpi
 
 // startCache is for a rank whose threads take turns.
 func (st *State) startCache() {
@@ -33,36 +23,19 @@ func (st *State) startCache() {
 	}
 }
 
-// The enum number of c/cache.h. A number of 8 bytes follows that of 4.
-const (
-	noNumber      = 0
-	int32Number   = 1
-	uint32Number  = 3
-	float32Number = 5
-)
-
-func numberOf(t *datatype.Type) uint8 {
-	if t.Size() != 4 && t.Size() != 8 {
-		return noNumber
+func numberOf(t *datatype.Type) datatype.Kind {
+	kind := t.Kind()
+	if (t.Size() == 4 || t.Size() == 8) && (kind >= datatype.Signed && kind <= datatype.Integer || kind == datatype.Float) {
+		return kind
 	}
-	switch long := uint8(t.Size() / 8); t.Kind() {
-	case datatype.Signed, datatype.Integer:
-		return int32Number + long
-	case datatype.Unsigned:
-		return uint32Number + long
-	case datatype.Float:
-		return float32Number + long
-	}
-	return noNumber
+	return datatype.Opaque
 }
 
 func (st *State) stopCache() {
 	if st.cache == nil {
 		return
 	}
-	st.cache.forgetTargets()
-	clear(st.cache.windows[:])
-	clear(st.cache.comms[:])
+	st.cache.silence()
 	for run, used := range st.usedRuns {
 		if used {
 			clear(st.cache.attributes[run*attributeRun:][:attributeRun])
@@ -71,7 +44,7 @@ func (st *State) stopCache() {
 	st.cache = nil
 }
 
-// silence makes C pass its next call to Go, which then stops the cache. Unlike stopCache, it leaves whole what
+// silence makes C pass its next call to Go, which then stops the cache. It leaves whole what
 // a call that another thread is in the middle of may read.
 func (a *answerCache) silence() {
 	if a == nil {
@@ -86,8 +59,22 @@ func (a *answerCache) silence() {
 	}
 }
 
+// withdraw drops what C knows of an object, but for its attributes. Another object's entry may go with it.
+func (a *answerCache) withdraw(kind, h handle) {
+	switch {
+	case a == nil:
+	case kind == ofComm:
+		a.comms[cacheIndex(h, 0, len(a.comms))].handle = 0
+	case kind == ofDatatype:
+		a.layouts[cacheIndex(h, 0, len(a.layouts))].handle = 0
+	case kind == ofWindow:
+		a.windows[cacheIndex(h, 0, len(a.windows))].handle = 0
+		a.epoch++
+	}
+}
+
 func cacheIndex(h handle, detail, entries int) uint32 {
-	return (uint32(h)*131 + uint32(detail)) & uint32(entries-1)
+	return (uint32(h)*handleSpread + uint32(detail)) & uint32(entries-1)
 }
 
 func (a *answerCache) rememberComm(cm *communicator) {
@@ -129,18 +116,13 @@ func (st *State) rememberReceive(cm *communicator) {
 
 // rememberFence follows a fence, and passes its error on.
 func (a *answerCache) rememberFence(w *window, err error) error {
-	if a != nil && err == nil && w.FencesPlainly() && w.freed == 0 {
-		w.Comm().OpenFastBarrier()
-		a.windows[cacheIndex(w.handle, 0, len(a.windows))] = cachedWindow{w.handle, addressOf(w.Access()), w.Comm().BarrierSlot()}
+	if a == nil || err != nil || w.freed != 0 {
+		return err
 	}
-	return err
-}
-
-// forgetFence leaves the window's next fence to Go.
-func (a *answerCache) forgetFence(w *window) {
-	if a != nil {
-		a.windows[cacheIndex(w.handle, 0, len(a.windows))].handle = 0
+	if permit, given := w.FencePermit(); given {
+		a.windows[cacheIndex(w.handle, 0, len(a.windows))] = cachedWindow{w.handle, permit}
 	}
+	return nil
 }
 
 // rememberLayout follows a commit.
@@ -150,34 +132,16 @@ func (a *answerCache) rememberLayout(t *dtype) {
 	}
 }
 
-func (a *answerCache) forgetLayout(t *dtype) {
-	if a != nil {
-		a.layouts[cacheIndex(t.handle, 0, len(a.layouts))].handle = 0
-	}
-}
-
-func (a *answerCache) forgetComm(cm *communicator) {
-	if a != nil {
-		a.comms[cacheIndex(cm.handle, 0, len(a.comms))] = cachedComm{}
-	}
-}
-
 // rememberTarget follows an operation, and passes its error on.
 func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error {
 	if a == nil || err != nil {
 		return err
 	}
-	d, open := w.Direct(to.Rank)
+	d, open := w.Permit(to.Rank)
 	if !open {
 		return nil
 	}
-	target := cachedTarget{
-		window: w.handle, epoch: a.epoch, rank: to.Rank,
-		base: address(uintptr(d.Base)), size: d.Size, unit: d.Unit, atomics: addressOf(d.Atomics),
-	}
-	if !d.Passive {
-		target.fenced = addressOf(w.Access())
-	}
+	target := cachedTarget{window: w.handle, epoch: a.epoch, permit: d}
 	if size := int(a.types[to.Type.Code()].size); (size == 4 || size == 8) && size <= d.Size {
 		target.word = abi.MPI_DATATYPE_NULL + handle(to.Type.Code())
 		target.wordDisplacements, target.wordIsLong = (d.Size-size)/d.Unit+1, size == 8
@@ -185,12 +149,6 @@ func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error 
 	}
 	a.targets[cacheIndex(w.handle, to.Rank, len(a.targets))] = target
 	return nil
-}
-
-func (a *answerCache) forgetTargets() {
-	if a != nil {
-		a.epoch++
-	}
 }
 
 func (st *State) rememberAttribute(kind, object handle, key int, value *address, settable bool) {

@@ -3,70 +3,79 @@ package mpi
 import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/rma"
 )
 
-// An answerCache lets the C face repeat an answer without a call into Go. It is C's memory, laid out as
-// in c/cache.h. What an entry points to is kept alive by its owner, who withdraws the entry first.
-// A nil cache takes nothing.
-type answerCache struct {
-	epoch           uint64 // never 0 while in use
-	wantsFrames     uint64
-	pace            address
-	eagerRing, idle address
-	_               uint64 // C's own
-	types           [256]cachedType
-	windows         [64]cachedWindow
-	layouts         [256]cachedLayout
-	comms           [256]cachedComm
-	routes          [256]cachedRoute
-	targets         [1024]cachedTarget
-	attributes      [1 << 15]cachedAttribute
+// An answerCache is all that the C face keeps for a rank, and says all that it may do without a call into Go. It is
+// C's memory. An empty entry is all zeros, and no valid handle is zero. What an entry points to is kept alive by its
+// owner until the entry is withdrawn. A nil cache takes nothing.
+type answerCache struct { //c:mpi
+	epoch       uint64 // targets of any other are void; never 0 while in use
+	wantsFrames uint64
+	pace        address `c:"struct pace *"`
+	eagerRing   address `c:"struct eager_ring *"` // this rank's, once it has received
+	idle        address `c:"const bool *"`        // Endpoint.Idle, once there is an eager ring or a route
+	flushesLeft int32   // C's own, as is the next
+	unfenced    uint32  // a target was written since the last flush
+	types       [256]cachedType
+	windows     [64]cachedWindow
+	layouts     [256]cachedLayout
+	comms       [256]cachedComm
+	routes      [256]cachedRoute
+	targets     [1024]cachedTarget
+	attributes  [1 << 15]cachedAttribute
 }
 
-type cachedType struct{ size, number uint8 }
+// Only types without gaps have a size here.
+type cachedType struct { //c:mpi
+	size   uint8
+	number datatype.Kind // Opaque, unless it is an integer or a float of 4 or 8 bytes
+}
 
-type cachedWindow struct {
+type cachedWindow struct { //c:mpi
 	handle handle
-	access address
-	slot   comm.BarrierSlot
+	permit rma.FencePermit
 }
 
-type cachedLayout struct {
+// A cachedLayout is a committed type that is made of one predefined type.
+type cachedLayout struct { //c:mpi
 	handle, element handle
 	strides         datatype.Strides
 }
 
-type cachedComm struct {
+type cachedComm struct { //c:mpi
 	handle               handle
 	rank, size, topology int32
 	address              comm.Address
 	slot                 comm.BarrierSlot
 }
 
-type cachedRoute struct {
+// A cachedRoute is one call's way to one rank.
+type cachedRoute struct { //c:mpi
 	caller uintptr
 	dest   int
 	route  comm.Route
 }
 
-type cachedTarget struct {
-	window          handle
-	epoch           uint64
-	base            address
-	size, unit      int
-	atomics, fenced address
-	rank            int
+type cachedTarget struct { //c:mpi
+	window handle
+	epoch  uint64
+	permit rma.Permit
 
+	// The predefined type of the last operation if it has 4 or 8 bytes, and the displacements at which one fits.
 	word              handle
-	wordDisplacements int
+	wordDisplacements int `c:"uint64_t"`
 	wordIsLong        bool
-	wordNumber        uint8
+	wordNumber        datatype.Kind
 }
 
-type cachedAttribute struct {
+type cachedAttribute struct { //c:mpi
 	object   handle
 	key      int32
-	kind     uint8
+	kind     uint8 // of the object
 	settable bool
-	value    address
+	value    address `c:"void **"`
 }
+
+// The kinds of handle that the cache knows.
+const ofComm, ofDatatype, ofWindow = 1, 2, 7 //c:mpi

@@ -28,20 +28,19 @@ type call struct {
 	entered bool        // it holds the rank
 }
 
-// Function numbers beside the table's, as in c/call.h.
-const (
-	missingFunction = -1
-	offerCache      = -2
-	advance         = -3
+// Function numbers beside the table's.
+const ( //c:mpi_call SIMRUN_
+	missingFunction = -1 // says that the function that the first word names is not implemented
+	offerCache      = -2 // the words are an answerCache, simrun_mpi_frames and simrun_for_open_mpi
+	advance         = -3 // moves requests on, within the function that the first word names
 )
 
-// Serve runs a function of the table. Its result is as c/call.h describes.
+// Serve runs a function of the table. Its result is an error code, perhaps with callHandler.
 func (st *State) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
 	var f *function
 	switch number {
 	case offerCache:
-		st.acceptCache(args[0], args[1], args[2])
-		st.builtForOpenMPI = args[3] != 0
+		st.offered, st.framesOfCall, st.builtForOpenMPI = at[answerCache](args[0], "cache"), uintptr(args[1]), args[2] != 0
 		return 0
 	case missingFunction:
 		f = &function{name: readString(address(args[0]), "name")}

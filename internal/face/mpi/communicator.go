@@ -121,7 +121,7 @@ func mpiCommGetInfo(c *call, cm *communicator) (*info.Info, error) {
 }
 
 func mpiCommSetInfo(c *call, cm *communicator, given *info.Info) error {
-	c.cache.forgetComm(cm)
+	c.cache.withdraw(ofComm, cm.handle)
 	cm.SetHints(given)
 	return nil
 }
@@ -222,7 +222,6 @@ func (cm *communicator) release(giveUp func()) (*communicator, error) {
 	if err := cm.attributes.Clear(cm.handle); err != nil {
 		return nil, err
 	}
-	cm.state.cache.forgetComm(cm)
 	cm.state.communicators.remove(cm)
 	giveUp()
 	return nil, nil

@@ -54,14 +54,8 @@ func mpiTypeFree(c *call, t *dtype) (*dtype, error) {
 	if err := t.attributes.Clear(t.handle); err != nil {
 		return nil, err
 	}
-	c.dropType(t)
+	c.datatypes.remove(t)
 	return nil, nil
-}
-
-// dropType makes the type's handle invalid.
-func (st *State) dropType(t *dtype) {
-	st.cache.forgetLayout(t)
-	st.datatypes.remove(t)
 }
 
 func mpiTypeSize(_ *call, t *dtype) (int, error) { return t.Size(), nil }

@@ -59,7 +59,7 @@ func mpiTypeDup(c *call, old *dtype) (*dtype, error) {
 	check(err)
 	made.committed = old.committed
 	if err = old.attributes.CopyTo(old.handle, &made.attributes, c.datatypes.handleOf(made)); err != nil {
-		c.dropType(made)
+		c.datatypes.remove(made)
 	}
 	return made, err
 }

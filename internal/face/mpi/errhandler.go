@@ -10,10 +10,10 @@ import (
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
-// Bits of Serve's result, as in c/call.h.
-const (
-	callHandler = 1 << 32
-	thenSucceed = 1 << 33
+// Bits of a call's result.
+const ( //c:mpi_call SIMRUN_
+	callHandler = 1 << 32 // the first argument word now holds an error handler, and the second its object
+	thenSucceed = 1 << 33 // the handler gets the code, and the user gets MPI_SUCCESS
 )
 
 type errhandler struct {

@@ -6,34 +6,45 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-// A fortranQuestion is what the Fortran face must know to translate a call, as in c/call.h.
+// A fortranQuestion is what the Fortran face must know to translate a call.
 // Asking through the MPI functions would report a bad argument twice, and under the wrong name.
-type fortranQuestion struct {
-	name     address // of the user's call
+type fortranQuestion struct { //c:fortran question_details
+	name     address `c:"const char *"` // of the user's call
 	subject  handle  // the object that the call is on, which may be invalid
-	section  address
+	section  address `c:"const struct section *"`
 	count    int
 	datatype handle
 	answer   int
 }
 
 // The states of a request.
-const (
+const ( //c:fortran
 	requestGone = iota
 	requestUnderWay
 	requestAtRest
 )
 
-// fortranAnswers is in the order of enum question.
+// The questions.
+const ( //c:fortran
+	askPeers = iota
+	askDestinations
+	askSources
+	askOwnRank
+	askRequestState
+	askCheckSection
+	askSectionDatatype
+	askRefuseSection
+)
+
 var fortranAnswers = []func(*State, *fortranQuestion) int{
-	func(st *State, q *fortranQuestion) int { return st.role(q, comm.Alltoallw).Sends },
-	func(st *State, q *fortranQuestion) int { return st.role(q, comm.NeighborAlltoallw).Sends },
-	func(st *State, q *fortranQuestion) int { return st.role(q, comm.NeighborAlltoallw).Receives },
-	(*State).ownRank,
-	(*State).requestState,
-	(*State).checkSection,
-	(*State).sectionDatatype,
-	(*State).refuseSection,
+	askPeers:           func(st *State, q *fortranQuestion) int { return st.role(q, comm.Alltoallw).Sends },
+	askDestinations:    func(st *State, q *fortranQuestion) int { return st.role(q, comm.NeighborAlltoallw).Sends },
+	askSources:         func(st *State, q *fortranQuestion) int { return st.role(q, comm.NeighborAlltoallw).Receives },
+	askOwnRank:         (*State).ownRank,
+	askRequestState:    (*State).requestState,
+	askCheckSection:    (*State).checkSection,
+	askSectionDatatype: (*State).sectionDatatype,
+	askRefuseSection:   (*State).refuseSection,
 }
 
 // Fortran is the Go half of the Fortran face.

@@ -5,15 +5,17 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-// A section is a Fortran array section with gaps, as in c/sections.c: pieces of equal size on
+// A section is a Fortran array section with gaps: pieces of equal size on
 // a grid. A count and datatype apply to it as if the pieces lay side by side.
-type section struct {
-	_         address // its first element
+type section struct { //c:fortran
+	base      address `c:"char *"` // its first element
 	pieceSize int
 	size      int
 	rank      int
-	axes      [15]struct{ pieces, stride int }
+	axes      [15]axis
 }
+
+type axis struct{ pieces, stride int } //c:fortran
 
 // locate turns an offset among the pieces side by side into one in memory, and gives the bytes that
 // are left in its piece.

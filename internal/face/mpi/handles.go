@@ -76,13 +76,13 @@ type tables struct {
 
 func newTables(st *State) tables {
 	return tables{
-		communicators: table[*communicator]{state: st, kind: 1, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady},
-		datatypes:     table[*dtype]{state: st, kind: 2, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true},
+		communicators: table[*communicator]{state: st, kind: ofComm, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady},
+		datatypes:     table[*dtype]{state: st, kind: ofDatatype, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true},
 		operators:     table[*operator]{state: st, kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true},
 		errhandlers:   table[*errhandler]{state: st, kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"},
 		infos:         infoTable{table: table[*infoObject]{state: st, kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}},
 		groups:        table[*group]{state: st, kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true, lingers: true},
-		windows:       table[*window]{state: st, kind: 7, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true},
+		windows:       table[*window]{state: st, kind: ofWindow, noun: "window", class: fault.Win, null: abi.MPI_WIN_NULL, nullName: "MPI_WIN_NULL", tracked: true},
 		requests:      table[*request]{state: st, kind: 8, noun: "request", class: fault.Request, null: abi.MPI_REQUEST_NULL, nullName: "MPI_REQUEST_NULL"},
 		messages:      table[*message]{state: st, kind: 9, noun: "message", class: fault.Request, null: abi.MPI_MESSAGE_NULL, nullName: "MPI_MESSAGE_NULL"},
 		files:         table[*file]{state: st, kind: 10, noun: "file", class: fault.File, null: abi.MPI_FILE_NULL, nullName: "MPI_FILE_NULL", tracked: true},
@@ -222,6 +222,9 @@ func (t *table[T]) newHandle() handle {
 // remove makes an object's handle invalid.
 func (t *table[T]) remove(o T) {
 	var none T
+	if t.kind <= ofDatatype { // the engine withdraws a window
+		t.state.cache.withdraw(t.kind, o.base().handle)
+	}
 	switch base := o.base(); {
 	case base.isPredefined():
 		t.predefined[base.handle-t.null] = none

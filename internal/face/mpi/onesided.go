@@ -73,15 +73,11 @@ func mpiRgetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rm
 }
 
 func mpiWinFence(c *call, assert int, w *window) error {
-	c.cache.forgetTargets()
-	c.cache.forgetFence(w)
 	c.checkNotFreed(w)
-	err := w.Fence(rma.Assert(assert))
-	return c.cache.rememberFence(w, err)
+	return c.cache.rememberFence(w, w.Fence(rma.Assert(assert)))
 }
 
 func mpiWinPost(c *call, origins *group, assert int, w *window) error {
-	c.cache.forgetFence(w)
 	c.checkNotFreed(w)
 	return w.Post(origins.Group, rma.Assert(assert))
 }
@@ -104,14 +100,12 @@ func mpiWinLock(_ *call, lockType, peer, assert int, w *window) error {
 }
 
 func mpiWinUnlock(c *call, peer int, w *window) error {
-	c.cache.forgetTargets()
 	return w.Unlock(peer)
 }
 
 func mpiWinLockAll(_ *call, assert int, w *window) error { return w.LockAll(rma.Assert(assert)) }
 
 func mpiWinUnlockAll(c *call, w *window) error {
-	c.cache.forgetTargets()
 	return w.UnlockAll()
 }
 

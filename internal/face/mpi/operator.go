@@ -47,7 +47,7 @@ func (st *State) operationOn(o *operator, h handle) *reduce.Op {
 func (st *State) apply(o *operator, in, inout unsafe.Pointer, count int, t *dtype) {
 	if t.handle == 0 { // freed while a request was using it
 		t = t.alias()
-		defer st.dropType(t)
+		defer st.datatypes.remove(t)
 	}
 	for done := 0; done < count; {
 		// The machine is little-endian, so a length that fits an int can be read as either width.

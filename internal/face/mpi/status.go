@@ -6,7 +6,7 @@ import (
 )
 
 // status is MPI_Status. Its size is split because the whole is aligned only as an int.
-type status struct {
+type status struct { //c:status standard_status
 	source, tag, errorCode int32
 	sizeLow, sizeHigh      uint32 // in packed bytes
 	cancelled              int32

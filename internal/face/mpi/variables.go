@@ -12,19 +12,22 @@ import (
 
 // A strict run checks that a buffer stays within the C or C++ variable in which it begins.
 
-// A frame is as in c/frames.h.
-type frame struct{ bottom, top, returnAddress address }
+// A frame that was not found has no top.
+type frame struct{ bottom, top, returnAddress address } //c:mpi_call
+
+// frames are those of a call's two buffers.
+type frames struct{ of [2]frame } //c:mpi_call
 
 func (st *State) checksVariables() bool { return st.offered != nil && st.offered.wantsFrames != 0 }
 
 // frameOf finds the frame of one of the call's buffers, which has no top unless the buffer is on the
 // stack. ok is false if the call came through the face of another language.
 func (st *State) frameOf(start address) (holder frame, ok bool) {
-	frames := bridge.CallHelper(st.framesOfCall)
-	if frames == 0 {
+	found := bridge.CallHelper(st.framesOfCall)
+	if found == 0 {
 		return frame{}, false
 	}
-	for _, f := range (*[2]frame)(shm.Address(frames)) {
+	for _, f := range (*frames)(shm.Address(found)).of {
 		if f.bottom <= start && start < f.top {
 			holder = f
 		}

@@ -15,6 +15,7 @@ import (
 type window struct {
 	errorOwner
 	*rma.Window
+	state      *State
 	attributes attr.Set
 	exposures  map[address]exposure // by start
 	freed      address              // the start of one whose memory was freed
@@ -31,10 +32,13 @@ func (cm *communicator) newWindow(made *rma.Window, err error) (*window, error) 
 	}
 	base, size, unit := made.Local()
 	w := &window{Window: made, size: size, unit: int32(unit), flavor: int32(made.Flavor()), model: abi.MPI_WIN_UNIFIED}
-	w.session = cm.session
+	w.session, w.state, w.Holder = cm.session, cm.state, w
 	w.predefined = [...]address{address(uintptr(base)), addressOf(&w.unit), addressOf(&w.size), addressOf(&w.flavor), addressOf(&w.model)}
 	return w, nil
 }
+
+// Withdraw is how the engine takes its permits back.
+func (w *window) Withdraw() { w.state.cache.withdraw(ofWindow, w.handle) }
 
 // memory is the start of the user's memory for a window, which need not exist if there is none of it.
 func (a address) memory(size int) unsafe.Pointer {
@@ -85,8 +89,6 @@ func mpiWinFree(c *call, w *window) (*window, error) {
 	clear(w.exposures) // a delete callback may free the memory
 	check(w.attributes.Clear(w.handle))
 	check(w.Free())
-	c.cache.forgetFence(w)
-	c.cache.forgetTargets()
 	for i := range w.predefined {
 		c.forgetAttribute(w.handle, abi.MPI_WIN_BASE+i)
 	}
@@ -123,7 +125,6 @@ func mpiWinGetInfo(c *call, w *window) (*info.Info, error) {
 }
 
 func mpiWinSetInfo(c *call, w *window, given *info.Info) error {
-	c.cache.forgetFence(w)
 	w.SetHints(given)
 	return nil
 }

@@ -16,15 +16,15 @@ import (
 )
 
 // A function is what is particular to one C name.
-type function struct {
+type function struct { //c:shmem
 	name        *byte
 	nameLength  int32
 	elementCode datatype.Code
-	_           uint8
+	elementSize uint8
 }
 
 // What the C face asks for on its own account.
-const (
+const ( //c:shmem
 	doGiveWay = operationCount + iota
 	doWake
 )

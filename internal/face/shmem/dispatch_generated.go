@@ -5,7 +5,7 @@ package shmem
 import "unsafe"
 
 // arguments are those of any function. Those that it does not have are zero.
-type arguments struct {
+type arguments struct { //c:shmem call
 	function    *function
 	shared      *shared
 	activeSet   int
@@ -62,8 +62,8 @@ type arguments struct {
 	yaxisTeam   unsafe.Pointer
 }
 
-// The operations, as C numbers them.
-const (
+// The operations, and the codes of reductions.
+const ( //c:shmem
 	doInitialize        = 0
 	doQueryThread       = 1
 	doFinalize          = 2
@@ -114,6 +114,15 @@ const (
 	doCollect           = 47
 	doAllToAll          = 48
 	doCombine           = 49
+	opBand              = 40
+	opBor               = 41
+	opBxor              = 42
+	opMax               = 35
+	opMin               = 34
+	opNoOp              = 61
+	opProd              = 36
+	opReplace           = 60
+	opSum               = 33
 	operationCount      = 50
 )
 

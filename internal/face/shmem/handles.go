@@ -1,9 +1,9 @@
 package shmem
 
-// As in shmem.h. The predefined handles are the first that each table gives out.
-const (
-	invalid        = 0
-	defaultContext = 1
+// The predefined handles are the first that each table gives out.
+const ( //c:shmem_h
+	invalid        = 0 // = SHMEM_CTX_INVALID
+	defaultContext = 1 // = SHMEM_CTX_DEFAULT
 )
 
 // A handleTable never gives a handle out twice, so one that was destroyed stays recognisable.

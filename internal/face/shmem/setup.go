@@ -8,11 +8,13 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
-// As in shmem.h.
-const (
-	majorVersion, minorVersion   = 1, 5
-	vendorName                   = "simrun"
-	threadSingle, threadMultiple = 0, 3
+const vendorName = "simrun"
+
+const ( //c:shmem_h
+	majorVersion   = 1 // = SHMEM_MAJOR_VERSION
+	minorVersion   = 5 // = SHMEM_MINOR_VERSION
+	threadSingle   = 0 // = SHMEM_THREAD_SINGLE
+	threadMultiple = 3 // = SHMEM_THREAD_MULTIPLE
 )
 
 func (c call) initialize() (int, error) {
@@ -34,7 +36,7 @@ func (c call) initialize() (int, error) {
 			return 0, err
 		}
 	}
-	c.shared.enable(c.State)
+	c.shared.publish(c.self)
 	c.running.Store(true)
 	return succeeded, nil
 }
@@ -53,11 +55,7 @@ func (st *State) startPE(s *shared) error {
 	st.teams.add(st.self.World)
 	st.teams.add(st.self.Shared)
 	s.addContext(st, st.self.Default)
-	if err := s.shareGlobals(st); err != nil {
-		return err
-	}
-	s.publish(st)
-	return nil
+	return s.shareGlobals(st)
 }
 
 // announce prints what the standard's environment variables ask for.
@@ -96,7 +94,7 @@ func (c call) finalize() (int, error) {
 	err := c.self.Finalize()
 	if c.initializations--; c.initializations == 0 {
 		c.running.Store(false)
-		c.shared.disable()
+		c.shared.withdraw()
 		c.native.End()
 	}
 	return 0, err

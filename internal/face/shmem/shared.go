@@ -8,25 +8,29 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
-const hotContexts = 256
+const hotContexts = 256 //c:shmem
 
-// shared is the C face's own struct of that name, which says what each field is for.
-type shared struct {
-	programHeaders     *elf.Prog64
+// shared is all that the C face keeps for a rank. It is C's memory.
+type shared struct { //c:shmem
+	// Set by C: the executable, and the process that called start_pes.
+	programHeaders     *elf.Prog64 `c:"const void *"`
 	programHeaderCount int
 	bias               uintptr
+	starter            int
 
-	globals            uintptr
+	// The variables that have moved into a file.
+	globals            uintptr `c:"char *"`
 	globalsSize        uintptr
 	file, filePosition int64
 
-	pes, me        int
-	watchers       uintptr
+	// For the hot paths, which are off while pes is 0.
+	pes, me        int     `c:"uint64_t"`
+	watchers       uintptr `c:"const char *"` // a word for each PE, which is not 0 while it sleeps on its memory
 	watchersStride int
-	pace           uintptr
+	pace           uintptr `c:"struct pace *"`
 	world          comm.BarrierSlot
 	objects        symmetric.Directory
-	contexts       [hotContexts]int
+	contexts       [hotContexts]int // a handle that numbers PEs as the world does, at its own low bits
 }
 
 func (s *shared) shareGlobals(st *State) error {
@@ -41,23 +45,18 @@ func (s *shared) shareGlobals(st *State) error {
 	return err
 }
 
-// publish gives the hot paths what they need.
-func (s *shared) publish(st *State) {
-	r := st.self.Rank
-	st.self.Publish(&s.objects)
-	first, stride := r.World.Watchers()
-	s.me, s.watchers, s.watchersStride = st.self.Me(), uintptr(unsafe.Pointer(first)), stride
-	s.pace, s.world = uintptr(unsafe.Pointer(r.Pace())), st.self.World.BarrierSlot()
-}
-
-// enable turns the hot paths on, unless Go has to see every operation.
-func (s *shared) enable(st *State) {
-	if !st.self.Rank.Watched() {
-		s.pes = st.self.Size()
+// publish turns the hot paths on, unless Go has to see every operation.
+func (s *shared) publish(pe *symmetric.PE) {
+	pe.Publish(&s.objects)
+	first, stride := pe.Rank.World.Watchers()
+	s.me, s.watchers, s.watchersStride = pe.Me(), uintptr(unsafe.Pointer(first)), stride
+	s.pace, s.world = uintptr(unsafe.Pointer(pe.Rank.Pace())), pe.World.BarrierSlot()
+	if !pe.Rank.Watched() {
+		s.pes = pe.Size()
 	}
 }
 
-func (s *shared) disable() { s.pes = 0 }
+func (s *shared) withdraw() { s.pes = 0 }
 
 func (s *shared) addContext(st *State, context *symmetric.Context) int {
 	handle := st.contexts.add(context)

@@ -8,10 +8,9 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
-// As in shmem.h.
-const (
-	signalSet = iota
-	signalAdd
+const ( //c:shmem_h
+	signalSet = iota // = SHMEM_SIGNAL_SET
+	signalAdd        // = SHMEM_SIGNAL_ADD
 )
 
 // A direction is Put or Get.

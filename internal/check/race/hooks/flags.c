@@ -3,12 +3,12 @@
 #include "race.h"
 
 EXPORT void simrun_race_before_flag_write(const volatile void *address) {
-    several_threads = true;
+    this_rank()->several_threads = true;
     release((uintptr_t)address);
 }
 
 EXPORT void simrun_race_flag_read(const volatile void *address, size_t size, const void *pc) {
-    several_threads = true;
+    this_rank()->several_threads = true;
     log_flag((uintptr_t)address, size, (uintptr_t)pc);
 }
 

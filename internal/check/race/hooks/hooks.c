@@ -1,6 +1,6 @@
 /* The calls that -fsanitize=thread puts into a program, and the memory functions that the linker sends here. */
 #include "race.h"
-#include "wide_atomics.h"
+#include "atomic_hooks.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -9,8 +9,8 @@
 EXPORT void __tsan_init(void) {}
 EXPORT void __tsan_vptr_update(void) {}
 EXPORT void __tsan_vptr_read(void) {}
-EXPORT void __tsan_read_range(void *address, size_t size) { log_range(address, size, LOAD, CALLER); }
-EXPORT void __tsan_write_range(void *address, size_t size) { log_range(address, size, STORE, CALLER); }
+EXPORT void __tsan_read_range(void *address, size_t size) { log_range(address, size, EVENT_LOAD, CALLER); }
+EXPORT void __tsan_write_range(void *address, size_t size) { log_range(address, size, EVENT_STORE, CALLER); }
 
 /* A name that only clang calls. */
 #define ALIAS(name, original) EXPORT __typeof__(original) name __attribute__((alias(#original)));
@@ -21,8 +21,8 @@ EXPORT void __tsan_write_range(void *address, size_t size) { log_range(address, 
     }
 
 #define ACCESS_HOOKS(bytes) \
-    ACCESS_HOOK(read, bytes, LOAD) \
-    ACCESS_HOOK(write, bytes, STORE) \
+    ACCESS_HOOK(read, bytes, EVENT_LOAD) \
+    ACCESS_HOOK(write, bytes, EVENT_STORE) \
     ALIAS(__tsan_unaligned_read##bytes, __tsan_read##bytes) \
     ALIAS(__tsan_unaligned_write##bytes, __tsan_write##bytes)
 
@@ -34,8 +34,8 @@ ACCESS_HOOKS(16)
 
 #define COPY_WRAPPER(name) \
     EXPORT void *__wrap_##name(void *to, const void *from, size_t size) { \
-        log_range(from, size, LOAD, CALLER); \
-        log_range(to, size, STORE, CALLER); \
+        log_range(from, size, EVENT_LOAD, CALLER); \
+        log_range(to, size, EVENT_STORE, CALLER); \
         return name(to, from, size); \
     }
 
@@ -43,7 +43,7 @@ COPY_WRAPPER(memcpy)
 COPY_WRAPPER(memmove)
 
 EXPORT void *__wrap_memset(void *to, int byte, size_t size) {
-    log_range(to, size, STORE, CALLER);
+    log_range(to, size, EVENT_STORE, CALLER);
     return memset(to, byte, size);
 }
 
@@ -82,7 +82,7 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
     after(&fences, order);
 }
 
-#define UPDATE_HOOK(type, bits, name, builtin) \
+#define UPDATE_HOOK(name, builtin, new_value, type, bits) \
     EXPORT type __tsan_atomic##bits##_##name(type *address, type value, int order) { \
         GIVE_WAY(address); \
         before(address, order); \
@@ -91,7 +91,7 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
         return old; \
     }
 
-#define SWAP_HOOK(type, bits, name) \
+#define SWAP_HOOK(name, type, bits) \
     EXPORT bool __tsan_atomic##bits##_##name(type *address, type *expected, type value, int order) { \
         GIVE_WAY(address); \
         before(address, order); \
@@ -112,15 +112,7 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
         before(address, order); \
         __atomic_store_n(address, value, STRONGEST); \
     } \
-    UPDATE_HOOK(type, bits, exchange, __atomic_exchange_n) \
-    UPDATE_HOOK(type, bits, fetch_add, __atomic_fetch_add) \
-    UPDATE_HOOK(type, bits, fetch_sub, __atomic_fetch_sub) \
-    UPDATE_HOOK(type, bits, fetch_and, __atomic_fetch_and) \
-    UPDATE_HOOK(type, bits, fetch_or, __atomic_fetch_or) \
-    UPDATE_HOOK(type, bits, fetch_xor, __atomic_fetch_xor) \
-    UPDATE_HOOK(type, bits, fetch_nand, __atomic_fetch_nand) \
-    SWAP_HOOK(type, bits, compare_exchange_strong) \
-    SWAP_HOOK(type, bits, compare_exchange_weak)
+    EACH_CHANGE(UPDATE_HOOK, SWAP_HOOK, type, bits)
 
 ATOMIC_HOOKS(uint8_t, 8)
 ATOMIC_HOOKS(uint16_t, 16)

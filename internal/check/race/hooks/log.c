@@ -10,19 +10,12 @@
 
 enum { LONG_QUEUE = 1 << 14 };
 
-struct queue {
-    struct event *events;
-    size_t count, room;
-};
-
-bool several_threads, queue_is_long;
+struct rank only_rank;
+extern EXPORT struct rank simrun_race __attribute__((alias("only_rank")));
 
 THREAD_LOCAL struct thread *self;
 static THREAD_LOCAL bool busy; /* keeps out signal handlers, and what malloc calls */
-static struct queue filling, taken;
-static bool queue_locked;
-static uint32_t threads;
-static pthread_key_t end_of_thread;
+static pthread_key_t end_of_thread; /* the process's */
 
 static void *must(void *memory) {
     if (memory) return memory;
@@ -32,23 +25,24 @@ static void *must(void *memory) {
 
 static void lock_queue(void) {
     busy = true;
-    while (__atomic_test_and_set(&queue_locked, __ATOMIC_ACQUIRE)) sched_yield();
+    while (__atomic_test_and_set(&this_rank()->queue_locked, __ATOMIC_ACQUIRE)) sched_yield();
 }
 
 static void unlock_queue(void) {
-    __atomic_clear(&queue_locked, __ATOMIC_RELEASE);
+    __atomic_clear(&this_rank()->queue_locked, __ATOMIC_RELEASE);
     busy = false;
 }
 
 static void enqueue_log(struct thread *t) {
+    struct queue *filling = &this_rank()->filling;
     lock_queue();
-    if (filling.count + t->count > filling.room) {
-        filling.room = 2 * (filling.count + LOG_SIZE);
-        filling.events = must(realloc(filling.events, filling.room * sizeof(struct event)));
+    if (filling->count + t->count > filling->room) {
+        filling->room = 2 * (filling->count + LOG_SIZE);
+        filling->events = must(realloc(filling->events, filling->room * sizeof(struct event)));
     }
-    memcpy(filling.events + filling.count, t->log, t->count * sizeof(struct event));
-    filling.count += t->count;
-    queue_is_long = filling.count > LONG_QUEUE;
+    memcpy(filling->events + filling->count, t->log, t->count * sizeof(struct event));
+    filling->count += t->count;
+    this_rank()->queue_is_long = filling->count > LONG_QUEUE;
     t->count = 0;
     unlock_queue();
 }
@@ -73,16 +67,16 @@ static struct thread *current(void) {
     if (self) return self;
     busy = true;
     self = must(calloc(1, sizeof *self));
-    self->number = __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED);
+    self->number = __atomic_fetch_add(&this_rank()->threads, 1, __ATOMIC_RELAXED);
     pthread_setspecific(end_of_thread, self);
     busy = false;
-    append(self, (struct event){.kind = ACQUIRE, .subject = KEY_CREATED});
+    append(self, (struct event){.kind = EVENT_ACQUIRE, .subject = KEY_CREATED});
     return self;
 }
 
-static bool listening(void) { return simrun_race.drain && !busy; }
+static bool listening(void) { return this_rank()->link.drain && !busy; }
 
-static void synchronize(enum kind kind, uintptr_t key) {
+static void synchronize(unsigned kind, uintptr_t key) {
     if (!listening()) return;
     struct thread *t = current();
     close_ranges(t);
@@ -91,52 +85,52 @@ static void synchronize(enum kind kind, uintptr_t key) {
 }
 
 void release(uintptr_t key) {
-    if (several_threads) synchronize(RELEASE, key);
+    if (this_rank()->several_threads) synchronize(EVENT_RELEASE, key);
 }
 
 void acquire(uintptr_t key) {
-    if (several_threads) synchronize(ACQUIRE, key);
+    if (this_rank()->several_threads) synchronize(EVENT_ACQUIRE, key);
 }
 
 void drain(void) {
     /* Go cannot be called on the stack of a kernel's thread. */
-    if (listening() && !(simrun_hip_drain && simrun_hip_drain())) simrun_race.drain();
+    if (listening() && !(simrun_hip_drain && simrun_hip_drain())) this_rank()->link.drain();
 }
 
 void log_flag(uintptr_t address, size_t size, uintptr_t pc) {
     if (!listening()) return;
-    if (queue_is_long) drain();
+    if (this_rank()->queue_is_long) drain();
     struct thread *t = current();
     close_ranges(t);
-    t->flag = (struct event){.kind = FLAG, .subject = pc, .start = address, .end = address + size};
+    t->flag = (struct event){.kind = EVENT_FLAG, .subject = pc, .start = address, .end = address + size};
 }
 
 void log_free(uintptr_t address, size_t size, uintptr_t pc) {
     if (!listening()) return;
-    if (queue_is_long) drain();
+    if (this_rank()->queue_is_long) drain();
     struct thread *t = current();
     close_ranges(t);
-    append(t, (struct event){.kind = FREE, .subject = pc, .start = address, .end = address + size});
+    append(t, (struct event){.kind = EVENT_FREE, .subject = pc, .start = address, .end = address + size});
     enqueue_log(t); /* before another thread can be given the memory */
 }
 
 void watch(uintptr_t start, uintptr_t end) {
     if (!listening()) return;
-    append(current(), (struct event){.kind = WATCH, .start = start, .end = end});
+    append(current(), (struct event){.kind = EVENT_WATCH, .start = start, .end = end});
     drain();
 }
 
-void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot) {
+void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, unsigned slot) {
     if (!listening()) return;
     struct thread *t = current();
     close_flag(t);
     if (t->is_open >> slot & 1) append(t, t->open[slot]);
     t->open[slot] = (struct event){.kind = kind, .subject = pc, .start = address, .end = address + size};
     t->is_open |= 1ull << slot;
-    if (queue_is_long) drain();
+    if (this_rank()->queue_is_long) drain();
 }
 
-void log_range(const volatile void *memory, size_t size, enum kind kind, uintptr_t pc) {
+void log_range(const volatile void *memory, size_t size, unsigned kind, uintptr_t pc) {
     uintptr_t start = (uintptr_t)memory;
     for (uintptr_t at = start; at < start + size; at = (at | ((1 << GRANULE_BITS) - 1)) + 1) {
         if (watched(at)) {
@@ -151,26 +145,25 @@ static struct event *take(uint64_t *count, uint64_t *thread) {
     close_ranges(t);
     if (t->count) enqueue_log(t);
     lock_queue();
-    struct queue full = filling;
-    filling = taken, filling.count = 0, taken = full, queue_is_long = false;
+    struct rank *r = this_rank();
+    struct queue full = r->filling;
+    r->filling = r->taken, r->filling.count = 0, r->taken = full, r->queue_is_long = false;
     unlock_queue();
     *count = full.count, *thread = t->number;
     return full.events;
 }
 
-struct link simrun_race;
-
 static void end_thread(void *state) {
-    synchronize(RELEASE, KEY_ENDED);
-    synchronize(THREAD_END, 0);
+    synchronize(EVENT_RELEASE, KEY_ENDED);
+    synchronize(EVENT_THREAD_END, 0);
     self = NULL;
     free(state);
 }
 
-static void leave_job(void) { simrun_race.drain = NULL; }
+static void leave_job(void) { this_rank()->link.drain = NULL; }
 
 __attribute__((constructor)) static void start(void) {
-    simrun_race.take = take;
+    this_rank()->link.take = take;
     pthread_key_create(&end_of_thread, end_thread);
     pthread_atfork(NULL, NULL, leave_job);
 }

@@ -10,8 +10,7 @@
 
 enum { MAX_NESTING = 64 };
 
-static uintptr_t runtime_start, runtime_size;
-static bool tasks_depend;
+static uintptr_t runtime_start, runtime_size; /* the process's libgomp */
 
 static THREAD_LOCAL unsigned depth, nesting;
 /* For each body that the thread is in: its depth, and how many barriers it has passed. */
@@ -33,9 +32,9 @@ EXPORT void __tsan_func_entry(uintptr_t caller) {
         nesting++;
         bodies[nesting].depth = depth, bodies[nesting].barriers = 0, bodies[nesting].in_sections = false;
         acquire(KEY_FORKED);
-        if (tasks_depend) acquire(KEY_FINISHED);
+        if (this_rank()->tasks_depend) acquire(KEY_FINISHED);
     }
-    if (queue_is_long) drain();
+    if (this_rank()->queue_is_long) drain();
 }
 
 EXPORT void __tsan_func_exit(void) {
@@ -61,7 +60,7 @@ typedef uintptr_t word;
 static void share_stack(void) {
     static THREAD_LOCAL uintptr_t shared_from;
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (!simrun_race.drain || (shared_from && shared_from <= here)) return;
+    if (!this_rank()->link.drain || (shared_from && shared_from <= here)) return;
     if (!shared_from) {
         pthread_attr_t attributes;
         void *lowest;
@@ -77,7 +76,7 @@ static void share_stack(void) {
 
 static void fork_bodies(void) {
     if (!runtime_size) dl_iterate_phdr(find_runtime, NULL);
-    several_threads = true;
+    this_rank()->several_threads = true;
     if (!nesting) share_stack();
     release(KEY_FORKED);
 }
@@ -101,7 +100,7 @@ REGION(GOMP_taskloop_ull)
 
 enum { TASK_DEPENDS = 1 << 3 };
 
-WRAP(GOMP_task, tasks_depend |= (g & TASK_DEPENDS) != 0; fork_bodies(), if (g & TASK_DEPENDS) acquire(KEY_FINISHED))
+WRAP(GOMP_task, this_rank()->tasks_depend |= (g & TASK_DEPENDS) != 0; fork_bodies(), if (g & TASK_DEPENDS) acquire(KEY_FINISHED))
 WRAP(GOMP_taskwait, , acquire(KEY_FINISHED))
 WRAP(GOMP_taskwait_depend, , acquire(KEY_FINISHED))
 WRAP(GOMP_taskgroup_end, , acquire(KEY_FINISHED))
@@ -123,17 +122,15 @@ BARRIER(GOMP_sections_end)
 BARRIER(GOMP_sections_end_cancel)
 
 /* Sections that one thread runs in turn look ordered, so none takes a second until all have had their chance. */
-static unsigned section_takers;
-
 static void await_takers(void) {
     enum { PATIENCE = 200, PAUSE_MICROSECONDS = 100 };
     unsigned team = ((int (*)(void))next_symbol("omp_get_num_threads"))();
-    for (int i = 0; i < PATIENCE && __atomic_load_n(&section_takers, __ATOMIC_RELAXED) % team; i++) usleep(PAUSE_MICROSECONDS);
+    for (int i = 0; i < PATIENCE && __atomic_load_n(&this_rank()->section_takers, __ATOMIC_RELAXED) % team; i++) usleep(PAUSE_MICROSECONDS);
 }
 
 #define SECTIONS(name) \
     WRAP(name, bool first = !bodies[nesting].in_sections; if (!first) await_takers(), \
-         __atomic_fetch_add(&section_takers, first, __ATOMIC_RELAXED); bodies[nesting].in_sections = (unsigned)result != 0)
+         __atomic_fetch_add(&this_rank()->section_takers, first, __ATOMIC_RELAXED); bodies[nesting].in_sections = (unsigned)result != 0)
 
 SECTIONS(GOMP_sections_start)
 SECTIONS(GOMP_sections2_start)

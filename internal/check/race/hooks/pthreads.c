@@ -13,7 +13,7 @@ static bool is_engine(uintptr_t pc) {
 
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *), void *argument) {
     if (!is_engine(CALLER)) {
-        several_threads = true;
+        this_rank()->several_threads = true;
         release(KEY_CREATED);
     }
     return NEXT(pthread_create)(thread, attributes, body, argument);

@@ -6,32 +6,24 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "layouts/race.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
-/* These, struct event and struct link are mirrored in internal/face/core/bridge/race.go. */
-enum { GRANULE_BITS = 10, FILTER_SIZE = 1 << 20 };
-enum kind { LOAD, STORE, RELEASE, ACQUIRE, THREAD_END, WATCH, FLAG, FREE };
-
-struct event {
-    uint32_t kind, thread;
-    uint64_t subject; /* the pc of an access, or the key of a synchronization */
-    uint64_t start, end;
+struct queue {
+    struct event *events;
+    size_t count, room;
 };
 
-struct link {
-    /* take gives the events so far, which last until the next take, and numbers the calling thread. */
-    struct event *(*take)(uint64_t *count, uint64_t *thread);
-    void (*drain)(void); /* set by Go, last: has it take the events now */
-    uint16_t filter[FILTER_SIZE]; /* how many watched ranges touch each granule, by hashed address */
+/* All that the hooks keep for a rank, beside its threads. Go finds it as simrun_race. */
+struct rank {
+    struct link link;
+    struct queue filling, taken;
+    bool queue_locked, queue_is_long, several_threads, tasks_depend;
+    uint32_t threads, section_takers;
 };
-
-extern EXPORT struct link simrun_race;
 
 /* Keys that are no address. */
 enum { KEY_CREATED = 1, KEY_ENDED, KEY_FORKED, KEY_FINISHED, KEY_BARRIER, KEY_CRITICAL = KEY_BARRIER + 2, KEY_ORDERED };
@@ -49,10 +41,10 @@ struct thread {
 #pragma GCC visibility push(hidden)
 
 extern THREAD_LOCAL struct thread *self;
-extern bool several_threads, queue_is_long;
+extern struct rank only_rank;
 
-void open_range(uintptr_t address, size_t size, enum kind kind, uintptr_t pc, unsigned slot);
-void log_range(const volatile void *address, size_t size, enum kind kind, uintptr_t pc);
+void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, unsigned slot);
+void log_range(const volatile void *address, size_t size, unsigned kind, uintptr_t pc);
 void log_flag(uintptr_t address, size_t size, uintptr_t pc);
 void log_free(uintptr_t address, size_t size, uintptr_t pc);
 void release(uintptr_t key);
@@ -67,9 +59,11 @@ void *next_symbol(const char *name);
 void simrun_hip_before_atomic(const volatile void *address, size_t size, const void *pc) __attribute__((weak));
 bool simrun_hip_drain(void) __attribute__((weak));
 
-static inline bool watched(uintptr_t address) { return simrun_race.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
+static inline struct rank *this_rank(void) { return &only_rank; }
 
-static inline void log_access(uintptr_t address, size_t size, enum kind kind, uintptr_t pc) {
+static inline bool watched(uintptr_t address) { return this_rank()->link.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
+
+static inline void log_access(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
     struct thread *t = self;
     unsigned slot = ((pc >> 2 ^ pc >> 8) + kind) % OPEN_RANGES;
     if (t && t->is_open >> slot & 1) {

@@ -112,7 +112,7 @@ static long replace_by_copy(struct call *call, const struct change *change, size
 }
 
 static void translate_input(struct call *call, const struct change *change) {
-    static const struct standard_status untouched = {.source = UNTOUCHED, .tag = UNTOUCHED, .error = UNTOUCHED, .size_high = UNTOUCHED};
+    static const struct standard_status untouched = {.source = UNTOUCHED, .tag = UNTOUCHED, .error_code = UNTOUCHED, .size_high = UNTOUCHED};
     const struct kind *kind = change->kind;
     word given = call->given[change->position], *arg = &call->args[change->position];
     bool is_read = change->direction & IN;

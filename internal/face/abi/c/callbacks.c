@@ -9,6 +9,7 @@
 enum { CALLBACK_WORDS = 6 };
 typedef int callback(word, word, word, word, word, word);
 
+// The relays are the process's code, so its ranks share them and their lock.
 static struct relayed {
     callback *function;
     const struct change *changes;
@@ -19,15 +20,20 @@ static struct relayed {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 // A program may make any number of operations with a state each, so those are known by their handles, not by their relays.
-static struct adapted {
+struct adapted {
     word op, state;
     adapter *adapter;
     void (*release)(word state);
     struct adapted *next;
-} *_Atomic adapted_operations;
+};
+
+struct rank *this_rank(void) {
+    static struct rank only;
+    return &only;
+}
 
 static struct adapted *adaptation_of(word op) {
-    struct adapted *adapted = adapted_operations;
+    struct adapted *adapted = this_rank()->adapted_operations;
     while (adapted && adapted->op != op) adapted = adapted->next;
     return adapted;
 }
@@ -36,8 +42,8 @@ void adapt_operation(word op, adapter *adapter, word state, void (*release)(word
     pthread_mutex_lock(&lock);
     struct adapted *adapted = adaptation_of(op), old = adapted ? *adapted : (struct adapted){0};
     if (!adapted && adapter && (adapted = malloc(sizeof *adapted))) {
-        *adapted = (struct adapted){.op = op, .next = adapted_operations};
-        adapted_operations = adapted;
+        *adapted = (struct adapted){.op = op, .next = this_rank()->adapted_operations};
+        this_rank()->adapted_operations = adapted;
     }
     if (adapted) adapted->adapter = adapter, adapted->state = state, adapted->release = release;
     pthread_mutex_unlock(&lock);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "core.h"
+#include "layouts/status.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -85,14 +86,16 @@ enum { MAX_CALLBACKS = 256 };
 void adapt_operation(word op, adapter *adapter, word state, void (*release)(word state));
 extern const struct change User_function[], Comm_errhandler_function[], File_errhandler_function[], Session_errhandler_function[], Win_errhandler_function[];
 
+// All that the translator keeps for a rank.
+struct rank {
+    struct adapted *_Atomic adapted_operations;
+    int host, io, last_code; // predefined attributes
+};
+struct rank *this_rank(void);
+
 // Every language has the same integers. One pair holds the size in bytes, low half first.
 struct foreign_status {
     int words[FOREIGN_F_STATUS_SIZE];
-};
-
-// As in internal/face/mpi.
-struct standard_status {
-    int source, tag, error, size_low, size_high, cancelled, unused[2];
 };
 
 struct standard_status status_to_standard(const struct foreign_status *status);

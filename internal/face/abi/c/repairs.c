@@ -35,18 +35,19 @@ void repair_operation(const word *args, int code) {
 
 // Some predefined attributes point to a constant. What the user gets must stay valid.
 void repair_attribute(const word *args, int code) {
-    static int host, io, last_code, numbers[] = {0, 1, 2, 3, 4};
+    static int numbers[] = {0, 1, 2, 3, 4};
+    struct rank *r = this_rank();
     if (code != MPI_SUCCESS || !*(int *)args[3]) return;
     int **value = (int **)args[2];
     switch (keyval_kind.to_standard((int)args[1])) {
     case MPI_HOST:
-        host = (int)rank_kind.to_foreign(**value), *value = &host;
+        r->host = (int)rank_kind.to_foreign(**value), *value = &r->host;
         break;
     case MPI_IO:
-        io = (int)rank_kind.to_foreign(**value), *value = &io;
+        r->io = (int)rank_kind.to_foreign(**value), *value = &r->io;
         break;
     case MPI_LASTUSEDCODE:
-        last_code = (int)errorcode_kind.to_foreign(**value), *value = &last_code;
+        r->last_code = (int)errorcode_kind.to_foreign(**value), *value = &r->last_code;
         break;
     case MPI_WIN_CREATE_FLAVOR:
         *value = &numbers[flavor_kind.to_foreign(**value)];

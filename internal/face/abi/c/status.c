@@ -9,9 +9,9 @@ struct standard_status status_to_standard(const struct foreign_status *status) {
     return (struct standard_status){
         .source = (int)rank_kind.to_standard(words[FOREIGN_F_SOURCE]),
         .tag = (int)tag_kind.to_standard(words[FOREIGN_F_TAG]),
-        .error = (int)errorcode_kind.to_standard(words[FOREIGN_F_ERROR]),
+        .error_code = (int)errorcode_kind.to_standard(words[FOREIGN_F_ERROR]),
         .size_low = words[SIZE_LOW],
-        .size_high = (int)((unsigned)words[SIZE_HIGH] >> FLAG_IS_IN_SIZE),
+        .size_high = (unsigned)words[SIZE_HIGH] >> FLAG_IS_IN_SIZE,
         .cancelled = words[FLAG] & 1,
     };
 }
@@ -20,10 +20,10 @@ void status_to_foreign(const struct standard_status *from, struct foreign_status
     int *words = to->words;
     if (from->source != UNTOUCHED) words[FOREIGN_F_SOURCE] = (int)rank_kind.to_foreign(from->source);
     if (from->tag != UNTOUCHED) words[FOREIGN_F_TAG] = (int)tag_kind.to_foreign(from->tag);
-    if (from->error != UNTOUCHED) words[FOREIGN_F_ERROR] = (int)errorcode_kind.to_foreign(from->error);
-    if (from->size_high == UNTOUCHED) return;
+    if (from->error_code != UNTOUCHED) words[FOREIGN_F_ERROR] = (int)errorcode_kind.to_foreign(from->error_code);
+    if ((int)from->size_high == UNTOUCHED) return;
     words[FLAG] = 0;
     words[SIZE_LOW] = from->size_low;
-    words[SIZE_HIGH] = (int)((unsigned)from->size_high << FLAG_IS_IN_SIZE);
+    words[SIZE_HIGH] = (int)(from->size_high << FLAG_IS_IN_SIZE);
     words[FLAG] |= from->cancelled != 0;
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
 )
 
-// An API is a family of functions. The numbers are those of core/c/core.h.
+// An API is a family of functions.
 type API int
 
 // The APIs.
-const (
-	core API = iota
+const ( //c:core SIMRUN_
+	Core API = iota
 	MPI
 	SHMEM
 	HIP
@@ -37,7 +37,8 @@ type Face interface {
 // Register connects an API to the rank.
 func (n *Rank) Register(api API, face Face) { n.faces[api] = face }
 
-const askLocator = 1 // SIMRUN_ASK_LOCATOR
+// askLocator is the caller in a language without return addresses.
+const askLocator = 1 //c:core
 
 // Dispatch runs a call from C.
 func (n *Rank) Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
@@ -58,8 +59,8 @@ func (n *Rank) Dispatch(api API, function int, caller uintptr, args *Args) uint6
 	return result
 }
 
-// The functions of core/c/core.h.
-const (
+// The functions that any face may call.
+const ( //c:core SIMRUN_
 	setHelpers = iota
 	setLocator
 	watchForks
@@ -69,10 +70,10 @@ const (
 	exitAlone
 )
 
-// The functions that the library itself calls, as in libsimrun/crossing.c. Its first is only for welcomeThread.
+// The functions that the library itself calls. Any other only has the thread welcomed.
 const (
-	drainRaces = -2
-	outlive    = -3
+	DrainRaces = -2
+	Outlive    = -3
 )
 
 // coreFace serves them.
@@ -94,9 +95,9 @@ func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 		n.rank.Pace().YieldWasSlow()
 	case exitAlone:
 		n.outwaitSpawned()
-	case drainRaces:
+	case DrainRaces:
 		n.Join().Aside(func() { n.feed.read("") })
-	case outlive:
+	case Outlive:
 		exitWithLastThread(uintptr(args[0]))
 	}
 	return 0

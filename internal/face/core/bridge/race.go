@@ -10,13 +10,12 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// As in internal/check/race/hooks/race.h.
-const (
+const ( //c:race
 	granuleBits = 10
 	filterSize  = 1 << 20
 )
 
-const (
+const ( //c:race
 	eventLoad = iota
 	eventStore
 	eventRelease
@@ -27,15 +26,19 @@ const (
 	eventFree
 )
 
-type raceEvent struct {
+type raceEvent struct { //c:race event
 	kind, thread uint32
-	subject      uint64
-	race.Range
+	subject      uint64 // the pc of an access, or the key of a synchronization
+	start, end   uint64
 }
 
-type raceLink struct {
-	take, drain uintptr
-	filter      [filterSize]uint16
+func (e raceEvent) bytes() race.Range { return race.Range{Start: e.start, End: e.end} }
+
+type raceLink struct { //c:race link
+	// take gives the events so far, which last until the next take, and numbers the calling thread.
+	take   uintptr            `c:"struct event *(*)(uint64_t *count, uint64_t *thread)"`
+	drain  uintptr            `c:"void (*)(void)"` // set by Go, last: has it take the events now
+	filter [filterSize]uint16 // how many watched ranges touch each granule, by hashed address
 }
 
 // A raceFeed passes on what the hooks in a program have collected.
@@ -88,11 +91,11 @@ func (f *raceFeed) read(name string) {
 		case eventThreadEnd:
 			f.checker.EndThread()
 		case eventWatch:
-			f.checker.WatchStack(e.Range)
+			f.checker.WatchStack(e.bytes())
 		case eventFree:
-			r.On.Freed.Announce(job.Free{Site: r.SiteAt("free", uintptr(e.subject)), Start: e.Start, End: e.End})
+			r.On.Freed.Announce(job.Free{Site: r.SiteAt("free", uintptr(e.subject)), Start: e.start, End: e.end})
 		case eventFlag:
-			r.On.KeyAcquired.Announce(e.Start)
+			r.On.KeyAcquired.Announce(e.start)
 			f.announce(e)
 		default:
 			for used < len(events) && events[used].kind <= eventStore && events[used].thread == e.thread {
@@ -138,7 +141,7 @@ func (f *raceFeed) accesses(events []raceEvent) {
 
 func (f *raceFeed) announce(e raceEvent) {
 	name := [...]string{eventLoad: "load", eventStore: "store", eventFlag: "access"}[e.kind]
-	f.rank.On.Accessed.Announce(job.Access{PC: uintptr(e.subject), Name: name, Start: e.Start, End: e.End, Flag: e.kind == eventFlag})
+	f.rank.On.Accessed.Announce(job.Access{PC: uintptr(e.subject), Name: name, Start: e.start, End: e.end, Flag: e.kind == eventFlag})
 }
 
 type instruction struct {
@@ -159,7 +162,7 @@ func (f *raceFeed) group(events []raceEvent) []instruction {
 			list = slices.Grow(list, 1)[:index+1]
 			list[index] = instruction{uintptr(e.subject), e.kind == eventStore, list[index].ranges[:0]}
 		}
-		list[index].ranges = append(list[index].ranges, e.Range)
+		list[index].ranges = append(list[index].ranges, e.bytes())
 	}
 	f.instructions = list
 	return list

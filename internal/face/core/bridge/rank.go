@@ -13,7 +13,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
 )
 
-const statusCannotStart = 2
+const statusCannotStart = 2 //c:core
 
 // A Rank is a native rank: what its faces share, and the faces. Every call from C is made on one.
 type Rank struct {
@@ -34,7 +34,7 @@ type Rank struct {
 func NewRank(r *job.Rank) *Rank {
 	n := &Rank{rank: r}
 	n.joined.Store(r != nil)
-	n.faces[core] = coreFace{n}
+	n.faces[Core] = coreFace{n}
 	n.Endpoint = sync.OnceValue(func() *comm.Endpoint { return comm.NewEndpoint(n.Join()) })
 	n.Launch = sync.OnceValue(func() job.Launch {
 		if n.joined.Load() {

@@ -1,17 +1,12 @@
 // The way from a face into the Go core. Every face compiles this folder in; the dynamic linker then
-// makes all faces of a process share the first one's copy.
+// makes all faces of a process share the first one's copy. Its variables are the process's or a thread's.
+// What a face keeps for a rank is one struct, which only that face's this_rank finds.
 #ifndef SIMRUN_CORE_H
 #define SIMRUN_CORE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "layouts/core.h"
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
-
-// As in internal/face/core/bridge.
-enum simrun_api { SIMRUN_CORE, SIMRUN_MPI, SIMRUN_SHMEM, SIMRUN_HIP, SIMRUN_FORTRAN };
-enum simrun_core_function { SIMRUN_SET_HELPERS, SIMRUN_SET_LOCATOR, SIMRUN_WATCH_FORKS, SIMRUN_WAKE, SIMRUN_MIGRATE, SIMRUN_YIELD_WAS_SLOW, SIMRUN_EXIT_ALONE };
 
 // One call into Go. Each argument fills a word, integers with their sign extended. The first call
 // loads the core.
@@ -42,7 +37,7 @@ __attribute__((visibility("hidden"))) void simrun_catch_crashes(void);
 
 // The caller for a language without return addresses. If the call's place is needed, the locator is asked
 // for it, on the calling thread and during the call.
-#define SIMRUN_ASK_LOCATOR ((const void *)1)
+#define SIMRUN_ASK_LOCATOR ((const void *)ASK_LOCATOR)
 
 // A locator returns the "file:line" that this thread is at, valid until the thread asks again, or NULL.
 typedef const char *simrun_locator(void);

@@ -15,9 +15,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-// As in internal/face/core/bridge.
-enum { STATUS_CANNOT_START = 2, STATUS_FINDING = 66 };
-
 static simrun_entry load_and_enter;
 simrun_entry *simrun_enter = load_and_enter;
 bool simrun_forked, simrun_for_open_mpi;

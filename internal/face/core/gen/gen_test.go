@@ -1,12 +1,17 @@
 package gen
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/simrun-hpc/simrun/internal/face/core/emit"
+	gpu "github.com/simrun-hpc/simrun/internal/face/gpu/gen"
+	mpi "github.com/simrun-hpc/simrun/internal/face/mpi/gen"
 )
 
 const inner = `package inner
@@ -21,6 +26,16 @@ const ( //c:inner
 	topBit = 1 << 40
 )`
 
+func write(t *testing.T, dir string, files emit.Files) {
+	t.Helper()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, text.Bytes(), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 // compile gives the compiler's complaints about some C that may include the headers of a package outer.
 func compile(t *testing.T, outer, c string) (string, error) {
 	t.Helper()
@@ -33,12 +48,8 @@ func compile(t *testing.T, outer, c string) (string, error) {
 		return "", err
 	}
 	dir := t.TempDir()
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, filepath.Base(name)), text.Bytes(), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	cc := exec.Command("gcc", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-I", dir, "-xc", "-")
+	write(t, dir, files)
+	cc := exec.Command("gcc", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-I", dir+"/internal/face/core/c/layouts", "-xc", "-")
 	cc.Stdin = strings.NewReader(c)
 	output, err := cc.CombinedOutput()
 	if err != nil && len(output) == 0 {
@@ -92,6 +103,33 @@ func TestWhatCCannotHaveIsRefused(t *testing.T) {
 	} {
 		if _, err := compile(t, outer, ""); err == nil || !strings.Contains(err.Error(), "bad") {
 			t.Errorf("%s: %v", outer, err)
+		}
+	}
+}
+
+// No library is built from rocSHMEM's header, so only this compares it with Go.
+func TestRocSHMEMHasGosConstants(t *testing.T) {
+	dir := t.TempDir()
+	for _, generate := range []func() (emit.Files, error){Sources, gpu.Sources, mpi.Sources} {
+		files, err := generate()
+		if err != nil {
+			t.Fatal(err)
+		}
+		write(t, dir, files)
+	}
+	face := "-I" + dir + "/internal/face/"
+	cc := exec.Command("g++", "-o", dir+"/compare", "-I../../gpu/include", face+"gpu/include", face+"mpi/include", face+"core/c", "-xc++", "-")
+	cc.Stdin = strings.NewReader(`#include <rocshmem/rocshmem.hpp>
+#include <assert.h>
+using namespace rocshmem;
+#define __builtin_constant_p(handle) true // which in C++ it is not, so the program has to run
+#define _Static_assert(condition, message) assert(condition)
+int main() {
+#include <layouts/rocshmem_hpp.h>
+}`)
+	for _, step := range []*exec.Cmd{cc, exec.Command(dir + "/compare")} {
+		if output, err := step.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
 		}
 	}
 }

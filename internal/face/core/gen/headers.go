@@ -24,14 +24,13 @@ func Sources() (emit.Files, error) { return headers(simrun.Sources) }
 
 type writer struct {
 	*reader
-	out     emit.Files
-	written map[*mark]bool
-	err     error
+	out emit.Files
+	err error
 }
 
 func headers(sources fs.FS) (emit.Files, error) {
 	r, err := readMarks(sources)
-	w := writer{r, emit.Files{}, map[*mark]bool{}, err}
+	w := writer{r, emit.Files{}, err}
 	for _, m := range r.marks {
 		w.write(m)
 	}
@@ -48,10 +47,10 @@ func (w *writer) header(m *mark) *emit.Text {
 }
 
 func (w *writer) write(m *mark) {
-	if w.written[m] {
+	if m.written {
 		return
 	}
-	w.written[m] = true
+	m.written = true
 	if spec, ok := m.specs[0].(*ast.TypeSpec); ok {
 		w.writeStruct(m, m.scope.Lookup(spec.Name.Name).Type().Underlying().(*types.Struct))
 	} else {
@@ -59,8 +58,8 @@ func (w *writer) write(m *mark) {
 	}
 }
 
-func (w *writer) assert(m *mark, expression string, value int64) {
-	w.header(m).Line(`_Static_assert(%s == %d, "differs from Go");`, expression, value)
+func assertion(expression string, value int64) string {
+	return fmt.Sprintf("_Static_assert(%s == %d, \"differs from Go\");\n", expression, value)
 }
 
 func (w *writer) writeConstants(m *mark) {
@@ -76,7 +75,7 @@ func (w *writer) writeConstants(m *mark) {
 				w.err = errors.Join(w.err, fmt.Errorf("%s is not an integer that C can have", c))
 			case compared:
 				// A handle is a pointer, which compilers take for a constant only in this form.
-				w.assert(m, fmt.Sprintf("(__builtin_constant_p((intptr_t)%s) ? (intptr_t)%[1]s : -1)", public), value)
+				w.header(m).WriteString(assertion(fmt.Sprintf("(__builtin_constant_p((intptr_t)%s) ? (intptr_t)%[1]s : -1)", public), value))
 			case value != int64(int32(value)):
 				w.header(m).Line("#define %s UINT64_C(%d)", cName, uint64(value))
 			default:
@@ -88,7 +87,7 @@ func (w *writer) writeConstants(m *mark) {
 		}
 	}
 	if members != "" {
-		w.header(m).Line("\nenum %s {\n%s};", tag, members)
+		w.header(m).Line("enum %s {\n%s};\n", tag, members)
 	}
 }
 
@@ -100,29 +99,28 @@ func (m *mark) cType() string {
 }
 
 func (w *writer) writeStruct(m *mark, s *types.Struct) {
-	if !strings.HasPrefix(m.name, "=") {
-		members := w.members(m, s) // which may write what they need
-		w.header(m).Line("\n%s {\n%s};", m.cType(), members)
-	}
-	fields, sizes := slices.Collect(s.Fields()), types.SizesFor("gc", runtime.GOARCH)
-	for i, offset := range sizes.Offsetsof(fields) {
-		if name := emit.SnakeCase(fields[i].Name()); name != "_" {
-			w.assert(m, fmt.Sprintf("offsetof(%s, %s)", m.cType(), name), offset)
-			w.assert(m, fmt.Sprintf("sizeof ((%s *)0)->%s", m.cType(), name), sizes.Sizeof(fields[i].Type()))
-		}
-	}
-	w.assert(m, "sizeof("+m.cType()+")", sizes.Sizeof(s))
-}
-
-func (w *writer) members(m *mark, s *types.Struct) (text string) {
-	for i := range s.NumFields() {
-		name := emit.SnakeCase(s.Field(i).Name())
-		if name == "_" {
+	compared, sizes := strings.HasPrefix(m.name, "="), types.SizesFor("gc", runtime.GOARCH)
+	var members, assertions string
+	for i, offset := range sizes.Offsetsof(slices.Collect(s.Fields())) {
+		t, name, tag := s.Field(i).Type(), emit.SnakeCase(s.Field(i).Name()), reflect.StructTag(s.Tag(i)).Get("c")
+		switch {
+		case compared && name == "_":
+			continue
+		case compared:
+			name = cmp.Or(tag, name)
+		case name == "_":
 			name = fmt.Sprint("padding_", i)
+			fallthrough
+		default:
+			members += "    " + w.declare(m, t, name, tag) + ";\n" // which writes what the member needs first
 		}
-		text += "    " + w.declare(m, s.Field(i).Type(), name, reflect.StructTag(s.Tag(i)).Get("c")) + ";\n"
+		assertions += assertion(fmt.Sprintf("offsetof(%s, %s)", m.cType(), name), offset)
+		assertions += assertion(fmt.Sprintf("sizeof ((%s *)0)->%s", m.cType(), name), sizes.Sizeof(t))
 	}
-	return text
+	if !compared {
+		w.header(m).Line("%s {\n%s};", m.cType(), members)
+	}
+	w.header(m).Line("%s%s", assertions, assertion("sizeof("+m.cType()+")", sizes.Sizeof(s)))
 }
 
 func (w *writer) declare(m *mark, t types.Type, name, tag string) string {

@@ -6,8 +6,8 @@
 //	const ( //c:core SIMRUN_                 an enum, with an optional prefix
 //
 // Names change to C's case. A field's tag, as in `c:"const char *"`, gives it another type of the same size.
-// What a public header declares is only compared: a struct whose name begins with =, or a constant with a
-// comment such as "= SHMEM_CMP_EQ". Static assertions hold every offset and size to Go's.
+// What a public header declares is only compared: a struct whose name begins with =, and whose tags are C's names,
+// or a constant with a comment such as "= SHMEM_CMP_EQ". Static assertions hold every offset and size to Go's.
 package gen
 
 import (
@@ -38,6 +38,7 @@ type mark struct {
 	header, name string
 	scope        *types.Scope
 	specs        []ast.Spec
+	written      bool
 }
 
 // A reader finds the marks. It takes only types and constants, and ignores errors in those that no mark leads to.
@@ -80,7 +81,9 @@ func (r *reader) Import(importPath string) (*types.Package, error) {
 	texts := []string{standard[importPath]}
 	names, _ := fs.Glob(r.sources, strings.TrimPrefix(importPath, module)+"/*.go")
 	for _, name := range names {
-		texts = append(texts, r.goText(name))
+		if text := r.goText(name); strings.Contains(text, "\ntype ") || strings.Contains(text, "\nconst ") {
+			texts = append(texts, text)
+		}
 	}
 	var files []*ast.File
 	for _, text := range texts {

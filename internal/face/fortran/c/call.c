@@ -6,6 +6,11 @@
 
 #include "mpi/c/call.h"
 
+struct f_rank *f_this_rank(void) {
+    static struct f_rank only = {.attributes_lock = PTHREAD_MUTEX_INITIALIZER, .copies_lock = PTHREAD_MUTEX_INITIALIZER};
+    return &only;
+}
+
 void f_begin(struct call *c, const char *name, const void *caller) {
     c->name = name;
     c->caller = simrun_caller = caller;
@@ -32,7 +37,7 @@ void *f_allocate(size_t size) {
     exit(1);
 }
 
-intptr_t f_ask(struct call *c, enum question question, struct question_details details) {
+intptr_t f_ask(struct call *c, int question, struct question_details details) {
     details.name = c->name, details.subject = f_standard_subject((int)details.subject);
     uint64_t args[2] = {(uint64_t)&details};
     int code = simrun_mpi_outcome(simrun_enter(SIMRUN_FORTRAN, question, c->caller, args), args);
@@ -40,7 +45,7 @@ intptr_t f_ask(struct call *c, enum question question, struct question_details d
     return details.answer;
 }
 
-int f_ask_about(struct call *c, enum question question, int handle) {
+int f_ask_about(struct call *c, int question, int handle) {
     return (int)f_ask(c, question, (struct question_details){.subject = handle});
 }
 

@@ -9,10 +9,11 @@
 #ifndef SIMRUN_FORTRAN_CALL_H
 #define SIMRUN_FORTRAN_CALL_H
 
-#include <stdbool.h>
+#include <pthread.h>
 
 #include "binding.h"
 #include "core.h"
+#include "layouts/fortran.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -65,6 +66,14 @@ struct call {
     struct task tasks[8];
 };
 
+// All that the face keeps for a rank.
+struct f_rank {
+    pthread_mutex_t attributes_lock, copies_lock;
+    void *boxes, *key_states; // trees
+    struct copy *_Atomic lasting_copies;
+};
+struct f_rank *f_this_rank(void);
+
 #define BEGIN(name) \
     struct call c;  \
     f_begin(&c, name, __builtin_return_address(0))
@@ -74,18 +83,9 @@ void f_end(struct call *c, int error, int *ierror); // ierror is null if mpi_f08
 struct task *f_later(struct call *c, struct task task);
 void *f_allocate(size_t size);
 
-// As in internal/face/mpi/fortran.go.
-enum question { PEERS, DESTINATIONS, SOURCES, OWN_RANK, REQUEST_STATE, CHECK_SECTION, SECTION_DATATYPE, REFUSE_SECTION };
-enum request_state { REQUEST_GONE, REQUEST_UNDER_WAY, REQUEST_AT_REST };
-struct question_details {
-    const char *name;
-    intptr_t subject;
-    const void *section;
-    intptr_t count, datatype, answer;
-};
 // An error has been raised already when it appears in c->error.
-intptr_t f_ask(struct call *c, enum question question, struct question_details details);
-int f_ask_about(struct call *c, enum question question, int handle);
+intptr_t f_ask(struct call *c, int question, struct question_details details);
+int f_ask_about(struct call *c, int question, int handle);
 
 // Turns a special constant such as MPI_IN_PLACE into C's, and passes anything else.
 void *f_pointer(void *argument);

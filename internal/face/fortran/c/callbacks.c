@@ -2,19 +2,15 @@
 #define _GNU_SOURCE
 #include "call.h"
 
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 // C reads an attribute that Fortran has set as a pointer to the integer, so the integer gets a box.
 struct box {
     MPI_Aint value;
     int keyval;
 };
-static void *boxes;
 
 static int compare_addresses(const void *a, const void *b) {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
@@ -23,23 +19,23 @@ static int compare_addresses(const void *a, const void *b) {
 void *f_attribute(int keyval, MPI_Aint value) {
     struct box *box = f_allocate(sizeof *box);
     *box = (struct box){value, keyval};
-    pthread_mutex_lock(&lock);
-    tsearch(box, &boxes, compare_addresses);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&f_this_rank()->attributes_lock);
+    tsearch(box, &f_this_rank()->boxes, compare_addresses);
+    pthread_mutex_unlock(&f_this_rank()->attributes_lock);
     return box;
 }
 
 static bool is_box(int keyval, void *attribute) {
-    pthread_mutex_lock(&lock);
-    bool found = tfind(attribute, &boxes, compare_addresses) && ((struct box *)attribute)->keyval == keyval;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&f_this_rank()->attributes_lock);
+    bool found = tfind(attribute, &f_this_rank()->boxes, compare_addresses) && ((struct box *)attribute)->keyval == keyval;
+    pthread_mutex_unlock(&f_this_rank()->attributes_lock);
     return found;
 }
 
 static void free_box(void *box) {
-    pthread_mutex_lock(&lock);
-    tdelete(box, &boxes, compare_addresses);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&f_this_rank()->attributes_lock);
+    tdelete(box, &f_this_rank()->boxes, compare_addresses);
+    pthread_mutex_unlock(&f_this_rank()->attributes_lock);
     free(box);
 }
 
@@ -74,7 +70,6 @@ struct key_state {
     MPI_Aint state;
     size_t width;
 };
-static void *key_states;
 
 static int compare_key_states(const void *a, const void *b) { return memcmp(a, b, sizeof(struct key_state)); }
 
@@ -82,9 +77,9 @@ static int compare_key_states(const void *a, const void *b) { return memcmp(a, b
 void *f_key_state(void *copy, void *delete, MPI_Aint state, size_t width) {
     struct key_state *made = f_allocate(sizeof *made);
     *made = (struct key_state){copy, delete, state, width};
-    pthread_mutex_lock(&lock);
-    struct key_state **kept = tsearch(made, &key_states, compare_key_states), *shared = kept ? *kept : made;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&f_this_rank()->attributes_lock);
+    struct key_state **kept = tsearch(made, &f_this_rank()->key_states, compare_key_states), *shared = kept ? *kept : made;
+    pthread_mutex_unlock(&f_this_rank()->attributes_lock);
     if (shared != made) free(made);
     return shared;
 }

@@ -2,20 +2,8 @@
 // datatype for the section if one can describe it. Collectives and blocking calls get a contiguous copy.
 #include "call.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MAX_RANK = 15 };
-
-// As in internal/face/mpi/fortran_section.go: pieces of equal size on a grid.
-struct section {
-    char *base;
-    ptrdiff_t piece_size, size, rank;
-    struct axis {
-        ptrdiff_t pieces, stride;
-    } axes[MAX_RANK];
-};
 
 // An empty array has no gaps, nor has an assumed-size one, whose last extent reads as negative.
 static bool has_gaps(const struct array *a, struct section *s) {
@@ -38,7 +26,7 @@ static struct question_details about(struct call *c, struct section *s, MPI_Coun
 
 void *f_contiguous(struct call *c, struct array *a) {
     struct section s;
-    if (has_gaps(a, &s)) f_ask(c, REFUSE_SECTION, about(c, &s, 0, 0));
+    if (has_gaps(a, &s)) f_ask(c, ASK_REFUSE_SECTION, about(c, &s, 0, 0));
     return f_pointer(a->base);
 }
 
@@ -53,7 +41,7 @@ struct data f_described(struct call *c, struct array *a, MPI_Count count, int da
     struct data data = {f_pointer(a->base), count, HANDLE(&datatype)};
     if (c->error || !has_gaps(a, &s) || count == 0) return data;
     data.count = 1;
-    data.datatype = (MPI_Datatype)f_ask(c, SECTION_DATATYPE, about(c, &s, count, datatype));
+    data.datatype = (MPI_Datatype)f_ask(c, ASK_SECTION_DATATYPE, about(c, &s, count, datatype));
     if (!c->error) f_later(c, (struct task){free_datatype, .temporary = (void *)(intptr_t)data.datatype});
     return data;
 }
@@ -94,9 +82,6 @@ static void return_copy(struct call *c, struct task *t) {
     free(t->temporary);
 }
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct copy *_Atomic lasting_copies;
-
 static void keep_copy(struct call *c, struct task *t) {
     struct copy *copy = t->temporary;
     if (c->error) {
@@ -104,16 +89,16 @@ static void keep_copy(struct call *c, struct task *t) {
         return;
     }
     copy->request = *c->request;
-    pthread_mutex_lock(&lock);
-    copy->next = lasting_copies;
-    lasting_copies = copy;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&f_this_rank()->copies_lock);
+    copy->next = f_this_rank()->lasting_copies;
+    f_this_rank()->lasting_copies = copy;
+    pthread_mutex_unlock(&f_this_rank()->copies_lock);
 }
 
 void *f_packed(struct call *c, struct array *a, enum direction direction, enum lifetime lifetime, MPI_Count count, int datatype) {
     struct section s;
     if (c->error || !has_gaps(a, &s)) return f_pointer(a->base);
-    if (count > 0) f_ask(c, CHECK_SECTION, about(c, &s, count, datatype));
+    if (count > 0) f_ask(c, ASK_CHECK_SECTION, about(c, &s, count, datatype));
     struct copy *copy = f_allocate(sizeof *copy + s.size);
     copy->section = s, copy->direction = direction, copy->in_use = lifetime != PERSISTENT;
     copy_in(copy);
@@ -122,11 +107,11 @@ void *f_packed(struct call *c, struct array *a, enum direction direction, enum l
 }
 
 static void for_idle_copies_of(const int *requests, ptrdiff_t count, void (*visit)(struct copy *)) {
-    pthread_mutex_lock(&lock);
-    for (struct copy *copy = lasting_copies; copy; copy = copy->next)
+    pthread_mutex_lock(&f_this_rank()->copies_lock);
+    for (struct copy *copy = f_this_rank()->lasting_copies; copy; copy = copy->next)
         for (ptrdiff_t i = 0; i < count; i++)
             if (copy->request == requests[i] && !copy->in_use) visit(copy);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&f_this_rank()->copies_lock);
 }
 
 static void mark_in_use(struct copy *copy) { copy->in_use = true; }
@@ -136,18 +121,18 @@ static void after_start(struct call *c, struct task *t) {
 }
 
 void f_starts(struct call *c, int *requests, int count) {
-    if (!lasting_copies) return;
+    if (!f_this_rank()->lasting_copies) return;
     for_idle_copies_of(requests, count, copy_in);
     f_later(c, (struct task){after_start, .place = requests, .length = count});
 }
 
 static void return_finished_copies(struct call *c, struct task *t) {
     (void)t;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&f_this_rank()->copies_lock);
     struct copy *kept = NULL;
-    for (struct copy *copy = lasting_copies, *next; copy; copy = next) {
+    for (struct copy *copy = f_this_rank()->lasting_copies, *next; copy; copy = next) {
         next = copy->next;
-        enum request_state state = f_ask_about(c, REQUEST_STATE, copy->request);
+        int state = f_ask_about(c, ASK_REQUEST_STATE, copy->request);
         if (copy->in_use && state != REQUEST_UNDER_WAY) {
             copy_out(copy);
             copy->in_use = false;
@@ -155,10 +140,10 @@ static void return_finished_copies(struct call *c, struct task *t) {
         if (state == REQUEST_GONE) free(copy);
         else copy->next = kept, kept = copy;
     }
-    lasting_copies = kept;
-    pthread_mutex_unlock(&lock);
+    f_this_rank()->lasting_copies = kept;
+    pthread_mutex_unlock(&f_this_rank()->copies_lock);
 }
 
 void f_completes(struct call *c) {
-    if (lasting_copies) f_later(c, (struct task){.finish = return_finished_copies});
+    if (f_this_rank()->lasting_copies) f_later(c, (struct task){.finish = return_finished_copies});
 }

@@ -49,13 +49,13 @@ func (e *entry) argument(p api.Param) string {
 
 // atRoot names a flag that guards arguments which only the root has to set.
 func (e *entry) atRoot() string {
-	e.first("bool at_root = f_ask_about(&c, OWN_RANK, *comm) == *root")
+	e.first("bool at_root = f_ask_about(&c, ASK_OWN_RANK, *comm) == *root")
 	return "at_root"
 }
 
 func (e *entry) handle(p api.Param) string {
 	length := "*" + p.Length
-	switch question := map[string]string{"#peers": "PEERS", "#out": "DESTINATIONS", "#in": "SOURCES"}[p.Length]; {
+	switch question := map[string]string{"#peers": "ASK_PEERS", "#out": "ASK_DESTINATIONS", "#in": "ASK_SOURCES"}[p.Length]; {
 	case p.Kind.Name == "request" && p.Direction == api.Out:
 		return fmt.Sprintf("f_new_request(&c, %s)", p.Name)
 	case p.Kind.Name == "file" && p.ByReference(): // a word in every ABI

@@ -15,7 +15,7 @@ static uintptr_t name_of(const struct fiber *f) { return (uintptr_t)(f->site < 0
 
 __attribute__((noinline)) static void describe_divergence(struct runner *r) {
     const struct block *b = r->block;
-    const struct fiber *waiting[MAX_THREADS] = {0}, *first = NULL;
+    const struct fiber *waiting[MAX_THREADS_PER_BLOCK] = {0}, *first = NULL;
     for (unsigned i = 0; i < b->fiber_count; i++) {
         if (b->fibers[i].state != FIBER_AT_BARRIER) continue;
         waiting[b->fibers[i].thread] = &b->fibers[i];

@@ -98,7 +98,7 @@ void step_aside(struct runner *r, struct list *list, const void *pc) {
     suspend(r, pc);
 }
 
-enum command report(struct runner *r, enum event event, const void *pc) {
+enum command report(struct runner *r, int event, const void *pc) {
     r->event = event;
     r->exchange.thread = current_thread();
     r->exchange.pc = (uintptr_t)pc;
@@ -106,7 +106,7 @@ enum command report(struct runner *r, enum event event, const void *pc) {
     return r->command;
 }
 
-void fail(struct runner *r, enum event event, const void *pc) {
+void fail(struct runner *r, int event, const void *pc) {
     report(r, event, pc);
     __builtin_unreachable();
 }

@@ -6,13 +6,10 @@
 
 #include <core.h>
 #include <hip/hip_runtime_api.h>
+#include <hip/hip_version.h>
+#include <layouts/hip_h.h>
 
-/* The first rows of api/hip.txt. */
+/* The first rows of gen/hip.txt. */
 enum { LIMITS_FUNCTION, MISUSE_FUNCTION };
-
-/* As in internal/face/gpu/devices.go. */
-struct limits {
-    uint64_t wave_size, resident_blocks, memory_bytes, block_threads, shared_bytes;
-};
 
 #endif

@@ -58,7 +58,7 @@ __asm__(".text\n"
 enum { STAGGER_BYTES = 64 << 10, STAGGER_STEP = 4096 + 320, SLOT_BYTES = GUARD_BYTES + STACK_BYTES + STAGGER_BYTES };
 
 bool reserve_stacks(struct runner *r) {
-    r->stacks = mmap(NULL, (size_t)MAX_THREADS * SLOT_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    r->stacks = mmap(NULL, (size_t)MAX_THREADS_PER_BLOCK * SLOT_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return r->stacks != MAP_FAILED;
 }
 
@@ -67,7 +67,7 @@ char *stack_top(const struct runner *r, unsigned fiber) {
 }
 
 bool in_stacks(const struct runner *r, const volatile void *address) {
-    return (uintptr_t)address - (uintptr_t)r->stacks < (size_t)MAX_THREADS * SLOT_BYTES;
+    return (uintptr_t)address - (uintptr_t)r->stacks < (size_t)MAX_THREADS_PER_BLOCK * SLOT_BYTES;
 }
 
 void *new_stack(struct runner *r, unsigned fiber, void (*entry)(void)) {

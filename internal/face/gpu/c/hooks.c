@@ -1,7 +1,7 @@
 /* The calls that -fsanitize=thread puts into a file whose device code uses volatile memory or the compiler's
  * own atomics. A thread gives way at each, so it can spin, and the lanes of a wave advance together. */
 #include "runner.h"
-#include "wide_atomics.h"
+#include "atomic_hooks.h"
 
 #define ORDER __ATOMIC_SEQ_CST
 
@@ -32,7 +32,7 @@ ACCESS_HOOKS(4)
 ACCESS_HOOKS(8)
 ACCESS_HOOKS(16)
 
-#define UPDATE_HOOK(bits, name, builtin) \
+#define UPDATE_HOOK(name, builtin, new_value, bits) \
     EXPORT uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t *address, uint##bits##_t value) { \
         uint##bits##_t old = builtin(address, value, ORDER); \
         if (__atomic_load_n(address, ORDER) == old) polled(address, sizeof old, old, CALLER); \
@@ -40,7 +40,7 @@ ACCESS_HOOKS(16)
         return old; \
     }
 
-#define SWAP_HOOK(bits, name) \
+#define SWAP_HOOK(name, bits) \
     EXPORT bool __tsan_atomic##bits##_##name(uint##bits##_t *address, uint##bits##_t *expected, uint##bits##_t value) { \
         bool swapped = __atomic_compare_exchange_n(address, expected, value, false, ORDER, ORDER); \
         if (swapped && value != *expected) had_effect(CALLER); \
@@ -54,16 +54,8 @@ ACCESS_HOOKS(16)
         polled(address, sizeof value, value, CALLER); \
         return value; \
     } \
-    UPDATE_HOOK(bits, store, __atomic_exchange_n) \
-    UPDATE_HOOK(bits, exchange, __atomic_exchange_n) \
-    UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add) \
-    UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub) \
-    UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and) \
-    UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or) \
-    UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor) \
-    UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand) \
-    SWAP_HOOK(bits, compare_exchange_strong) \
-    SWAP_HOOK(bits, compare_exchange_weak)
+    UPDATE_HOOK(store, __atomic_exchange_n, value, bits) \
+    EACH_CHANGE(UPDATE_HOOK, SWAP_HOOK, bits)
 
 ATOMIC_HOOKS(8)
 ATOMIC_HOOKS(16)

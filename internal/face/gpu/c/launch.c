@@ -1,12 +1,7 @@
 /* A launch, from <<< to its place in a stream. */
 #include "call.h"
 
-/* As in internal/face/gpu/runner.go. */
-static const struct {
-    struct runner *(*open)(const simrun_hip_launch *launch);
-    uint64_t (*step)(struct runner *r, uint64_t command);
-    void (*close)(struct runner *r);
-} runtime = {open_runner, step, close_runner};
+static const struct c_runtime runtime = {.open = (uintptr_t)open_runner, .step = (uintptr_t)step, .close = (uintptr_t)close_runner};
 
 static SIMRUN_HIP_LOCAL simrun_hip_launch *innermost;
 static SIMRUN_HIP_LOCAL hipError_t last_result;

@@ -15,17 +15,17 @@ EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordina
     if (ordinal != 0) return simrun_hip_set_error(hipErrorInvalidDevice);
     struct limits limits;
     simrun_hip_limits(&limits);
-    int threads = (int)limits.block_threads;
+    int threads = MAX_THREADS_PER_BLOCK;
     *properties = (hipDeviceProp_t){
         .name = "simrun GPU",
         .gcnArchName = "simrun",
-        .totalGlobalMem = limits.memory_bytes,
+        .totalGlobalMem = MEMORY_BYTES,
         .totalConstMem = INT_MAX,
         .memPitch = INT_MAX,
-        .sharedMemPerBlock = limits.shared_bytes,
-        .sharedMemPerBlockOptin = limits.shared_bytes,
-        .sharedMemPerMultiprocessor = limits.shared_bytes,
-        .maxSharedMemoryPerMultiProcessor = limits.shared_bytes,
+        .sharedMemPerBlock = SIMRUN_HIP_SHARED_BYTES,
+        .sharedMemPerBlockOptin = SIMRUN_HIP_SHARED_BYTES,
+        .sharedMemPerMultiprocessor = SIMRUN_HIP_SHARED_BYTES,
+        .maxSharedMemoryPerMultiProcessor = SIMRUN_HIP_SHARED_BYTES,
         .warpSize = (int)limits.wave_size,
         .maxThreadsPerBlock = threads,
         .maxThreadsDim = {threads, threads, threads},
@@ -79,13 +79,13 @@ EXPORT hipError_t hipDeviceGetName(char *name, int capacity, int ordinal) {
 EXPORT hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads,
                                                                size_t shared_bytes) {
     if (!blocks || !kernel || threads < 1) return simrun_hip_set_error(hipErrorInvalidValue);
-    *blocks = threads <= MAX_THREADS && shared_bytes <= SIMRUN_HIP_SHARED_BYTES;
+    *blocks = threads <= MAX_THREADS_PER_BLOCK && shared_bytes <= SIMRUN_HIP_SHARED_BYTES;
     return hipSuccess;
 }
 
 EXPORT hipError_t hipOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const void *kernel, size_t shared_bytes,
                                                     int limit) {
     if (!threads || !kernel || shared_bytes > SIMRUN_HIP_SHARED_BYTES) return simrun_hip_set_error(hipErrorInvalidValue);
-    *threads = limit > 0 && limit < MAX_THREADS ? limit : MAX_THREADS;
+    *threads = limit > 0 && limit < MAX_THREADS_PER_BLOCK ? limit : MAX_THREADS_PER_BLOCK;
     return hipDeviceGetAttribute(blocks, hipDeviceAttributeMultiprocessorCount, 0);
 }

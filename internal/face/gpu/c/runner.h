@@ -2,53 +2,23 @@
  *
  * A block's threads run as a plain loop on a fiber. One that has to wait keeps that fiber, and the loop
  * goes on in a new one. Go decides which block runs: it calls step, which returns whenever the block needs
- * something from it. So Go never runs on a fiber's stack. */
+ * something from it. So Go never runs on a fiber's stack.
+ *
+ * Nothing here is a rank's: a variable is a thread's, or the process's as the spare runners are. */
 #ifndef SIMRUN_HIP_RUNNER_H
 #define SIMRUN_HIP_RUNNER_H
 
 #include <hip/simrun/kernel_abi.h>
-#include <stdbool.h>
+#include <layouts/runner.h>
 
 #define EXPORT __attribute__((visibility("default")))
 #define INTERNAL __attribute__((visibility("hidden")))
 #define CALLER __builtin_return_address(0)
 
 enum {
-    MAX_THREADS = 1024,
-    MAX_WAVES = MAX_THREADS / 32,
+    MAX_WAVES = MAX_THREADS_PER_BLOCK / 32,
     STACK_BYTES = 256 << 10,
     GUARD_BYTES = 64 << 10,
-};
-
-/* Why step returned. internal/face/gpu/runner.go has the same lists and the same exchange. */
-enum event {
-    EVENT_FINISHED,
-    EVENT_WAITING,  /* no thread can run until a parked call is tried again */
-    EVENT_POLLING,  /* threads keep reading memory; value is the fingerprint, when watching */
-    EVENT_CALL,     /* function, with args at address */
-    EVENT_WATCH,    /* the thread polled `detail` bytes at address, and saw value */
-    EVENT_DRAIN,    /* the race checker's queue is long */
-    EVENT_DIVERGED, /* value threads reached the barrier whose name is at address; other_thread did not */
-    EVENT_SIGNAL,   /* detail is the signal */
-    EVENT_OVERFLOW,
-    EVENT_ASSERT,   /* address is the condition's text */
-    EVENT_SHARED,   /* value bytes of shared memory are more than a block has */
-    EVENT_NO_MEMORY,
-};
-
-enum command {
-    COMMAND_START,  /* a new block, whose place is in index */
-    COMMAND_RESUME, /* the one in block; parked calls are tried again */
-    COMMAND_RETURN, /* the call is over, with value */
-    COMMAND_EFFECT, /* the same, and it changed something */
-    COMMAND_YIELD,  /* the same, and the thread may be spinning on it */
-    COMMAND_PARK,   /* the call cannot finish yet */
-};
-
-struct exchange {
-    uint64_t block, index[3], watching;
-    uint64_t thread, pc, function, address, detail, value;
-    uint64_t other_thread, other_pc, other_name;
 };
 
 enum fiber_state { FIBER_READY, FIBER_AT_BARRIER, FIBER_OVER };
@@ -111,7 +81,7 @@ struct runner {
     struct block *block, *spare;
     struct fiber *current;
     void *go_sp;
-    enum event event;
+    int event;
     enum command command;
     unsigned idle_rounds;
     uint64_t effects; /* counts what makes a loop more than a spin: writes, and looks at the clock */
@@ -137,8 +107,8 @@ INTERNAL bool in_stacks(const struct runner *r, const volatile void *address);
 /* block.c */
 INTERNAL uint64_t step(struct runner *r, uint64_t command);
 INTERNAL void suspend(struct runner *r, const void *pc);
-INTERNAL enum command report(struct runner *r, enum event event, const void *pc);
-INTERNAL __attribute__((noreturn)) void fail(struct runner *r, enum event event, const void *pc);
+INTERNAL enum command report(struct runner *r, int event, const void *pc);
+INTERNAL __attribute__((noreturn)) void fail(struct runner *r, int event, const void *pc);
 INTERNAL unsigned current_thread(void);
 INTERNAL void step_aside(struct runner *r, struct list *list, const void *pc);
 INTERNAL struct runner *kernel_runner(const char *function, const void *pc);

@@ -137,7 +137,7 @@ bool start_block(struct runner *r) {
         b->polling.fibers = b->ready.fibers + n;
         b->parked.fibers = b->polling.fibers + n;
     }
-    const uint64_t *index = r->exchange.index;
+    const int64_t *index = r->exchange.index;
     b->index = (simrun_hip_index){(unsigned)index[0], (unsigned)index[1], (unsigned)index[2]};
     b->stamp = ++last_stamp;
     b->fiber_count = b->shared_count = 0;

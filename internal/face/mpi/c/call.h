@@ -3,16 +3,7 @@
 #define SIMRUN_MPI_CALL_H
 
 #include "core.h"
-
-// As in internal/face/mpi. Go has left an error handler in the first argument word and its object in the second.
-#define SIMRUN_CALL_HANDLER (UINT64_C(1) << 32)
-// With the above: the handler gets the code, and the user gets MPI_SUCCESS.
-#define SIMRUN_THEN_SUCCEED (UINT64_C(1) << 33)
-
-// Function numbers beside the table's.
-#define SIMRUN_MISSING_FUNCTION (-1) // says that the function that the first word names is not implemented
-#define SIMRUN_OFFER_CACHE (-2)      // the words are the address and size of a struct cache, simrun_mpi_frames and simrun_for_open_mpi
-#define SIMRUN_ADVANCE (-3)          // moves requests on, within the function that the first word names
+#include "layouts/mpi_call.h"
 
 static inline int simrun_mpi_outcome(uint64_t result, uint64_t *args) {
     int code = (int)(uint32_t)result;
@@ -25,5 +16,11 @@ static inline int simrun_mpi_outcome(uint64_t result, uint64_t *args) {
 static inline int simrun_mpi_call(int function, const void *caller, uint64_t *args) {
     return simrun_mpi_outcome(simrun_enter(SIMRUN_MPI, function, caller, args), args);
 }
+
+// Returns the frames of the call that this thread is in, or NULL.
+__attribute__((visibility("hidden"))) const struct frames *simrun_mpi_frames(void);
+
+__attribute__((visibility("hidden"))) uint64_t simrun_mpi_enter_with_frames(int function, const void *caller, uint64_t *args, const void *first,
+                                                                            const void *second);
 
 #endif

@@ -1,5 +1,5 @@
 // Finds the stack frames that hold a call's buffers, which Go cannot: no unwinder gets through its own frames.
-#include "frames.h"
+#include "call.h"
 
 #include <unwind.h>
 

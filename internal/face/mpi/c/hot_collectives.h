@@ -27,16 +27,16 @@ HOT char *result_of(const struct barrier_slot *slot, int size) {
     }
 
 static void fold(const struct barrier_slot *slot, uint64_t purpose) {
-    struct cached_type type = cache.types[purpose % PREDEFINED_TYPES];
+    struct cached_type type = this_rank()->types[purpose % PREDEFINED_TYPES];
     enum operation op = purpose >> OPERATION_SHIFT & MAXIMUM;
     int size = (int)(purpose >> COUNT_SHIFT) * type.size;
     const char *shares = shares_of(slot);
     char *result = result_of(slot, size);
-    bool wraps = op == SUM; // which C defines only without a sign
-    if (type.number == FLOAT64) FOLD(double)
-    else if (type.number == FLOAT32) FOLD(float)
-    else if (type.number == INT32 && !wraps) FOLD(int32_t)
-    else if (type.number == INT64 && !wraps) FOLD(int64_t)
+    bool has_sign = type.number != KIND_UNSIGNED && op != SUM; // a sum wraps, which C defines only without one
+    if (type.number == KIND_FLOAT && type.size == 8) FOLD(double)
+    else if (type.number == KIND_FLOAT) FOLD(float)
+    else if (has_sign && type.size == 4) FOLD(int32_t)
+    else if (has_sign) FOLD(int64_t)
     else if (type.size == 4) FOLD(uint32_t)
     else FOLD(uint64_t)
 }
@@ -44,7 +44,7 @@ static void fold(const struct barrier_slot *slot, uint64_t purpose) {
 // Ends a collective by taking in what was sent before it, as a wait in Go would have. Programs that free or
 // cancel a receive count on that.
 HOT bool take_in_messages(const char *call) {
-    if (PEEK(*cache.pace->inbox) || (cache.eager_ring && !*cache.idle && oldest_message(cache.eager_ring))) {
+    if (PEEK(*this_rank()->pace->inbox) || (this_rank()->eager_ring && !*this_rank()->idle && oldest_message(this_rank()->eager_ring))) {
         simrun_mpi_call(SIMRUN_ADVANCE, SIMRUN_CALLER, (uint64_t[]){(uint64_t)call, 0});
     }
     return true;
@@ -52,12 +52,12 @@ HOT bool take_in_messages(const char *call) {
 
 HOT const struct barrier_slot *barrier_slot_of(MPI_Comm comm) {
     const struct cached_comm *entry = cached_comm(comm);
-    return entry && entry->slot.fast_barrier && may_act(cache.pace) ? &entry->slot : NULL;
+    return entry && entry->slot.fast_barrier && may_act(this_rank()->pace) ? &entry->slot : NULL;
 }
 
 HOT bool hot_Barrier(MPI_Comm comm) {
     const struct barrier_slot *slot = barrier_slot_of(comm);
-    return slot && simrun_try_barrier(cache.pace, slot, 0, NULL) && take_in_messages("MPI_Barrier");
+    return slot && simrun_try_barrier(this_rank()->pace, slot, 0, NULL) && take_in_messages("MPI_Barrier");
 }
 
 HOT bool hot_Allreduce(const void *send, void *receive, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
@@ -71,20 +71,20 @@ HOT bool hot_Allreduce(const void *send, void *receive, int count, MPI_Datatype 
 
     copy(shares_of(slot) + slot->index * size, send, size);
     uint64_t purpose = (uint64_t)count << COUNT_SHIFT | operation << OPERATION_SHIFT | type_code(datatype);
-    if (!simrun_try_barrier(cache.pace, slot, purpose, fold)) return false;
+    if (!simrun_try_barrier(this_rank()->pace, slot, purpose, fold)) return false;
     copy(receive, result_of(slot, (int)size), size);
     return take_in_messages("MPI_Allreduce");
 }
 
 // A promise of MPI_MODE_NOPUT for an epoch that does follow is left to Go, which holds others to it.
 HOT bool hot_Win_fence(int assert, MPI_Win win) {
-    const struct cached_window *entry = &cache.windows[cache_index((uint64_t)win, 0, CACHED_WINDOWS)];
+    const struct cached_window *entry = ENTRY(windows, win, 0);
     bool first = assert & MPI_MODE_NOPRECEDE, last = assert & MPI_MODE_NOSUCCEED;
     int known = MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED | MPI_MODE_NOSTORE | (last ? MPI_MODE_NOPUT : 0);
     if (!win || entry->handle != (uint64_t)win || (assert & ~known)) return false;
-    if (*entry->access > (first ? MAY_FENCE : IN_FENCE)) return false;
-    if (!simrun_try_barrier(cache.pace, &entry->slot, (uint64_t)(first + 2 * last), NULL)) return false;
-    *entry->access = last ? NO_ACCESS : MAY_FENCE;
+    if (*entry->permit.access > (first ? MAY_FENCE : IN_FENCE)) return false;
+    if (!simrun_try_barrier(this_rank()->pace, &entry->permit.slot, (uint64_t)(first + 2 * last), NULL)) return false;
+    *entry->permit.access = last ? NO_ACCESS : MAY_FENCE;
     return take_in_messages("MPI_Win_fence");
 }
 

@@ -4,9 +4,11 @@
 
 #include "cache.h"
 
+// Hands the cache to Go, which then goes on to start MPI.
 HOT bool hot_Init(int *argc, char ***argv) {
     (void)argc, (void)argv;
-    return offer_cache();
+    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)this_rank(), (uint64_t)simrun_mpi_frames, simrun_for_open_mpi});
+    return false;
 }
 
 HOT bool hot_Init_thread(int *argc, char ***argv, int required, int *provided) {
@@ -35,8 +37,8 @@ HOT bool hot_Topo_test(MPI_Comm comm, int *status) {
     return true;
 }
 
-HOT const struct cached_attribute *cached_attribute(enum object_kind kind, const void *object, int key) {
-    const struct cached_attribute *entry = &cache.attributes[cache_index((uint64_t)object, key, CACHED_ATTRIBUTES)];
+HOT const struct cached_attribute *cached_attribute(int kind, const void *object, int key) {
+    const struct cached_attribute *entry = ENTRY(attributes, object, key);
     return entry->object == (uint64_t)object && entry->key == key && entry->kind == kind ? entry : NULL;
 }
 
@@ -70,11 +72,11 @@ HOT bool hot_Type_set_attr(MPI_Datatype datatype, int key, void *value) {
 }
 
 HOT bool hot_Win_get_attr(MPI_Win win, int key, void *value, int *flag) {
-    return get_attribute(cached_attribute(OF_WIN, win, key), value, flag);
+    return get_attribute(cached_attribute(OF_WINDOW, win, key), value, flag);
 }
 
 HOT bool hot_Win_set_attr(MPI_Win win, int key, void *value) {
-    return set_attribute(cached_attribute(OF_WIN, win, key), value);
+    return set_attribute(cached_attribute(OF_WINDOW, win, key), value);
 }
 
 #endif

@@ -5,24 +5,24 @@
 #include "cache.h"
 
 HOT const struct cached_target *cached_target(MPI_Win win, int rank) {
-    const struct cached_target *entry = &cache.targets[cache_index((uint64_t)win, rank, CACHED_TARGETS)];
+    const struct cached_target *entry = ENTRY(targets, win, rank);
     __asm__("" : "+r"(entry)); // or gcc works the address out again at each use
-    return RARELY((entry->win ^ (uint64_t)win) | (uint64_t)(entry->rank ^ rank) | (entry->epoch ^ cache.epoch)) ? NULL : entry;
+    return RARELY((entry->window ^ (uint64_t)win) | (uint64_t)(entry->permit.rank ^ rank) | (entry->epoch ^ this_rank()->epoch)) ? NULL : entry;
 }
 
 // Returns the memory of size bytes that begin at an offset from a displacement, or NULL.
 HOT char *reach(const struct cached_target *target, MPI_Aint displacement, int64_t offset, int64_t size) {
     int64_t start;
-    if (!target || size <= 0 || displacement < 0 || __builtin_mul_overflow(displacement, target->unit, &start)) return NULL;
-    if (__builtin_add_overflow(start, offset, &start) || start < 0 || start > target->size - size) return NULL;
-    return target->base + start;
+    if (!target || size <= 0 || displacement < 0 || __builtin_mul_overflow(displacement, target->permit.unit, &start)) return NULL;
+    if (__builtin_add_overflow(start, offset, &start) || start < 0 || start > target->permit.size - size) return NULL;
+    return target->permit.base + start;
 }
 
 // The last check of an operation, since it makes a fence epoch one that has operations.
 HOT bool admit(const struct cached_target *target) {
-    if (!RARELY(target->fenced)) return true;
-    if (*target->fenced != MAY_FENCE && *target->fenced != IN_FENCE) return false;
-    *target->fenced = IN_FENCE;
+    if (!RARELY(target->permit.fenced)) return true;
+    if (*target->permit.fenced != MAY_FENCE && *target->permit.fenced != IN_FENCE) return false;
+    *target->permit.fenced = IN_FENCE;
     return true;
 }
 
@@ -30,7 +30,7 @@ HOT bool admit(const struct cached_target *target) {
 HOT bool layout_of(MPI_Datatype datatype, int count, struct cached_layout *layout) {
     int64_t size = (int64_t)count * cached_type(datatype).size;
     if (size > 0) *layout = (struct cached_layout){.element = type_code(datatype), .strides = {.count = 1, .length = size}};
-    else *layout = cache.layouts[cache_index((uint64_t)datatype, 0, CACHED_LAYOUTS)];
+    else *layout = *ENTRY(layouts, datatype, 0);
     return size > 0 || (count == 1 && datatype && layout->handle == (uint64_t)datatype);
 }
 
@@ -56,7 +56,7 @@ static bool transfer(char *local, int count, MPI_Datatype datatype, int rank, MP
     if (!remote || here.length != there.length || !admit(target)) return false;
     if (put) copy_runs(remote, there.stride, local + here.offset, here.stride, here.count, here.length);
     else copy_runs(local + here.offset, here.stride, remote, there.stride, here.count, here.length);
-    cache.unfenced = true;
+    this_rank()->unfenced = true;
     return true;
 }
 
@@ -73,7 +73,7 @@ HOT bool hot_Get(void *origin, int count, MPI_Datatype datatype, int rank, MPI_A
 // Gives the target of an operation on one element like its last, which is the usual short one, or NULL.
 HOT const struct cached_target *word_target(MPI_Win win, int rank, MPI_Datatype datatype, MPI_Aint displacement) {
     const struct cached_target *target = cached_target(win, rank);
-    if (RARELY(!target) || RARELY(datatype != target->word) || RARELY((uint64_t)displacement >= target->word_displacements)) return NULL;
+    if (RARELY(!target) || RARELY((uint64_t)datatype != target->word) || RARELY((uint64_t)displacement >= target->word_displacements)) return NULL;
     return target;
 }
 
@@ -82,8 +82,8 @@ HOT bool transfer_word(char *local, int count, MPI_Datatype datatype, int rank, 
     if (RARELY(count != 1) || RARELY(target_count != 1) || RARELY(datatype != target_datatype) || !usable(local)) return false;
     const struct cached_target *target = word_target(win, rank, datatype, displacement);
     if (RARELY(!target) || !admit(target)) return false;
-    char *remote = target->base + displacement * target->unit;
-    if (put) cache.unfenced = true;
+    char *remote = target->permit.base + displacement * target->permit.unit;
+    if (put) this_rank()->unfenced = true;
     copy(put ? remote : local, put ? local : remote, RARELY(!target->word_is_long) ? 4 : 8);
     return true;
 }
@@ -100,23 +100,23 @@ HOT bool word_Get(void *origin, int count, MPI_Datatype datatype, int rank, MPI_
 
 enum update { ADD, STORE, LOAD, STORE_IF_EQUAL };
 
-HOT bool is_integer(enum number number) { return number >= INT32 && number <= UINT64; }
+HOT bool is_integer(unsigned number) { return number >= KIND_SIGNED && number <= KIND_INTEGER; }
 
 // Updates one integer under the lock that Go's atomics take. The low bytes of a word are the integer,
 // on a little-endian machine.
 HOT bool update_bytes(enum update how, const void *origin, const void *compare, void *result, const struct cached_target *target,
                       MPI_Aint displacement, int size) {
     if (RARELY(overlap(origin, result, (size_t)size)) || !admit(target)) return false;
-    char *remote = target->base + displacement * target->unit;
+    char *remote = target->permit.base + displacement * target->permit.unit;
     uint64_t operand = 0, expected = 0, old = 0;
     memcpy(&operand, origin, (size_t)size);
     memcpy(&expected, compare, (size_t)size);
-    if (RARELY(__atomic_exchange_n(target->atomics, 1, __ATOMIC_ACQUIRE) != 0)) return false;
+    if (RARELY(__atomic_exchange_n(target->permit.atomics, 1, __ATOMIC_ACQUIRE) != 0)) return false;
     memcpy(&old, remote, (size_t)size);
     if (how == ADD) operand += old;
     if (how == ADD || how == STORE || (how == STORE_IF_EQUAL && old == expected)) memcpy(remote, &operand, (size_t)size);
-    __atomic_store_n(target->atomics, 0, __ATOMIC_RELEASE);
-    cache.unfenced = true;
+    __atomic_store_n(target->permit.atomics, 0, __ATOMIC_RELEASE);
+    this_rank()->unfenced = true;
     memcpy(result, &old, (size_t)size);
     return true;
 }
@@ -163,15 +163,15 @@ HOT bool hot_Compare_and_swap(const void *origin, const void *compare, void *res
 HOT bool hot_Win_flush_local(int rank, MPI_Win win) {
     __atomic_thread_fence(__ATOMIC_ACQUIRE); // nothing later may overtake an earlier get
     const struct cached_target *target = cached_target(win, rank);
-    if (RARELY(!target) || RARELY(target->fenced)) return false;
-    if (!RARELY(--cache.flushes_left <= 0)) return true;
-    cache.flushes_left = !cache.pace ? 0 : crowded(cache.pace) ? 64 : 4096; // an unused cache has a target for handle 0
+    if (RARELY(!target) || RARELY(target->permit.fenced)) return false;
+    if (!RARELY(--this_rank()->flushes_left <= 0)) return true;
+    this_rank()->flushes_left = !this_rank()->pace ? 0 : crowded(this_rank()->pace) ? 64 : 4096; // an unused cache has a target for handle 0
     return false;
 }
 
 HOT bool hot_Win_flush(int rank, MPI_Win win) {
-    if (cache.unfenced) {
-        cache.unfenced = false;
+    if (this_rank()->unfenced) {
+        this_rank()->unfenced = false;
         __atomic_thread_fence(__ATOMIC_SEQ_CST); // no later get may overtake an earlier put
     }
     return hot_Win_flush_local(rank, win);

@@ -8,6 +8,7 @@
 
 #include <shmem.h>
 #include "inline.h"
+#include "layouts/shmem_h.h"
 #include "shared.h"
 
 #define UNUSED __attribute__((unused))
@@ -22,18 +23,18 @@ enum {
 };
 
 HOT bool is_hot_context(int64_t handle) {
-    return !RARELY(!simrun_shmem.pes) && !RARELY(!handle) && !RARELY(simrun_shmem.contexts[handle & (HOT_CONTEXTS - 1)] != handle);
+    return !RARELY(!this_rank()->pes) && !RARELY(!handle) && !RARELY(this_rank()->contexts[handle & (HOT_CONTEXTS - 1)] != handle);
 }
 
 HOT bool in_recent_object(uintptr_t address, size_t size) {
     size_t offset = address - simrun_shmem_thread.object.start, room = simrun_shmem_thread.object.size;
-    return !RARELY(offset >= room) && !RARELY(size > room - offset) && !RARELY(simrun_shmem_thread.version != PEEK(simrun_shmem.version));
+    return !RARELY(offset >= room) && !RARELY(size > room - offset) && !RARELY(simrun_shmem_thread.version != PEEK(this_rank()->objects.version));
 }
 
 // Gives the target's copy of some bytes of one writable object, or null.
 HOT char *remote(const struct call *c, const void *symmetric, size_t size) {
     uintptr_t address = (uintptr_t)symmetric;
-    if (!is_hot_context(c->ctx) || RARELY((uint64_t)c->pe >= simrun_shmem.pes)) return NULL;
+    if (!is_hot_context(c->ctx) || RARELY((uint64_t)c->pe >= this_rank()->pes)) return NULL;
     if (!in_recent_object(address, size)) {
 #ifndef RECENT_OBJECT_ONLY // a short function leaves the search to its family, and so stays short
         simrun_shmem_find_object(address);
@@ -52,12 +53,12 @@ static __attribute__((noinline)) void tell_go(int operation, const struct functi
 static __attribute__((noinline)) void renew_patience(const struct function *function, const void *caller) {
     bool first = !simrun_shmem_thread.has_read;
     simrun_shmem_thread.has_read = true;
-    simrun_shmem_thread.patience = crowded(simrun_shmem.pace) ? CROWDED_PATIENCE : IDLE_PATIENCE;
+    simrun_shmem_thread.patience = crowded(this_rank()->pace) ? CROWDED_PATIENCE : IDLE_PATIENCE;
     if (!first) tell_go(DO_GIVE_WAY, function, caller, 0);
 }
 
 HOT void wrote(const struct call *c, const void *caller) {
-    const char *watchers = simrun_shmem.watchers + (size_t)c->pe * simrun_shmem.watchers_stride;
+    const char *watchers = this_rank()->watchers + (size_t)c->pe * this_rank()->watchers_stride;
     if (RARELY(__atomic_load_n((const int64_t *)watchers, __ATOMIC_RELAXED))) tell_go(DO_WAKE, c->function, caller, c->pe);
 }
 
@@ -140,15 +141,15 @@ HOT bool hot_quiet(HOT_ARGUMENTS) {
 }
 
 HOT bool hot_barrier(HOT_ARGUMENTS) {
-    return !c->active_set && simrun_shmem.pes && simrun_try_barrier(simrun_shmem.pace, &simrun_shmem.world, 0, NULL);
+    return !c->active_set && this_rank()->pes && simrun_try_barrier(this_rank()->pace, &this_rank()->world, 0, NULL);
 }
 
 HOT bool hot_my_pe(HOT_ARGUMENTS) {
-    *result = simrun_shmem.me;
-    return simrun_shmem.pes;
+    *result = this_rank()->me;
+    return this_rank()->pes;
 }
 
-HOT bool hot_count_pes(HOT_ARGUMENTS) { return (*result = simrun_shmem.pes); }
+HOT bool hot_count_pes(HOT_ARGUMENTS) { return (*result = this_rank()->pes); }
 
 HOT bool hot_start_pes(HOT_ARGUMENTS) {
     simrun_shmem_finalize_at_exit(caller);

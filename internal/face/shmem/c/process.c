@@ -9,24 +9,22 @@
 
 #include "shared.h"
 
-struct shared simrun_shmem;
+struct shared simrun_shmem_only_rank;
 
 uint64_t simrun_shmem_go(int operation, const void *caller, struct call *call) {
-    call->shared = &simrun_shmem;
+    call->shared = this_rank();
     return simrun_enter(SIMRUN_SHMEM, operation, simrun_take_caller(caller), (uint64_t *)call);
 }
 
-static pid_t starter;
-
 static void finalize_at_exit(int status, void *caller) {
     static const struct function function = {.name = "exit", .name_length = 4};
-    if (status != 0 || getpid() != starter) return; // a PE that fails waits for nobody
+    if (status != 0 || getpid() != this_rank()->starter) return; // a PE that fails waits for nobody
     simrun_shmem_go(DO_FINALIZE, caller, &(struct call){.function = &function, .nonblocking = 1});
 }
 
 void simrun_shmem_finalize_at_exit(const void *caller) {
-    if (starter) return;
-    starter = getpid();
+    if (this_rank()->starter) return;
+    this_rank()->starter = getpid();
     on_exit(finalize_at_exit, (void *)caller);
 }
 
@@ -34,7 +32,7 @@ void simrun_shmem_finalize_at_exit(const void *caller) {
 static __thread char *copy_for_child;
 
 static void copy_globals(void) {
-    const struct shared *s = &simrun_shmem;
+    const struct shared *s = this_rank();
     if (!s->globals) return;
     copy_for_child = mmap(NULL, s->globals_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (copy_for_child == MAP_FAILED) return;
@@ -49,11 +47,11 @@ static void copy_globals(void) {
 }
 
 static void drop_copy(void) {
-    if (simrun_shmem.globals && copy_for_child != MAP_FAILED) munmap(copy_for_child, simrun_shmem.globals_size);
+    if (this_rank()->globals && copy_for_child != MAP_FAILED) munmap(copy_for_child, this_rank()->globals_size);
 }
 
 static void adopt_copy(void) {
-    struct shared *s = &simrun_shmem;
+    struct shared *s = this_rank();
     s->pes = 0;
     if (!s->globals) return;
     if (mremap(copy_for_child, s->globals_size, s->globals_size, MREMAP_MAYMOVE | MREMAP_FIXED, s->globals) == MAP_FAILED) {
@@ -65,9 +63,9 @@ static void adopt_copy(void) {
 
 static int note_executable(struct dl_phdr_info *module, size_t size, void *unused) {
     (void)size, (void)unused;
-    simrun_shmem.program_headers = module->dlpi_phdr;
-    simrun_shmem.program_header_count = module->dlpi_phnum;
-    simrun_shmem.bias = module->dlpi_addr;
+    this_rank()->program_headers = module->dlpi_phdr;
+    this_rank()->program_header_count = module->dlpi_phnum;
+    this_rank()->bias = module->dlpi_addr;
     return 1; // the executable comes first
 }
 

@@ -57,37 +57,20 @@ func (t *table) operations() []string {
 	return names
 }
 
-func callHeader(t *table) *emit.Text {
-	var out emit.Text
-	out.Line("// %s\n#ifndef SIMRUN_SHMEM_CALL_H\n#define SIMRUN_SHMEM_CALL_H\n\n#include <stdint.h>\n\nenum operation {", notice)
-	for _, name := range t.operations() {
-		out.Line("    %s,", constantName("DO", name))
-	}
-	out.Line("    OPERATION_COUNT\n};\n\nenum {")
-	for _, name := range slices.Sorted(maps.Keys(reductions)) {
-		out.Line("    %s = %d,", constantName("OP", name), reductions[name].Code())
-	}
-	out.Line("};\n\n// What is particular to one C name.\nstruct function {")
-	out.Line("    const char *name;\n    int32_t name_length;\n    uint8_t element_code, element_size;\n};")
-	out.Line("\nstruct call {\n    const struct function *function;\n    const void *shared;")
-	for _, f := range t.fields() {
-		out.Line("    %s;", emit.Declare(map[bool]string{true: "const void *", false: "int64_t"}[f.pointer], f.name))
-	}
-	out.Line("};\n\n#endif")
-	return &out
-}
-
 func dispatch(t *table) *emit.Text {
 	var out emit.Text
 	out.Line("// %s\n\npackage shmem\n\nimport \"unsafe\"\n", notice)
 	out.Line("// arguments are those of any function. Those that it does not have are zero.")
-	out.Line("type arguments struct {\nfunction *function\nshared *shared")
+	out.Line("type arguments struct { //c:shmem call\nfunction *function\nshared *shared")
 	for _, f := range t.fields() {
 		out.Line("%s %s", camelCase(f.name), map[bool]string{true: "unsafe.Pointer", false: "int"}[f.pointer])
 	}
-	out.Line("}\n\n// The operations, as C numbers them.\nconst (")
+	out.Line("}\n\n// The operations, and the codes of reductions.\nconst ( //c:shmem")
 	for i, name := range t.operations() {
 		out.Line("do%s%s = %d", strings.ToUpper(name[:1]), name[1:], i)
+	}
+	for _, name := range slices.Sorted(maps.Keys(reductions)) {
+		out.Line("op%s = %d", name, reductions[name].Code())
 	}
 	out.Line("operationCount = %d\n)\n\nvar operations = [operationCount]func(call) (int, error){", len(t.operations()))
 	for _, name := range t.operations() {

@@ -29,7 +29,6 @@ func Sources() (emit.Files, error) {
 	return emit.Files{
 		folder + "include/shmem.h":  header(t),
 		folder + "include/pshmem.h": profilingHeader(t),
-		folder + "c/call.h":         callHeader(t),
 		folder + "c/functions.c":    functions(t, false, `#include "unoptimized.h"`),
 		folder + "c/short.c":        functions(t, true, "#define RECENT_OBJECT_ONLY\n#include \"hot.h\""),
 		folder + "c/families.c":     families(t, isHot),

@@ -38,6 +38,23 @@ int main(void) {
         MPI_Recv(&sum, 1, MPI_DOUBLE, 0, round, WORLD, MPI_STATUS_IGNORE);
         CHECK(round == 0 ? entries > 0 : round < 3 || entries == 0);
     }
+    // What was withdrawn at the end of one epoch is given again in the next.
+    int key, found;
+    void *value;
+    MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, MPI_WIN_NULL_DELETE_FN, &key, NULL);
+    MPI_Win_set_attr(win, key, data);
+    for (int epoch = 0; epoch < 3; epoch++) {
+        MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win);
+        for (int round = 0; round < 4; round++) {
+            entries = 0;
+            MPI_Put(data, 1, MPI_DOUBLE, 0, round, 1, MPI_DOUBLE, win);
+            MPI_Win_flush(0, win);
+            MPI_Win_get_attr(win, key, &value, &found);
+            CHECK(value == data && (round == 0 ? entries > 0 : round < 2 || entries == 0));
+        }
+        MPI_Win_unlock(0, win);
+    }
+    MPI_Win_free_keyval(&key);
     MPI_Win_free(&win);
     MPI_Type_free(&column);
     return finish();

@@ -1,10 +1,23 @@
-// The hooks that -fsanitize=thread calls for atomics of 16 bytes. The compiler's own would need libatomic.
-#ifndef SIMRUN_WIDE_ATOMICS_H
-#define SIMRUN_WIDE_ATOMICS_H
+// What all takers of -fsanitize=thread's calls for atomics share.
+#ifndef SIMRUN_ATOMIC_HOOKS_H
+#define SIMRUN_ATOMIC_HOOKS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+// Defines every hook that both reads and writes.
+#define EACH_CHANGE(UPDATE, SWAP, ...) \
+    UPDATE(exchange, __atomic_exchange_n, value, __VA_ARGS__) \
+    UPDATE(fetch_add, __atomic_fetch_add, old + value, __VA_ARGS__) \
+    UPDATE(fetch_sub, __atomic_fetch_sub, old - value, __VA_ARGS__) \
+    UPDATE(fetch_and, __atomic_fetch_and, old & value, __VA_ARGS__) \
+    UPDATE(fetch_or, __atomic_fetch_or, old | value, __VA_ARGS__) \
+    UPDATE(fetch_xor, __atomic_fetch_xor, old ^ value, __VA_ARGS__) \
+    UPDATE(fetch_nand, __atomic_fetch_nand, ~(old & value), __VA_ARGS__) \
+    SWAP(compare_exchange_strong, __VA_ARGS__) \
+    SWAP(compare_exchange_weak, __VA_ARGS__)
+
+// The compiler's own atomics of 16 bytes would need libatomic.
 typedef unsigned __int128 wide;
 
 // Gives what was there.
@@ -30,7 +43,7 @@ static wide swap_if_equal(wide *address, wide expected, wide value) {
         result; \
     }
 
-#define WIDE_UPDATE(name, new_value, before, after) \
+#define WIDE_UPDATE(name, builtin, new_value, before, after) \
     WIDE_HOOK(wide, name, (wide * address, wide value, int order), new_value, return old, before, after)
 
 #define WIDE_SWAP(name, before, after) \
@@ -41,14 +54,6 @@ static wide swap_if_equal(wide *address, wide expected, wide value) {
 #define WIDE_HOOKS(before_load, before_store, after_load) \
     WIDE_HOOK(wide, load, (wide * address, int order), old, return old, before_load, after_load) \
     WIDE_HOOK(void, store, (wide * address, wide value, int order), value, return, before_store, ) \
-    WIDE_UPDATE(exchange, value, before_store, after_load) \
-    WIDE_UPDATE(fetch_add, old + value, before_store, after_load) \
-    WIDE_UPDATE(fetch_sub, old - value, before_store, after_load) \
-    WIDE_UPDATE(fetch_and, old & value, before_store, after_load) \
-    WIDE_UPDATE(fetch_or, old | value, before_store, after_load) \
-    WIDE_UPDATE(fetch_xor, old ^ value, before_store, after_load) \
-    WIDE_UPDATE(fetch_nand, ~(old & value), before_store, after_load) \
-    WIDE_SWAP(compare_exchange_strong, before_store, after_load) \
-    WIDE_SWAP(compare_exchange_weak, before_store, after_load)
+    EACH_CHANGE(WIDE_UPDATE, WIDE_SWAP, before_store, after_load)
 
 #endif

@@ -5,45 +5,49 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
-	"github.com/simrun-hpc/simrun/shm"
+	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
 // shortcuts remember what the engine has just allowed, so that an operation like the last is a plain
 // copy. Anything else, and so every error, goes through the engine.
 type shortcuts[T any] struct {
-	targets [4]directTarget[T] // by rank, modulo their number
+	permits permits[T]
 	op      sim.Op
 	fold    *reduce.Op // the engine's form of op; nil until there is one
 	adds    bool       // op is the sum of integers of 8 bytes
 	swaps   bool       // T suits CompareAndSwap
 }
 
-type directTarget[T any] struct {
-	rank    int
-	memory  []T
-	atomics *shm.Mutex // nil if the entry is unused
-	passive bool
+// A permit also has its memory as a slice. An unused one has no Atomics.
+type permit[T any] struct {
+	rma.Permit
+	memory []T
 }
+
+// permits go by rank, modulo their number.
+type permits[T any] [4]permit[T]
+
+func (p *permits[T]) Withdraw() { clear(p[:]) }
 
 const pollsPerPause = 256
 
-func (s *shortcuts[T]) entry(target int) *directTarget[T] {
-	return &s.targets[uint(target)%uint(len(s.targets))]
+func (s *shortcuts[T]) entry(target int) *permit[T] {
+	return &s.permits[uint(target)%uint(len(s.permits))]
 }
 
 // direct gives a target that needs no call, or nil.
-func (w *Window[T]) direct(target int) *directTarget[T] {
+func (w *Window[T]) direct(target int) *permit[T] {
 	if !w.rank.Unwatched() {
 		return nil
 	}
-	if d := w.entry(target); d.rank == target && d.atomics != nil {
+	if d := w.entry(target); d.Rank == target && d.Atomics != nil {
 		return d
 	}
 	return nil
 }
 
-func (d *directTarget[T]) holds(offset, count int) bool {
+func (d *permit[T]) holds(offset, count int) bool {
 	return d != nil && offset >= 0 && count <= len(d.memory)-offset
 }
 
@@ -74,8 +78,8 @@ func (w *Window[T]) issued(target int, err error) {
 	if !w.rank.Unwatched() {
 		return
 	}
-	if d, open := w.window.Direct(target); open {
-		*w.entry(target) = directTarget[T]{target, unsafe.Slice((*T)(d.Base), d.Size/d.Unit), d.Atomics, d.Passive}
+	if d, open := w.window.Permit(target); open {
+		*w.entry(target) = permit[T]{d, unsafe.Slice((*T)(d.Base), d.Size/d.Unit)}
 	}
 }
 
