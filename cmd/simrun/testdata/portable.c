@@ -55,11 +55,14 @@ static void short_calls(void) {
     long *counter, one = 1, old;
     MPI_Win win;
     MPI_Win_allocate(sizeof *counter, sizeof *counter, MPI_INFO_NULL, MPI_COMM_WORLD, &counter, &win);
+    *counter = 0;
+    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Win_lock_all(0, win);
     for (int round = 0; round < ROUNDS; round++) {
         int got, total;
-        MPI_Send(&round, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
+        if (rank == 0) MPI_Send(&round, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
         MPI_Recv(&got, 1, MPI_INT, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank != 0) MPI_Send(&got, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
         MPI_Fetch_and_op(&one, &old, MPI_LONG, 0, 0, MPI_SUM, win);
         MPI_Win_flush(0, win);
         MPI_Allreduce(&got, &total, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
