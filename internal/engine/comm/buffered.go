@@ -44,6 +44,9 @@ func (b *SendBuffer) Detach() (address uintptr, size int) {
 	return address, size
 }
 
+// Flush makes all of the room free. Since the messages are held elsewhere, it need not wait for their receives.
+func (b *SendBuffer) Flush() { b.used, b.inFlight = 0, nil }
+
 // Attached reports whether there is a buffer.
 func (b *SendBuffer) Attached() bool { return b.attached }
 

@@ -8,8 +8,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-// The engine holds a buffered message itself, so an attached buffer never has anything to flush.
-
 // shareBuffers gives the engine the roomiest buffer of the process and its sessions, since a
 // communicator does not know the session that it came from.
 func (st *State) shareBuffers() {
@@ -77,14 +75,22 @@ func mpiSessionDetachBuffer(c *call, s *session) (address, int, error) {
 	return c.detachBuffer(&s.buffer)
 }
 
-func mpiBufferFlush(*call) error { return nil }
+func mpiBufferFlush(c *call) error {
+	c.endpoint.Buffer.Flush()
+	return nil
+}
 
-func mpiCommFlushBuffer(*call, *communicator) error { return nil }
+func mpiCommFlushBuffer(_ *call, cm *communicator) error {
+	cm.Buffer.Flush()
+	return nil
+}
 
-func mpiSessionFlushBuffer(*call, *session) error { return nil }
+func mpiSessionFlushBuffer(c *call, _ *session) error { return mpiBufferFlush(c) }
 
-func mpiBufferIflush(c *call) (*request, error) { return c.finishedRequest(0, nil), nil }
+func mpiBufferIflush(c *call) (*request, error) { return c.finishedRequest(0, nil), mpiBufferFlush(c) }
 
-func mpiCommIflushBuffer(c *call, _ *communicator) (*request, error) { return mpiBufferIflush(c) }
+func mpiCommIflushBuffer(c *call, cm *communicator) (*request, error) {
+	return c.finishedRequest(0, nil), mpiCommFlushBuffer(c, cm)
+}
 
 func mpiSessionIflushBuffer(c *call, _ *session) (*request, error) { return mpiBufferIflush(c) }
