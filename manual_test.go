@@ -60,7 +60,7 @@ func TestCommandsOfTheManualWork(t *testing.T) {
 				if strings.Contains(line[1], ".py") {
 					cmd.Env = append(cmd.Env, "SIMRUN_PYTHON="+filepath.Join(testkit.Conda(t), "bin/python3"))
 				}
-				if result := testkit.Wait(t, cmd); result.Status != 0 {
+				if result := testkit.Wait(t, cmd); !result.Clean() {
 					t.Errorf("%s\n%v", line[1], result)
 				}
 			}

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/pe"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
@@ -26,7 +27,7 @@ func onGPUs(t *testing.T, pes int, body func(t *simtest.T, p *pe.PE, s *pe.Strea
 		"goroutines": nil, "processes": {simtest.Processes()}, "schedules": {simtest.Explore(5)},
 	} {
 		t.Run(mode, func(t *testing.T) {
-			simtest.Run(t, pes, func(t *simtest.T, world *sim.Comm) {
+			simtest.Run(testkit.Silent(t), pes, func(t *simtest.T, world *sim.Comm) {
 				p := pe.Start(world)
 				body(t, p, p.GPU().NewStream())
 			}, options...)
@@ -108,7 +109,7 @@ func TestStreamsKeepTheirOrderAndEventsJoinThem(t *testing.T) {
 }
 
 func TestDeviceMemoryRunsOut(t *testing.T) {
-	simtest.Run(t, 1, func(t *simtest.T, world *sim.Comm) {
+	simtest.Run(testkit.Silent(t), 1, func(t *simtest.T, world *sim.Comm) {
 		if _, err := pe.DeviceAlloc[int64](pe.Start(world).GPU(), 1<<31+1); err == nil || !strings.Contains(err.Error(), "out of memory") {
 			t.Errorf("got %v", err)
 		}

@@ -7,13 +7,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/pe"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 )
 
 func TestFullHeapIsAnError(t *testing.T) {
-	simtest.Run(t, 2, func(t *simtest.T, world *sim.Comm) {
+	simtest.Run(testkit.Silent(t), 2, func(t *simtest.T, world *sim.Comm) {
 		p := pe.Start(world, pe.HeapSize(1000))
 		fits := func(count int) bool {
 			_, err := pe.TryAlloc[int](p, count)
@@ -31,7 +32,7 @@ func TestBlocksStayApartAndSymmetric(t *testing.T) {
 	rapid.Check(t, func(draw *rapid.T) {
 		// A positive step allocates that many bytes, and any other frees a block.
 		steps := rapid.SliceOfN(rapid.OneOf(rapid.IntRange(-20, 200), rapid.IntRange(-20, 0), rapid.IntRange(200_000, 300_000)), 1, 30).Draw(draw, "steps")
-		simtest.Run(t, 2, func(t *simtest.T, world *sim.Comm) {
+		simtest.Run(testkit.Silent(t), 2, func(t *simtest.T, world *sim.Comm) {
 			p := pe.Start(world)
 			var blocks [][]byte
 			mark := func(block []byte, owner int) byte { return byte(len(block)%100 + owner + 1) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/pe"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
@@ -15,7 +16,7 @@ func onPEs(t *testing.T, count int, body func(t *simtest.T, p *pe.PE, world *sim
 	t.Parallel()
 	for name, way := range map[string]sim.Option{"goroutines": sim.Ranks(count), "processes": simtest.Processes(), "explored": simtest.Explore(20)} {
 		t.Run(name, func(t *testing.T) {
-			simtest.Run(t, count, func(t *simtest.T, world *sim.Comm) { body(t, pe.Start(world), world) }, append(slices.Clip(options), way)...)
+			simtest.Run(testkit.Silent(t), count, func(t *simtest.T, world *sim.Comm) { body(t, pe.Start(world), world) }, append(slices.Clip(options), way)...)
 		})
 	}
 }
@@ -231,7 +232,7 @@ func TestGoroutinesOfOnePE(t *testing.T) {
 }
 
 func TestOperationsAllocateNothing(t *testing.T) {
-	simtest.Run(t, 1, func(t *simtest.T, world *sim.Comm) {
+	simtest.Run(testkit.Silent(t), 1, func(t *simtest.T, world *sim.Comm) {
 		p := pe.Start(world)
 		cells, local := pe.Alloc[int](p, 4), make([]int, 4)
 		is(t, "allocations", testing.AllocsPerRun(100, func() {

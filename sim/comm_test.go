@@ -142,8 +142,10 @@ func TestSpawn(t *testing.T) {
 	})
 }
 
+// Each refusal is also a warning.
 func TestNoDynamics(t *testing.T) {
-	inBothModes(t, 2, func(t *simtest.T, world *sim.Comm) {
+	t.Parallel()
+	refused := func(t *simtest.T, world *sim.Comm) {
 		_, spawn := world.Spawn(1, 0)
 		_, accept := world.Accept(world.OpenPort(), 0)
 		_, connect := world.Connect("any", 0)
@@ -152,5 +154,8 @@ func TestNoDynamics(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		}
-	}, sim.NoDynamics("not on this cluster"))
+	}
+	off := sim.NoDynamics("not on this cluster")
+	eachMode(t, func(t *testing.T, mode ...sim.Option) { simtest.Run(t, 2, refused, append(mode, off)...) })
+	t.Run("explored", func(t *testing.T) { simtest.Run(t, 2, refused, off, simtest.Explore(6)) })
 }

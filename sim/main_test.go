@@ -8,6 +8,7 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
+	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 )
@@ -23,8 +24,10 @@ func eachMode(t *testing.T, test func(t *testing.T, mode ...sim.Option)) {
 
 func inBothModes(t *testing.T, ranks int, run body, options ...sim.Option) {
 	t.Parallel()
-	eachMode(t, func(t *testing.T, mode ...sim.Option) { simtest.Run(t, ranks, run, append(mode, options...)...) })
-	t.Run("explored", func(t *testing.T) { simtest.Run(t, ranks, run, append(options, simtest.Explore(6))...) })
+	eachMode(t, func(t *testing.T, mode ...sim.Option) {
+		simtest.Run(testkit.Silent(t), ranks, run, append(mode, options...)...)
+	})
+	t.Run("explored", func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, run, append(options, simtest.Explore(6))...) })
 }
 
 // expect panics, so that it serves inside and outside simtest.
@@ -50,7 +53,7 @@ func property[S any](t *testing.T, scenarios *rapid.Generator[S], check func(wor
 		}
 	}))
 	t.Run("processes", func(t *testing.T) {
-		simtest.Run(t, propertyRanks, func(_ *simtest.T, world *sim.Comm) {
+		simtest.Run(testkit.Silent(t), propertyRanks, func(_ *simtest.T, world *sim.Comm) {
 			for seed := range 25 {
 				check(world, scenarios.Example(seed))
 			}

@@ -17,7 +17,7 @@ func TestPrograms(t *testing.T) {
 	}
 	program, ring := filepath.Join(dir, "program"), filepath.Join(dir, "ring")
 
-	if alone := testkit.Wait(t, exec.Command(program, "nodes")); alone.Status != 0 || alone.Stdout != "ranks: 1\nnodes: 1\n" {
+	if alone := testkit.Wait(t, exec.Command(program, "nodes")); !alone.Clean() || alone.Stdout != "ranks: 1\nnodes: 1\n" {
 		t.Errorf("without simrun: %v", alone)
 	}
 	if many := testkit.Run(t, "-pes", "10000", ring); !many.OK() {

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 	"github.com/simrun-hpc/simrun/window"
@@ -23,15 +24,15 @@ var modes = map[string][]sim.Option{"goroutines": nil, "processes": {simtest.Pro
 func inBothModes(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Comm)) {
 	t.Parallel()
 	for mode, options := range modes {
-		t.Run(mode, func(t *testing.T) { simtest.Run(t, ranks, body, options...) })
+		t.Run(mode, func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, body, options...) })
 	}
 }
 
 // everywhere adds hostile schedules and the race checker to both modes.
 func everywhere(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Comm)) {
 	inBothModes(t, ranks, body)
-	t.Run("explored", func(t *testing.T) { simtest.Run(t, ranks, body, simtest.Explore(20)) })
-	t.Run("checked for races", func(t *testing.T) { simtest.Run(t, ranks, body, sim.Race()) })
+	t.Run("explored", func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, body, simtest.Explore(20)) })
+	t.Run("checked for races", func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, body, sim.Race()) })
 }
 
 func expect[T comparable](t testing.TB, what string, got []T, want ...T) {
@@ -243,7 +244,7 @@ func TestAttributes(t *testing.T) {
 
 func TestHotPathsAllocateNothing(t *testing.T) {
 	key := window.NewKey[int](nil)
-	simtest.Run(t, 1, func(t *simtest.T, world *sim.Comm) {
+	simtest.Run(testkit.Silent(t), 1, func(t *simtest.T, world *sim.Comm) {
 		eachFlavor(t, world, 1, func(win fixture[int]) {
 			data, result, at := []int{1}, []int{0}, win.start[0]
 			win.LockAll()

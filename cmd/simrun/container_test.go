@@ -78,7 +78,7 @@ func TestEndingsInPIDNamespaces(t *testing.T) {
 		t.Errorf("SIGKILL: %v", result)
 	}
 	// Here it is the launcher whose /proc speaks of other numbers than its own.
-	if result := runBehind(t, container, "-n", "2", markedProgram(t), "leaves_child"); result.Status != 0 {
+	if result := runBehind(t, container, "-n", "2", markedProgram(t), "leaves_child"); !result.Clean("left a child process running") {
 		t.Errorf("children that are left: %v", result)
 	}
 }
@@ -138,7 +138,7 @@ func TestTaskLimit(t *testing.T) {
 	if result := runBehind(t, group, "-n", "16", program, "hello"); result.Status != 2 || !strings.Contains(result.Stderr, "the limit is 100") {
 		t.Error(result)
 	}
-	if result := runBehind(t, group, "-n", "4", program, "hello"); result.Status != 0 {
+	if result := runBehind(t, group, "-n", "4", program, "hello"); !result.Clean() {
 		t.Error(result)
 	}
 }

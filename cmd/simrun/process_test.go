@@ -103,8 +103,8 @@ func TestKilledLauncherLeavesNoProcess(t *testing.T) {
 
 func TestChildrenOfRanksAreEnded(t *testing.T) {
 	t.Parallel()
-	result := testkit.MustRun(t, "-pes", "2", markedProgram(t), "leaves_child")
-	if !strings.Contains(result.Stderr, "left a child process running") {
+	result := testkit.Run(t, "-pes", "2", markedProgram(t), "leaves_child")
+	if !result.Clean("left a child process running") {
 		t.Error(result)
 	}
 }

@@ -38,7 +38,7 @@ func rankProgram(t testing.TB) string {
 	path := filepath.Join(shared, "rank")
 	buildRank.Do(func() {
 		testkit.MustRun(t, "cc", "-Wall", "-Wextra", "-Werror", "-o", path, "testdata/rank.c")
-		testkit.MustRun(t, "true") // builds every other library, so that no script sees the notice
+		testkit.Run(t, "true") // builds every other library, so that no script sees the notice
 	})
 	return path
 }
@@ -56,7 +56,8 @@ func userSettings() []string {
 
 // TestScripts runs testdata/script. Scripts find simrun and rank on the path, the repository in
 // $ROOT, and Go's downloaded modules in $DOWNLOADS. Their command "exits N PROGRAM ARGS..." is exec
-// with a demand for exit status N, and "needs PROGRAM..." is testkit.Need.
+// with a demand for exit status N, "clean PROGRAM ARGS..." is exec for a job that must give no warning,
+// and "needs PROGRAM..." is testkit.Need.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	path := strings.Join([]string{filepath.Dir(testkit.Simrun(t)), filepath.Dir(rankProgram(t)), os.Getenv("PATH")}, ":")
@@ -73,7 +74,7 @@ func TestScripts(t *testing.T) {
 			env.Values["t"] = env.T()
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "needs": needs},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "clean": clean, "needs": needs},
 	})
 }
 
@@ -89,6 +90,14 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strings.Contains(ts.ReadFile("stderr"), "\ngoroutine ") {
 		ts.Fatalf("standard error holds a Go stack dump")
+	}
+}
+
+// clean lets compilers talk, and lets ranks be plain commands such as sh, which join no job.
+func clean(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec(args[0], args[1:]...))
+	if stderr := ts.ReadFile("stderr"); strings.Count(stderr, "simrun: warning:") > strings.Count(stderr, "no rank ever joined the job") {
+		ts.Fatalf("standard error holds a warning")
 	}
 }
 

@@ -23,11 +23,14 @@ const caseTimeout = "120s"
 //
 //	pes: 4          the number of ranks
 //	flags: -x y     further flags (optional)
+//	cflags: -w      flags for the compiler (optional)
 //	stderr: text    text that standard error must hold (optional, and may be repeated)
 //	expect: ok      exit status 0, and "ok" as the last line of output
 //	expect: race    exit status 66, and "simrun: race" with a line that is marked "<- here";
 //	                likewise "deadlock" and "misuse"
 //	expect: 3       that exit status
+//
+// A case that ends with status 0 may report nothing but what its stderr lines name.
 func RunCases(t *testing.T, path string, flags ...string) {
 	t.Helper()
 	found := false
@@ -66,7 +69,9 @@ func (c testCase) run(t *testing.T, flags []string) {
 		t.Fatalf("the header needs one pes line, and well-formed flags (error: %v)", err)
 	}
 	args := slices.Concat([]string{"-timeout", caseTimeout, "-pes", c.header("pes")[0]}, own, flags, []string{c.path})
-	result := Run(t, args...)
+	cmd := Command(t, args...)
+	cmd.Env = append(cmd.Env, "SIMRUN_CFLAGS="+strings.Join(c.header("cflags"), " "))
+	result := Wait(t, cmd)
 	if fault := c.fault(result); fault != "" {
 		t.Errorf("simrun %s: %s\n%v", toolchain.ShellLine(args...), fault, result)
 	}
@@ -84,7 +89,9 @@ func (c testCase) fault(result Result) string {
 	switch {
 	case err == nil && result.Status != status:
 		return "want exit status " + expect
-	case expect == "ok" && !result.OK():
+	case result.Status == 0 && !result.Clean(c.header("stderr")...):
+		return "standard error holds a report that no stderr line names"
+	case expect == "ok" && !result.OK(c.header("stderr")...):
 		return `want exit status 0 and "ok" as the last line`
 	case err == nil || expect == "ok":
 		return ""

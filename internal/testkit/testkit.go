@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -30,6 +31,11 @@ const (
 	PETScVariable = "SIMRUN_TEST_PETSC"
 	// cacheVariable moves the folder in which the tests keep simrun and its cache.
 	cacheVariable = "SIMRUN_TEST_CACHE"
+
+	// NoHooks is from the warning that -race gives for a program that was not compiled for it.
+	NoHooks = "but not plain loads and stores"
+	// mayNotRepeat ends a notice that says nothing against the program: a busy machine can give it to any seeded run.
+	mayNotRepeat = "this run may not repeat"
 
 	// runLimit leaves room for a run that first has to build the libraries on a busy machine.
 	runLimit = 8 * time.Minute
@@ -110,8 +116,24 @@ func (r Result) String() string {
 	return fmt.Sprintf("exit status %d\nstandard output:\n%s\nstandard error:\n%s", r.Status, r.Stdout, r.Stderr)
 }
 
-// OK reports whether the status is 0 and the last line of output is "ok".
-func (r Result) OK() bool { return r.Status == 0 && strings.HasSuffix("\n"+r.Stdout, "\nok\n") }
+// A report is a line of standard error, with the indented lines below it.
+var report = regexp.MustCompile(`.+(\n .*)*`)
+
+// Clean reports whether the status is 0 and standard error is empty. If warnings are given, it must
+// hold each of them instead, and no report that has none of them.
+func (r Result) Clean(warnings ...string) bool {
+	for _, text := range report.FindAllString(r.Stderr, -1) {
+		if !strings.Contains(text, mayNotRepeat) && !slices.ContainsFunc(warnings, func(warning string) bool { return strings.Contains(text, warning) }) {
+			return false
+		}
+	}
+	return r.Status == 0 && !slices.ContainsFunc(warnings, func(warning string) bool { return !strings.Contains(r.Stderr, warning) })
+}
+
+// OK is Clean for a program whose last line of output must be "ok".
+func (r Result) OK(warnings ...string) bool {
+	return r.Clean(warnings...) && strings.HasSuffix("\n"+r.Stdout, "\nok\n")
+}
 
 func (r Result) namesLine(file string, line int) bool {
 	return regexp.MustCompile(fmt.Sprintf(`%s:%d\b`, regexp.QuoteMeta(filepath.Base(file)), line)).MatchString(r.Stderr)
@@ -137,11 +159,11 @@ func Run(t testing.TB, args ...string) Result {
 	return Wait(t, Command(t, args...))
 }
 
-// MustRun is Run for a command that must exit with status 0.
+// MustRun is Run for a command that must be clean.
 func MustRun(t testing.TB, args ...string) Result {
 	t.Helper()
 	result := Run(t, args...)
-	if result.Status != 0 {
+	if !result.Clean() {
 		t.Fatalf("simrun %s: %v", strings.Join(args, " "), result)
 	}
 	return result

@@ -90,7 +90,7 @@ func (s *session) require(err error) {
 
 // timeLeft is most of the time until the test binary gives up, or 0 if it never does.
 func timeLeft(t testing.TB) time.Duration {
-	if t, ok := t.(*testing.T); ok {
+	if t, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
 		if deadline, ok := t.Deadline(); ok {
 			left := time.Until(deadline)
 			return max(left-min(left/5, 10*time.Second), 1)

@@ -17,7 +17,7 @@ func TestFirstSchedulesShowHiddenFaults(t *testing.T) {
 		if require(result); result.Status != 66 || !strings.Contains(result.Stderr, "simrun: "+kind+":") {
 			t.Errorf("want a %s\n%v", kind, result)
 		}
-		if result := check(t, "-explore", "3", file, name, "fixed"); result.Status != 0 {
+		if result := check(t, "-explore", "3", file, name, "fixed"); !result.Clean() {
 			t.Errorf("a false alarm\n%v", result)
 		}
 	})

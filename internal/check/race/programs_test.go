@@ -30,7 +30,7 @@ func TestRacesAndTheirCures(t *testing.T) {
 					require(result)
 				}
 				for _, schedule := range [][]string{nil, {"-explore", "6"}} {
-					if result := check(t, append(schedule, file, name, "fixed")...); result.Status != 0 || strings.Contains(result.Stderr, "race") {
+					if result := check(t, append(schedule, file, name, "fixed")...); !result.Clean() {
 						t.Errorf("a false alarm\n%v", result)
 					}
 				}
@@ -55,7 +55,7 @@ func TestProgramWithoutHooks(t *testing.T) {
 	if strings.Count(between.Stderr, "not plain loads and stores") != 1 {
 		t.Errorf("want one line on what is not checked\n%v", between)
 	}
-	if result := check(t, program, "load_in_epoch"); result.Status != 0 {
+	if result := check(t, program, "load_in_epoch"); !result.Clean(testkit.NoHooks) {
 		t.Errorf("a load cannot be seen\n%v", result)
 	}
 	changed := check(t, program, "send_buffer_reused")

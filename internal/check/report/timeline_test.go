@@ -254,13 +254,13 @@ func TestTimelineStopsAtItsLimit(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	trace, page := filepath.Join(dir, "trace"), filepath.Join(dir, "page")
-	result := testkit.MustRun(t, "-trace", trace, "-report", page, cProgram, "flood")
+	result := testkit.Run(t, "-trace", trace, "-report", page, cProgram, "flood")
 	data, err := os.ReadFile(trace)
 	if err != nil || !json.Valid(data) {
 		t.Fatalf("the trace is not valid (error: %v)", err)
 	}
 	const notice = "reached its limit"
-	if text := string(data); !strings.Contains(result.Stderr, notice) || strings.Count(text, notice) != 2 || strings.Contains(text, "MPI_Finalize") {
+	if text := string(data); !result.Clean(notice) || strings.Count(text, notice) != 2 || strings.Contains(text, "MPI_Finalize") {
 		t.Errorf("the trace should stop, and say so in its header, on its track and in a warning: %v", result)
 	}
 	if data, _ = os.ReadFile(page); !strings.Contains(string(data), "600,000") {

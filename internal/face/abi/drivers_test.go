@@ -71,9 +71,9 @@ add_executable(user $ENV{SOURCE})
 target_link_libraries(user $ENV{SOLVER} MPI::MPI_C)
 `)
 		source := mainWith(t, "user.c", `int ranks_in(MPI_Comm); if (ranks_in(MPI_COMM_WORLD) == 2) puts("ok");`)
-		cmd := exec.Command("sh", "-ec", `(eval "$("$SIMRUN" env -abi "$ABI")" && cmake -B build -DCMAKE_PREFIX_PATH="$CONDA" .) >&2
-grep -F "MPIEXEC_EXECUTABLE:FILEPATH=$SIMRUN_CACHE" build/CMakeCache.txt >&2
-cmake --build build >&2 && "$SIMRUN" -pes 2 build/user`)
+		cmd := exec.Command("sh", "-ec", `(eval "$("$SIMRUN" env -abi "$ABI")" && cmake -B build -DCMAKE_PREFIX_PATH="$CONDA" .)
+grep -F "MPIEXEC_EXECUTABLE:FILEPATH=$SIMRUN_CACHE" build/CMakeCache.txt
+cmake --build build && "$SIMRUN" -pes 2 build/user`)
 		cmd.Dir, cmd.Env = filepath.Dir(project), slices.Concat(os.Environ(), testkit.Env(t),
 			[]string{"SIMRUN=" + testkit.Simrun(t), "ABI=" + in.abi, "CONDA=" + testkit.Conda(t), "SOURCE=" + source, "SOLVER=" + prebuiltSolver(t, in, "gcc")})
 		if result := testkit.Wait(t, cmd); !result.OK() {

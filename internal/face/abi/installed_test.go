@@ -87,9 +87,9 @@ func want(t *testing.T, result testkit.Result, status int, texts ...string) {
 	}
 }
 
-func wantOK(t *testing.T, result testkit.Result) {
+func wantOK(t *testing.T, result testkit.Result, warnings ...string) {
 	t.Helper()
-	if !result.OK() || result.Stderr != "" {
+	if !result.OK(warnings...) {
 		t.Fatal(result)
 	}
 }

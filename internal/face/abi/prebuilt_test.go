@@ -16,7 +16,7 @@ func TestEveryKindOfValueIsTranslated(t *testing.T) {
 		for _, placing := range []string{"-pie", "-no-pie"} { // the second copies predefined objects to low addresses
 			program := in.build(t, "program", "gcc", placing, "testdata/translations.c")
 			wantOK(t, testkit.Run(t, "-pes", "3", program, filepath.Join(t.TempDir(), "file")))
-			testkit.MustRun(t, "-pes", "2", "-race", "-seed", "1", program, filepath.Join(t.TempDir(), "file"))
+			wantOK(t, testkit.Run(t, "-pes", "2", "-race", "-seed", "1", program, filepath.Join(t.TempDir(), "file")), testkit.NoHooks)
 		}
 	})
 }
@@ -68,7 +68,8 @@ func TestErrorThatOnlyMPICHGives(t *testing.T) {
 		source := mainWith(t, "bytes.c", `char own = 1, sum; MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 puts(MPI_Allreduce(&own, &sum, 1, MPI_BYTE, MPI_SUM, MPI_COMM_WORLD) == MPI_SUCCESS && sum == 1 ? "summed" : "refused");`)
 		wanted := map[installation]string{mpich5: "refused\n", openMPI5: "summed\n"}[in]
-		if result := testkit.MustRun(t, in.build(t, "program", "gcc", source)); result.Stdout != wanted {
+		warnings := map[installation][]string{openMPI5: {"MPI_SUM is not defined for MPI_BYTE"}}[in]
+		if result := testkit.Run(t, in.build(t, "program", "gcc", source)); !result.Clean(warnings...) || result.Stdout != wanted {
 			t.Error(result)
 		}
 	})
@@ -126,7 +127,7 @@ int main(int argc, char **argv) {
 		lib := testkit.Prefix(t, in.conda) + "/lib"
 		compile(t, "gcc", "-o", host+".out", host, "-Wl,-rpath,"+lib)
 		for _, name := range []string{"libmpi.so", lib + "/libmpi.so"} {
-			if result := testkit.MustRun(t, host+".out", name); !strings.HasPrefix(result.Stdout, "simrun") {
+			if result := testkit.Run(t, host+".out", name); !result.Clean("no rank ever joined the job") || !strings.HasPrefix(result.Stdout, "simrun") {
 				t.Error(result)
 			}
 		}

@@ -30,7 +30,7 @@ func TestPythonCases(t *testing.T) {
 func TestCorrectPythonIsCleanUnderTheChecks(t *testing.T) {
 	t.Parallel()
 	testkit.Conda(t)
-	testkit.MustRun(t, "-pes", "3", "-race", "-explore", "2", "testdata/python/tour.py")
+	wantOK(t, testkit.Run(t, "-pes", "3", "-race", "-explore", "2", "testdata/python/tour.py"), testkit.NoHooks)
 }
 
 func TestMPI4PyBuiltForOpenMPI(t *testing.T) {

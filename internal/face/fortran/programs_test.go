@@ -89,14 +89,16 @@ func TestEditsAreSeenAndStaleModulesAreNot(t *testing.T) {
 	}
 	write("outer.inc", "include 'inner.inc'\n")
 	write("inner.inc", "character(*), parameter :: word = 'old'\n")
-	if result := run("fort", "-c", "PROG.F90"); result.Status != 0 { // leaves words.mod
+	if result := run("fort", "-c", "PROG.F90"); !result.Clean() { // leaves words.mod
 		t.Fatal(result)
 	}
 	if result := run("PROG.F90"); result.Stdout != "old\n" {
 		t.Fatal(result)
 	}
 	write("inner.inc", "character(*), parameter :: word = 'ok'\n")
-	wantOK(t, run("PROG.F90"))
+	if result := run("PROG.F90"); !result.OK("no rank ever joined the job") {
+		t.Error(result)
+	}
 }
 
 func TestMissingCompilerSaysWhatToInstall(t *testing.T) {
@@ -128,12 +130,12 @@ target_link_libraries(legacy MPI::MPI_Fortran)
 		t.Fatal(err)
 	}
 	cmd := exec.Command("sh", "-ec", `eval "$("$SIMRUN" env)"
-cmake -B build . >&2 && cmake --build build >&2
+(cmake -B build . && cmake --build build) >log 2>&1 || { cat log; exit 1; }
 mpiexec -n 2 build/legacy
 gfortran "$CASES/info_get.f" $(pkg-config --cflags --libs mpi-fort) && mpiexec ./a.out
 mpif77 "$CASES/info_get.f" && ./a.out`)
 	cmd.Dir, cmd.Env = filepath.Dir(project), slices.Concat(os.Environ(), testkit.Env(t), []string{"SIMRUN=" + testkit.Simrun(t), "CASES=" + cases})
-	if result := testkit.Wait(t, cmd); result.Status != 0 || result.Stdout != "ok\nok\nok\n" {
+	if result := testkit.Wait(t, cmd); !result.Clean() || result.Stdout != "ok\nok\nok\n" {
 		t.Error(result)
 	}
 }

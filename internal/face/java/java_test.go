@@ -19,7 +19,7 @@ func start(t *testing.T) {
 
 func wantOK(t *testing.T, args ...string) {
 	t.Helper()
-	if result := testkit.Run(t, append([]string{"-timeout", "120s"}, args...)...); !result.OK() || result.Stderr != "" {
+	if result := testkit.Run(t, append([]string{"-timeout", "120s"}, args...)...); !result.OK() {
 		t.Fatalf("%q: %v", args, result)
 	}
 }
@@ -27,7 +27,9 @@ func wantOK(t *testing.T, args ...string) {
 func TestTheWholePackage(t *testing.T) {
 	start(t)
 	wantOK(t, "-pes", "4", "testdata/Tour.java")
-	testkit.MustRun(t, "-timeout", "120s", "-pes", "4", "-race", "-seed", "1", "testdata/Tour.java")
+	if result := testkit.Run(t, "-timeout", "120s", "-pes", "4", "-race", "-seed", "1", "testdata/Tour.java"); !result.OK(testkit.NoHooks) {
+		t.Error(result)
+	}
 }
 
 func TestFaultsAndCollectionUnderLoad(t *testing.T) {

@@ -15,7 +15,7 @@ func TestProgramStartedAloneSpawns(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "spawn_keys")
 	testkit.MustRun(t, "cc", "-g", "-o", program, "testdata/spawn_keys.c")
-	if result := testkit.Wait(t, exec.Command(program)); !result.OK() || result.Stderr != "" {
+	if result := testkit.Wait(t, exec.Command(program)); !result.OK() {
 		t.Error(result)
 	}
 	for mistake, want := range map[string]struct {
@@ -51,8 +51,8 @@ int main(int argc, char **argv) {
     MPI_Comm_dup(MPI_COMM_WORLD, &(MPI_Comm){0});
     MPI_Finalize();
 }`)
-	testkit.MustRun(t, file, "without MPI")
-	if result := testkit.MustRun(t, file); result.Stderr != "" {
+	if result := testkit.Run(t, file, "without MPI"); !result.Clean("no rank ever joined the job") {
 		t.Error(result)
 	}
+	testkit.MustRun(t, file)
 }

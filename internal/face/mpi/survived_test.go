@@ -35,7 +35,7 @@ func TestMisuseThatRealLibrariesSurvive(t *testing.T) {
 		}
 		run(t, 66, "-seed 1", name)
 		for _, flags := range []string{"", "-seed 1"} {
-			if result := run(t, 0, flags, name, "fixed"); strings.Contains(result.Stderr, "simrun: warning:") && !strings.Contains(result.Stderr, "may not repeat") {
+			if result := run(t, 0, flags, name, "fixed"); !result.Clean() {
 				t.Errorf("a false alarm\n%v", result)
 			}
 		}

@@ -28,8 +28,8 @@ int main(void) {
     shmem_finalize();
     return sum != 3;
 }`)
-	result := testkit.MustRun(t, "-pes", "3", "-allow", "private-buffer", file)
-	if strings.Count(result.Stderr, "simrun: warning:") != 1 || !strings.Contains(result.Stderr, "stack.c:5") {
+	result := testkit.Run(t, "-pes", "3", "-allow", "private-buffer", file)
+	if strings.Count(result.Stderr, "simrun: warning:") != 1 || !result.Clean("stack.c:5") {
 		t.Error(result)
 	}
 }
@@ -100,7 +100,7 @@ func TestExamples(t *testing.T) {
 	for _, example := range []string{"histogram/histogram.c", "pipeline"} {
 		t.Run(example, func(t *testing.T) {
 			t.Parallel()
-			if result := testkit.Run(t, "-pes", "6", filepath.Join("..", "..", "examples", example)); !result.OK() {
+			if result := testkit.Run(t, "-pes", "6", filepath.Join(testkit.Root(t), "examples", example)); !result.OK() {
 				t.Error(result)
 			}
 		})

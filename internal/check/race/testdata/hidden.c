@@ -90,7 +90,7 @@ static void misuse_never_unlocked(void) {
     MPI_Win own;
     MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &own);
     MPI_Win_lock_all(0, own); // <- misuse_never_unlocked
-    if (fixed) MPI_Win_unlock_all(own);
+    if (fixed) MPI_Win_unlock_all(own), MPI_Win_free(&own);
 }
 
 static void misuse_contended_nocheck(void) {

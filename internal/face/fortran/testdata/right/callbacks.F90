@@ -1,5 +1,6 @@
 ! Every kind of callback, with the interfaces of mpi_f08, in a file for the preprocessor.
 ! pes: 3
+! stderr: MPI_Register_datarep is not implemented
 ! expect: ok
 #define WIDE 2_MPI_ADDRESS_KIND**40
 module procedures

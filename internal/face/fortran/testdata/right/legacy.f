@@ -1,6 +1,7 @@
 C Buffers of several types in one file, the attribute calls of MPI 1, a
 C profiling routine, and a comment with src/*.f that C would not end.
 ! pes: 2
+! cflags: -w
 ! expect: ok
       PROGRAM LEGACY
       INCLUDE 'mpif.h'

@@ -9,10 +9,12 @@ static int has_bounds(MPI_Datatype type, MPI_Aint want_lb, MPI_Aint want_ub) {
     return lb == want_lb && ub == want_ub && extent == ub - lb;
 }
 
+static MPI_Datatype pairs[6];
+static int made;
+
 static MPI_Datatype pair(MPI_Datatype first, MPI_Aint first_at, MPI_Datatype second, MPI_Aint second_at) {
-    MPI_Datatype made;
-    MPI_Type_struct(2, (int[]){1, 1}, (MPI_Aint[]){first_at, second_at}, (MPI_Datatype[]){first, second}, &made);
-    return made;
+    MPI_Type_struct(2, (int[]){1, 1}, (MPI_Aint[]){first_at, second_at}, (MPI_Datatype[]){first, second}, &pairs[made]);
+    return pairs[made++];
 }
 
 int main(void) {
@@ -62,5 +64,7 @@ int main(void) {
     MPI_Win_fence(0, win);
     CHECK(*cell == 7 && packed[1] == 2);
     MPI_Win_free(&win);
+    while (made > 0) MPI_Type_free(&pairs[--made]);
+    MPI_Type_free(&marked), MPI_Type_free(&two);
     return finish();
 }

@@ -37,5 +37,7 @@ int main(void) {
         CHECK(large[sizeof large - 1] == 5);
         puts("ok");
     }
+    for (int i = 0; i < 3; i++) MPI_Group_free(&derived[i]);
+    MPI_Group_free(&all), MPI_Comm_free(&part), MPI_Comm_free(&comm);
     MPI_Session_finalize(&session);
 }
