@@ -1,0 +1,4 @@
+// pes: 2
+// expect: ok
+#define LARGE
+#include "datatypes.c"

@@ -1,0 +1,4 @@
+// pes: 3
+// expect: ok
+#define LARGE
+#include "files.c"
