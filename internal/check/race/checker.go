@@ -45,7 +45,7 @@ func Listen(r *job.Rank, instrument Instrument) {
 	if !r.Job.Config.Race {
 		return
 	}
-	c, on := &Checker{rank: r, segment: r.Job.Segment, shared: job.Shared[shared](r, job.RootRace)}, r.Watch()
+	c, on := &Checker{rank: r, segment: r.Job.Segment, shared: job.Shared[shared](r, job.RootChecks)}, r.Watch()
 	on.Released.Listen(c.release)
 	on.Acquired.Listen(c.acquire)
 	on.Destroyed.Listen(c.empty)

@@ -59,7 +59,7 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 	if check {
 		c.each(h, func(r *record) bool {
 			if !a.clock.knows(r.done) && !a.clock.knows(r.fenced) && conflicts(&r.source, &a.source, a.unordered) {
-				if bytes, found := meet(a.spans, c.spansOf(r)); found {
+				if bytes, found := overlap(a.spans, c.spansOf(r)); found {
 					collisions = append(collisions, collision{r.source, r.done.tick == 0, bytes, around(c.spansOf(r), bytes)})
 				}
 			}

@@ -8,11 +8,7 @@ import (
 // freed is a store over a block that the program gives back. Where other ranks can reach, it never ends.
 func (c *Checker) freed(block job.Free) {
 	from := source{rank: c.rank.ID, site: block.Site, manner: plain | writes | frees}
-	exposed, private := c.divide([]span{{block.Start, block.End}})
-	c.enter(c.ownAccess(from, exposed), true, true, epoch{})
-	if len(c.inFlight) > 0 {
-		c.enter(c.ownAccess(from, private), true, false, epoch{})
-	}
+	c.touchUntil(epoch{}, from, []span{{block.Start, block.End}})
 }
 
 func (c *Checker) forgetFrees(r region) {

@@ -43,10 +43,11 @@ func (s *stream) beginUse(b datatype.Buffer, write, check bool, target job.ID) {
 	}
 	s.hasBuffers = true
 	exposed, private := c.divide(addresses)
-	a := access{source: from, spans: exposed, clock: c.actor().clock, owner: c.rank.ID, memory: c.describeOwn, fenced: use.fenced}
-	c.enter(&a, check, true, epoch{})
+	a := c.ownAccess(from, exposed)
+	a.fenced = use.fenced
+	c.enter(a, check, true, epoch{})
 	a.spans, a.manner = private, a.manner|unexposed
-	c.enter(&a, check, true, epoch{})
+	c.enter(a, check, true, epoch{})
 }
 
 func (s *stream) endUses(due func(*inFlightBuffer) bool, verify bool) {

@@ -134,13 +134,14 @@ func (c *Checker) addresses(b datatype.Buffer, size int) []span {
 // touch is an access to the rank's own memory that ends at once. Only where other ranks can reach is
 // there any need to remember it.
 func (c *Checker) touch(from source, addresses []span) {
-	actor := c.actor()
+	c.touchUntil(c.actor().now(), from, addresses)
+}
+
+func (c *Checker) touchUntil(done epoch, from source, addresses []span) {
 	exposed, private := c.divide(addresses)
-	a := access{source: from, spans: exposed, clock: actor.clock, owner: c.rank.ID, memory: c.describeOwn}
-	c.enter(&a, true, true, actor.now())
+	c.enter(c.ownAccess(from, exposed), true, true, done)
 	if len(c.inFlight) > 0 {
-		a.spans = private
-		c.enter(&a, true, false, epoch{})
+		c.enter(c.ownAccess(from, private), true, false, epoch{})
 	}
 }
 

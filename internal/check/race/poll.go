@@ -26,7 +26,7 @@ func (c *Checker) NoticePoll(pc uintptr, ranges []Range) {
 	}
 	if !c.pollers[pc] {
 		repeats := func(load doubtfulLoad) bool {
-			_, same := meet(load.exposed, exposed)
+			_, same := overlap(load.exposed, exposed)
 			return load.pc == pc && same
 		}
 		if !slices.ContainsFunc(c.doubtful, repeats) && !c.signalled(exposed) {
@@ -52,7 +52,7 @@ func (c *Checker) signalled(exposed []span) (found bool) {
 	c.each(h, func(r *record) bool {
 		endedUnseen := r.atomicity != atomicity{} && r.done.tick != 0 && !clock.knows(r.done)
 		if !found && r.manner&signals != 0 && (!clock.knows(r.issued) || endedUnseen) {
-			_, found = meet(exposed, c.spansOf(r))
+			_, found = overlap(exposed, c.spansOf(r))
 		}
 		return true
 	})

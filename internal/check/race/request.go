@@ -18,12 +18,12 @@ type request struct {
 
 func (c *Checker) used(u job.Use) {
 	if !u.Nonblocking && (!u.Write || u.Request == nil) {
-		c.touchBuffer(c.rank.Site(), u.Buffer, u.Buffer.Size(), u.Write)
+		c.touchBuffer(u.Site, u.Buffer, u.Buffer.Size(), u.Write)
 		return
 	}
 	q := job.Attached[request](u.Request)
 	if u.Write {
-		q.site, q.written = c.rank.Site(), append(q.written, u.Buffer)
+		q.site, q.written = u.Site, append(q.written, u.Buffer)
 	}
 	if u.Nonblocking {
 		if q.stream == nil {

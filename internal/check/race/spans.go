@@ -31,8 +31,8 @@ func after(list []span, position uint64) int {
 	return sort.Search(len(list), func(i int) bool { return list[i].end > position })
 }
 
-// meet gives the first bytes that are in both lists.
-func meet(a, b []span) (span, bool) {
+// overlap gives the first bytes that are in both lists.
+func overlap(a, b []span) (span, bool) {
 	if len(a) > len(b) {
 		a, b = b, a
 	}

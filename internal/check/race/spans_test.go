@@ -41,8 +41,8 @@ func TestSpansAreSets(t *testing.T) {
 			t.Fatalf("covers is %v", got)
 		}
 		common := setOf(a...) & setOf(b...)
-		if bytes, found := meet(a, b); found != (common != 0) || setOf(bytes)&^common != 0 {
-			t.Fatalf("meet gives %v, %v", bytes, found)
+		if bytes, found := overlap(a, b); found != (common != 0) || setOf(bytes)&^common != 0 {
+			t.Fatalf("overlap gives %v, %v", bytes, found)
 		}
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
-	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -268,13 +267,12 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 }
 
 func (x *exchange) announceBuffers(a *participant, blocking bool) {
-	used, request := a.comm.ep.Rank.On.Used, &a.request.attached
 	for peer := range x.role.Sends {
-		used.Announce(job.Use{Buffer: x.Send.block(peer), Request: request, Nonblocking: !blocking && !x.InPlace})
+		a.request.announceUse(x.Send.block(peer), false, !blocking && !x.InPlace)
 	}
 	for peer := range x.role.Receives {
 		if x.Kind != Exscan || a.comm.rank > 0 {
-			used.Announce(job.Use{Buffer: x.Recv.block(peer), Request: request, Write: true, Nonblocking: !blocking})
+			a.request.announceUse(x.Recv.block(peer), true, !blocking)
 		}
 	}
 }

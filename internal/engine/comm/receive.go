@@ -84,7 +84,9 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 	c.ep.CheckWritable(buffer)
 	q.kind, q.buffer, q.peer, q.peerID, q.tag = kindReceive, buffer, source, c.senderID(source), tag
 	q.key = keyOf(c.context+lane, source)
-	c.ep.Rank.On.Used.Announce(job.Use{Buffer: buffer, Request: &q.attached, Write: true, Nonblocking: q.listed})
+	if c.ep.Rank.On.Used.Heard() {
+		q.announceUse(buffer, true, q.listed)
+	}
 	if c.ep.Rank.Job.Config.Seeded {
 		c.ep.Advance() // so that a wildcard can choose among all that was sent
 	}
@@ -143,7 +145,9 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 func (m *Message) Irecv(buffer datatype.Buffer) *Request {
 	q := m.ep.NewRequest()
 	q.kind, q.buffer, q.peer, q.tag, q.key = kindReceive, buffer, m.envelope.key.source(), m.envelope.tag, m.envelope.key
-	m.ep.Rank.On.Used.Announce(job.Use{Buffer: buffer, Request: &q.attached, Write: true, Nonblocking: q.listed})
+	if m.ep.Rank.On.Used.Heard() {
+		q.announceUse(buffer, true, q.listed)
+	}
 	m.ep.deliver(q, m.at, m.envelope)
 	return q
 }

@@ -229,6 +229,10 @@ func (q *Request) Finish() (Status, error) {
 	return status, err
 }
 
+func (q *Request) announceUse(b datatype.Buffer, write, nonblocking bool) {
+	q.ep.Rank.On.Used.Announce(job.Use{Site: q.site, Buffer: b, Request: &q.attached, Write: write, Nonblocking: nonblocking})
+}
+
 func (q *Request) announceFinish() {
 	q.ep.Rank.On.Finished.Announce(job.Finish{Request: &q.attached, Receive: q.kind == kindReceive, Bytes: q.status.Bytes})
 	q.attached = nil

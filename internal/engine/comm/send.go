@@ -100,7 +100,9 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 		key: key, tag: tag, size: size, signature: buffer.Signature(), site: q.site, source: job.Place{Owner: r.ID},
 		inPlace: inPlace, wantsAck: wantsAck, ready: mode == Ready, synchronous: mode == Synchronous,
 	}
-	r.On.Used.Announce(job.Use{Buffer: buffer, Request: &q.attached, Nonblocking: q.listed})
+	if r.On.Used.Heard() {
+		q.announceUse(buffer, false, q.listed)
+	}
 	r.On.Released.Announce(&e.sync)
 	if inPlace {
 		e.source, q.pin = r.Expose(unsafe.Pointer(&bytes[0]), size)

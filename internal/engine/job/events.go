@@ -117,8 +117,9 @@ type Flag struct {
 	Displacement, Size int
 }
 
-// A Use is the current call's access to a buffer of the program's. Those of a transfer are in its Transfer.
+// A Use is a call's access to a buffer of the program's. Those of a transfer are in its Transfer.
 type Use struct {
+	Site        Site
 	Buffer      datatype.Buffer
 	Request     *Attachments // if set, a write counts when that is finished
 	Write       bool

@@ -106,8 +106,8 @@ const (
 	RootDirectory Root = iota // ports and published names
 	RootContexts              // the last context given to a communicator
 	RootSpawns
-	RootRace
-	rootCount = 16
+	RootChecks // this one and the rest are for listeners
+	rootCount  = 16
 )
 
 // A Job is one process's view of a run.

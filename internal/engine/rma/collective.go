@@ -45,9 +45,9 @@ func (w *Window) compareWithFirst(g comm.Gathered) error {
 }
 
 func (w *Window) hintSide(g comm.Gathered, rank int) finding.Side {
-	brought := comm.Contribution[agreement](g, rank)
-	if brought.hintCalls == 0 {
+	theirs := comm.Contribution[agreement](g, rank)
+	if theirs.hintCalls == 0 {
 		return g.Side(rank, "after no such call")
 	}
-	return w.rank.Job.Side(w.owner(rank), brought.lastHintCall, "as the last of "+finding.Count(int(brought.hintCalls), "call"))
+	return w.rank.Job.Side(w.owner(rank), theirs.lastHintCall, "as the last of "+finding.Count(int(theirs.hintCalls), "call"))
 }

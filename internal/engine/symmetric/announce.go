@@ -29,7 +29,9 @@ func (p *PE) announceExposed(extent Range, at shm.Offset) {
 
 // announceUse is for a collective's buffer that no transfer or message has shown.
 func (p *PE) announceUse(b datatype.Buffer, write bool) {
-	p.Rank.On.Used.Announce(job.Use{Buffer: b, Write: write})
+	if p.Rank.On.Used.Heard() {
+		p.Rank.On.Used(job.Use{Site: p.Rank.Site(), Buffer: b, Write: write})
+	}
 }
 
 // overlookContexts has a barrier count as a quiet on every context, for the listeners alone. The

@@ -52,7 +52,7 @@ func (st *State) forget(a device.Allocation) bool {
 // touch announces a copy's or a fill's use of memory.
 func (st *State) touch(r rows, write bool) {
 	for i := 0; st.rank.On.Used.Heard() && i < r.height && r.width > 0; i++ {
-		st.rank.On.Used(job.Use{Buffer: datatype.Bytes(r.row(i)), Write: write})
+		st.rank.On.Used(job.Use{Site: st.rank.Site(), Buffer: datatype.Bytes(r.row(i)), Write: write})
 	}
 }
 
