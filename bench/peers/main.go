@@ -1,6 +1,6 @@
 //go:build linux
 
-// Peers measures simrun beside MPICH, Open MPI and SMPI, and against its own targets.
+// Peers measures simrun beside MPICH, Open MPI and SMPI.
 //
 //	go run ./bench/peers [-rows REGEXP] [-peers LIST] [-out FOLDER]
 //

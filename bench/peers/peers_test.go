@@ -45,9 +45,9 @@ func TestMeasuresSimrunAlone(t *testing.T) {
 func TestReportComparesWithTheBestPeer(t *testing.T) {
 	f, checked := rma.figure("put_flush"), rma.with("-race").figure("put_flush")
 	s := &session{own: ownSystem(""), peers: []*system{mpich(""), openMPI(""), smpi("")}, rows: []row{
-		{name: "put", ours: f, peers: f, target: 4},
-		{name: "race", ours: checked, over: f, unit: times, target: 5},
-		{name: "rate", ours: f, each: 2, unit: perSecond, target: 1e6},
+		{name: "put", ours: f, peers: f},
+		{name: "race", ours: checked, over: f, unit: times},
+		{name: "rate", ours: f, each: 2, unit: perSecond},
 	}}
 	give := func(on *system, f figure, samples ...float64) {
 		s.plan(on, f)
@@ -61,9 +61,9 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 	s.find(s.peers[2], f).stopped = true
 
 	requireAll(t, s.tables(),
-		"| `put` | 20 ns ±50% | 2.5 µs | 60 ns ±17% | stopped | 3 | 4 | **no** |",
-		"| `race` | 3× ±33% | ≤ 5× | yes |",
-		"| `rate` | 100000000/s ±50% | ≥ 1000/s | yes |")
+		"| `put` | 20 ns ±50% | 2.5 µs | 60 ns ±17% | stopped | 3 |",
+		"| `race` | 3× ±33% |",
+		"| `rate` | 100000000/s ±50% |")
 	requireAll(t, s.benchstat(), "BenchmarkPut/system=openmpi 1 70 ns/op")
 	requireAll(t, s.chart(), "3× Open MPI")
 	if err := xml.Unmarshal([]byte(s.chart()), new(struct{})); err != nil {

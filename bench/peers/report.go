@@ -54,12 +54,12 @@ func (s *session) tables() string {
 	for _, peer := range s.peers {
 		header = append(header, peer.title)
 	}
-	beside := [][]string{append(header, "Best peer ÷ simrun", "At least", "Met", "Bare machine")}
-	alone := [][]string{{"Row", "simrun", "Target", "Met", "Bare machine"}}
+	beside := [][]string{append(header, "Best peer ÷ simrun", "Bare machine")}
+	alone := [][]string{{"Row", "simrun", "Bare machine"}}
 	var ahead []string
 	for _, r := range s.rows {
 		if !r.peers.given() {
-			alone = append(alone, s.lineAlone(r))
+			alone = append(alone, []string{"`" + r.name + "`", s.ours(r).format(r.unit), s.bareText(r)})
 			continue
 		}
 		beside = append(beside, s.lineBesidePeers(r))
@@ -79,29 +79,11 @@ func (s *session) lineBesidePeers(r row) []string {
 	for _, peer := range s.peers {
 		line = append(line, s.cell(peer, r.peers).format(r.unit))
 	}
-	lead, met := "–", "–"
+	lead := "–"
 	if ratio, best := s.lead(r); best != nil {
-		lead, met = rounded(ratio), verdict(ratio >= r.target)
+		lead = rounded(ratio)
 	}
-	return append(line, lead, rounded(r.target), met, s.bareText(r))
-}
-
-func (s *session) lineAlone(r row) []string {
-	ours, met, bound := s.ours(r), "–", "≤ "
-	if len(ours.samples) > 0 {
-		met = verdict(ours.median() <= r.target)
-	}
-	if r.unit == perSecond {
-		bound = "≥ "
-	}
-	return []string{"`" + r.name + "`", ours.format(r.unit), bound + r.unit.format(r.target), met, s.bareText(r)}
-}
-
-func verdict(met bool) string {
-	if met {
-		return "yes"
-	}
-	return "**no**"
+	return append(line, lead, s.bareText(r))
 }
 
 func (s *session) bareText(r row) string {

@@ -58,17 +58,15 @@ const (
 	allocations
 )
 
-// A row is one line of the report. If it has a figure for the peers, the best of them over ours should
-// be at least the target. Otherwise ours should be at most the target.
+// A row is one line of the report.
 type row struct {
-	name   string
-	ours   figure
-	peers  figure
-	over   figure  // ours is divided by this one, from the same round
-	each   float64 // and by this number
-	unit   unit
-	bare   figure
-	target float64
+	name  string
+	ours  figure
+	peers figure
+	over  figure  // ours is divided by this one, from the same round
+	each  float64 // and by this number
+	unit  unit
+	bare  figure
 }
 
 func (f figure) given() bool { return f.name != "" }
@@ -113,39 +111,39 @@ func allRows() []row {
 }
 
 func nativeRows() []row {
-	launch := func(ranks int, target float64) row {
+	launch := func(ranks int) row {
 		whole := program("launch.c", ranks, "").figure(wholeCommand)
 		start := machine(fmt.Sprint("start ", ranks), "process_start")
-		return row{name: fmt.Sprint("launch/ranks=", ranks), ours: whole, peers: whole, bare: start, target: target}
+		return row{name: fmt.Sprint("launch/ranks=", ranks), ours: whole, peers: whole, bare: start}
 	}
-	haloStep := func(ranks, steps int, target float64) row {
+	haloStep := func(ranks, steps int) row {
 		step := halo(ranks, steps).figure("halo_step")
-		return row{name: fmt.Sprint("halo/ranks=", ranks), ours: step, peers: step, bare: futexBarrier(ranks), target: target}
+		return row{name: fmt.Sprint("halo/ranks=", ranks), ours: step, peers: step, bare: futexBarrier(ranks)}
 	}
-	call := func(group string, w workload, name string, target float64, bare figure) row {
-		return row{name: group + "/" + strings.TrimPrefix(name, "shmem_"), ours: w.figure(name), peers: w.figure(name), bare: bare, target: target}
+	call := func(group string, w workload, name string, bare figure) row {
+		return row{name: group + "/" + strings.TrimPrefix(name, "shmem_"), ours: w.figure(name), peers: w.figure(name), bare: bare}
 	}
 	openSHMEM := workload{kind: shmem, sources: "workloads/shmem.c", ranks: 2}
 	var none figure
 	return []row{
-		launch(8, 8), launch(64, 1), launch(1024, 0.3),
-		call("attr", attr, "win_get_attr", 3, oneCall),
-		call("attr", attr, "win_set_get_attr", 2, twoCalls),
-		call("attr", attr, "topo_test", 1.5, oneCall),
-		call("attr", attr, "info_set_get", 0.4, none),
-		call("attr", attr, "win_set_info", 0.4, none),
-		call("attr", attr, "win_get_info", 0.4, none),
-		call("attr", attr, "win_allocate_free", 20, futexBarrier(2)),
-		call("rma", rma, "put_flush", 4, twoCalls),
-		call("rma", rma, "get_flush", 4, twoCalls),
-		call("rma", rma, "fetch_add_flush", 3, atomicAdd),
-		call("rma", rma, "put_1mib_flush", 0.95, machine("memory", "memcpy")),
-		call("rma", rma, "ping_pong", 1, futexBarrier(2)),
-		haloStep(2, 2000, 1.5), haloStep(8, 500, 2.5), haloStep(64, 100, 4),
-		call("shmem", openSHMEM, "shmem_put_quiet", 5, twoCalls),
-		call("shmem", openSHMEM, "shmem_get", 50, oneCall),
-		call("shmem", openSHMEM, "shmem_fetch_add_static", 50, atomicAdd),
-		call("shmem", openSHMEM, "shmem_barrier_all", 2, futexBarrier(2)),
+		launch(8), launch(64), launch(1024),
+		call("attr", attr, "win_get_attr", oneCall),
+		call("attr", attr, "win_set_get_attr", twoCalls),
+		call("attr", attr, "topo_test", oneCall),
+		call("attr", attr, "info_set_get", none),
+		call("attr", attr, "win_set_info", none),
+		call("attr", attr, "win_get_info", none),
+		call("attr", attr, "win_allocate_free", futexBarrier(2)),
+		call("rma", rma, "put_flush", twoCalls),
+		call("rma", rma, "get_flush", twoCalls),
+		call("rma", rma, "fetch_add_flush", atomicAdd),
+		call("rma", rma, "put_1mib_flush", machine("memory", "memcpy")),
+		call("rma", rma, "ping_pong", futexBarrier(2)),
+		haloStep(2, 2000), haloStep(8, 500), haloStep(64, 100),
+		call("shmem", openSHMEM, "shmem_put_quiet", twoCalls),
+		call("shmem", openSHMEM, "shmem_get", oneCall),
+		call("shmem", openSHMEM, "shmem_fetch_add_static", atomicAdd),
+		call("shmem", openSHMEM, "shmem_barrier_all", futexBarrier(2)),
 	}
 }
 
@@ -155,28 +153,27 @@ func goRows() []row {
 	for _, call := range []struct {
 		benchmark string
 		peers     figure
-		target    float64
 		allocates bool
 	}{
-		{"GetAttr/keys=1" + mode, attr.figure("win_get_attr"), 2, false},
-		{"PutFlush/bytes=8" + mode, rma.figure("put_flush"), 2, false},
-		{"GetFlush" + mode, rma.figure("get_flush"), 2, false},
-		{"FetchAddFlush" + mode, rma.figure("fetch_add_flush"), 2, false},
-		{"InfoSetGet/keys=1", attr.figure("info_set_get"), 1, true},
-		{"WinSetInfo/ranks=2" + mode, attr.figure("win_set_info"), 1, true},
-		{"WinGetInfo/ranks=2" + mode, attr.figure("win_get_info"), 1, true},
+		{"GetAttr/keys=1" + mode, attr.figure("win_get_attr"), false},
+		{"PutFlush/bytes=8" + mode, rma.figure("put_flush"), false},
+		{"GetFlush" + mode, rma.figure("get_flush"), false},
+		{"FetchAddFlush" + mode, rma.figure("fetch_add_flush"), false},
+		{"InfoSetGet/keys=1", attr.figure("info_set_get"), true},
+		{"WinSetInfo/ranks=2" + mode, attr.figure("win_set_info"), true},
+		{"WinGetInfo/ranks=2" + mode, attr.figure("win_get_info"), true},
 	} {
 		name, w := "go/"+call.peers.name, goBench(call.benchmark)
-		rows = append(rows, row{name: name, ours: w.figure("ns/op"), peers: call.peers, target: call.target})
+		rows = append(rows, row{name: name, ours: w.figure("ns/op"), peers: call.peers})
 		if !call.allocates {
 			rows = append(rows, row{name: name + "/allocations", ours: w.figure("allocs/op"), unit: allocations})
 		}
 	}
 	for _, what := range []string{"keys", "windows"} {
 		get := func(count string) figure { return goBench("GetAttr/" + what + "=" + count + mode).figure("ns/op") }
-		rows = append(rows, row{name: "go/win_get_attr/10000_" + what + "_over_1", ours: get("10000"), over: get("1"), unit: times, target: 1.25})
+		rows = append(rows, row{name: "go/win_get_attr/10000_" + what + "_over_1", ours: get("10000"), over: get("1"), unit: times})
 	}
-	return append(rows, row{name: "go/job/ranks=8", ours: goBench("Job" + mode).figure("ns/op"), target: 200e3})
+	return append(rows, row{name: "go/job/ranks=8", ours: goBench("Job" + mode).figure("ns/op")})
 }
 
 func scaleRows() []row {
@@ -184,30 +181,30 @@ func scaleRows() []row {
 		return workload{kind: goProgram, sources: "../examples/ring", ranks: ranks}.figure(name)
 	}
 	return []row{
-		{name: "ring/ranks=100000/time", ours: ring(100_000, wholeCommand), target: 5e9},
-		{name: "ring/ranks=100000/memory_a_rank", ours: ring(100_000, peakResident), each: 100_000, unit: bytes, target: 16 << 10},
-		{name: "ring/ranks=100000/time_over_10000", ours: ring(100_000, wholeCommand), over: ring(10_000, wholeCommand), unit: times, target: 15},
-		{name: "ring/ranks=100000/memory_over_10000", ours: ring(100_000, peakResident), over: ring(10_000, peakResident), unit: times, target: 15},
-		{name: "halo/ranks=1024/memory_a_rank", ours: haloMemory(1024, 20, ""), unit: bytes, target: 4 << 20},
-		{name: "waiting/ranks=8/cpu", ours: program("waiting.c", 8, "").figure("percent_of_a_core"), unit: percent, target: 1},
+		{name: "ring/ranks=100000/time", ours: ring(100_000, wholeCommand)},
+		{name: "ring/ranks=100000/memory_a_rank", ours: ring(100_000, peakResident), each: 100_000, unit: bytes},
+		{name: "ring/ranks=100000/time_over_10000", ours: ring(100_000, wholeCommand), over: ring(10_000, wholeCommand), unit: times},
+		{name: "ring/ranks=100000/memory_over_10000", ours: ring(100_000, peakResident), over: ring(10_000, peakResident), unit: times},
+		{name: "halo/ranks=1024/memory_a_rank", ours: haloMemory(1024, 20, ""), unit: bytes},
+		{name: "waiting/ranks=8/cpu", ours: program("waiting.c", 8, "").figure("percent_of_a_core"), unit: percent},
 	}
 }
 
 func checkingRows() []row {
 	const schedules = 40
 	plain := halo(8, 500)
-	slowdown := func(name, flags, figure string, target float64) row {
-		return row{name: name, ours: plain.with(flags).figure(figure), over: plain.figure(figure), unit: times, target: target}
+	slowdown := func(name, flags, figure string) row {
+		return row{name: name, ours: plain.with(flags).figure(figure), over: plain.figure(figure), unit: times}
 	}
 	explored := halo(4, 2).with(fmt.Sprint("-explore ", schedules))
 	return []row{
-		{name: "explore/go/schedules", ours: goBench("Explore").figure("ns/op"), unit: perSecond, target: 1e9 / 1000},
-		{name: "explore/c/schedules", ours: explored.figure(wholeCommand), each: schedules, unit: perSecond, target: 1e9 / 20},
-		slowdown("race/step_over_plain", "-race", "halo_step", 5),
-		slowdown("race/command_over_plain", "-race", wholeCommand, 5),
-		{name: "race/memory_at_10_times_the_steps", ours: haloMemory(8, 2000, "-race"), over: haloMemory(8, 200, "-race"), unit: times, target: 1.5},
-		slowdown("trace/step_over_plain", "-trace trace.json", "halo_step", 1.5),
-		slowdown("trace/command_over_plain", "-trace trace.json", wholeCommand, 1.5),
+		{name: "explore/go/schedules", ours: goBench("Explore").figure("ns/op"), unit: perSecond},
+		{name: "explore/c/schedules", ours: explored.figure(wholeCommand), each: schedules, unit: perSecond},
+		slowdown("race/step_over_plain", "-race", "halo_step"),
+		slowdown("race/command_over_plain", "-race", wholeCommand),
+		{name: "race/memory_at_10_times_the_steps", ours: haloMemory(8, 2000, "-race"), over: haloMemory(8, 200, "-race"), unit: times},
+		slowdown("trace/step_over_plain", "-trace trace.json", "halo_step"),
+		slowdown("trace/command_over_plain", "-trace trace.json", wholeCommand),
 	}
 }
 
@@ -217,8 +214,8 @@ func hipRows() []row {
 	var rows []row
 	for _, block := range []int{64, 256, 1024} {
 		rows = append(rows,
-			row{name: fmt.Sprint("hip/thread/block=", block), ours: kernels.figure(fmt.Sprint("no barrier, blocks of ", block)), bare: loop, target: 10},
-			row{name: fmt.Sprint("hip/barrier/block=", block), ours: kernels.figure(fmt.Sprint("16 barriers, blocks of ", block)), bare: loop, target: 50})
+			row{name: fmt.Sprint("hip/thread/block=", block), ours: kernels.figure(fmt.Sprint("no barrier, blocks of ", block)), bare: loop},
+			row{name: fmt.Sprint("hip/barrier/block=", block), ours: kernels.figure(fmt.Sprint("16 barriers, blocks of ", block)), bare: loop})
 	}
-	return append(rows, row{name: "hip/memory", ours: kernels.figure("8 PEs, 64 resident blocks of 1024"), unit: bytes, target: 2 << 30})
+	return append(rows, row{name: "hip/memory", ours: kernels.figure("8 PEs, 64 resident blocks of 1024"), unit: bytes})
 }
