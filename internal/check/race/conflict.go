@@ -1,6 +1,7 @@
 package race
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -21,17 +22,20 @@ type access struct {
 
 // conflicts is the rule: whether two accesses may not overlap unless one is known to have ended.
 func conflicts(old, added *source, unordered job.Order) bool {
+	overtakes := func() bool { return unordered&job.OrderOf(old.manner&writes != 0, added.manner&writes != 0) != 0 }
 	switch either := old.manner | added.manner; {
 	case old.manner&frees != 0:
 		return added.isRemote()
 	case either&writes == 0 || old.manner&added.manner&plain != 0 || either&polls != 0 && either&signals != 0:
 		return false
-	case old.atomicity == atomicity{} || old.atomicity != added.atomicity:
+	case old.atomicity == atomicity{} || added.atomicity == atomicity{}:
 		return true
+	case old.atomicity != added.atomicity: // ARMCI-MPI puts by accumulating bytes, and relies on the order
+		return old.stream != added.stream || added.manner&inOrder == 0 || overtakes()
 	case mixesOperations(old, added):
 		return true
 	default:
-		return old.stream == added.stream && (old.manner|added.manner)&replaces != 0 && unordered&job.OrderOf(old.manner&writes != 0, added.manner&writes != 0) != 0
+		return old.stream == added.stream && (old.manner|added.manner)&replaces != 0 && overtakes()
 	}
 }
 
@@ -86,8 +90,13 @@ func (c *Checker) report(a *access, old collision) {
 		c.reportFreed(name, old.source, a.source)
 		return
 	}
+	var check string
+	if old.manner&a.manner&local != 0 && (old.manner|a.manner)&plain == 0 && j.Allowed("overlap") { // which has named the same pair
+		check = "overlap"
+	}
 	c.file(old.site, a.site, func() *finding.Finding {
 		return &finding.Finding{
+			Check:    check,
 			Headline: fmt.Sprintf("%s the same bytes of %s on %s", verbs(&old.source, &a.source), name, j.Name(a.owner)),
 			Sides: []finding.Side{
 				j.Side(old.rank, old.site, old.verb()+bytes), j.Side(a.rank, a.site, a.verb()+bytes),
@@ -112,7 +121,7 @@ func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
 	_, there := j.Describe(second)
 	if j.FirstRace(min(here, there) + " " + max(here, there)) {
 		f := build()
-		f.Kind, f.Check = finding.Race, string(finding.Race)
+		f.Kind, f.Check = finding.Race, cmp.Or(f.Check, string(finding.Race))
 		c.rank.Note(f)
 	}
 }

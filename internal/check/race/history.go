@@ -33,6 +33,7 @@ const (
 	fetches          // done at the target once it is done at the origin
 	unexposed        // where no other rank can reach
 	replaces         // an atomic whose result depends on the order
+	inOrder          // an atomic that follows its origin's earlier ones
 	signals          // an atomic, or a put of one word, which a rank may poll for
 	polls            // a load in a loop that waits for such a write
 	frees            // gives the memory back, so that no transfer may ever follow

@@ -71,6 +71,28 @@ func TestAllowedRaceIsAWarning(t *testing.T) {
 	}
 }
 
+// As BLACS does, rank 0 sends from the buffer that awaits the answer.
+func TestAllowedOverlapIsNoRace(t *testing.T) {
+	file := testkit.Write(t, "answer.c", `#include <mpi.h>
+int main(void) {
+    int rank, value = 0;
+    MPI_Request answer = MPI_REQUEST_NULL;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0) MPI_Irecv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &answer);
+    if (rank == 1) MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank < 2) MPI_Send(&value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&answer, MPI_STATUS_IGNORE);
+    MPI_Finalize();
+}`)
+	if result := check(t, file); result.Status != 66 || !strings.Contains(result.Stderr, "-allow overlap") {
+		t.Error(result)
+	}
+	if result := check(t, "-allow", "overlap", file); result.Status != 0 || !strings.Contains(result.Stderr, "simrun: warning") {
+		t.Error(result)
+	}
+}
+
 func TestRaceIsReportedAfterAnyNumberOfWarnings(t *testing.T) {
 	file := testkit.Write(t, "noisy.c", `#include <mpi.h>
 int main(void) {

@@ -73,6 +73,9 @@ func (s *stream) access(t *job.Transfer) access {
 	if t.Writes && (t.Atomic || size <= flagSize) {
 		a.manner |= signals
 	}
+	if t.InOrder {
+		a.manner |= inOrder
+	}
 	if t.Replaces {
 		a.manner |= replaces
 	}

@@ -174,6 +174,7 @@ type Transfer struct {
 	Writes, Atomic, Replaces bool
 	Operation                uint32 // atomics of two ranks must agree on it, unless one is 0
 	Waived                   Order
+	InOrder                  bool // an atomic that lands after its origin's earlier ones, unless that is Waived
 	Blocking                 bool // complete at the origin when the call returns
 	Leading                  bool // it lands before the queue's next one, as if fenced
 }

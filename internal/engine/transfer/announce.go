@@ -31,7 +31,8 @@ func (q *Queue) announce(op *Op) {
 		Queue: &q.attached, Memory: q.memory, Leading: q.leading, Blocking: op.Blocking,
 		Place: op.Place, Displacement: op.Displacement, Target: datatype.Buffer{Count: op.Count, Type: op.Type},
 		Origin: op.Origin, Compare: op.Compare, Result: op.Result,
-		Writes: op.Writes(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace, Operation: op.operation(), Waived: op.Waived,
+		Writes: op.Writes(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace, Operation: op.operation(),
+		Waived: op.Waived, InOrder: op.Kind >= Update && !op.Unordered,
 	}
 	q.rank.On.Issued.Announce(t)
 	op.attached, q.last = t.Attachments, t

@@ -196,6 +196,19 @@ static void own_spin_lock(void) {
     REQUIRE(rank != 1 || count == PES * ROUNDS);
 }
 
+// As ARMCI-MPI puts, and then accumulates.
+static void bytes_then_a_sum(void) {
+    int five = 5, one = 1;
+    open_window(0);
+    MPI_Accumulate(&five, sizeof five, MPI_BYTE, right, 0, sizeof five, MPI_BYTE, MPI_REPLACE, win);
+    MPI_Accumulate(&one, 1, MPI_INT, right, 0, 1, MPI_INT, MPI_SUM, win);
+    MPI_Win_flush(right, win);
+    MPI_Barrier(WORLD);
+    MPI_Win_sync(win);
+    REQUIRE(cells[0] == 6);
+    close_window();
+}
+
 int main(void) {
     MPI_Init(NULL, NULL);
     shmem_init();
@@ -203,6 +216,7 @@ int main(void) {
     queue_lock();
     polled_flags();
     work_stealing();
+    bytes_then_a_sum();
     partitions_read_on_arrival();
     buffer_for_one_message();
     memory_freed_just_before_its_window();
