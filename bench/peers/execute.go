@@ -81,7 +81,7 @@ func descendants(pid int) (found []*os.Process) {
 var (
 	nameAndNumber  = regexp.MustCompile(`(?m)^(?P<name>\w+) (?P<value>[\d.]+)\r?$`)
 	figurePatterns = map[kind]*regexp.Regexp{
-		mpi: nameAndNumber, shmem: nameAndNumber, bare: nameAndNumber, goProgram: nameAndNumber,
+		mpi: nameAndNumber, shmem: nameAndNumber, bare: nameAndNumber, goProgram: nameAndNumber, petsc: nameAndNumber,
 		goBenchmark: regexp.MustCompile(`(?P<value>[\d.]+) (?P<name>\w+/op)`),
 		hip:         regexp.MustCompile(`(?m)^(?P<name>.+?) +(?P<value>[\d.]+) (ns|MiB) `),
 	}

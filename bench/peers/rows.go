@@ -15,6 +15,7 @@ const (
 	mpi kind = iota
 	shmem
 	hip
+	petsc // a Python program on conda-forge's petsc4py, which is built for MPICH
 	goProgram
 	goBenchmark
 	bare
@@ -123,6 +124,10 @@ func nativeRows() []row {
 	call := func(group string, w workload, name string, bare figure) row {
 		return row{name: group + "/" + strings.TrimPrefix(name, "shmem_"), ours: w.figure(name), peers: w.figure(name), bare: bare}
 	}
+	solve := func(ranks int) row {
+		whole := workload{kind: petsc, sources: "workloads/poisson.py", ranks: ranks}.figure(wholeCommand)
+		return row{name: fmt.Sprint("petsc/ranks=", ranks), ours: whole, peers: whole}
+	}
 	openSHMEM := workload{kind: shmem, sources: "workloads/shmem.c", ranks: 2}
 	var none figure
 	return []row{
@@ -140,6 +145,7 @@ func nativeRows() []row {
 		call("rma", rma, "put_1mib_flush", machine("memory", "memcpy")),
 		call("rma", rma, "ping_pong", futexBarrier(2)),
 		haloStep(2, 2000), haloStep(8, 500), haloStep(64, 100),
+		solve(2), solve(4),
 		call("shmem", openSHMEM, "shmem_put_quiet", twoCalls),
 		call("shmem", openSHMEM, "shmem_get", oneCall),
 		call("shmem", openSHMEM, "shmem_fetch_add_static", atomicAdd),

@@ -27,6 +27,7 @@ type session struct {
 	*options
 	rows   []row
 	work   string // holds the built programs, and is where they run
+	python string // that has petsc4py
 	own    *system
 	peers  []*system
 	series []*series // in the order of a round
@@ -55,6 +56,12 @@ func (o *options) newSession(rows []row, work string) (s *session, err error) {
 	s = &session{options: o, rows: rows, work: work, own: ownSystem(simrun)}
 	if s.peers, err = o.findPeers(rows); err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.ours.kind == petsc }) {
+		prefix, err := fromConda("petsc4py", "3.24.5", "mpich")
+		if s.python = filepath.Join(prefix, "bin", "python"); err != nil {
+			return nil, fmt.Errorf("petsc4py: %w", err)
+		}
 	}
 	for _, r := range rows {
 		s.plan(s.own, r.over)
@@ -115,6 +122,10 @@ func (s *session) build(ctx context.Context) error {
 	commands = append(commands, []string{s.own.version[0], "workloads/launch.c"})
 	for _, e := range s.series {
 		command := e.system.compile(e.workload, s.executable(e))
+		if e.workload.kind == petsc {
+			command = []string{"cp", e.workload.sources, s.executable(e)}
+			commands = append(commands, []string{s.own.version[0], s.python, e.workload.sources}) // builds the stand-ins
+		}
 		if !slices.ContainsFunc(commands, func(other []string) bool { return slices.Equal(other, command) }) {
 			commands = append(commands, command)
 		}
@@ -157,7 +168,10 @@ func (s *session) sample(ctx context.Context, e *series) {
 		limit = ownLimit
 	}
 	command := append(e.system.launch(e.workload, s.executable(e)), strings.Fields(e.workload.args)...)
-	result := execute(ctx, command, e.system.env, s.work, limit)
+	if e.workload.kind == petsc {
+		command = slices.Insert(command, len(command)-1, s.python)
+	}
+	result := execute(ctx, command, append([]string{"OMP_NUM_THREADS=1"}, e.system.env...), s.work, limit)
 	e.spent += result.elapsed
 	figures := readFigures(e.workload.kind, result.stdout)
 	switch {

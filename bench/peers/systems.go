@@ -76,7 +76,7 @@ func launcher(prefix, line string, w workload, executable string) []string {
 
 func mpich(prefix string) *system {
 	return &system{
-		name: "mpich", title: "MPICH", kinds: []kind{mpi},
+		name: "mpich", title: "MPICH", kinds: []kind{mpi, petsc},
 		env:     []string{"FI_PROVIDER=shm", "UCX_TLS=self,sm"},
 		version: []string{filepath.Join(prefix, "bin", "mpichversion")},
 		compile: func(w workload, executable string) []string { return cc(against(prefix), w, executable, "-lmpi") },
@@ -169,8 +169,8 @@ func (o *options) findPeers(rows []row) ([]*system, error) {
 
 func (s *system) runs(r row) bool { return r.peers.given() && slices.Contains(s.kinds, r.peers.kind) }
 
-// fromConda gives each package a prefix of its own, since both provide libmpi.
-func fromConda(name, version string) (string, error) {
+// fromConda gives each package a prefix of its own, since several provide libmpi.
+func fromConda(name, version string, others ...string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
@@ -180,7 +180,7 @@ func fromConda(name, version string) (string, error) {
 		return prefix, nil
 	}
 	log.Printf("installing %s %s in %s", name, version, prefix)
-	cmd := exec.Command("micromamba", "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", name+"="+version)
+	cmd := exec.Command("micromamba", append([]string{"create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", name + "=" + version}, others...)...)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	return prefix, cmd.Run()
 }
