@@ -13,12 +13,12 @@ import (
 type Assert int
 
 // The promises.
-const (
-	NoCheck Assert = 1024 << iota
-	NoPrecede
-	NoPut
-	NoStore
-	NoSucceed
+const ( //c:mpi
+	NoCheck   Assert = 1024 << iota // = MPI_MODE_NOCHECK
+	NoPrecede                       // = MPI_MODE_NOPRECEDE
+	NoPut                           // = MPI_MODE_NOPUT
+	NoStore                         // = MPI_MODE_NOSTORE
+	NoSucceed                       // = MPI_MODE_NOSUCCEED
 )
 
 // An access is the kind of access epoch that a rank has open.

@@ -19,11 +19,11 @@ import (
 type Flavor int
 
 // The flavors.
-const (
-	FlavorCreate Flavor = iota + 311
-	FlavorAllocate
-	FlavorDynamic
-	FlavorShared
+const ( //c:mpi
+	FlavorCreate   Flavor = iota + 311 // = MPI_WIN_FLAVOR_CREATE
+	FlavorAllocate                     // = MPI_WIN_FLAVOR_ALLOCATE
+	FlavorDynamic                      // = MPI_WIN_FLAVOR_DYNAMIC
+	FlavorShared                       // = MPI_WIN_FLAVOR_SHARED
 )
 
 // table is the one record that all ranks of a window share. A part for each rank follows it.

@@ -12,6 +12,8 @@ const ( //c:rocshmem_hpp
 	worldTeam      handle = 1 // = ROCSHMEM_TEAM_WORLD
 	defaultContext handle = 1 // = ROCSHMEM_CTX_DEFAULT.ctx_opaque
 	threadMultiple        = 4 // = ROCSHMEM_THREAD_MULTIPLE
+	signalSet             = 0 // = ROCSHMEM_SIGNAL_SET
+	signalAdd             = 1 // = ROCSHMEM_SIGNAL_ADD
 )
 
 // number is an int result.

@@ -98,11 +98,10 @@ func (c *call) getValue(ctx *symmetric.Context, source unsafe.Pointer, t *dataty
 }
 
 func (c *call) signal(address unsafe.Pointer, value uint64, operation int) symmetric.Signal {
-	const set, add = 0, 1
-	if operation != set && operation != add {
+	if operation != signalSet && operation != signalAdd {
 		c.fail(fault.New(fault.Arg, "%d is not a signal operation", operation))
 	}
-	return symmetric.Signal{Address: address, Value: value, Add: operation == add}
+	return symmetric.Signal{Address: address, Value: value, Add: operation == signalAdd}
 }
 
 func (c *call) putSignal(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, signal symmetric.Signal, pe int, mode symmetric.Mode) uint64 {
