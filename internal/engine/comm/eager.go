@@ -15,7 +15,7 @@ import (
 // is taken only if the inbox is still empty once it has been seen.
 type eagerRing struct { //c:mpi
 	reserved   shm.Word  `c:"uint64_t"`
-	knownTaken uint64    // spares senders the receiver's cache line
+	KnownTaken uint64    // spares senders the receiver's cache line
 	_          [112]byte // a gap between what senders and the receiver write
 	taken      shm.Word  `c:"uint64_t"`
 	_          [120]byte

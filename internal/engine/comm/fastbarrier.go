@@ -13,7 +13,7 @@ type fastBarrier struct { //c:wait
 	// The upper half numbers the collective that is being tried. The bit below flips at each success,
 	// and the rest are C's.
 	attempt     shm.Word `c:"uint64_t"`
-	shortResult [16]byte // with one word from each of a few members, all of it is in one cache line
+	ShortResult [16]byte // with one word from each of a few members, all of it is in one cache line
 }
 
 const ( //c:wait

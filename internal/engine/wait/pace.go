@@ -19,7 +19,7 @@ type Pace struct { //c:wait
 	inbox          *shm.Word
 
 	firstCore             int
-	nextLook, nextLookInC time.Duration // at its affinity, each by its own clock
+	nextLook, NextLookInC time.Duration // at its affinity, each by its own clock
 	migrations            uint
 }
 

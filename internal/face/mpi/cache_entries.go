@@ -15,8 +15,8 @@ type answerCache struct { //c:mpi
 	pace        address `c:"struct pace *"`
 	eagerRing   address `c:"struct eager_ring *"` // this rank's, once it has received
 	idle        address `c:"const bool *"`        // Endpoint.Idle, once there is an eager ring or a route
-	flushesLeft int32   // C's own, as is the next
-	unfenced    uint32  // a target was written since the last flush
+	FlushesLeft int32   // C's own, as is the next
+	Unfenced    uint32  // a target was written since the last flush
 	types       [256]cachedType
 	windows     [64]cachedWindow
 	layouts     [256]cachedLayout

@@ -8,7 +8,7 @@ import (
 // A section is a Fortran array section with gaps: pieces of equal size on
 // a grid. A count and datatype apply to it as if the pieces lay side by side.
 type section struct { //c:fortran
-	base      address `c:"char *"` // its first element
+	Base      address `c:"char *"` // its first element
 	pieceSize int
 	size      int
 	rank      int

@@ -20,7 +20,7 @@ type function struct { //c:shmem
 	name        *byte
 	nameLength  int32
 	elementCode datatype.Code
-	elementSize uint8
+	ElementSize uint8
 }
 
 // What the C face asks for on its own account.

@@ -16,7 +16,7 @@ type shared struct { //c:shmem
 	programHeaders     *elf.Prog64 `c:"const void *"`
 	programHeaderCount int
 	bias               uintptr
-	starter            int
+	Starter            int
 
 	// The variables that have moved into a file.
 	globals            uintptr `c:"char *"`

@@ -5,9 +5,10 @@
 //	type status struct { //c:mpi c_status    the same, under another name
 //	const ( //c:core SIMRUN_                 an enum, with an optional prefix
 //
-// Names change to C's case. A field's tag, as in `c:"const char *"`, gives it another type of the same size.
+// Names change to C's case, so a field that only C uses can be exported for the linter's sake. A field's tag, as in
+// `c:"const char *"`, gives it another type of the same size. Static assertions hold every offset and size to Go's.
 // What a public header declares is only compared: a struct whose name begins with =, and whose tags are C's names,
-// or a constant with a comment such as "= SHMEM_CMP_EQ". Static assertions hold every offset and size to Go's.
+// or a constant with a comment such as "= SHMEM_CMP_EQ".
 package gen
 
 import (
