@@ -24,6 +24,7 @@ var suppressions = &Library{
 			rule(kind, engine)
 		}
 		rule("Leak", "...", "fun:pthread_create*", "...", engine)
+		rule("Free", "fun:free", "...", "fun:_vgnU_freeres") // at exit, glibc frees what it allocated early for an auditor
 		return os.WriteFile(filepath.Join(b.Out, suppressionsFile), []byte(text.String()), 0o644)
 	},
 }

@@ -64,7 +64,7 @@ static void work_long(void) {
     for (int i = 0; i < 10000; i++) work();
 }
 
-// Takes each path: a meeting, and a message that is read in place.
+// Takes each path: a collective, and a message that is read in place.
 static void exchange(void) {
     static int out[1 << 16], in[1 << 16];
     int sum;
