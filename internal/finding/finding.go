@@ -38,7 +38,17 @@ func (k Kind) Status() int {
 type Side struct {
 	Who   string // "rank 0", "ranks 2-1023"
 	What  string // "MPI_Recv from rank 1, tag 7"
-	Where string // "/home/me/ring.c:19", or empty when unknown
+	Where string // "/home/me/ring.c:19": the innermost line of the user's own code, or empty when unknown
+	// Stack has the frames that led there, innermost first. It may be empty.
+	Stack []Frame `json:",omitempty"`
+}
+
+// A Frame is one step of a call stack. Any of its texts may be unknown.
+type Frame struct {
+	Function string `json:",omitempty"` // "halo::Exchange::start"
+	Where    string `json:",omitempty"` // "/home/me/exchange.cpp:48"
+	Module   string `json:",omitempty"` // the path of its executable or library
+	System   bool   `json:",omitempty"` // it is in an installed library or header, and not the user's own
 }
 
 // A Finding leads with what happened, then gives each side, then the rule and the way out.

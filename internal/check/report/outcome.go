@@ -2,6 +2,7 @@
 package report
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/check/trace"
@@ -29,7 +30,7 @@ func (o *Outcome) Findings() []*finding.Finding {
 	}
 	for _, note := range o.Run.Notes {
 		// A race is among the notes too, and only there if the process that held the job has died.
-		if !slices.ContainsFunc(all, func(f *finding.Finding) bool { return f.Headline == note.Headline && slices.Equal(f.Sides, note.Sides) }) {
+		if !slices.ContainsFunc(all, func(f *finding.Finding) bool { return f.Headline == note.Headline && reflect.DeepEqual(f.Sides, note.Sides) }) {
 			all = append(all, note)
 		}
 	}

@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -45,7 +44,10 @@ func (t *table[T]) leakOf(made map[job.Site]int) error {
 	rank, count := t.state.rank, 0
 	for _, site := range slices.Sorted(maps.Keys(made)) {
 		if side := rank.Job.Side(rank.ID, site, ""); source.IsLine(side.Where) {
-			first, count = cmp.Or(first, side), count+made[site]
+			if count == 0 {
+				first = side
+			}
+			count += made[site]
 		}
 	}
 	if count == 0 {
