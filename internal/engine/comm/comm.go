@@ -140,6 +140,9 @@ func (c *Comm) Peers() int { return len(c.peers) }
 // Peer names a rank that calls can address.
 func (c *Comm) Peer(rank int) job.ID { return c.peers[rank] }
 
+// PeerName words such a rank for a finding.
+func (c *Comm) PeerName(rank int) string { return c.ep.Rank.Job.NameAs(c.peers[rank], rank) }
+
 // RankOf is the inverse of Peer. It gives Undefined for a stranger.
 func (c *Comm) RankOf(id job.ID) int {
 	if guess := c.ep.Rank.Job.WorldRank(id); guess < len(c.peers) && c.peers[guess] == id {

@@ -131,7 +131,7 @@ func (x *exchange) readNeighbors(a *participant) (first error) {
 				index++
 			}
 			if index == len(entries) {
-				return fault.New(fault.Topology, "rank %d is a source of rank %d, but does not have it as a destination", source, c.rank)
+				return fault.New(fault.Topology, "%s is a source of %s, but does not have it as a destination", c.PeerName(source), c.PeerName(c.rank))
 			}
 			searchFrom[source] = index + 1
 		}

@@ -3,6 +3,7 @@ package comm
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -225,7 +226,7 @@ func (a *participant) compare(other int) {
 
 func (a *participant) rootSide(index int) finding.Side {
 	if root := a.slots[index].purpose.root; root != noRoot && !a.comm.IsInter() {
-		return a.side(index, fmt.Sprintf("with root %d", root))
+		return a.side(index, "with root "+strings.TrimPrefix(a.comm.PeerName(int(root)), "rank "))
 	}
 	return a.side(index, "")
 }

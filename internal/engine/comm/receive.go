@@ -129,7 +129,7 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 	}
 	if p.Wait {
 		ep.Rank.WaitFor(look, func() job.Reason {
-			return job.Reason{Detail: "from " + addressText(p.Source, p.Tag), Peer: c.senderID(p.Source)}
+			return job.Reason{Detail: "from " + ep.addressText(c.senderID(p.Source), p.Source, p.Tag), Peer: c.senderID(p.Source)}
 		})
 	} else if !ep.Rank.Poll(look) {
 		return Status{}, nil, false, nil
@@ -145,6 +145,7 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 func (m *Message) Irecv(buffer datatype.Buffer) *Request {
 	q := m.ep.NewRequest()
 	q.kind, q.buffer, q.peer, q.tag, q.key = kindReceive, buffer, m.envelope.key.source(), m.envelope.tag, m.envelope.key
+	q.peerID = m.envelope.source.Owner
 	if m.ep.Rank.On.Used.Heard() {
 		q.announceUse(buffer, true, q.listed)
 	}

@@ -174,16 +174,16 @@ func (q *Request) detail() string {
 	case q.kind == kindOther || !q.key.isUsers():
 		return ""
 	case q.kind == kindSend:
-		return "to " + addressText(q.peer, q.tag)
+		return "to " + q.ep.addressText(q.peerID, q.peer, q.tag)
 	default:
-		return "from " + addressText(q.peer, q.tag)
+		return "from " + q.ep.addressText(q.peerID, q.peer, q.tag)
 	}
 }
 
-func addressText(rank, tag int) string {
+func (ep *Endpoint) addressText(id job.ID, rank, tag int) string {
 	who, what := "any rank", "any tag"
-	if rank != AnySource {
-		who = fmt.Sprintf("rank %d", rank)
+	if id != 0 {
+		who = ep.Rank.Job.NameAs(id, rank)
 	}
 	if tag != AnyTag {
 		what = fmt.Sprintf("tag %d", tag&MaxTag)

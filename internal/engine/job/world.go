@@ -208,6 +208,14 @@ func (j *Job) Name(id ID) string {
 	return fmt.Sprintf("rank %d%s", j.WorldRank(id), finding.OfWorld(j.WorldOf(id).Number()))
 }
 
+// NameAs words a rank that the program has addressed by a communicator's number. "rank 5" is always the world's.
+func (j *Job) NameAs(id ID, number int) string {
+	if number == j.WorldRank(id) {
+		return j.Name(id)
+	}
+	return fmt.Sprintf("%s (%d in the communicator)", j.Name(id), number)
+}
+
 // Ordinal numbers the ranks of all worlds from 0, in the order in which they were started.
 func (j *Job) Ordinal(id ID) int {
 	ordinal, own := j.WorldRank(id), j.WorldOf(id)

@@ -1,7 +1,6 @@
 package rma
 
 import (
-	"fmt"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -28,7 +27,7 @@ func (w *Window) announceEpoch(name string, target int, opens bool) {
 	case target == allRanks:
 		name += " on all ranks"
 	case target != noTarget:
-		name += fmt.Sprintf(" on rank %d", target)
+		name += " on " + w.comm.PeerName(target)
 	}
 	w.rank.On.Epoch(job.Epoch{Window: w.comm.Context(), Name: name, Opens: opens})
 }

@@ -51,7 +51,7 @@ func (w *Window) history(list *regionList, address uintptr) (attached bool, deta
 // so it survives if the memory is still there.
 func (w *Window) unattached(target int, address uintptr, size int, writes bool) error {
 	owner := w.owner(target)
-	problem := fault.New(fault.RMARange, "rank %d has not attached the %s at address %#x to %s", target, finding.Count(size, "byte"), address, w)
+	problem := fault.New(fault.RMARange, "%s has not attached the %s at address %#x to %s", w.comm.PeerName(target), finding.Count(size, "byte"), address, w)
 	overruns, detachedAt := w.history(&w.parts[target].regions, address)
 	if detachedAt != 0 {
 		problem = problem.With(w.rank.Job.Side(owner, detachedAt, ""))

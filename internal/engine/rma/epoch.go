@@ -123,12 +123,12 @@ func (w *Window) admit(target int, writes bool) error {
 		w.access, noPut = inFence, w.parts[target].noPut[w.fences%2]
 	case inLock:
 		if w.locks[target] == nil {
-			return w.rank.Forgive(syncError("rank %d of %s is accessed, but only other ranks are locked", target, w).SurvivedBy(fault.MPICH, "epoch"))
+			return w.rank.Forgive(syncError("%s of %s is accessed, but only other ranks are locked", w.comm.PeerName(target), w).SurvivedBy(fault.MPICH, "epoch"))
 		}
 	case inStart:
 		s := w.started[target]
 		if s == nil {
-			return syncError("rank %d of %s is accessed, but is not in the group given to MPI_Win_start", target, w)
+			return syncError("%s of %s is accessed, but is not in the group given to MPI_Win_start", w.comm.PeerName(target), w)
 		}
 		w.awaitPost(s)
 		noPut = s.posted&NoPut != 0
@@ -136,7 +136,7 @@ func (w *Window) admit(target int, writes bool) error {
 		return w.outsideEpoch()
 	}
 	if noPut && writes {
-		w.brokenPromise("rank %d of %s is written, but has asserted MPI_MODE_NOPUT", target, w)
+		w.brokenPromise("%s of %s is written, but has asserted MPI_MODE_NOPUT", w.comm.PeerName(target), w)
 	}
 	return nil
 }

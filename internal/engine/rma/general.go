@@ -69,7 +69,7 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 	for _, target := range targets {
 		s := w.started[target]
 		if assert&NoCheck != 0 && !s.post.Done() {
-			w.brokenPromise("MPI_MODE_NOCHECK is asserted, but rank %d has not yet posted %s", target, w)
+			w.brokenPromise("MPI_MODE_NOCHECK is asserted, but %s has not yet posted %s", w.comm.PeerName(target), w)
 			s.post = nil // no library would wait for it
 		}
 		// The standard lets this call block. Most libraries wait until the first operation instead.
@@ -94,7 +94,7 @@ func (w *Window) awaitPost(s *started) {
 func (w *Window) signal(q *comm.Request, verb string) job.Until {
 	return job.Until{Holds: q.Done, Reason: func() job.Reason {
 		peer := q.Describe().Peer
-		return job.Reason{Detail: fmt.Sprintf("for rank %d to %s %s", w.comm.RankOf(peer), verb, w), Peer: peer}
+		return job.Reason{Detail: fmt.Sprintf("for %s to %s %s", w.comm.PeerName(w.comm.RankOf(peer)), verb, w), Peer: peer}
 	}}
 }
 

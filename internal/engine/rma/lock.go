@@ -110,11 +110,12 @@ func (w *Window) describeLock(target int) job.Reason {
 	for rank := range w.parts {
 		// Of several readers only the latest is known, and it may have left.
 		if lock := w.lockOf(rank); lock.holders == -1 && (target == rank || target == allRanks) {
-			return job.Reason{Detail: fmt.Sprintf("on rank %d of %s, which %s has locked", rank, w, w.rank.Job.Name(lock.latest)), Peer: lock.latest}
+			return job.Reason{Detail: fmt.Sprintf("on %s of %s, which %s has locked", w.comm.PeerName(rank), w, w.rank.Job.Name(lock.latest)), Peer: lock.latest}
 		}
 	}
-	reason := job.Reason{Detail: fmt.Sprintf("on rank %d of %s, which has a shared lock", target, w), Peer: w.table.locks.all.latest}
+	reason := job.Reason{Detail: "on " + w.String(), Peer: w.table.locks.all.latest}
 	if target != allRanks {
+		reason.Detail = fmt.Sprintf("on %s of %s, which has a shared lock", w.comm.PeerName(target), w)
 		reason.Peer = cmp.Or(w.lockOf(target).latest, reason.Peer)
 	}
 	return reason
@@ -157,7 +158,7 @@ func (w *Window) Lock(target int, exclusive bool, assert Assert) error {
 		return err
 	}
 	if w.locks[target] != nil {
-		return syncError("rank %d of %s is already locked by this rank", target, w)
+		return syncError("%s of %s is already locked by this rank", w.comm.PeerName(target), w)
 	}
 	return w.lock(inLock, target, exclusive, assert)
 }
@@ -203,7 +204,7 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	}
 	if target != allRanks && w.parts[target].exposed.Load() != 0 {
 		w.rank.Survivable("epoch", func() error {
-			return syncError("rank %d of %s is locked while it is exposed by MPI_Win_post", target, w)
+			return syncError("%s of %s is locked while it is exposed by MPI_Win_post", w.comm.PeerName(target), w)
 		})
 	}
 	return nil
@@ -219,7 +220,7 @@ func (w *Window) Unlock(target int) error {
 		return err
 	}
 	if w.locks[target] == nil {
-		return syncError("rank %d of %s is unlocked, but this rank has not locked it with MPI_Win_lock", target, w)
+		return syncError("%s of %s is unlocked, but this rank has not locked it with MPI_Win_lock", w.comm.PeerName(target), w)
 	}
 	return w.unlock(target, w.owner(target))
 }
@@ -266,7 +267,7 @@ func (w *Window) Flush(target int, local bool) error {
 		return err
 	}
 	if w.access != inLockAll && w.locks[target] == nil {
-		if err := w.strayFlush(syncError("rank %d of %s is flushed, but is not locked", target, w)); err != nil {
+		if err := w.strayFlush(syncError("%s of %s is flushed, but is not locked", w.comm.PeerName(target), w)); err != nil {
 			return err
 		}
 	}

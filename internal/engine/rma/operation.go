@@ -229,7 +229,7 @@ func (w *Window) locate(op *transfer.Op, t *Target, data datatype.Buffer) error 
 		return fault.New(fault.RMARange, "the displacement %d is far beyond %s", t.Displacement, w)
 	}
 	if lo += op.Displacement; lo < 0 || hi > p.size-op.Displacement {
-		beyond := fault.New(fault.RMARange, "bytes %d..%d are beyond %s, which has %s on rank %d", lo, op.Displacement+hi-1, w, finding.Count(p.size, "byte"), t.Rank).
+		beyond := fault.New(fault.RMARange, "bytes %d..%d are beyond %s, which has %s on %s", lo, op.Displacement+hi-1, w, finding.Count(p.size, "byte"), w.comm.PeerName(t.Rank)).
 			Advise("A displacement counts in the target's displacement unit.")
 		// If only the size was given too small, the program's own memory goes on. What follows other windows is simrun's.
 		if w.flavor == FlavorCreate && p.size > 0 && p.place.Offset == 0 && lo >= 0 &&
