@@ -1,6 +1,8 @@
 package race
 
 import (
+	"slices"
+
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
@@ -9,10 +11,30 @@ import (
 func (c *Checker) freed(block job.Free) {
 	from := source{rank: c.rank.ID, site: block.Site, manner: plain | writes | frees}
 	c.touchUntil(epoch{}, from, []span{{block.Start, block.End}})
+	exposed, _ := c.divide([]span{{block.Start, block.End}})
+	c.forgetEnded(exposed)
+}
+
+// forgetEnded is for memory that may be used again. The allocator orders its next user after the last, unseen.
+func (c *Checker) forgetEnded(positions []span) {
+	if len(positions) > 0 {
+		c.forget(c.history(c.rank.ID), positions, func(r *record) bool { return r.done.tick != 0 })
+	}
+}
+
+// hidden gives the positions of a withdrawn region that no other window exposes.
+func (c *Checker) hidden(gone region) []span {
+	left := []span{gone.positions()}
+	for i := c.regionsFrom(gone.end) - 1; i >= 0 && c.regions[i].start+c.largest > gone.start; i-- {
+		if other := &c.regions[i]; other.name != nil {
+			left = without(slices.Grow(left, 1), other.positions())
+		}
+	}
+	return left
 }
 
 func (c *Checker) forgetFrees(r region) {
-	c.forget(c.history(c.rank.ID), []span{{r.position, r.position + r.end - r.start}}, func(r *record) bool { return r.manner&frees != 0 })
+	c.forget(c.history(c.rank.ID), []span{r.positions()}, func(r *record) bool { return r.manner&frees != 0 })
 }
 
 func (c *Checker) reportFreed(memory string, first, second source) {

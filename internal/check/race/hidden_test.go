@@ -9,6 +9,8 @@ import (
 
 func TestUsualIdiomsRaiseNoAlarm(t *testing.T) { testkit.RunCases(t, "testdata/idioms.c") }
 
+func TestMemoryThatIsUsedAgainHasNoHistory(t *testing.T) { testkit.RunCases(t, "testdata/reuse.c") }
+
 func TestFirstSchedulesShowHiddenFaults(t *testing.T) {
 	const file = "testdata/hidden.c"
 	testkit.Scenarios(t, file, func(t *testing.T, name string, require func(testkit.Result)) {

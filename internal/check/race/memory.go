@@ -26,6 +26,8 @@ type region struct {
 	name     func(offset int) (name string, start int)
 }
 
+func (r *region) positions() span { return span{r.position, r.position + r.end - r.start} }
+
 func spanOf(m job.Region) span {
 	return span{uint64(uintptr(m.Base)), uint64(uintptr(m.Base)) + uint64(m.Size)}
 }
@@ -50,8 +52,10 @@ func (c *Checker) withdrawn(m job.Region) {
 	s := spanOf(m)
 	for i := c.regionsFrom(s.start); i < len(c.regions) && c.regions[i].start == s.start; i++ {
 		if c.regions[i].span == s {
-			c.forgetFrees(c.regions[i])
+			gone := c.regions[i]
 			c.regions = slices.Delete(c.regions, i, i+1)
+			c.forgetFrees(gone)
+			c.forgetEnded(c.hidden(gone))
 			c.filter(s, -1)
 			return
 		}
