@@ -31,7 +31,7 @@ func conflicts(old, added *source, unordered job.Order) bool {
 	case old.atomicity == atomicity{} || added.atomicity == atomicity{}:
 		return true
 	case old.atomicity != added.atomicity: // ARMCI-MPI puts by accumulating bytes, and relies on the order
-		return old.stream != added.stream || added.manner&inOrder == 0 || overtakes()
+		return old.stream != added.stream || added.manner&inOrder == 0 || overtakes() || old.computes() && added.computes()
 	case mixesOperations(old, added):
 		return true
 	default:
@@ -40,6 +40,9 @@ func conflicts(old, added *source, unordered job.Order) bool {
 }
 
 func (s *source) isRemote() bool { return s.manner&(plain|local) == 0 }
+
+// computes says whether an atomic writes something that depends on what was there.
+func (s *source) computes() bool { return s.manner&(writes|replaces) == writes }
 
 func mixesOperations(a, b *source) bool {
 	return a.rank != b.rank && a.operation != b.operation && a.operation != 0 && b.operation != 0

@@ -73,6 +73,14 @@ static void atomics_of_two_types(void) {
     fence();
 }
 
+static void one_origin_sums_two_types(void) {
+    float half = 0.5f;
+    fence();
+    if (rank == 0) MPI_Accumulate(&half, 1, MPI_FLOAT, 2, 0, 1, MPI_FLOAT, MPI_SUM, win); // <- one_origin_sums_two_types
+    if (rank == 0) MPI_Accumulate(&one, 1, MPI_INT, 2, 0, 1, MPI_INT, fixed ? MPI_REPLACE : MPI_SUM, win); // <- one_origin_sums_two_types
+    fence();
+}
+
 static void ordering_waived(void) {
     MPI_Info info;
     MPI_Info_create(&info);
@@ -201,6 +209,7 @@ int main(int argc, char **argv) {
     SCENARIO(send_buffer_reused);
     SCENARIO(gaps);
     SCENARIO(atomics_of_two_types);
+    SCENARIO(one_origin_sums_two_types);
     SCENARIO(ordering_waived);
     SCENARIO(shared_lock);
     SCENARIO(flow_of_a_broadcast);
