@@ -4,10 +4,8 @@ import (
 	"errors"
 	"flag"
 	"strconv"
-	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
-	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
 
@@ -25,15 +23,6 @@ func scheduleFlags(flags *flag.FlagSet, v *invocation) {
 	flags.Func("explore", "run `N` such schedules, from -seed or 1 on, and stop at the first failure", func(text string) (err error) {
 		runs, err = positive(text, "schedule")
 		return err
-	})
-	flags.Func("allow", "go on past a `KIND` of finding; may be repeated, or a list with commas", func(text string) error {
-		for check := range strings.SplitSeq(text, ",") {
-			if err := finding.CheckAllowable(check); err != nil {
-				return err
-			}
-			v.config.Allow = append(v.config.Allow, check)
-		}
-		return nil
 	})
 	v.schedule = func(next runner) runner {
 		return func(p plan) *job.Failure {

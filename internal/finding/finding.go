@@ -3,6 +3,7 @@ package finding
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -43,14 +44,6 @@ type Side struct {
 	Stack []Frame `json:",omitempty"`
 }
 
-// A Frame is one step of a call stack. Any of its texts may be unknown.
-type Frame struct {
-	Function string `json:",omitempty"` // "halo::Exchange::start"
-	Where    string `json:",omitempty"` // "/home/me/exchange.cpp:48"
-	Module   string `json:",omitempty"` // the path of its executable or library
-	System   bool   `json:",omitempty"` // it is in an installed library or header, and not the user's own
-}
-
 // A Finding leads with what happened, then gives each side, then the rule and the way out.
 type Finding struct {
 	Kind     Kind
@@ -73,11 +66,14 @@ func (f *Finding) Error() string {
 	}
 	fmt.Fprintf(&text, "simrun: %s: %s\n", f.Kind, f.Headline)
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, side := range f.Sides {
-		if side.Where == "" {
-			_, _ = fmt.Fprintf(table, "  %s\t%s\n", side.Who, side.What)
-		} else {
-			_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", side.Who, side.What, ShortPath(side.Where))
+	named := slices.ContainsFunc(f.Sides, Side.hasCallers)
+	for i, side := range f.Sides {
+		rows := side.rows(named)
+		if i+1 < len(f.Sides) && f.Sides[i+1].Lines() == side.Lines() {
+			rows = rows[:1] // the callers follow the last side that has them
+		}
+		for _, cells := range rows {
+			_, _ = fmt.Fprintf(table, "  %s\n", strings.TrimRight(strings.Join(cells, "\t"), "\t"))
 		}
 	}
 	_ = table.Flush() // a strings.Builder cannot fail

@@ -14,10 +14,11 @@ const (
 
 // A Position is where one thread of a rank is.
 type Position struct {
-	ID, Peer            int64 // job-wide names of the rank, and of one that has to act first or 0
-	Rank, World         int
-	Waits               bool
-	Call, Place, Detail string
+	ID, Peer     int64 // job-wide names of the rank, and of one that has to act first or 0
+	Rank, World  int
+	Waits        bool
+	Call, Detail string
+	Stack        []Frame
 
 	inCycle bool
 	side    int
@@ -117,15 +118,17 @@ func group(positions []Position) []Side {
 	}
 	slices.SortStableFunc(positions, func(a, b Position) int { return cmp.Compare(a.order(), b.order()) })
 	var waits []wait
+	var stacks [][]Frame
 	ranks, details, sideOf := map[wait][]int{}, map[line]int{}, map[wait]int{}
 	for i, p := range positions {
-		w := wait{line{p.World, p.Call, p.Place, p.inCycle}, p.Detail}
+		w := wait{line{p.World, p.Call, Side{Stack: p.Stack}.Lines(), p.inCycle}, p.Detail}
 		if ranks[w] == nil && details[w.line] >= maxDetails {
 			w.detail = "likewise"
 		}
 		if ranks[w] == nil {
 			details[w.line]++
 			sideOf[w], waits = min(len(waits), maxSides), append(waits, w)
+			stacks = append(stacks, p.Stack)
 		}
 		positions[i].side = sideOf[w]
 		ranks[w] = append(ranks[w], p.Rank)
@@ -137,8 +140,8 @@ func group(positions []Position) []Side {
 		}
 		sides = append(sides, Side{
 			Who:  Ranks("rank", slices.Compact(ranks[w])) + OfWorld(w.world),
-			What: strings.TrimSpace(w.call + " " + w.detail), Where: w.place,
-		})
+			What: strings.TrimSpace(w.call + " " + w.detail),
+		}.At(stacks[i]))
 	}
 	return sides
 }

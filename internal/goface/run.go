@@ -46,8 +46,8 @@ type Settings struct {
 
 // Run checks the settings, and starts the job.
 func (s *Settings) Run(body Body) *job.Failure {
-	for _, check := range s.Config.Allow {
-		if err := finding.CheckAllowable(check); err != nil {
+	for _, allowance := range s.Config.Allow {
+		if _, err := finding.ParseAllowance(allowance); err != nil {
 			return launch.CannotStart(err)
 		}
 	}
@@ -201,6 +201,7 @@ func AsProcess(s *Settings, body Body, env ...string) *job.Failure {
 	r, j := h.newRank(endpoint), endpoint.Rank.Job
 	merged := s.addedTo(j.Config)
 	j.Stderr, j.Config.NoDynamics, j.Config.Allow = cmp.Or(s.Stderr, j.Stderr), merged.NoDynamics, merged.Allow
+	j.Allow(s.Config.Allow)
 	r.SetState(job.Joined)
 	// With no timer pending, Go would crash a rank that blocks for good, before anything could say where the ranks are.
 	defer time.AfterFunc(math.MaxInt64, func() {}).Stop()

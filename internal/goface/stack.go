@@ -6,6 +6,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/source"
 )
 
 const (
@@ -50,15 +54,39 @@ func (face) Locate(pc uintptr) string {
 	if pc == nowhere {
 		return ""
 	}
-	if pc != 0 {
-		if frame, _ := runtime.CallersFrames([]uintptr{pc}).Next(); isUsers(frame) {
-			return place(frame)
+	frame := frameAt(pc)
+	if !isUsers(frame) {
+		frames := userFrames()
+		if len(frames) == 0 {
+			return ""
 		}
+		frame = frames[0]
 	}
-	if frames := userFrames(); len(frames) > 0 {
-		return place(frames[0])
+	return source.AtLine(frame.File, frame.Line, shortName(frame.Function))
+}
+
+func frameAt(pc uintptr) runtime.Frame {
+	frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
+	return frame
+}
+
+func (face) Stack(pc uintptr, buffer []uintptr) []uintptr {
+	pcs := slices.Grow(buffer, job.MaxStack)[:job.MaxStack]
+	pcs = pcs[:runtime.Callers(2, pcs)]
+	if pc != 0 && !slices.Contains(pcs, pc) {
+		return buffer
 	}
-	return ""
+	return slices.DeleteFunc(pcs, func(pc uintptr) bool { return !isUsersPC(pc) })
+}
+
+var usersPCs sync.Map
+
+func isUsersPC(pc uintptr) bool {
+	is, known := usersPCs.Load(pc)
+	if !known {
+		is, _ = usersPCs.LoadOrStore(pc, isUsers(frameAt(pc)))
+	}
+	return is.(bool)
 }
 
 func place(frame runtime.Frame) string { return fmt.Sprintf("%s:%d", frame.File, frame.Line) }
@@ -78,7 +106,7 @@ func Panicking() bool {
 func UserPC() uintptr {
 	var pcs [8]uintptr
 	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
-		if frame, _ := runtime.CallersFrames([]uintptr{pc}).Next(); isUsers(frame) {
+		if isUsersPC(pc) {
 			return pc
 		}
 	}

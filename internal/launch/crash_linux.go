@@ -48,17 +48,11 @@ func (c *crashLog) explain(f *job.Failure, rank rank) *job.Failure {
 		side.Who = rank.name
 		return &job.Failure{Status: finding.Misuse.Status(), Finding: fault.BadPointer(badAddress).Finding(side)}
 	}
-	var frames []source.Frame
-	for _, place := range places {
-		frames = append(frames, source.Frames(place)...)
-	}
+	frames := source.Frames(strings.Join(places, source.Separator))
 	for depth, frame := range frames {
 		// Frame 0 is the fault, not a call. Folding its caller into it would hide the recursion.
 		if recursion := depth > 1 && frame == frames[depth-1]; !recursion {
 			f.Finding.Sides = append(f.Finding.Sides, finding.Side{Who: fmt.Sprint("#", depth), What: cmp.Or(frame.Function, "?"), Where: frame.Where})
-		}
-		if frame.Function == "main" {
-			break
 		}
 	}
 	return f
@@ -88,9 +82,9 @@ func hotCall(places []string) (side finding.Side, found bool) {
 		return side, false
 	}
 	faces, call := filepath.Dir(places[0]), regexp.MustCompile(`^(?:rest_of_|P|p)?((?:MPI|shmem)_\w+)`)
-	for _, place := range places {
+	for i, place := range places {
 		if filepath.Dir(place) != faces {
-			side.Where = source.Resolve(place)
+			side = side.At(source.Frames(strings.Join(places[i:], source.Separator)))
 			break
 		}
 		if name := call.FindStringSubmatch(source.Frames(place)[0].Function); name != nil && side.What == "" {

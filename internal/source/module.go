@@ -1,28 +1,38 @@
 package source
 
 import (
-	"cmp"
 	"debug/dwarf"
 	"debug/elf"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sort"
+	"sync"
 )
 
-// A module is the line table and the functions of one executable or library.
+// A module is one executable or library. Its debug information is decoded a unit at a time, as it is needed.
 type module struct {
-	name      string
+	path      string
 	data      *dwarf.Data // nil without debug information
-	spans     []span      // by address
 	functions []elf.Symbol
 	variables variables
+
+	mutex    sync.Mutex
+	units    []*unit
+	resolved map[uint64]resolved
+}
+
+// A unit is what one source file was compiled into.
+type unit struct {
+	entry  *dwarf.Entry
+	ranges [][2]uint64
+	files  []*dwarf.LineFile // nil until its lines have been read
+	spans  []span
 }
 
 // A span is a run of instructions from one source line.
 type span struct {
 	start, end uint64
-	file       string
+	file       *dwarf.LineFile
 	line       int
 }
 
@@ -34,73 +44,83 @@ func readModule(path string) *module {
 	}
 	defer func() { _ = file.Close() }()
 
-	m := &module{name: filepath.Base(path)}
-	static, _ := file.Symbols()
-	dynamic, _ := file.DynamicSymbols()
-	m.functions = slices.DeleteFunc(append(static, dynamic...), func(s elf.Symbol) bool {
-		return elf.ST_TYPE(s.Info) != elf.STT_FUNC
-	})
-	if m.data, err = file.DWARF(); err == nil {
-		m.readLines()
+	m := &module{path: path, resolved: map[uint64]resolved{}}
+	if m.read(file); m.data == nil {
+		if separate := debugFileOf(path, file); separate != nil {
+			m.read(separate)
+			_ = separate.Close()
+		}
 	}
 	return m
 }
 
-// readLines sorts every row itself, because LineReader.SeekPC misses functions that the compiler
-// moved to a section of their own, as it does with main.
-func (m *module) readLines() {
-	units := m.data.Reader()
-	for {
-		unit, err := units.Next()
-		if unit == nil || err != nil {
-			break
-		}
-		units.SkipChildren()
-		if rows, err := m.data.LineReader(unit); rows != nil && err == nil {
-			m.readUnit(unit, rows)
-		}
-	}
-	slices.SortFunc(m.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+func (m *module) read(file *elf.File) {
+	dynamic, _ := file.DynamicSymbols()
+	static, _ := file.Symbols()
+	m.functions = append(m.functions, slices.DeleteFunc(append(dynamic, static...), func(s elf.Symbol) bool {
+		return elf.ST_TYPE(s.Info) != elf.STT_FUNC
+	})...)
+	m.data, _ = file.DWARF()
 }
 
-func (m *module) readUnit(unit *dwarf.Entry, rows *dwarf.LineReader) {
-	paths := map[*dwarf.LineFile]string{}
+// lineAt gives the span that holds an address, and its unit, which is nil if there is none.
+func (m *module) lineAt(address uint64) (*unit, span) {
+	if m.units == nil && m.data != nil {
+		m.readUnits()
+	}
+	for _, u := range m.units {
+		if !holds(u.ranges, address) {
+			continue
+		}
+		if u.files == nil {
+			m.readLines(u)
+		}
+		if i := slices.IndexFunc(u.spans, func(s span) bool { return s.start <= address && address < s.end }); i >= 0 {
+			return u, u.spans[i]
+		}
+	}
+	return nil, span{}
+}
+
+func (m *module) readUnits() {
+	for entries := m.data.Reader(); ; entries.SkipChildren() {
+		entry, err := entries.Next()
+		if entry == nil || err != nil {
+			return
+		}
+		ranges, _ := m.data.Ranges(entry)
+		m.units = append(m.units, &unit{entry: entry, ranges: ranges})
+	}
+}
+
+// readLines reads every row, because LineReader.SeekPC misses functions that the compiler
+// moved to a section of their own, as it does with main.
+func (m *module) readLines(u *unit) {
+	rows, _ := m.data.LineReader(u.entry)
+	if rows == nil {
+		return
+	}
 	previous := dwarf.LineEntry{EndSequence: true}
 	discarded := false // the linker leaves the rows of dropped code at address 0
 	for row := (dwarf.LineEntry{}); rows.Next(&row) == nil; previous = row {
 		if previous.EndSequence {
 			discarded = row.Address == 0
-			continue
+		} else if !discarded && row.Address > previous.Address && previous.File != nil && previous.Line != 0 {
+			u.spans = append(u.spans, span{previous.Address, row.Address, previous.File, previous.Line})
 		}
-		if discarded || row.Address <= previous.Address || previous.File == nil || previous.Line == 0 {
-			continue
-		}
-		path, known := paths[previous.File]
-		if !known {
-			path = absolute(unit, previous.File)
-			paths[previous.File] = path
-		}
-		m.spans = append(m.spans, span{previous.Address, row.Address, path, previous.Line})
 	}
+	u.files = rows.Files()
 }
 
-func absolute(unit *dwarf.Entry, file *dwarf.LineFile) string {
+func (u *unit) pathOf(file *dwarf.LineFile) string {
 	if filepath.IsAbs(file.Name) {
-		return file.Name
+		return filepath.Clean(file.Name)
 	}
-	dir, _ := unit.Val(dwarf.AttrCompDir).(string)
+	dir, _ := u.entry.Val(dwarf.AttrCompDir).(string)
 	return filepath.Join(dir, file.Name)
 }
 
-func (m *module) lineAt(address uint64) string {
-	after := sort.Search(len(m.spans), func(i int) bool { return m.spans[i].start > address })
-	if after == 0 || address >= m.spans[after-1].end {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d", m.spans[after-1].file, m.spans[after-1].line)
-}
-
-func (m *module) functionAt(address uint64) string {
+func (m *module) symbolAt(address uint64) string {
 	for _, function := range m.functions {
 		if function.Value <= address && address < function.Value+function.Size {
 			return function.Name
@@ -112,5 +132,13 @@ func (m *module) functionAt(address uint64) string {
 // covers tells whether an instruction belongs to a function.
 func (m *module) covers(function *dwarf.Entry, address uint64) bool {
 	ranges, _ := m.data.Ranges(function)
+	return holds(ranges, address)
+}
+
+func holds(ranges [][2]uint64, address uint64) bool {
 	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
+}
+
+func (m *module) offsetText(call uint64) string {
+	return fmt.Sprintf("%s%s%x", filepath.Base(m.path), offsetMark, call+1)
 }

@@ -67,7 +67,7 @@ func (c *Compilation) SourceFlags(compiler *Tool) (Flags, error) {
 	if err != nil {
 		return Flags{}, err
 	}
-	flags.Compile = append(flags.Compile, "-O2", "-pthread")
+	flags.Compile = append(flags.Plus(apartFlags(compiler)).Compile, "-O2", "-pthread")
 	// A run must repeat, even if the program reads a variable that it never set.
 	if zeroed := "-ftrivial-auto-var-init=zero"; compiler.Command(zeroed, "-E", "-x", "c", os.DevNull).Run() == nil {
 		flags.Compile = append(flags.Compile, zeroed)

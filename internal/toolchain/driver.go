@@ -63,6 +63,17 @@ func (k *Kit) BaseFlags(compiler *Tool) (Flags, error) {
 	return flags, k.Need(headers)
 }
 
+// apartFlags keep like calls in two branches or two functions apart, so that each has its own line. They are not
+// among the answers to queries, which another compiler may be given.
+func apartFlags(compiler *Tool) Flags {
+	if compiler.isClang() {
+		return Flags{Compile: []string{
+			"-Qunused-arguments", "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-simplifycfg-hoist-common=false",
+		}}
+	}
+	return Flags{Compile: []string{"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"}}
+}
+
 // LinkFlags provides MPI and further libraries, and gives the flags that link those of them that a program calls.
 // The run path is of the kind that LD_LIBRARY_PATH overrides, so the program can meet another
 // version of simrun, or a cluster's MPI.
@@ -152,6 +163,9 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 		return err
 	}
 	flags, err := d.flags(k, links || query != "" && len(args) == 0)
+	if query == "" && !d.Bare {
+		flags = flags.Plus(apartFlags(d.Compiler))
+	}
 	switch {
 	case err != nil:
 		return err

@@ -93,24 +93,23 @@ func (c *Checker) report(a *access, old collision) {
 		c.reportFreed(name, old.source, a.source)
 		return
 	}
-	var check string
-	if old.manner&a.manner&local != 0 && (old.manner|a.manner)&plain == 0 && j.Allowed("overlap") { // which has named the same pair
-		check = "overlap"
-	}
 	c.file(old.site, a.site, func() *finding.Finding {
+		var check string
+		sides := []finding.Side{j.Side(old.rank, old.site, old.verb()+bytes), j.Side(a.rank, a.site, a.verb()+bytes)}
+		if old.manner&a.manner&local != 0 && (old.manner|a.manner)&plain == 0 && (j.Allowed("overlap") || j.Passes("overlap", sides...)) {
+			check = "overlap" // which has named the same pair
+		}
 		return &finding.Finding{
 			Check:    check,
 			Headline: fmt.Sprintf("%s the same bytes of %s on %s", verbs(&old.source, &a.source), name, j.Name(a.owner)),
-			Sides: []finding.Side{
-				j.Side(old.rank, old.site, old.verb()+bytes), j.Side(a.rank, a.site, a.verb()+bytes),
-			},
-			Advice: advice(old, &a.source),
-			Clash:  clash(name+" on "+j.Name(a.owner), base, old.bytes, old.near, around(a.spans, old.bytes)),
+			Sides:    sides,
+			Advice:   advice(old, &a.source),
+			Clash:    clash(name+" on "+j.Name(a.owner), base, old.bytes, old.near, around(a.spans, old.bytes)),
 		}
 	})
 }
 
-// file reports a race, once for each pair of lines.
+// file reports a race, once for each pair of the user's stacks.
 func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
 	j, pair := c.rank.Job, [2]job.Site{first, second}
 	if c.reported[pair] {
@@ -120,11 +119,10 @@ func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
 		c.reported = map[[2]job.Site]bool{}
 	}
 	c.reported[pair] = true
-	_, here := j.Describe(first)
-	_, there := j.Describe(second)
-	if j.FirstRace(min(here, there) + " " + max(here, there)) {
-		f := build()
-		f.Kind, f.Check = finding.Race, cmp.Or(f.Check, string(finding.Race))
+	f := build()
+	f.Kind, f.Check = finding.Race, cmp.Or(f.Check, string(finding.Race))
+	here, there := j.Side(c.rank.ID, first, "").Lines(), j.Side(c.rank.ID, second, "").Lines()
+	if !j.Passes(f.Check, f.Sides...) && j.FirstRace(min(here, there)+" "+max(here, there)) {
 		c.rank.Note(f)
 	}
 }

@@ -30,7 +30,9 @@ func (o *Outcome) Findings() []*finding.Finding {
 	}
 	for _, note := range o.Run.Notes {
 		// A race is among the notes too, and only there if the process that held the job has died.
-		if !slices.ContainsFunc(all, func(f *finding.Finding) bool { return f.Headline == note.Headline && reflect.DeepEqual(f.Sides, note.Sides) }) {
+		if !slices.ContainsFunc(all, func(f *finding.Finding) bool {
+			return f.Headline == note.Headline && reflect.DeepEqual(f.Sides, note.Sides)
+		}) {
 			all = append(all, note)
 		}
 	}

@@ -30,24 +30,28 @@ func (e expiry) expired(j *job.Job) bool { return e != 0 && j.Waits.Expiries.Loa
 
 // earlyExit is the state of a participant that could leave before all have arrived.
 type earlyExit struct {
-	mayLeaveEarly bool
-	needs         int // the member that must have arrived
-	stuck         expiry
+	isRooted, mayLeaveEarly bool
+	needs                   int // the member that must have arrived
+	stuck                   expiry
 }
 
 // planExit comes before the arrival at a rooted collective.
 func (a *participant) planExit(needs int) {
 	size := a.own().size
+	a.isRooted, a.needs = needs != everybody, needs
 	switch ep := a.comm.ep; {
 	case ep.Rank.Choose(sched.ChooseEarlyExit, 2) == 1:
 		a.until = needs
-	case needs == everybody || !ep.Rank.Lenient():
+	case needs == everybody:
+	case ep.Rank.AllowedHere(job.Buffering):
+		a.waitOnlyFor(needs)
+	case !ep.Rank.Lenient():
 	case size > EagerLimit*max(a.exchange.role.Sends, 1): // real libraries wait for the receivers of large blocks too
 	case ep.earlyExits > 0:
 		ep.earlyExits -= 1 + size/EagerLimit
 		a.waitOnlyFor(needs)
 	default:
-		a.mayLeaveEarly, a.needs = true, needs
+		a.mayLeaveEarly = true
 	}
 }
 
@@ -66,9 +70,14 @@ func (a *participant) waitOrLeaveEarly() {
 	}
 }
 
+// couldLeave reports whether the member has all that it needs, and yet waits for the others.
+func (a *participant) couldLeave() bool {
+	return a.isRooted && a.until == everybody && a.slots[a.needs].site.Load() != 0
+}
+
 // offerToLeave reports whether the member will leave in place of a deadlock.
 func (a *participant) offerToLeave() bool {
-	if !a.mayLeaveEarly || a.until != everybody || a.slots[a.needs].site.Load() == 0 {
+	if !a.mayLeaveEarly || !a.couldLeave() {
 		return false
 	}
 	a.stuck = nextExpiry(a.comm.ep.Rank.Job)

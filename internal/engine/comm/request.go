@@ -42,19 +42,20 @@ type Request struct {
 	previous, next *Request // in the endpoint's open list
 
 	// For messages.
-	buffer   datatype.Buffer
-	peer     int
-	peerID   job.ID
-	tag      int
-	key      matchKey
-	order    uint64
-	behind   *Request // next receive with the same key
-	envelope shm.Offset
-	stamp    int64
-	pin      *job.Pin
-	mismatch *fault.Error
-	guarded  bool // a send's buffer must still have this checksum when it is finished
-	sum      uint64
+	buffer     datatype.Buffer
+	peer       int
+	peerID     job.ID
+	tag        int
+	key        matchKey
+	order      uint64
+	behind     *Request // next receive with the same key
+	envelope   shm.Offset
+	stamp      int64
+	pin        *job.Pin
+	mismatch   *fault.Error
+	unbuffered bool // a send waits for its receive, though it need not
+	guarded    bool // a send's buffer must still have this checksum when it is finished
+	sum        uint64
 
 	attached    job.Attachments
 	participant *participant
@@ -159,6 +160,9 @@ func (q *Request) Describe() job.Reason {
 	reason := job.Reason{Detail: q.detail(), Peer: q.peerID}
 	if q.kind == kindCollective {
 		reason.Peer, reason.Expires = q.participant.firstAbsent(), q.participant.offerToLeave()
+	}
+	if q.unbuffered || q.kind == kindCollective && q.participant.couldLeave() {
+		reason.Unbuffered = q.site
 	}
 	if r := q.ep.Rank; q.site != r.Site() {
 		call, place := r.Job.Describe(q.site)

@@ -91,7 +91,8 @@ func (c *Comm) send(q *Request, lane int64, buffer datatype.Buffer, dest, tag in
 func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer datatype.Buffer, mode Mode) {
 	r := ep.Rank
 	size := buffer.Size()
-	wantsAck := mode == Synchronous || mode != Buffered && (size > EagerLimit || r.Choose(sched.ChooseUnbuffered, 2) == 1)
+	q.unbuffered = mode != Synchronous && mode != Buffered && (size > EagerLimit || r.Choose(sched.ChooseUnbuffered, 2) == 1) && !r.AllowedHere(job.Buffering)
+	wantsAck := mode == Synchronous || q.unbuffered
 	bytes, contiguous := buffer.Contiguous()
 	inPlace := wantsAck && contiguous && size > EagerLimit
 	at := ep.newEnvelope(envelopeSize(size, inPlace))

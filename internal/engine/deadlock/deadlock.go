@@ -71,7 +71,9 @@ func (d *Detector) Check(j *job.Job) *finding.Finding {
 	case replied:
 		// A wake can slip behind the pass that saw the last reply, but not behind the next.
 		if again, _ := takeSnapshot(j); again == now && !expire(j) {
-			return finding.OfDeadlock(positions(j))
+			f := finding.OfDeadlock(positions(j))
+			f.Advice = append(f.Advice, howToBuffer(j)...)
+			return f
 		}
 	}
 	return nil
@@ -118,7 +120,7 @@ var idleDetails = map[job.State]string{job.Starting: ", not yet initialized", jo
 
 // positions says where each thread was at the last query.
 func positions(j *job.Job) (all []finding.Position) {
-	query, described := j.Waits.Query.Load(), map[job.Site][2]string{}
+	query, described := j.Waits.Query.Load(), map[job.Site]finding.Side{}
 	for id, r := range j.Ranks() {
 		p := finding.Position{ID: int64(id), Rank: j.WorldRank(id), World: j.WorldOf(id).Number(), Detail: "already ended"}
 		if r.Gone.Load() == 0 {
@@ -128,10 +130,9 @@ func positions(j *job.Job) (all []finding.Position) {
 			if sleeper.Replied.Load() == query && r.Gone.Load() == 0 {
 				site := job.Site(sleeper.Site)
 				if _, known := described[site]; !known {
-					call, place := j.Describe(site)
-					described[site] = [2]string{call, place}
+					described[site] = j.Side(id, site, "")
 				}
-				p.Waits, p.Call, p.Place, p.Detail, p.Peer = true, described[site][0], described[site][1], sleeper.Detail(), int64(sleeper.Peer)
+				p.Waits, p.Call, p.Stack, p.Detail, p.Peer = true, described[site].What, described[site].Stack, sleeper.Detail(), int64(sleeper.Peer)
 				all = append(all, p)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/source"
 )
 
 // Go is the program of a kernel that is a Go function. A block's threads run as a plain loop in a
@@ -107,7 +108,7 @@ func (t *Thread) reportPanic() {
 	}
 	r := t.Kernel.device.rank
 	f := t.Kernel.Fault(t.Place(Call{Name: "in kernel " + t.Kernel.Name}), fmt.Sprintf("panicked: %v", value))
-	f.Kind, f.Check, f.Sides[0].Where = finding.Error, "panic", r.Face.Locate(0)
+	f.Kind, f.Check, f.Sides[0].Where = finding.Error, "panic", source.Resolve(r.Face.Locate(0))
 	r.Job.EndWith(f)
 	runtime.Goexit()
 }

@@ -43,8 +43,8 @@ func TestFaultsAndTheirCures(t *testing.T) {
 			require(warned)
 			found := run(t, 66, "-seed", "4", faults, name)
 			require(found)
-			_, advice, _ := strings.Cut(found.Stderr, "pass -allow ")
-			check, _, _ := strings.Cut(advice, ".")
+			_, advice, _ := strings.Cut(found.Stderr, "To pass this: -allow ")
+			check, _, _ := strings.Cut(advice, "\n")
 			run(t, 0, "-seed", "4", "-allow", check, faults, name)
 		default:
 			result := run(t, 66, faults, name)

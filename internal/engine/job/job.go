@@ -17,6 +17,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/stored"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/internal/engine/warn"
+	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -28,7 +29,7 @@ const (
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
-const layoutVersion = 5
+const layoutVersion = 6
 
 const layout = layoutVersion<<48 | uint64(unsafe.Sizeof(header{}))<<16 | uint64(unsafe.Sizeof(record{}))
 
@@ -46,7 +47,7 @@ type Config struct {
 	Seeded bool // run the schedule that Seed names
 	Seed   uint64
 	Race   bool
-	Allow  []string // checks that do not end the job
+	Allow  []string // each a finding.Allowance
 
 	// A seeded run keeps a Log of its decisions if asked, and follows one in place of Seed if given one.
 	Log    bool
@@ -118,8 +119,9 @@ type Job struct {
 	Schedule *sched.Schedule // idle in a plain run
 	warn.Log
 
-	header *header
-	sites  siteTable
+	header     *header
+	sites      siteTable
+	allowances []finding.Allowance
 
 	closing sync.RWMutex // keeps timers out of a segment that is being unmapped
 	closed  bool
@@ -160,7 +162,8 @@ func Create(config Config) (*Job, error) {
 func newJob(segment *shm.Segment, config Config) *Job {
 	h := shm.At[header](segment, segment.Root())
 	j := &Job{Config: config, Segment: segment, Log: warn.Open(segment, &h.warnings, os.Stderr), header: h}
-	j.pins, j.sites.sites = map[*Pin]struct{}{}, map[siteKey]Site{}
+	j.pins, j.sites.sites, j.sites.byStack = map[*Pin]struct{}{}, map[siteKey]Site{}, map[string]Site{}
+	j.Allow(config.Allow)
 	j.Waits = wait.System{Status: &h.Status, Processes: config.Processes, Cores: int64(max(h.limits.UsableCores(), 1))}
 	j.Waits.AddParkings(1) // the supervisor's
 	j.Schedule = sched.Open(scheduledJob{j}, segment, &h.schedule, &j.Waits, config.Seed)

@@ -1,11 +1,9 @@
 package job
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/source"
 )
 
 // A Handler stands for the error handler of an MPI call. Only calls that have one were written for a real library.
@@ -31,20 +29,25 @@ func (r *Rank) Forgive(err error) error {
 // Strict reports whether misuse that real libraries survive ends this job.
 func (j *Job) Strict() bool { return j.Config.Seeded || j.Config.Race }
 
-// Allowed reports whether the user has asked to go on past a check.
-func (j *Job) Allowed(check string) bool { return slices.Contains(j.Config.Allow, check) }
-
 // Survivable reports misuse that real libraries survive: a finding in a strict job, else a warning.
-// The check is its name for -allow. build runs at most once for each line.
+// The check is its name for -allow.
 func (r *Rank) Survivable(check string, build func() error) {
-	if !r.Job.Strict() || r.Job.Allowed(check) {
+	if r.Job.Strict() {
+		r.FailUnlessAllowed(check, build)
+	} else {
 		r.Warn(check, build)
-		return
 	}
-	f := r.Finding(build())
-	f.Check = check
-	f.Advice = append(f.Advice, fmt.Sprintf("To go on past this, pass -allow %s.", check))
-	r.Fail(f)
+}
+
+// FailUnlessAllowed reports misuse that the engine can go on past, if the user says so.
+func (r *Rank) FailUnlessAllowed(check string, build func() error) {
+	if r.AllowedHere(check) {
+		r.Warn(check, build)
+	} else if f := r.Finding(build()); !r.Job.Passes(check, f.Sides...) {
+		f.Check = check
+		f.SayHowToPass()
+		r.Fail(f)
+	}
 }
 
 // GuardsBuffers reports whether calls check that a buffer which they own stays as it is. That is left
@@ -64,16 +67,18 @@ type warning struct {
 	site  Site
 }
 
-// Warn prints a warning, once for each check and line in the whole job, unless build finds nothing to say.
+// Warn prints a warning, unless build finds nothing to say. It does so once in the whole job for each check and each
+// way that the user's code takes to the call.
 func (r *Rank) Warn(check string, build func() error) {
-	j, w := r.Job, warning{check, r.Site()}
+	j, w := r.Job, warning{check, r.SiteWithCallers()}
 	if r.warned[w] {
 		return
 	}
 	if r.warned == nil {
 		r.warned = map[warning]bool{}
 	}
-	if r.warned[w] = true; j.FirstTime(check + string(j.siteText(w.site))) {
+	r.warned[w] = true
+	if _, stack := j.Unresolved(w.site); !r.passesHere(check) && j.FirstTime(check+source.OwnPlaces(stack)) {
 		if err := build(); err != nil {
 			f := r.Finding(err)
 			f.Kind, f.Check = finding.Warning, check
@@ -85,8 +90,13 @@ func (r *Rank) Warn(check string, build func() error) {
 // Note prints a warning, or keeps a race, which becomes the job's failure when that ends.
 func (r *Rank) Note(f *finding.Finding) {
 	j := r.Job
-	if f.Kind == finding.Race && j.Allowed(f.Check) {
+	switch {
+	case j.Passes(f.Check, f.Sides...):
+		return
+	case f.Kind == finding.Race && j.Allowed(f.Check):
 		f.Kind = finding.Warning
+	case f.Kind == finding.Race || f.IsInLibrary() && finding.IsAllowable(f.Check):
+		f.SayHowToPass()
 	}
 	if f.Kind != finding.Race {
 		j.Print(f)

@@ -11,9 +11,12 @@ import (
 
 // A Face is the side of a rank on which the user's program runs.
 type Face interface {
-	// Locate turns the pc that was given to Enter into "file:line" or "module+0xoffset". A pc of 0
-	// asks for the place of the user's call that this thread is in now.
+	// Locate turns a pc into a place for package source. A pc of 0 asks for the place of the user's call
+	// that this thread is in now.
 	Locate(pc uintptr) string
+	// Stack appends the pcs of this thread's frames, outward from the one that was given to Enter. It gives
+	// none if that is not on this thread's stack.
+	Stack(pc uintptr, buffer []uintptr) []uintptr
 	// Exit stops the calling thread of a rank whose job has ended.
 	Exit(status int)
 }
@@ -44,20 +47,23 @@ type Rank struct {
 	// Unyielding turns GiveWay off, for a caller that gives way by itself.
 	Unyielding bool
 
-	record      *record
-	call        call
-	recentSites [8]cachedSite
-	warned      map[warning]bool
-	advancers   []Advancer
-	spare       []*wait.Sleeper // that no thread is asleep in
-	scheduler   sched.Scheduler
-	number      int // of the current call
-	calls       int
-	pace        wait.Pace
-	polls       uint
-	accessible  bool
-	finalizing  bool
+	record         *record
+	call           call
+	recentSites    [8]cachedSite
+	stack          []uintptr // scratch, as is stackKey
+	stackKey       []byte
+	warned, passed map[warning]bool
+	advancers      []Advancer
+	spare          []*wait.Sleeper // that no thread is asleep in
+	scheduler      sched.Scheduler
+	number         int // of the current call
+	calls          int
+	pace           wait.Pace
+	polls          uint
+	accessible     bool
+	finalizing     bool
 
+	strict   bool
 	seeded   bool
 	threaded bool // calls take the mutex
 	watched  bool
@@ -74,7 +80,7 @@ type Padding [64]byte
 // Join makes the caller the given rank of a job in this process. In a seeded run it waits until it is dispatched.
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
-	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record}
+	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record, strict: j.Strict()}
 	r.pace = j.Waits.NewPace(int(j.header.launcher), int(record.rank), &record.inbox)
 	record.waits.Actors.Store(1)
 	record.state.Store(int64(Joined))

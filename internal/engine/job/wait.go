@@ -21,6 +21,8 @@ type Reason struct {
 	Peer   ID     // a rank that has to act first, or 0
 	// Expires marks a wait that times out. In place of a deadlock, wait.Status.Expiries then grows.
 	Expires bool
+	// Unbuffered is a call that would be complete if its data had been buffered, or 0.
+	Unbuffered Site
 }
 
 // An Advancer has work in flight, which every wait and poll moves on.
@@ -150,7 +152,8 @@ func (r *Rank) countThreads(s *wait.Sleeper, onMemory bool) {
 }
 
 func (r *Rank) reply(s *wait.Sleeper, query int64, reason Reason) {
-	s.Site, s.Peer, s.Expires = shm.Offset(r.Site()), shm.Offset(reason.Peer), reason.Expires
+	s.Site, s.Peer, s.Expires = shm.Offset(r.SiteWithCallers()), shm.Offset(reason.Peer), reason.Expires
+	s.Unbuffered = shm.Offset(reason.Unbuffered)
 	s.Reply(query, reason.Detail)
 }
 

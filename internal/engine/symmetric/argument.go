@@ -75,13 +75,10 @@ func (p *PE) notSymmetric(address uintptr, use access) error {
 		advice = "Only the symmetric heap and the executable's global and static variables are symmetric: not the stack, and not malloc's memory."
 	}
 	err := p.misuse(fault.Buffer, "passes a %s that is not symmetric, at %#x", use.role, address).Advise(advice)
-	switch {
-	case !use.collective:
+	if !use.collective {
 		return err
-	case !p.Rank.Job.Allowed(privateBuffer):
-		return err.Advise(advice + " To go on past this in a collective, pass -allow " + privateBuffer + ".")
 	}
-	p.Rank.Warn(privateBuffer, func() error { return err })
+	p.Rank.FailUnlessAllowed(privateBuffer, func() error { return err })
 	return nil
 }
 

@@ -23,6 +23,7 @@ type Sleeper struct {
 	Others     shm.Word   // unannounced threads that could end the wait
 	Replied    shm.Word   // the last query after which the thread looked again, in vain
 	Site, Peer shm.Offset // a job.Site and a job.ID
+	Unbuffered shm.Offset // a job.Site
 	Expires    bool
 	length     int
 	detail     [200]byte

@@ -81,8 +81,11 @@ func (st *State) checkAccess(at job.Access) {
 	default:
 		return
 	}
-	if !st.rank.Job.Allowed(f.Check) {
-		f.Sides = []finding.Side{st.rank.Job.Side(st.rank.ID, st.rank.SiteAt(at.Name, at.PC), ""), st.rank.Job.Side(st.rank.ID, a.Site, "allocated it")}
-		st.rank.Fail(f)
+	if r := st.rank; !r.Job.Allowed(f.Check) {
+		f.Sides = []finding.Side{r.Job.Side(r.ID, r.SiteAt(at.Name, at.PC), ""), r.Job.Side(r.ID, a.Site, "allocated it")}
+		if !r.Job.Passes(f.Check, f.Sides...) {
+			f.SayHowToPass()
+			r.Fail(f)
+		}
 	}
 }

@@ -46,8 +46,21 @@ static __attribute__((noinline)) void probe_stack(void) {
     (void)room;
 }
 
+static inline __attribute__((always_inline)) void note_crossing(void) {
+    uintptr_t pc, sp, fp;
+#if defined(__x86_64__)
+    __asm__ volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0" : "=r"(pc), "=r"(sp), "=r"(fp));
+#elif defined(__aarch64__)
+    __asm__ volatile("mov %2, x29; mov %1, sp; adr %0, . + 4" : "=r"(pc), "=r"(sp), "=r"(fp) : : "x30");
+#endif
+    simrun_thread.crossing.pc = pc, simrun_thread.crossing.sp = sp, simrun_thread.crossing.fp = fp;
+}
+
+struct crossing simrun_last_crossing(void) { return simrun_thread.crossing; }
+
 static inline uint64_t call_go(int api, int function, const void *caller, uint64_t *args) {
     probe_stack();
+    note_crossing();
     enum side side = simrun_thread.side;
     cross_to_go();
     uint64_t result = simrun_dispatch(api, function, (uintptr_t)caller, args);
@@ -107,9 +120,11 @@ void simrun_drain_races(void) {
 }
 
 uintptr_t simrun_call_out(enum side side, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f) {
+    struct crossing outer = simrun_thread.crossing;
     cross_from_go(side);
     uintptr_t result = function ? ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t))function)(a, b, c, d, e, f) : 0;
     cross_to_go();
+    simrun_thread.crossing = outer;
     return result;
 }
 

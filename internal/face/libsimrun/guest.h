@@ -19,9 +19,14 @@ enum { CORE = 0, WELCOME = -1, DRAIN_RACES = -2, OUTLIVE = -3 };
 // Whose code a thread runs. A helper is C that Go has called in the middle of its work.
 enum side { IN_PROGRAM, IN_GO, IN_HELPER };
 
+struct crossing {
+    uintptr_t pc, sp, fp;
+};
+
 // The thread's own signal handlers share it.
 extern __thread volatile struct thread {
     enum side side;
+    struct crossing crossing; // where it last left the program, for the unwinder
     bool known;           // Go has set the thread up
     bool on_signal_stack; // or it was, and a handler has left by longjmp
     bool in_handler;      // likewise
@@ -50,6 +55,7 @@ _Noreturn void simrun_give_up(const char *why);
 uintptr_t simrun_call_out(enum side side, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f);
 bool simrun_sleep(uint32_t *futex, uint32_t seen, int64_t nanoseconds);
 bool simrun_in_handler(void);
+struct crossing simrun_last_crossing(void);
 void simrun_drain_races(void);
 
 #pragma GCC visibility pop

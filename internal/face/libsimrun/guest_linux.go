@@ -19,6 +19,10 @@ import (
 func init() {
 	bridge.Trampoline = func(function uintptr, a [6]uintptr) uintptr { return callOut(C.IN_PROGRAM, function, a) }
 	bridge.HelperTrampoline = func(function uintptr, a [6]uintptr) uintptr { return callOut(C.IN_HELPER, function, a) }
+	bridge.LastCrossing = func() bridge.Crossing {
+		c := C.simrun_last_crossing()
+		return bridge.Crossing{PC: uintptr(c.pc), SP: uintptr(c.sp), FP: uintptr(c.fp)}
+	}
 	bridge.Signals = heldSignals{}
 	dump.Shorten("a rank", "The program may have closed a descriptor that it did not open, used them all (see ulimit -n), or overwritten memory.", 1)
 }

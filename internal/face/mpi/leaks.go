@@ -38,12 +38,16 @@ func (t *table[T]) reportLeaks() {
 	}
 }
 
-// leakOf leaves out what was made with no source line. That is a prebuilt library's, and not the user's to free.
+// isUsersToFree leaves out what an installed library has made, or anything else with no source line.
+func isUsersToFree(made finding.Side) bool {
+	return len(made.Stack) > 0 && !made.Stack[0].System && source.IsLine(made.Stack[0].Where)
+}
+
 func (t *table[T]) leakOf(made map[job.Site]int) error {
 	var first finding.Side
 	rank, count := t.state.rank, 0
 	for _, site := range slices.Sorted(maps.Keys(made)) {
-		if side := rank.Job.Side(rank.ID, site, ""); source.IsLine(side.Where) {
+		if side := rank.Job.Side(rank.ID, site, ""); isUsersToFree(side) && !rank.Job.Passes("leak", side) {
 			if count == 0 {
 				first = side
 			}

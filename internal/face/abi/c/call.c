@@ -178,30 +178,13 @@ static void translate_output(struct call *call, const struct change *change, int
     if (length && copy != (word)call->room[change->position]) free((void *)copy);
 }
 
-static __thread const char *place_in_python;
-
-static const char *locate_python(void) { return place_in_python; }
-
-static const void *find_caller(const void *return_address) {
-    static bool has_locator;
-    const void *caller = simrun_take_caller(return_address);
-    const char *place = python_place(caller);
-    if (!place) return caller;
-    if (!__atomic_load_n(&has_locator, __ATOMIC_ACQUIRE)) {
-        simrun_set_locator(locate_python);
-        __atomic_store_n(&has_locator, true, __ATOMIC_RELEASE);
-    }
-    place_in_python = place;
-    return SIMRUN_ASK_LOCATOR;
-}
-
 int call_standard(struct function *function, const void *return_address, const word *args) {
     int (*standard)(word, word, word, word, word, word, word, word, word, word, word, word, word) = __atomic_load_n(&function->standard, __ATOMIC_RELAXED);
     if (!standard) __atomic_store_n(&function->standard, standard = find_standard(function->name), __ATOMIC_RELAXED);
 
-    const char *outer_place = place_in_python; // a callback may be making this call
+    struct python_frames frames;
     struct call call;
-    call.caller = find_caller(return_address), call.given = args, call.failure = MPI_SUCCESS;
+    call.caller = enter_from_python(&frames, simrun_take_caller(return_address)), call.given = args, call.failure = MPI_SUCCESS;
     word *a = memcpy(call.args, args, sizeof call.args);
     for (const struct change *change = function->changes; change->form != END; change++) translate_input(&call, change);
 
@@ -212,7 +195,7 @@ int call_standard(struct function *function, const void *return_address, const w
     for (const struct change *change = function->changes; change->form != END; change++)
         if (change->form != VALUE) translate_output(&call, change, code);
     if (function->repair) function->repair(args, code);
-    place_in_python = outer_place;
+    leave_to_python(&frames);
     return code == MPI_SUCCESS ? code : (int)errorcode_kind.to_foreign(code);
 }
 

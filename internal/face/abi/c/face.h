@@ -106,8 +106,16 @@ void status_to_foreign(const struct standard_status *from, struct foreign_status
 // The standard face reports other addresses as errors.
 static inline bool is_pointer(word address) { return address >= 4096 && address < 1L << 56; }
 
-// If the call came from mpi4py, returns the "file:line" of the Python code that made it.
-const char *python_place(const void *return_address);
+// What is known beforehand of the Python code that has made a call.
+struct python_frames {
+    struct python_frames *outer; // a callback may be making this call
+    size_t count;
+    const char *places[16];
+};
+
+// These bracket a call. The first returns its caller, which for mpi4py is the locator's to find.
+const void *enter_from_python(struct python_frames *frames, const void *return_address);
+void leave_to_python(const struct python_frames *frames);
 
 #pragma GCC visibility pop
 

@@ -1,5 +1,5 @@
-// Finds the Python line of a call from mpi4py. That needs the interpreter's lock, so it is done before
-// the call: in the middle, another thread may hold that lock while it waits for the rank.
+// Finds the Python lines that led to a call. That needs the interpreter's lock, which in the middle of a call
+// another thread may hold while it waits for the rank. Where there is such a thread, they are found beforehand.
 #define _GNU_SOURCE
 #include <link.h>
 #include <string.h>
@@ -12,8 +12,14 @@
 typedef struct object object;
 WEAK int Py_IsInitialized(void);
 WEAK void *PyGILState_GetThisThreadState(void);
+WEAK void *PyThreadState_GetInterpreter(void *thread);
+WEAK void *PyInterpreterState_ThreadHead(void *interpreter);
+WEAK void *PyThreadState_Next(void *thread);
+WEAK int PyGILState_Check(void);
 WEAK int PyGILState_Ensure(void);
 WEAK void PyGILState_Release(int state);
+WEAK int PyGC_Disable(void); // from 3.10, as is the next
+WEAK int PyGC_Enable(void);
 WEAK void Py_IncRef(object *);
 WEAK void Py_DecRef(object *);
 WEAK void PyErr_Fetch(object **type, object **value, object **traceback);
@@ -59,6 +65,12 @@ static bool is_library(const char *file) {
     return strstr(file, "-packages/mpi4py/") || strncmp(file, "<frozen ", strlen("<frozen ")) == 0;
 }
 
+static object *encoded_attribute(object *code, const char *name) {
+    object *text = PyObject_GetAttrString(code, name), *bytes = text ? PyUnicode_EncodeFSDefault(text) : NULL;
+    Py_DecRef(text);
+    return bytes;
+}
+
 // It is empty for a frame that is not the user's.
 static const char *place_of(object *frame) {
     object *code = PyFrame_GetCode(frame);
@@ -69,40 +81,70 @@ static const char *place_of(object *frame) {
         return place;
     }
     // The code is kept from now on, so that no other can get its address.
-    object *name = PyObject_GetAttrString(code, "co_filename"), *bytes = name ? PyUnicode_EncodeFSDefault(name) : NULL;
-    const char *file = bytes ? PyBytes_AsString(bytes) : NULL;
-    place = simrun_add_place(code, line, file && !is_library(file) ? file : NULL, line);
-    Py_DecRef(name);
-    Py_DecRef(bytes);
+    object *file = encoded_attribute(code, "co_filename"), *function = encoded_attribute(code, "co_name");
+    bool is_users = file && function && !is_library(PyBytes_AsString(file));
+    place = simrun_add_place(code, line, is_users ? PyBytes_AsString(file) : NULL, line, is_users ? PyBytes_AsString(function) : NULL);
+    Py_DecRef(file);
+    Py_DecRef(function);
     return place;
 }
 
-static const char *innermost_place(void) {
-    const char *place = "";
-    object *frame = PyEval_GetFrame();
+static size_t walk_frames(const char **places, size_t room) {
+    int state = PyGILState_Ensure(), collects = PyGC_Disable && PyGC_Disable(); // a finalizer might make a call
+    object *type, *value, *traceback, *frame = PyEval_GetFrame();
+    PyErr_Fetch(&type, &value, &traceback);
+    size_t found = 0;
     Py_IncRef(frame);
     while (frame) {
-        place = place_of(frame);
-        object *outer = *place ? NULL : PyFrame_GetBack(frame);
+        found += *(places[found] = place_of(frame)) != '\0';
+        object *outer = found < room ? PyFrame_GetBack(frame) : NULL;
         Py_DecRef(frame);
         frame = outer;
     }
-    return place;
+    PyErr_Restore(type, value, traceback);
+    if (collects) PyGC_Enable();
+    PyGILState_Release(state);
+    return found;
 }
 
-const char *python_place(const void *return_address) {
-    if (!PyFrame_GetBack) return NULL;
+static bool runs_python(void) { return Py_IsInitialized() && PyGILState_GetThisThreadState(); }
+
+static bool is_only_thread(void) {
+    void *thread = PyGILState_GetThisThreadState();
+    return PyInterpreterState_ThreadHead(PyThreadState_GetInterpreter(thread)) == thread && !PyThreadState_Next(thread);
+}
+
+static __thread struct python_frames *current;
+
+static size_t locate(const char **places, size_t room) {
+    if (current && current->count) {
+        size_t count = current->count < room ? current->count : room;
+        memcpy(places, current->places, count * sizeof *places);
+        return count;
+    }
+    return runs_python() && (is_only_thread() || PyGILState_Check()) ? walk_frames(places, room) : 0;
+}
+
+const void *enter_from_python(struct python_frames *frames, const void *return_address) {
+    static bool has_locator;
+    if (!PyFrame_GetBack) return return_address;
+    if (!__atomic_load_n(&has_locator, __ATOMIC_ACQUIRE)) {
+        simrun_set_locator(locate);
+        __atomic_store_n(&has_locator, true, __ATOMIC_RELEASE);
+    }
+    frames->outer = current, frames->count = 0, current = frames;
     struct segment caller = segment_of(return_address);
     // An exit handler that ends with its call returns straight to the interpreter.
     bool is_interpreter = (uintptr_t)Py_IsInitialized - caller.start < caller.size;
-    if (!Py_IsInitialized()) return caller.is_mpi4py || is_interpreter ? "(as Python exits)" : NULL;
-    // Other native code may hold locks of its own, and has source lines of its own.
-    if (!caller.is_mpi4py || !PyGILState_GetThisThreadState()) return NULL;
-    int state = PyGILState_Ensure();
-    object *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    const char *place = innermost_place();
-    PyErr_Restore(type, value, traceback);
-    PyGILState_Release(state);
-    return place;
+    if (!Py_IsInitialized() && (caller.is_mpi4py || is_interpreter))
+        frames->places[frames->count++] = "(as Python exits)";
+    else if (!caller.is_mpi4py || !runs_python()) // other native code may hold locks of its own, and has frames of its own
+        return return_address;
+    else if (!is_only_thread())
+        frames->count = walk_frames(frames->places, sizeof frames->places / sizeof *frames->places);
+    return SIMRUN_ASK_LOCATOR;
+}
+
+void leave_to_python(const struct python_frames *frames) {
+    if (PyFrame_GetBack) current = frames->outer;
 }

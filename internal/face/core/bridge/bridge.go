@@ -82,7 +82,7 @@ type coreFace struct{ *Rank }
 func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 	switch function {
 	case setHelpers:
-		moduleFinder, flush = uintptr(args[0]), uintptr(args[1])
+		moduleFinder, flush, unwinder = uintptr(args[0]), uintptr(args[1]), uintptr(args[2])
 	case setLocator:
 		locator = uintptr(args[0])
 	case watchForks:

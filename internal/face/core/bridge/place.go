@@ -3,6 +3,7 @@ package bridge
 import (
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -10,12 +11,20 @@ import (
 )
 
 // C functions, as core/c declares them.
-var moduleFinder, locator, flush uintptr
+var moduleFinder, locator, flush, unwinder uintptr
 
-// Locate gives the place of a return address, or for 0 the place that the locator names.
-func (program) Locate(pc uintptr) string {
+// textMark makes a pc of a place that the locator has given.
+const textMark = 1 << 63
+
+// Locate gives the place of a return address, or for 0 the innermost that the locator names.
+func (*program) Locate(pc uintptr) string {
 	if pc == 0 {
-		return askForPlace()
+		var innermost [1]uintptr
+		located(innermost[:0], 1)
+		pc = innermost[0]
+	}
+	if pc&textMark != 0 {
+		return String(shm.Address(pc &^ textMark))
 	}
 	path, offset := Module(pc)
 	if path == "" {
@@ -39,12 +48,16 @@ func Module(address uintptr) (path string, offset uintptr) {
 	return path, address - bias
 }
 
-func askForPlace() string {
+// located appends at most limit places of the language that this thread runs.
+func located(stack []uintptr, limit int) []uintptr {
 	if locator == 0 {
-		return ""
+		return stack
 	}
-	if text := CallHelper(locator); text != 0 {
-		return String(shm.Address(text))
+	stack = slices.Grow(stack, limit)
+	places := stack[len(stack):][:limit]
+	count := int(CallHelper(locator, uintptr(unsafe.Pointer(&places[0])), uintptr(limit)))
+	for i := range count {
+		places[i] |= textMark
 	}
-	return ""
+	return stack[:len(stack)+count]
 }

@@ -51,7 +51,7 @@ func (n *Rank) Join() *job.Rank {
 		if n.rank == nil {
 			n.rank = joinAsProcess()
 		} else {
-			n.rank.Face = program{}
+			n.rank.Face = new(program)
 		}
 		check.Listen(n.rank, n.instrument)
 		n.joined.Store(true)
@@ -88,9 +88,9 @@ func (n *Rank) End() {
 }
 
 // program is the job.Face of a rank that shares its process.
-type program struct{}
+type program struct{ stacks stacks }
 
-func (program) Exit(int) { runtime.Goexit() }
+func (*program) Exit(int) { runtime.Goexit() }
 
 // A process is the job.Face and the job.Process of a rank that has one to itself.
 type process struct {

@@ -4,6 +4,8 @@
 #ifndef SIMRUN_CORE_H
 #define SIMRUN_CORE_H
 
+#include <stddef.h>
+
 #include "layouts/core.h"
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
@@ -35,12 +37,18 @@ static inline const void *simrun_take_caller(const void *return_address) {
 // Runs when a face is loaded, and again before the core is.
 __attribute__((visibility("hidden"))) void simrun_catch_crashes(void);
 
+// Returns the path of the module that holds an address, which is empty for the executable, or NULL.
+__attribute__((visibility("hidden"))) const char *simrun_find_module(const void *address, uintptr_t *bias);
+
+// Stores the frames that lie outside a point at which this thread is still stopped, and returns their number.
+__attribute__((visibility("hidden"))) size_t simrun_unwind(uintptr_t pc, uintptr_t sp, uintptr_t fp, struct unwound *frames, size_t room);
+
 // The caller for a language without return addresses. If the call's place is needed, the locator is asked
 // for it, on the calling thread and during the call.
 #define SIMRUN_ASK_LOCATOR ((const void *)ASK_LOCATOR)
 
-// A locator returns the "file:line" that this thread is at, valid until the thread asks again, or NULL.
-typedef const char *simrun_locator(void);
+// A locator stores the places of this thread's frames, innermost first, and returns their number. They come from core/places.
+typedef size_t simrun_locator(const char **places, size_t room);
 void simrun_set_locator(simrun_locator *locator);
 
 #endif

@@ -26,13 +26,26 @@ __attribute__((constructor)) static void buffer_by_line(void) {
     if (getenv("SIMRUN_JOB")) setvbuf(stdout, NULL, _IOLBF, 0);
 }
 
-// Returns the path of the module that holds an address, which is empty for the executable.
-static const char *find_module(const void *address, uintptr_t *bias) {
-    Dl_info info;
-    struct link_map *module;
-    if (!dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP)) return NULL;
-    *bias = module->l_addr;
-    return module->l_name;
+struct search {
+    uintptr_t address, bias;
+    const char *path;
+};
+
+static int search_module(struct dl_phdr_info *module, size_t size, void *argument) {
+    (void)size;
+    struct search *search = argument;
+    for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum; part++)
+        if (part->p_type == PT_LOAD && search->address - module->dlpi_addr - part->p_vaddr < part->p_memsz)
+            search->path = module->dlpi_name, search->bias = module->dlpi_addr;
+    return search->path != NULL;
+}
+
+// dladdr would also go through all of the module's symbols.
+const char *simrun_find_module(const void *address, uintptr_t *bias) {
+    struct search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(search_module, &search);
+    *bias = search.bias;
+    return search.path;
 }
 
 // A forked child has none of Go's threads, so it has its parent report the call.
@@ -72,7 +85,7 @@ static void load(void) {
         dprintf(STDERR_FILENO, "simrun: error: cannot load its library: %s\n", dlerror());
         _exit(STATUS_CANNOT_START);
     }
-    entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)find_module, (uint64_t)fflush});
+    entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)simrun_find_module, (uint64_t)fflush, (uint64_t)simrun_unwind});
     setrlimit(RLIMIT_NOFILE, &files); // Go has raised it, past what select can take
     __atomic_store_n(&simrun_enter, entry, __ATOMIC_RELEASE);
     alone = !getenv("SIMRUN_JOB");

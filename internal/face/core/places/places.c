@@ -25,12 +25,12 @@ const char *simrun_known_place(const void *code, long position) {
     return NULL;
 }
 
-const char *simrun_add_place(const void *code, long position, const char *file, int line) {
-    size_t room = file ? strlen(file) + sizeof ":-2147483648" : 1;
+const char *simrun_add_place(const void *code, long position, const char *file, int line, const char *function) {
+    size_t room = file ? strlen(file) + sizeof ":-2147483648\x1f" + strlen(function) : 1;
     struct place *place = calloc(1, sizeof *place + room), **list = list_of(code, position);
     if (!place) return "";
     place->code = code, place->position = position;
-    if (file) snprintf(place->text, room, "%s:%d", file, line);
+    if (file) snprintf(place->text, room, "%s:%d\x1f%s", file, line, function);
     while (!__atomic_compare_exchange_n(list, &place->next, place, 1, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {}
     return place->text;
 }

@@ -7,8 +7,8 @@
 // Returns the text that was added for a position in some code, or NULL.
 const char *simrun_known_place(const void *code, long position);
 
-// Returns "file:line", or "" if file is NULL. The text stays valid for good.
-const char *simrun_add_place(const void *code, long position, const char *file, int line);
+// Returns a place as internal/source reads it, or "" if file is NULL. The text stays valid for good.
+const char *simrun_add_place(const void *code, long position, const char *file, int line, const char *function);
 
 #pragma GCC visibility pop
 

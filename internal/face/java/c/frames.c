@@ -32,7 +32,11 @@ static const char *add_user_place(jvmtiFrameInfo frame, const char *signature, c
     if (source) snprintf(file, sizeof file, "%.*s%s", slash ? (int)(slash + 1 - name) : 0, name, source);
     else snprintf(file, sizeof file, "%.*s.class", (int)strlen(name) - 1, name);
     snprintf(path, sizeof path, "%s/%s", root ? root : "", file);
-    return simrun_add_place(frame.method, frame.location, root && access(path, F_OK) == 0 ? path : file, line_of(frame));
+    char *method = NULL;
+    (*tool)->GetMethodName(tool, frame.method, &method, NULL, NULL);
+    const char *place = simrun_add_place(frame.method, frame.location, root && access(path, F_OK) == 0 ? path : file, line_of(frame), method ? method : "");
+    (*tool)->Deallocate(tool, (unsigned char *)method);
+    return place;
 }
 
 // It is empty for a frame that is not the user's.
@@ -43,8 +47,9 @@ static const char *place_of(jvmtiFrameInfo frame) {
     char *signature = NULL, *source = NULL;
     if ((*tool)->GetMethodDeclaringClass(tool, frame.method, &class) || (*tool)->GetClassSignature(tool, class, &signature, NULL)) return "";
     (*tool)->GetSourceFileName(tool, class, &source);
-    if (strncmp(signature, ours, strlen(ours)) == 0 && !strchr(signature + strlen(ours), '/'))
-        place = simrun_add_place(frame.method, frame.location, NULL, 0);
+    bool is_platforms = strncmp(signature, "Ljava/", strlen("Ljava/")) == 0 || strncmp(signature, "Ljdk/", strlen("Ljdk/")) == 0 || strstr(signature, "$$Lambda");
+    if (is_platforms || (strncmp(signature, ours, strlen(ours)) == 0 && !strchr(signature + strlen(ours), '/')))
+        place = simrun_add_place(frame.method, frame.location, NULL, 0, NULL);
     else
         place = add_user_place(frame, signature, source);
     (*tool)->Deallocate(tool, (unsigned char *)signature);
@@ -52,21 +57,23 @@ static const char *place_of(jvmtiFrameInfo frame) {
     return place;
 }
 
-static const char *walk_stack(void) {
+static size_t walk_stack(const char **places, size_t room) {
     enum { ALWAYS_OURS = 3, AT_ONCE = 3 }; // Native.call, Frame.call and a generated method
     jvmtiFrameInfo frames[AT_ONCE];
     jint count = AT_ONCE;
-    for (int depth = ALWAYS_OURS; count == AT_ONCE && !(*tool)->GetStackTrace(tool, NULL, depth, AT_ONCE, frames, &count); depth += AT_ONCE)
-        for (int i = 0; i < count; i++) {
-            const char *place = place_of(frames[i]);
-            if (*place) return place;
-        }
-    return NULL;
+    size_t found = 0;
+    for (int depth = ALWAYS_OURS; found < room && count == AT_ONCE && !(*tool)->GetStackTrace(tool, NULL, depth, AT_ONCE, frames, &count); depth += AT_ONCE)
+        for (int i = 0; i < count && found < room; i++) found += *(places[found] = place_of(frames[i])) != '\0';
+    return found;
 }
 
 __thread const char *place_of_call;
 
-static const char *locate(void) { return place_of_call ? place_of_call : (place_of_call = walk_stack()); }
+static size_t locate(const char **places, size_t room) {
+    if (room > 1) return walk_stack(places, room);
+    if (!place_of_call) walk_stack(&place_of_call, 1);
+    return (*places = place_of_call) != NULL;
+}
 
 void watch_frames(JavaVM *machine) {
     if ((*machine)->GetEnv(machine, (void **)&tool, JVMTI_VERSION_1_2) != JNI_OK) return;

@@ -1,0 +1,102 @@
+package bridge
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A Crossing is where a thread left the program for Go. It is zero for a thread that Go has started.
+type Crossing struct{ PC, SP, FP uintptr }
+
+// LastCrossing gives the calling thread's. The library sets it.
+var LastCrossing func() Crossing
+
+// An unwound frame begins at bottom, and runs on at pc.
+type unwound struct { //c:core
+	pc, bottom uintptr
+}
+
+// A knownStack is the thread's stack again as long as its return addresses lie in the same slots. Comparing them
+// costs a hundredth of unwinding.
+type knownStack struct{ returnAddresses, slots []uintptr }
+
+func (s *knownStack) isCurrent() bool {
+	for i, slot := range s.slots {
+		if wordAt(slot) != s.returnAddresses[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func wordAt(address uintptr) uintptr { return *(*uintptr)(shm.Address(address)) }
+
+type stackKey struct{ pc, sp uintptr }
+
+// stacks holds the latest stacks at each call and depth.
+type stacks struct {
+	mutex  sync.Mutex
+	recent map[stackKey][]*knownStack
+}
+
+// Stack is the native frames, and then those of a language that has a locator.
+func (p *program) Stack(pc uintptr, stack []uintptr) []uintptr {
+	if pc != 0 {
+		if stack = append(stack, p.stacks.current(pc)...); len(stack) == 0 {
+			return nil
+		}
+	}
+	return located(stack, job.MaxStack)
+}
+
+func (c *stacks) current(pc uintptr) []uintptr {
+	const maxRecent, maxKeys = 32, 1 << 14
+	from := LastCrossing()
+	if from.SP == 0 {
+		return nil
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	key := stackKey{pc, from.SP}
+	recent := c.recent[key]
+	if i := slices.IndexFunc(recent, (*knownStack).isCurrent); i >= 0 {
+		return recent[i].returnAddresses
+	}
+	s := unwind(from, pc)
+	if len(s.slots) > 0 && !slices.Contains(s.slots, 0) {
+		if c.recent == nil || len(c.recent) > maxKeys {
+			c.recent = map[stackKey][]*knownStack{}
+		}
+		c.recent[key] = slices.Insert(recent[:min(len(recent), maxRecent-1)], 0, s)
+	}
+	return s.returnAddresses
+}
+
+// unwind gives the frames from pc outward. There are none if pc is another thread's.
+func unwind(from Crossing, pc uintptr) *knownStack {
+	frames := make([]unwound, job.MaxStack)
+	frames = frames[:CallHelper(unwinder, from.PC, from.SP, from.FP, uintptr(unsafe.Pointer(&frames[0])), job.MaxStack)]
+	s := new(knownStack)
+	for i := slices.IndexFunc(frames, func(f unwound) bool { return f.pc == pc }); i > 0 && i < len(frames); i++ {
+		s.returnAddresses, s.slots = append(s.returnAddresses, frames[i].pc), append(s.slots, slotOf(frames[i], frames[i-1]))
+	}
+	return s
+}
+
+// slotOf finds where a frame's callee keeps the return address, or gives 0. That is at the callee's top on x86-64,
+// and near either end on arm64.
+func slotOf(caller, callee unwound) uintptr {
+	const word, near = unsafe.Sizeof(uintptr(0)), 24
+	for step := uintptr(0); step < near*word && callee.bottom+step < caller.bottom; step += word {
+		for _, slot := range [...]uintptr{caller.bottom - word - step, callee.bottom + step} {
+			if wordAt(slot) == caller.pc {
+				return slot
+			}
+		}
+	}
+	return 0
+}
