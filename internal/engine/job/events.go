@@ -18,6 +18,7 @@ type Events struct {
 	Waiting       Event[bool]   // a wait that was not over at once begins, or ends
 	StreamStarted Event[int]    // a call that was entered without a name is now a GPU stream's work; the null stream is 0
 	Noted         Event[*finding.Finding]
+	PermitsReset  Event[struct{}] // a face must drop them all, and take none while the rank is watched
 
 	// What a thread did before it released something happens before what follows an acquire of the same.
 	Released, Acquired, Destroyed Event[*SyncVar]
@@ -71,8 +72,13 @@ func (e Event[T]) Heard() bool { return e != nil }
 // Watch gives the events to a listener that must miss none, so that a face may answer no call by itself.
 func (r *Rank) Watch() *Events {
 	r.watched = true
+	r.ResetPermits()
 	return &r.On
 }
+
+// ResetPermits follows any change that could make an earlier answer wrong, unless a window's epoch is all that
+// changes. It is always safe, since a face that has no permit asks.
+func (r *Rank) ResetPermits() { r.On.PermitsReset.Announce(struct{}{}) }
 
 // Watched reports whether the engine must see every call.
 func (r *Rank) Watched() bool { return r.watched || r.Job.Strict() }

@@ -34,7 +34,7 @@ func (st *State) createKeyval(serves handle, copyFunction, deleteFunction, state
 		}
 	}
 	callbacks.Delete = func(owner, value any) error {
-		defer st.forgetAttribute(owner.(handle), int(k.handle))
+		defer st.withdraw(ofAttribute, owner.(handle), int(k.handle))
 		if !k.deletes {
 			return nil
 		}

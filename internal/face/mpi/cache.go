@@ -8,13 +8,18 @@ import (
 
 const attributeRun, handleSpread = 128, 131 //c:mpi
 
-// startCache is for a rank whose threads take turns.
-func (st *State) startCache() {
-	if st.offered == nil || st.native.Join().Watched() {
-		return
+// resetCache empties the cache, and turns it on or off. It is for a rank whose threads take turns.
+func (st *State) resetCache(struct{}) {
+	st.withdraw(ofRank, 0, 0)
+	if st.offered == nil || !st.running() || st.anyThread || st.rank.Watched() {
+		st.cache = nil
+	} else if st.cache == nil {
+		st.startCache()
 	}
+}
+
+func (st *State) startCache() {
 	st.cache = st.offered
-	st.cache.epoch++
 	st.cache.pace = addressOf(st.rank.Pace())
 	for code := range st.cache.types {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
@@ -31,45 +36,49 @@ func numberOf(t *datatype.Type) datatype.Kind {
 	return datatype.Opaque
 }
 
-func (st *State) stopCache() {
-	if st.cache == nil {
-		return
-	}
-	st.cache.silence()
-	for run, used := range st.usedRuns {
-		if used {
-			clear(st.cache.attributes[run*attributeRun:][:attributeRun])
-		}
-	}
-	st.cache = nil
-}
+// What answers can be about, beside the kinds of handle.
+const (
+	ofRank      = 1<<(32-kindShift) + iota // all but the layouts, which are of no use without a target
+	ofEpoch                                // a window's permits
+	ofAttribute                            // an object's value for one key
+)
 
-// silence makes C pass its next call to Go, which then stops the cache. It leaves whole what
-// a call that another thread is in the middle of may read.
-func (a *answerCache) silence() {
+// withdraw is the one place that takes answers back. Others may go with those that it is asked for. It spoils only the
+// word by which C finds an entry, so a call that another thread is in the middle of reads the rest whole.
+func (st *State) withdraw(about, h handle, key int) {
+	a := st.offered
 	if a == nil {
 		return
 	}
-	a.epoch++
-	for i := range a.windows {
-		a.windows[i].handle = 0
-	}
-	for i := range a.comms {
-		a.comms[i].handle = 0
-	}
-}
-
-// withdraw drops what C knows of an object, but for its attributes. Another object's entry may go with it.
-func (a *answerCache) withdraw(kind, h handle) {
-	switch {
-	case a == nil:
-	case kind == ofComm:
+	switch about {
+	case ofRank:
+		a.epoch++
+		for i := range a.windows {
+			a.windows[i].handle = 0
+		}
+		for i := range a.comms {
+			a.comms[i].handle = 0
+		}
+		for run, used := range st.usedRuns {
+			for i := 0; used && i < attributeRun; i++ {
+				a.attributes[run*attributeRun+i].kind = 0
+			}
+		}
+	case ofComm:
 		a.comms[cacheIndex(h, 0, len(a.comms))].handle = 0
-	case kind == ofDatatype:
+	case ofDatatype:
 		a.layouts[cacheIndex(h, 0, len(a.layouts))].handle = 0
-	case kind == ofWindow:
+	case ofWindow: // its last epoch has ended, and the user's attributes were deleted
+		for key := abi.MPI_WIN_BASE; key <= abi.MPI_WIN_MODEL; key++ {
+			st.withdraw(ofAttribute, h, key)
+		}
+	case ofEpoch:
 		a.windows[cacheIndex(h, 0, len(a.windows))].handle = 0
 		a.epoch++
+	case ofAttribute:
+		if index := cacheIndex(h, key, len(a.attributes)); st.usedRuns[index/attributeRun] {
+			a.attributes[index].kind = 0
+		}
 	}
 }
 
@@ -156,14 +165,5 @@ func (st *State) rememberAttribute(kind, object handle, key int, value *address,
 		index := cacheIndex(object, key, len(st.cache.attributes))
 		st.cache.attributes[index] = cachedAttribute{object, int32(key), uint8(kind), settable, addressOf(value)}
 		st.usedRuns[index/attributeRun] = true
-	}
-}
-
-func (st *State) forgetAttribute(object handle, key int) {
-	if st.cache == nil {
-		return
-	}
-	if index := cacheIndex(object, key, len(st.cache.attributes)); st.usedRuns[index/attributeRun] {
-		st.cache.attributes[index] = cachedAttribute{}
 	}
 }

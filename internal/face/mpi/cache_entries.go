@@ -7,8 +7,8 @@ import (
 )
 
 // An answerCache is all that the C face keeps for a rank, and says all that it may do without a call into Go. It is
-// C's memory. An empty entry is all zeros, and no valid handle is zero. What an entry points to is kept alive by its
-// owner until the entry is withdrawn. A nil cache takes nothing.
+// C's memory. An entry is empty if its handle or kind is zero, or its epoch is old.
+// What it points to is kept alive by its owner until the entry is withdrawn. A nil cache takes nothing.
 type answerCache struct { //c:mpi
 	epoch       uint64 // targets of any other are void; never 0 while in use
 	wantsFrames uint64

@@ -121,7 +121,6 @@ func mpiCommGetInfo(c *call, cm *communicator) (*info.Info, error) {
 }
 
 func mpiCommSetInfo(c *call, cm *communicator, given *info.Info) error {
-	c.cache.withdraw(ofComm, cm.handle)
 	cm.SetHints(given)
 	return nil
 }

@@ -79,7 +79,7 @@ func (st *State) checkNotExposed(start address, size int) {
 			continue
 		}
 		w.freed = slices.Min(inside)
-		w.Withdraw()
+		st.rank.ResetPermits() // so that the next fence is checked
 		if e := w.exposures[w.freed]; w.CheckFree() != nil {
 			st.rank.Survivable(exposureCheck, st.exposureProblem(e, w, "is freed while an epoch is open"))
 		} else {

@@ -222,9 +222,7 @@ func (t *table[T]) newHandle() handle {
 // remove makes an object's handle invalid.
 func (t *table[T]) remove(o T) {
 	var none T
-	if t.kind <= ofDatatype { // the engine withdraws a window
-		t.state.cache.withdraw(t.kind, o.base().handle)
-	}
+	t.state.withdraw(t.kind, o.base().handle, 0)
 	switch base := o.base(); {
 	case base.isPredefined():
 		t.predefined[base.handle-t.null] = none

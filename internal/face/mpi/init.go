@@ -25,10 +25,7 @@ func (c *call) open(level int) {
 	c.enter()
 	if level == abi.MPI_THREAD_MULTIPLE {
 		c.rank.AllowAnyThread()
-		c.stopCache()
 		c.anyThread = true
-	} else if !c.anyThread {
-		c.startCache()
 	}
 	if c.offered != nil && c.rank.Job.Strict() && !c.rank.Job.Allowed("buffer-size") {
 		c.offered.wantsFrames = 1
@@ -38,6 +35,10 @@ func (c *call) open(level int) {
 	c.endpoint.IsFull = c.isFull
 	c.native.Begin()
 	c.openings.Add(1)
+	if !c.joined.Load() {
+		c.rank.On.PermitsReset.Listen(c.resetCache)
+	}
+	c.rank.ResetPermits()
 	c.joined.Store(true)
 }
 
@@ -102,7 +103,6 @@ func mpiFinalize(c *call) error {
 		}
 	}
 	c.mainThreadOnly = false
-	c.stopCache()
 	c.endpoint.Finalize()
 	for _, cm := range builtIn {
 		c.communicators.remove(cm)

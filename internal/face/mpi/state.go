@@ -47,7 +47,7 @@ type State struct {
 	lastDetails  sync.Map // by class, what the latest error that was returned had to say
 	said         sync.Map // by sayOnce
 
-	offered, cache *answerCache
+	offered, cache *answerCache // the same, but cache is nil while C may answer nothing
 	// usedRuns marks the runs of attributes that were ever filled, so that the rest need never be in memory.
 	usedRuns     [len(answerCache{}.attributes) / attributeRun]bool
 	framesOfCall uintptr // simrun_mpi_frames

@@ -26,7 +26,7 @@ func (st *State) startTally() {
 	}
 	st.tallyAsked = true
 	if st.tallyDue.Store(true); st.joined.Load() {
-		st.offered.silence()
+		st.withdraw(ofRank, 0, 0)
 	}
 }
 
@@ -38,7 +38,6 @@ func (st *State) beginTallyIfDue() {
 
 func (st *State) beginTally() {
 	st.tallyDue.Store(false)
-	st.stopCache()
 	on := st.rank.Watch()
 	on.Sent.Listen(func(m job.Message) { st.totals.sent.add(m.Bytes) })
 	on.Received.Listen(func(m job.Message) { st.totals.received.add(m.Bytes) })

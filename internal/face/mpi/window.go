@@ -38,7 +38,7 @@ func (cm *communicator) newWindow(made *rma.Window, err error) (*window, error) 
 }
 
 // Withdraw is how the engine takes its permits back.
-func (w *window) Withdraw() { w.state.cache.withdraw(ofWindow, w.handle) }
+func (w *window) Withdraw() { w.state.withdraw(ofEpoch, w.handle, 0) }
 
 // memory is the start of the user's memory for a window, which need not exist if there is none of it.
 func (a address) memory(size int) unsafe.Pointer {
@@ -89,9 +89,6 @@ func mpiWinFree(c *call, w *window) (*window, error) {
 	clear(w.exposures) // a delete callback may free the memory
 	check(w.attributes.Clear(w.handle))
 	check(w.Free())
-	for i := range w.predefined {
-		c.forgetAttribute(w.handle, abi.MPI_WIN_BASE+i)
-	}
 	c.windows.remove(w)
 	return nil, nil
 }

@@ -35,9 +35,10 @@ func (c call) initialize() (int, error) {
 		if err := c.startPE(c.shared); err != nil {
 			return 0, err
 		}
+		c.shared.publish(c.State)
 	}
-	c.shared.publish(c.self)
 	c.running.Store(true)
+	c.self.Rank.ResetPermits()
 	return succeeded, nil
 }
 
@@ -94,7 +95,6 @@ func (c call) finalize() (int, error) {
 	err := c.self.Finalize()
 	if c.initializations--; c.initializations == 0 {
 		c.running.Store(false)
-		c.shared.withdraw()
 		c.native.End()
 	}
 	return 0, err

@@ -45,18 +45,21 @@ func (s *shared) shareGlobals(st *State) error {
 	return err
 }
 
-// publish turns the hot paths on, unless Go has to see every operation.
-func (s *shared) publish(pe *symmetric.PE) {
+// publish tells C what its hot paths need. They are on while the PE runs, unless Go has to see every operation.
+func (s *shared) publish(st *State) {
+	pe := st.self
 	pe.Publish(&s.objects)
 	first, stride := pe.Rank.World.Watchers()
 	s.me, s.watchers, s.watchersStride = pe.Me(), uintptr(unsafe.Pointer(first)), stride
 	s.pace, s.world = uintptr(unsafe.Pointer(pe.Rank.Pace())), pe.World.BarrierSlot()
-	if !pe.Rank.Watched() {
-		s.pes = pe.Size()
-	}
+	pe.Rank.On.PermitsReset.Listen(func(struct{}) {
+		if st.running.Load() && !pe.Rank.Watched() {
+			s.pes = pe.Size()
+		} else {
+			s.pes = 0
+		}
+	})
 }
-
-func (s *shared) withdraw() { s.pes = 0 }
 
 func (s *shared) addContext(st *State, context *symmetric.Context) int {
 	handle := st.contexts.add(context)

@@ -82,6 +82,7 @@ func (n *Rank) Begin() {
 
 // End undoes Begin.
 func (n *Rank) End() {
+	n.Join().ResetPermits()
 	if n.users--; n.users == 0 {
 		n.Join().SetState(job.Finalized)
 	}
