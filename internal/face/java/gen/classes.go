@@ -19,10 +19,11 @@ type javaClass struct {
 
 // A javaMethod is a function under its name in Java.
 type javaMethod struct {
-	Name     string
-	Function *api.Function
-	Static   bool
-	Result   string // the class of the new object, if its kind does not say
+	Name      string
+	Function  *api.Function
+	Static    bool
+	Completes bool   // the operations of a window, on its rank or else on all
+	Result    string // the class of the new object, if its kind does not say
 }
 
 func readClasses(t *api.Table) (classes []javaClass, err error) {
@@ -36,9 +37,12 @@ func readClasses(t *api.Table) (classes []javaClass, err error) {
 		}
 		method := javaMethod{Name: words[0], Function: t.Function(words[1])}
 		for _, word := range words[2:] {
-			if word == "static" {
+			switch word {
+			case "static":
 				method.Static = true
-			} else {
+			case "completes":
+				method.Completes = true
+			default:
 				method.Result = word
 			}
 		}

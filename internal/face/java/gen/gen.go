@@ -27,27 +27,25 @@ func Sources() (emit.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	calls, err := findCalls(table)
-	if err != nil {
-		return nil, err
-	}
-	files := emit.Files{
-		folder + "Constants.java":       constants(table),
-		folder + "StructFields.java":    structFields(),
-		folder + "StructAccessors.java": structAccessors(),
-	}
-	for _, class := range append(classes, calls) {
+	files := classesFromTemplates()
+	files[folder+"Constants.java"] = constants(table)
+	for _, class := range classes {
 		files[folder+class.Name+"Calls.java"] = writeClass(class)
 	}
-	return files, nil
+	calls, err := findCalls(table, files)
+	files[folder+"Calls.java"] = writeClass(calls)
+	return files, err
 }
 
-// findCalls gives the nameless class of the functions that the hand-written classes use.
-func findCalls(table *api.Table) (javaClass, error) {
+// findCalls gives the nameless class of the functions that the other classes use.
+func findCalls(table *api.Table, generated emit.Files) (javaClass, error) {
 	class, used := javaClass{Superclass: "Object"}, map[string]bool{}
 	sources, err := emit.ReadAll(folder + "*.java")
 	if err != nil {
 		return class, err
+	}
+	for path, file := range generated {
+		sources[path] = file.Bytes()
 	}
 	use := regexp.MustCompile(`\bCalls\.(\w+)\(`)
 	for _, source := range sources {
@@ -73,6 +71,12 @@ func writeClass(class javaClass) *emit.Text {
 	if class.Superclass == "Intracomm" {
 		file.Line("\n    %sCalls(long handle) {\n        super(handle);\n    }", class.Name)
 	}
+	if class.Kind == "comm" && class.Name != "Comm" {
+		file.WriteString(fill("duplicates", class.Name))
+	}
+	if prefix := attributePrefixes[class.Name]; prefix != "" {
+		file.WriteString(fill("attributes", struct{ Class, Prefix string }{class.Name, prefix}))
+	}
 	for _, m := range class.Methods {
 		newMethod(class, m).write(&file)
 	}
@@ -82,7 +86,7 @@ func writeClass(class javaClass) *emit.Text {
 
 func constants(table *api.Table) *emit.Text {
 	var file emit.Text
-	file.Line("%s\nabstract class Constants {", preamble)
+	file.Line("%s\nabstract class Constants extends Buffers {", preamble)
 	file.Line("    // Keeps javac from copying a value into the user's classes, which then also run on Open MPI.")
 	file.Line("    private static int opaque(int value) {\n        return value;\n    }\n")
 	for _, c := range table.Constants {

@@ -194,6 +194,13 @@ func (m *method) write(file *emit.Text) {
 	} else if m.keepsBuffers {
 		body = append(body, "keep(targetRank, f.directBuffers());")
 	}
+	if m.Completes {
+		take := "takeAllBuffers()"
+		if rank := m.firstOfKind(0, "rank"); rank.Name != "" {
+			take = "takeBuffers(" + m.name(rank) + ")"
+		}
+		body = slices.Concat([]string{"Object buffers = " + take + ";"}, body, []string{"java.lang.ref.Reference.reachabilityFence(buffers);"})
+	}
 	file.Line("\n    %s%s %s(%s) throws MPIException {", modifiers, returned.javaType, m.Name, strings.Join(m.declared, ", "))
 	file.Line("        try (Frame f = Frame.open()) {\n            %s\n        }\n    }", strings.Join(body, "\n            "))
 }

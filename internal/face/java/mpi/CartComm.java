@@ -6,31 +6,6 @@ public final class CartComm extends CartCommCalls {
         super(handle);
     }
 
-    @Override
-    Comm like(long handle) {
-        return new CartComm(handle);
-    }
-
-    @Override
-    public CartComm clone() {
-        return (CartComm) super.clone();
-    }
-
-    @Override
-    public CartComm dup() throws MPIException {
-        return (CartComm) super.dup();
-    }
-
-    @Override
-    public CartComm iDup() throws MPIException {
-        return (CartComm) super.iDup();
-    }
-
-    @Override
-    public CartComm dupWithInfo(Info info) throws MPIException {
-        return (CartComm) super.dupWithInfo(info);
-    }
-
     public CartParms getTopo() throws MPIException {
         int[] dims = new int[dimensions()], periods = new int[dims.length], coords = new int[dims.length];
         Calls.Cart_get(this, dims, periods, coords);

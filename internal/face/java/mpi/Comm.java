@@ -62,20 +62,4 @@ public abstract class Comm extends InPlaceCollectives implements Freeable, Clone
         int size = Math.min(inbuf.length - position, packSize(outcount, type));
         return position + Calls.Unpack(MPI.slice(inbuf, position), size, 0, outbuf, outcount, type, this);
     }
-
-    public static int createKeyval() throws MPIException {
-        return Calls.Comm_create_keyval(Native.COPY_ATTRIBUTE, Native.DELETE_ATTRIBUTE, 0);
-    }
-
-    public static void freeKeyval(int keyval) throws MPIException {
-        Calls.Comm_free_keyval(keyval);
-    }
-
-    public void setAttr(int keyval, Object value) throws MPIException {
-        Attributes.set(value, reference -> Calls.Comm_set_attr(this, keyval, reference));
-    }
-
-    public Object getAttr(int keyval) throws MPIException {
-        return Attributes.valueOf(keyval, Calls.Comm_get_attr(this, keyval));
-    }
 }

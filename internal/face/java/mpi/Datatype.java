@@ -5,7 +5,7 @@ package mpi;
  * of, or bytes for a struct. Those that are passed to createHVector, createHIndexed, createStruct and
  * createResized count bytes.
  */
-public final class Datatype extends Handle implements Freeable, Cloneable {
+public final class Datatype extends DatatypeCalls implements Freeable, Cloneable {
     /** In bytes. */
     record Layout(long lowerBound, long extent, long trueLowerBound, long trueExtent) {}
 
@@ -67,15 +67,6 @@ public final class Datatype extends Handle implements Freeable, Cloneable {
         return inUnits(Calls.Type_size_x(this));
     }
 
-    public void commit() throws MPIException {
-        Calls.Type_commit(this);
-    }
-
-    @Override
-    public void free() throws MPIException {
-        Calls.Type_free(this);
-    }
-
     public boolean isNull() {
         return handle == MPI.MPI_DATATYPE_NULL;
     }
@@ -119,33 +110,5 @@ public final class Datatype extends Handle implements Freeable, Cloneable {
 
     public static Datatype createResized(Datatype oldType, int lb, int extent) throws MPIException {
         return oldType.derived(Calls.Type_create_resized(oldType, lb, extent));
-    }
-
-    public void setName(String name) throws MPIException {
-        Calls.Type_set_name(this, name);
-    }
-
-    public String getName() throws MPIException {
-        return Calls.Type_get_name(this);
-    }
-
-    public static int createKeyval() throws MPIException {
-        return Calls.Type_create_keyval(Native.COPY_ATTRIBUTE, Native.DELETE_ATTRIBUTE, 0);
-    }
-
-    public static void freeKeyval(int keyval) throws MPIException {
-        Calls.Type_free_keyval(keyval);
-    }
-
-    public void setAttr(int keyval, Object value) throws MPIException {
-        Attributes.set(value, reference -> Calls.Type_set_attr(this, keyval, reference));
-    }
-
-    public Object getAttr(int keyval) throws MPIException {
-        return Attributes.valueOf(keyval, Calls.Type_get_attr(this, keyval));
-    }
-
-    public void deleteAttr(int keyval) throws MPIException {
-        Calls.Type_delete_attr(this, keyval);
     }
 }

@@ -1,34 +1,9 @@
 package mpi;
 
 /** A communicator with a graph or a distributed graph as its topology. */
-public final class GraphComm extends Intracomm {
+public final class GraphComm extends GraphCommCalls {
     GraphComm(long handle) {
         super(handle);
-    }
-
-    @Override
-    Comm like(long handle) {
-        return new GraphComm(handle);
-    }
-
-    @Override
-    public GraphComm clone() {
-        return (GraphComm) super.clone();
-    }
-
-    @Override
-    public GraphComm dup() throws MPIException {
-        return (GraphComm) super.dup();
-    }
-
-    @Override
-    public GraphComm iDup() throws MPIException {
-        return (GraphComm) super.iDup();
-    }
-
-    @Override
-    public GraphComm dupWithInfo(Info info) throws MPIException {
-        return (GraphComm) super.dupWithInfo(info);
     }
 
     public GraphParms getDims() throws MPIException {
@@ -50,9 +25,5 @@ public final class GraphComm extends Intracomm {
         int[] destinations = new int[(int) counts[1]], destWeights = new int[destinations.length];
         Calls.Dist_graph_neighbors(this, sources, sourceWeights, destinations, destWeights);
         return new DistGraphNeighbors(sources, sourceWeights, destinations, destWeights, counts[2] != 0);
-    }
-
-    public int map(int[] index, int[] edges) throws MPIException {
-        return Calls.Graph_map(this, index, edges);
     }
 }

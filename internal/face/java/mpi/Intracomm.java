@@ -8,31 +8,6 @@ public class Intracomm extends IntracommCalls {
         this.handle = handle;
     }
 
-    @Override
-    Comm like(long handle) {
-        return new Intracomm(handle);
-    }
-
-    @Override
-    public Intracomm clone() {
-        return (Intracomm) super.clone();
-    }
-
-    @Override
-    public Intracomm dup() throws MPIException {
-        return (Intracomm) super.dup();
-    }
-
-    @Override
-    public Intracomm iDup() throws MPIException {
-        return (Intracomm) super.iDup();
-    }
-
-    @Override
-    public Intracomm dupWithInfo(Info info) throws MPIException {
-        return (Intracomm) super.dupWithInfo(info);
-    }
-
     public Intracomm splitType(int splitType, int key, Info info) throws MPIException {
         return new Intracomm(Calls.Comm_split_type(this, splitType == TYPE_SHARED ? MPI.COMM_TYPE_SHARED : splitType, key, info));
     }

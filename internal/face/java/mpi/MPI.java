@@ -1,8 +1,8 @@
 package mpi;
 
-import java.nio.*;
+import java.nio.ByteBuffer;
 
-/** Start and end, the predefined objects, and buffers. */
+/** Start and end, and the predefined objects. */
 public final class MPI extends Constants {
     public static final Intracomm COMM_WORLD = new Intracomm(MPI_COMM_WORLD), COMM_SELF = new Intracomm(MPI_COMM_SELF);
     public static final Group GROUP_EMPTY = new Group(MPI_GROUP_EMPTY);
@@ -117,89 +117,5 @@ public final class MPI extends Constants {
         } catch (MPIException e) {
             throw e.unchecked();
         }
-    }
-
-    public static ByteBuffer newByteBuffer(int capacity) {
-        return ByteBuffer.allocateDirect(capacity).order(ByteOrder.nativeOrder());
-    }
-
-    public static ByteBuffer slice(ByteBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice().order(ByteOrder.nativeOrder());
-    }
-
-    public static ByteBuffer slice(byte[] buf, int offset) {
-        return slice(ByteBuffer.wrap(buf), offset);
-    }
-
-    public static CharBuffer newCharBuffer(int capacity) {
-        return newByteBuffer(Math.multiplyExact(capacity, Character.BYTES)).asCharBuffer();
-    }
-
-    public static CharBuffer slice(CharBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
-    }
-
-    public static CharBuffer slice(char[] buf, int offset) {
-        return slice(CharBuffer.wrap(buf), offset);
-    }
-
-    public static ShortBuffer newShortBuffer(int capacity) {
-        return newByteBuffer(Math.multiplyExact(capacity, Short.BYTES)).asShortBuffer();
-    }
-
-    public static ShortBuffer slice(ShortBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
-    }
-
-    public static ShortBuffer slice(short[] buf, int offset) {
-        return slice(ShortBuffer.wrap(buf), offset);
-    }
-
-    public static IntBuffer newIntBuffer(int capacity) {
-        return newByteBuffer(Math.multiplyExact(capacity, Integer.BYTES)).asIntBuffer();
-    }
-
-    public static IntBuffer slice(IntBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
-    }
-
-    public static IntBuffer slice(int[] buf, int offset) {
-        return slice(IntBuffer.wrap(buf), offset);
-    }
-
-    public static LongBuffer newLongBuffer(int capacity) {
-        return newByteBuffer(Math.multiplyExact(capacity, Long.BYTES)).asLongBuffer();
-    }
-
-    public static LongBuffer slice(LongBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
-    }
-
-    public static LongBuffer slice(long[] buf, int offset) {
-        return slice(LongBuffer.wrap(buf), offset);
-    }
-
-    public static FloatBuffer newFloatBuffer(int capacity) {
-        return newByteBuffer(Math.multiplyExact(capacity, Float.BYTES)).asFloatBuffer();
-    }
-
-    public static FloatBuffer slice(FloatBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
-    }
-
-    public static FloatBuffer slice(float[] buf, int offset) {
-        return slice(FloatBuffer.wrap(buf), offset);
-    }
-
-    public static DoubleBuffer newDoubleBuffer(int capacity) {
-        return newByteBuffer(Math.multiplyExact(capacity, Double.BYTES)).asDoubleBuffer();
-    }
-
-    public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-        return buf.duplicate().clear().position(offset).slice();
-    }
-
-    public static DoubleBuffer slice(double[] buf, int offset) {
-        return slice(DoubleBuffer.wrap(buf), offset);
     }
 }

@@ -1,7 +1,5 @@
 package mpi;
 
-import static java.lang.ref.Reference.reachabilityFence;
-
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -82,69 +80,5 @@ public final class Win extends WinCalls implements Freeable {
         takeAllBuffers();
         exposed.clear();
         open.remove(this);
-    }
-
-    public void fence(int assertion) throws MPIException {
-        Object buffers = takeAllBuffers();
-        Calls.Win_fence(assertion, this);
-        reachabilityFence(buffers);
-    }
-
-    public void complete() throws MPIException {
-        Object buffers = takeAllBuffers();
-        Calls.Win_complete(this);
-        reachabilityFence(buffers);
-    }
-
-    public void unlock(int rank) throws MPIException {
-        Object buffers = takeBuffers(rank);
-        Calls.Win_unlock(rank, this);
-        reachabilityFence(buffers);
-    }
-
-    public void unlockAll() throws MPIException {
-        Object buffers = takeAllBuffers();
-        Calls.Win_unlock_all(this);
-        reachabilityFence(buffers);
-    }
-
-    public void flush(int rank) throws MPIException {
-        Object buffers = takeBuffers(rank);
-        Calls.Win_flush(rank, this);
-        reachabilityFence(buffers);
-    }
-
-    public void flushAll() throws MPIException {
-        Object buffers = takeAllBuffers();
-        Calls.Win_flush_all(this);
-        reachabilityFence(buffers);
-    }
-
-    public void flushLocal(int rank) throws MPIException {
-        Object buffers = takeBuffers(rank);
-        Calls.Win_flush_local(rank, this);
-        reachabilityFence(buffers);
-    }
-
-    public void flushLocalAll() throws MPIException {
-        Object buffers = takeAllBuffers();
-        Calls.Win_flush_local_all(this);
-        reachabilityFence(buffers);
-    }
-
-    public static int createKeyval() throws MPIException {
-        return Calls.Win_create_keyval(Native.COPY_ATTRIBUTE, Native.DELETE_ATTRIBUTE, 0);
-    }
-
-    public static void freeKeyval(int keyval) throws MPIException {
-        Calls.Win_free_keyval(keyval);
-    }
-
-    public void setAttr(int keyval, Object value) throws MPIException {
-        Attributes.set(value, reference -> Calls.Win_set_attr(this, keyval, reference));
-    }
-
-    public Object getAttr(int keyval) throws MPIException {
-        return Attributes.valueOf(keyval, Calls.Win_get_attr(this, keyval));
     }
 }
