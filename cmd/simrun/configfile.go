@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/toolchain"
 )
 
-const blanks = " \t\r"
+const blanks = " \t\v\f\r"
 
 func init() {
 	flagGroups = append(flagGroups, func(flags *flag.FlagSet, v *invocation) {
@@ -85,21 +87,6 @@ func nextEntry(text string) (words []string, rest string, err error) {
 func nextWord(text string) (word, rest string, err error) {
 	line, _, _ := strings.Cut(text, "\n")
 	line = strings.TrimSuffix(strings.TrimRight(line, blanks), `\`)
-	var letters strings.Builder
-	var quote byte
-	end := 0
-	for ; end < len(line) && (quote != 0 || !strings.ContainsRune(blanks, rune(line[end]))); end++ {
-		switch next := line[end]; {
-		case next == quote:
-			quote = 0
-		case quote == 0 && (next == '"' || next == '\''):
-			quote = next
-		default:
-			letters.WriteByte(next)
-		}
-	}
-	if quote != 0 {
-		return "", "", fmt.Errorf("a %c is never closed", quote)
-	}
-	return letters.String(), text[end:], nil
+	word, rest, err = toolchain.CutWord(line, false)
+	return word, text[len(line)-len(rest):], err
 }

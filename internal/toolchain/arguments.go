@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // An argument is one file or flag for a compiler of the gcc family, with the flag's value if that is a word of its own.
@@ -24,7 +23,8 @@ func parseArguments(words []string) (args []argument) {
 	for files := 0; len(words) > 0; {
 		if name, isList := strings.CutPrefix(words[0], "@"); isList && files < mostFiles {
 			if text, err := readRegularFile(name); err == nil { // else the compiler deals with it
-				words, files = append(responseWords(text), words[1:]...), files+1
+				listed, _ := splitWords(text, true) // gcc closes a quote at the end
+				words, files = append(listed, words[1:]...), files+1
 				continue
 			}
 		}
@@ -44,36 +44,6 @@ func readRegularFile(name string) (string, error) {
 	}
 	text, err := os.ReadFile(name)
 	return string(text), err
-}
-
-// responseWords differs from ShellWords in that a backslash escapes anything, even between quotes.
-func responseWords(text string) (words []string) {
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && i+1 < len(text):
-			i++
-			word = append(word, text[i])
-		case quote == 0 && c <= unicode.MaxASCII && unicode.IsSpace(rune(c)):
-			if inWord {
-				words, word, inWord = append(words, string(word)), nil, false
-			}
-			continue
-		case c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		default:
-			word = append(word, c)
-		}
-		inWord = true
-	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words
 }
 
 // joined gives "-lm" for "-l m" too.

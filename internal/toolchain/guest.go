@@ -1,12 +1,6 @@
 package toolchain
 
-import (
-	"bytes"
-	"debug/elf"
-	"errors"
-	"os"
-	"slices"
-)
+import "errors"
 
 // guestSettings keep Go from preempting by SIGURG, which would reach the program's handler, and from taking away the
 // room that a goroutine keeps for a signal. A go:debug line may not name them, and GODEBUG would be handed on to the
@@ -21,26 +15,17 @@ const (
 
 // keepSignalsBlocked edits the Go runtime's table of signals in the engine. Go unblocks a few on every thread, whatever
 // the mask, so its threads would take what the program's sigwait or signalfd is waiting for.
-func keepSignalsBlocked(path string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	file, err := elf.NewFile(bytes.NewReader(data))
-	if err != nil {
-		return err
-	}
-	symbols, _ := file.Symbols()
-	found := slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == "runtime.sigtable" })
-	if found < 0 {
+func keepSignalsBlocked(m image) error {
+	symbol, found := m.symbol("runtime.sigtable")
+	if !found {
 		return errors.New("the engine library has no table of signals")
 	}
 	// An entry begins with its flags, and these two signals differ only in the one that unblocks.
-	table, entry := image{file, data}.at(symbols[found].Value, ".data"), symbols[found].Size/signalCount
-	flags := func(signal uint64) uint32 { return file.ByteOrder.Uint32(table[signal*entry:]) }
+	table, entry := m.at(symbol.Value, ".data"), symbol.Size/signalCount
+	flags := func(signal uint64) uint32 { return m.ByteOrder.Uint32(table[signal*entry:]) }
 	unblocks := flags(signalProfile) &^ flags(signalAlarm)
 	for _, signal := range []uint64{signalStackFault, signalChild, signalProfile, firstRealTimeSignal} {
-		file.ByteOrder.PutUint32(table[signal*entry:], flags(signal)&^unblocks)
+		m.ByteOrder.PutUint32(table[signal*entry:], flags(signal)&^unblocks)
 	}
-	return os.WriteFile(path, data, 0o755)
+	return nil
 }

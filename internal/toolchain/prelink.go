@@ -29,6 +29,30 @@ type image struct {
 	data []byte
 }
 
+// editLibrary makes the edits in order, and then writes the file back.
+func editLibrary(path string, edits ...func(image) error) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	file, err := elf.NewFile(bytes.NewReader(data))
+	for i := 0; i < len(edits) && err == nil; i++ {
+		err = edits[i](image{file, data})
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o755)
+}
+
+func (m image) symbol(name string) (elf.Symbol, bool) {
+	symbols, _ := m.Symbols()
+	if at := slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == name }); at >= 0 {
+		return symbols[at], true
+	}
+	return elf.Symbol{}, false
+}
+
 // at gives the bytes of the file from an address on, or nil if it is in none of the sections.
 func (m image) at(address uint64, sections ...string) []byte {
 	for _, name := range sections {
@@ -40,19 +64,10 @@ func (m image) at(address uint64, sections ...string) []byte {
 }
 
 // prelink applies the relative relocations of a library's data, and hides them from the dynamic linker.
-func prelink(path string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	file, err := elf.NewFile(bytes.NewReader(data))
-	if err != nil {
-		return err
-	}
-	m, table, dynamic := image{file, data}, file.Section(".rela.dyn"), file.Section(".dynamic")
-	symbols, _ := file.Symbols()
-	note := slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == prelinkSymbol })
-	if table == nil || dynamic == nil || note < 0 {
+func prelink(m image) error {
+	table, dynamic := m.Section(".rela.dyn"), m.Section(".dynamic")
+	note, found := m.symbol(prelinkSymbol)
+	if table == nil || dynamic == nil || !found {
 		return errors.New("the engine library is not laid out as expected")
 	}
 	entrySize := uint64(binary.Size(elf.Rela64{}))
@@ -76,15 +91,11 @@ func prelink(path string) error {
 		_, err := binary.Encode(to, m.ByteOrder, value)
 		return err
 	}
-	address := symbols[note].Value
-	if err := cmp.Or(
-		write(data[table.Offset:], append(applied, left...)),
-		write(data[dynamic.Offset:], tags),
-		write(m.at(address, ".data"), []uint64{address, table.Addr, count}),
-	); err != nil {
-		return err
-	}
-	return os.WriteFile(path, data, 0o755)
+	return cmp.Or(
+		write(m.data[table.Offset:], append(applied, left...)),
+		write(m.data[dynamic.Offset:], tags),
+		write(m.at(note.Value, ".data"), []uint64{note.Value, table.Addr, count}),
+	)
 }
 
 func (m image) apply(entries []elf.Rela64) (applied, left []elf.Rela64) {

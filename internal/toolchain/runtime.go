@@ -62,9 +62,9 @@ func buildEngine(b *Build) error {
 		return err
 	}
 	library := filepath.Join(b.Out, engineFile)
-	linking, prelinks := "-ldflags=-w -X=runtime.godebugDefault="+guestSettings, canPrelink()
-	if prelinks {
-		linking += " -extldflags=" + prelinkFlags
+	linking, edits := "-ldflags=-w -X=runtime.godebugDefault="+guestSettings, []func(image) error{keepSignalsBlocked}
+	if canPrelink() {
+		linking, edits = linking+" -extldflags="+prelinkFlags, append(edits, prelink)
 	}
 	cmd := goCommand.Command("build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", linking, "-o", library, "./"+enginePackage)
 	// The user's settings are for the user's programs. An empty GOFLAGS would fall back to go env.
@@ -73,13 +73,8 @@ func buildEngine(b *Build) error {
 	if err := b.Run(cmd); err != nil {
 		return err
 	}
-	if err := keepSignalsBlocked(library); err != nil {
+	if err := editLibrary(library, edits...); err != nil {
 		return err
-	}
-	if prelinks {
-		if err := prelink(library); err != nil {
-			return err
-		}
 	}
 	return os.Remove(strings.TrimSuffix(library, ".so") + ".h")
 }

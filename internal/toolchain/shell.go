@@ -30,30 +30,40 @@ func shellWord(word string) string {
 	return flag + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`", "!", `"'!'"`).Replace(word) + `"`
 }
 
+const spaces = " \t\n\v\f\r"
+
 // ShellWords splits text at spaces, except within single or double quotes. It expands nothing.
-func ShellWords(text string) ([]string, error) {
-	var words []string
-	var quote rune
-	inWord := false
-	for _, r := range text {
-		if quote == 0 && unicode.IsSpace(r) {
-			inWord = false
-			continue
-		}
-		if !inWord {
-			words, inWord = append(words, ""), true
-		}
-		switch {
-		case r == quote:
+func ShellWords(text string) ([]string, error) { return splitWords(text, false) }
+
+// splitWords gives a word whose quote is never closed, too.
+func splitWords(text string, escapes bool) (words []string, err error) {
+	for text = strings.TrimLeft(text, spaces); text != ""; text = strings.TrimLeft(text, spaces) {
+		var word string
+		word, text, err = CutWord(text, escapes)
+		words = append(words, word)
+	}
+	return words, err
+}
+
+// CutWord reads up to a space outside quotes. With escapes, a backslash protects any byte, even between quotes.
+func CutWord(text string, escapes bool) (word, rest string, err error) {
+	var read []byte
+	var quote byte
+	for ; text != "" && (quote != 0 || strings.IndexByte(spaces, text[0]) < 0); text = text[1:] {
+		switch c := text[0]; {
+		case escapes && c == '\\' && len(text) > 1:
+			text = text[1:]
+			read = append(read, text[0])
+		case c == quote:
 			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
 		default:
-			words[len(words)-1] += string(r)
+			read = append(read, c)
 		}
 	}
 	if quote != 0 {
-		return nil, fmt.Errorf("a %c is never closed", quote)
+		err = fmt.Errorf("a %c is never closed", quote)
 	}
-	return words, nil
+	return string(read), text, err
 }

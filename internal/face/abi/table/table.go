@@ -25,6 +25,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
 )
 
@@ -76,7 +77,7 @@ func Read(name string, standard *api.Table) (*ABI, error) {
 			a.Constants = append(a.Constants, Constant{Constant: c, Fortran: c.Value})
 		}
 	}
-	return a, api.EachEntry(string(text), func(section, line string) (err error) {
+	return a, emit.EachEntry(string(text), func(section, line string) (err error) {
 		switch words := strings.Fields(line); section {
 		case "object sizes":
 			a.ObjectSizes[words[0]], err = strconv.ParseInt(words[len(words)-1], 0, 64)

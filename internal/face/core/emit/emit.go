@@ -35,6 +35,24 @@ func ReadAll(pattern string) (map[string][]byte, error) {
 	return sources, nil
 }
 
+// EachEntry reads a table's lines, each with the [section] that it stands under. A # begins a line of comment.
+func EachEntry(text string, read func(section, line string) error) error {
+	section := ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		switch {
+		case line == "" || line[0] == '#':
+		case line[0] == '[':
+			section = strings.Trim(line, "[]")
+		default:
+			if err := read(section, line); err != nil {
+				return fmt.Errorf("%w in %q", err, line)
+			}
+		}
+	}
+	return nil
+}
+
 // Declare joins a C type and a name.
 func Declare(cType, name string) string {
 	if strings.HasSuffix(cType, "*") {

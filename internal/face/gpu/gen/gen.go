@@ -2,8 +2,8 @@
 package gen
 
 import (
+	_ "embed"
 	"errors"
-	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 )
@@ -36,13 +36,16 @@ func newGoText(standard string, imports ...string) *emit.Text {
 	return t
 }
 
-func functions(rows []row) []row {
-	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.heading != "" })
-}
+var (
+	//go:embed hip.txt
+	runtimeTable string
+	//go:embed rocshmem.txt
+	rocshmemTable string
+)
 
 func readTables() (runtime, rocshmem []row, err error) {
-	if runtime, err = readTable(folder+"gen/hip.txt", 0); err == nil {
-		rocshmem, err = readTable(folder+"gen/rocshmem.txt", firstRocshmemFunction)
+	if runtime, err = readTable(runtimeTable, 0); err == nil {
+		rocshmem, err = readTable(rocshmemTable, firstRocshmemFunction)
 	}
 	return runtime, rocshmem, err
 }

@@ -99,10 +99,10 @@ func (s spelling) header(rows []row) *emit.Text {
 		out.Line("#define SIMRUN_%s_TYPES(X) %s", strings.ToUpper(set), strings.Join(members, " "))
 	}
 	for _, r := range rows {
-		switch {
-		case r.heading != "":
+		if r.heading != "" {
 			out.Line("\n// %s", r.heading)
-		case s.isEarlier || !slices.Contains(r.marks, "earlier"):
+		}
+		if s.isEarlier || !slices.Contains(r.marks, "earlier") {
 			s.writeRow(out, r)
 		}
 	}
@@ -202,7 +202,7 @@ func rocshmemDispatch(rows []row) (*emit.Text, error) {
 		out.Line("reduce.%s,", op[1])
 	}
 	out.Line("}\n\nfunc (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {\nswitch function {")
-	for _, r := range functions(rows) {
+	for _, r := range rows {
 		out.Line("case %d: // %s", r.number, r.name)
 		for _, implicit := range implicitArguments {
 			if uses(r.binding, implicit[0]) {

@@ -26,9 +26,8 @@ func runtimeHeader(rows []row) *emit.Text {
 	for _, r := range rows {
 		if r.heading != "" {
 			out.Line("\n/* %s */", r.heading)
-		} else {
-			out.Line("%s;", prototype(r, true))
 		}
+		out.Line("%s;", prototype(r, true))
 	}
 	return out
 }
@@ -36,7 +35,7 @@ func runtimeHeader(rows []row) *emit.Text {
 func runtimeFace(rows []row) *emit.Text {
 	out := newText()
 	out.Line(`#include "call.h"`)
-	for _, r := range functions(rows) {
+	for _, r := range rows {
 		words := []string{"(uint64_t)__func__"}
 		for _, p := range r.params {
 			words = append(words, "(uint64_t)"+p.name)
@@ -50,9 +49,9 @@ func runtimeFace(rows []row) *emit.Text {
 
 func runtimeDispatch(rows []row) (*emit.Text, error) {
 	out := newGoText("unsafe", module+"/internal/engine/device", module+"/internal/face/core/bridge")
-	out.Line("const runtimeFunctions = %d\n", len(functions(rows)))
+	out.Line("const runtimeFunctions = %d\n", len(rows))
 	out.Line("func (c *call) runtimeFunction(function int, a *bridge.Args) status {\nswitch function {")
-	for _, r := range functions(rows) {
+	for _, r := range rows {
 		out.Line("case %d: // %s", r.number, r.name)
 		required, err := unpack(out, r.binding, r.params, 1)
 		if err != nil {

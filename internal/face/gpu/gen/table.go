@@ -1,19 +1,18 @@
 package gen
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/simrun-hpc/simrun"
-
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 )
 
-// A row is one line of a table, or a heading.
+// A row is one line of a table.
 type row struct {
-	heading string
-	number  int // what C passes to Go
+	heading string // of its section, if it is the first there
+	number  int    // what C passes to Go
 
 	result, name string
 	params       []param
@@ -31,29 +30,20 @@ var (
 )
 
 // readTable numbers the rows from first.
-func readTable(path string, first int) ([]row, error) {
-	data, err := simrun.Sources.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var rows []row
-	for line := range strings.Lines(string(data)) {
-		line = strings.TrimSpace(line)
-		if heading, ok := strings.CutPrefix(line, "## "); ok {
-			rows = append(rows, row{heading: heading})
-		}
-		if line == "" || line[0] == '#' {
-			continue
-		}
+func readTable(text string, first int) (rows []row, err error) {
+	heading := ""
+	err = emit.EachEntry(text, func(section, line string) error {
 		r, ok := parseRow(line)
 		if !ok {
-			return nil, fmt.Errorf("%s: cannot read %q", path, line)
+			return errors.New("no prototype and binding")
 		}
-		r.number = first
-		first++
+		if r.number = first + len(rows); section != heading {
+			r.heading, heading = section, section
+		}
 		rows = append(rows, r)
-	}
-	return rows, nil
+		return nil
+	})
+	return rows, err
 }
 
 func parseRow(line string) (row, bool) {

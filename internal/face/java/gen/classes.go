@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
 )
 
@@ -27,7 +28,7 @@ type javaMethod struct {
 }
 
 func readClasses(t *api.Table) (classes []javaClass, err error) {
-	err = api.EachEntry(javaMethodsText, func(section, line string) error {
+	err = emit.EachEntry(javaMethodsText, func(section, line string) error {
 		header, words := strings.Fields(section), strings.Fields(line)
 		if len(header) != 3 || len(words) < 2 || t.Function(words[1]) == nil {
 			return errors.New("no class, or no method and function")

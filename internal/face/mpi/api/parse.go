@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 )
 
 var (
@@ -31,29 +33,11 @@ func MPI() (*Table, error) {
 	if err := t.readFunctions(functionsText, &t.Functions); err != nil {
 		return nil, err
 	}
-	return t, EachEntry(constantsText, t.readConstant)
-}
-
-// EachEntry reads a table's lines, each with the [section] that it stands under.
-func EachEntry(text string, read func(section, line string) error) error {
-	section := ""
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		switch {
-		case line == "" || line[0] == '#':
-		case line[0] == '[':
-			section = strings.Trim(line, "[]")
-		default:
-			if err := read(section, line); err != nil {
-				return fmt.Errorf("%w in %q", err, line)
-			}
-		}
-	}
-	return nil
+	return t, emit.EachEntry(constantsText, t.readConstant)
 }
 
 func (t *Table) readFunctions(text string, list *[]*Function) error {
-	return EachEntry(text, func(section, line string) error {
+	return emit.EachEntry(text, func(section, line string) error {
 		match := functionPattern.FindStringSubmatch(line)
 		if match == nil {
 			return fmt.Errorf("no function")

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -56,13 +57,9 @@ type table struct {
 }
 
 func parseTable(text string) (*table, error) {
-	t, section := &table{sets: map[string][]element{}}, ""
-	for number, line := range strings.Split(text, "\n") {
-		var err error
+	t := &table{sets: map[string][]element{}}
+	return t, emit.EachEntry(text, func(section, line string) (err error) {
 		switch words := strings.Fields(line); {
-		case len(words) == 0 || strings.HasPrefix(line, "#"):
-		case words[0] == "==":
-			section = strings.Join(words[1:], " ")
 		case words[0] == "type" && len(words) > 3:
 			e := element{name: words[1], c: strings.Join(words[3:], " ")}
 			if e.datatype, e.basic, _ = strings.Cut(words[2], "="); e.basic == "" {
@@ -74,11 +71,8 @@ func parseTable(text string) (*table, error) {
 		default:
 			err = t.addFamily(section, line)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number+1, err)
-		}
-	}
-	return t, nil
+		return err
+	})
 }
 
 func (t *table) union(names ...string) (members []element, err error) {
@@ -99,7 +93,7 @@ var (
 func (t *table) addFamily(section, line string) (err error) {
 	row := rowPattern.FindStringSubmatch(line)
 	if row == nil || !declarationPattern.MatchString(row[1]) {
-		return fmt.Errorf("%q is not a prototype and an operation", line)
+		return errors.New("no prototype and operation")
 	}
 	head := declarationPattern.FindStringSubmatch(row[1])
 	f := &family{section: section, result: head[1], pattern: head[2], operation: row[3]}
