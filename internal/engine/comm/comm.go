@@ -14,14 +14,16 @@ import (
 )
 
 // Special ranks, tags and colours, numbered as in the standard ABI.
-const (
-	AnySource = -1
-	AnyTag    = -2
-	ProcNull  = -3
-	Root      = -4
-	Undefined = -32766
-	MaxTag    = 1<<31 - 1
+const ( //c:mpi
+	AnySource = -1     // = MPI_ANY_SOURCE
+	AnyTag    = -2     // = MPI_ANY_TAG
+	ProcNull  = -3     // = MPI_PROC_NULL
+	Root      = -4     // = MPI_ROOT
+	Undefined = -32766 // = MPI_UNDEFINED
 )
+
+// MaxTag is the value of MPI_TAG_UB.
+const MaxTag = 1<<31 - 1
 
 // Each communicator owns several contexts, so that the engine's messages never match the user's.
 const (

@@ -14,11 +14,11 @@ type Group []job.ID
 type Likeness int
 
 // The results, numbered as in the standard ABI.
-const (
-	Identical Likeness = iota + 201
-	Congruent
-	Similar
-	Unequal
+const ( //c:mpi
+	Identical Likeness = iota + 201 // = MPI_IDENT
+	Congruent                       // = MPI_CONGRUENT
+	Similar                         // = MPI_SIMILAR
+	Unequal                         // = MPI_UNEQUAL
 )
 
 // RankOf is the number of id in the group, or Undefined.

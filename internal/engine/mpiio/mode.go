@@ -11,18 +11,19 @@ import (
 type Mode int
 
 // The flags, numbered as in the standard ABI.
-const (
-	Append Mode = 1 << iota
-	Create
-	DeleteOnClose
-	Exclusive
-	ReadOnly
-	ReadWrite
-	Sequential
-	UniqueOpen
-	WriteOnly
-	everyFlag = 1<<iota - 1
+const ( //c:mpi
+	Append        Mode = 1 << iota // = MPI_MODE_APPEND
+	Create                         // = MPI_MODE_CREATE
+	DeleteOnClose                  // = MPI_MODE_DELETE_ON_CLOSE
+	Exclusive                      // = MPI_MODE_EXCL
+	ReadOnly                       // = MPI_MODE_RDONLY
+	ReadWrite                      // = MPI_MODE_RDWR
+	Sequential                     // = MPI_MODE_SEQUENTIAL
+	UniqueOpen                     // = MPI_MODE_UNIQUE_OPEN
+	WriteOnly                      // = MPI_MODE_WRONLY
 )
+
+const everyFlag = 2*WriteOnly - 1
 
 func (m Mode) has(flags Mode) bool { return m&flags != 0 }
 

@@ -33,10 +33,10 @@ func (f *File) SetView(v View) error {
 type Whence int
 
 // The origins, numbered as in the standard ABI.
-const (
-	FromCurrent Whence = iota + 401
-	FromEnd
-	FromStart
+const ( //c:mpi
+	FromCurrent Whence = iota + 401 // = MPI_SEEK_CUR
+	FromEnd                         // = MPI_SEEK_END
+	FromStart                       // = MPI_SEEK_SET
 )
 
 // Position is where the rank's own pointer is.

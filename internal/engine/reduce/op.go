@@ -17,23 +17,25 @@ type Op struct {
 	function func(in, inout unsafe.Pointer, count int)
 }
 
+// user is the code of every operation that is not predefined.
+const user = 0x01
+
 // The codes of predefined operations are their handles in the standard ABI.
-const (
-	user    = 0x01
-	sum     = 0x21
-	minimum = 0x22
-	maximum = 0x23
-	product = 0x24
-	bitAnd  = 0x28
-	bitOr   = 0x29
-	bitXor  = 0x2a
-	and     = 0x30
-	or      = 0x31
-	xor     = 0x32
-	minLoc  = 0x38
-	maxLoc  = 0x39
-	replace = 0x3c
-	noOp    = 0x3d
+const ( //c:mpi
+	sum     = 0x21 // = MPI_SUM
+	minimum = 0x22 // = MPI_MIN
+	maximum = 0x23 // = MPI_MAX
+	product = 0x24 // = MPI_PROD
+	bitAnd  = 0x28 // = MPI_BAND
+	bitOr   = 0x29 // = MPI_BOR
+	bitXor  = 0x2a // = MPI_BXOR
+	and     = 0x30 // = MPI_LAND
+	or      = 0x31 // = MPI_LOR
+	xor     = 0x32 // = MPI_LXOR
+	minLoc  = 0x38 // = MPI_MINLOC
+	maxLoc  = 0x39 // = MPI_MAXLOC
+	replace = 0x3c // = MPI_REPLACE
+	noOp    = 0x3d // = MPI_NO_OP
 )
 
 type kindSet uint16

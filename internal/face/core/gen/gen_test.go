@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 	gpu "github.com/simrun-hpc/simrun/internal/face/gpu/gen"
 	mpi "github.com/simrun-hpc/simrun/internal/face/mpi/gen"
@@ -119,6 +120,13 @@ func TestRocSHMEMHasGosConstants(t *testing.T) {
 	}
 	face := "-I" + dir + "/internal/face/"
 	cc := exec.Command("g++", "-o", dir+"/compare", "-I../../gpu/include", face+"gpu/include", face+"mpi/include", face+"core/c", "-xc++", "-")
+	var comparisons emit.Text // which the face passes on as a distance from Equal
+	for name, c := range map[string]symmetric.Comparison{
+		"EQ": symmetric.Equal, "NE": symmetric.NotEqual, "GT": symmetric.Greater,
+		"GE": symmetric.GreaterOrEqual, "LT": symmetric.Less, "LE": symmetric.LessOrEqual,
+	} {
+		comparisons.Line("assert(ROCSHMEM_CMP_%s == %d);", name, c-symmetric.Equal)
+	}
 	cc.Stdin = strings.NewReader(`#include <rocshmem/rocshmem.hpp>
 #include <assert.h>
 using namespace rocshmem;
@@ -126,7 +134,7 @@ using namespace rocshmem;
 #define _Static_assert(condition, message) assert(condition)
 int main() {
 #include <layouts/rocshmem_hpp.h>
-}`)
+` + comparisons.String() + "}")
 	for _, step := range []*exec.Cmd{cc, exec.Command(dir + "/compare")} {
 		if output, err := step.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)

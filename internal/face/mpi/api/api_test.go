@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 )
 
 func TestEveryLengthNamesSomething(t *testing.T) {
@@ -18,6 +20,22 @@ func TestEveryLengthNamesSomething(t *testing.T) {
 				!slices.ContainsFunc(table.Constants, func(c Constant) bool { return c.Name == p.Length }) {
 				t.Errorf("%s: the length of %s is %q", f.Name, p.Name, p.Length)
 			}
+		}
+	}
+}
+
+func TestCodesOfDatatypesAreTheirHandles(t *testing.T) {
+	table, err := MPI()
+	if err != nil {
+		t.Fatal(err)
+	}
+	handles := map[string]int64{}
+	for _, c := range table.Constants {
+		handles[c.Name] = c.Value
+	}
+	for code := range 256 {
+		if d := datatype.ByCode(datatype.Code(code)); d != nil && handles[d.Name()] != handles["MPI_DATATYPE_NULL"]+int64(code) {
+			t.Errorf("%s has the code %#x, and the handle %#x", d.Name(), code, handles[d.Name()])
 		}
 	}
 }

@@ -34,6 +34,7 @@ func Committed() (emit.Files, error) {
 	dispatchFile, err := dispatch(table, inGo)
 	return emit.Files{
 		folder + "abi/constants_generated.go": constants(table),
+		"internal/fault/names_generated.go":   classNames(table),
 		dispatchPath:                          dispatchFile,
 		"docs/coverage.md":                    coverage(table, inC, inGo),
 	}, err

@@ -98,3 +98,16 @@ func constants(table *api.Table) *emit.Text {
 	file.Line(")")
 	return &file
 }
+
+// classNames lets a finding name its error class.
+func classNames(table *api.Table) *emit.Text {
+	var file emit.Text
+	file.Line("// %s\n\npackage fault\n\nvar classNames = [...]string{", notice)
+	for _, c := range table.Constants {
+		if c.Kind.Name == "errorcode" && !strings.HasPrefix(c.Name, "MPI_T_") && c.Name != "MPI_ERR_LASTCODE" {
+			file.Line("%d: %q,", c.Value, c.Name)
+		}
+	}
+	file.Line("}")
+	return &file
+}
