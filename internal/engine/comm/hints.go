@@ -46,7 +46,7 @@ func (c *Comm) SetHints(given *info.Info) {
 func (c *Comm) setHint(key, value string) {
 	c.hints = c.Hints()
 	_ = c.hints.Set(key, value) // the value is short, or comes from another info
-	c.ep.Rank.ResetPermits() // its Address says whether wildcards are allowed
+	c.ep.Rank.ResetPermits()    // its Address says whether wildcards are allowed
 }
 
 // checkPromise reports a wildcard on a communicator whose hint has ruled it out.

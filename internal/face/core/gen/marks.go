@@ -1,7 +1,7 @@
 // Package gen writes C's side of the structs and constants that it shares with Go. They are declared once, in Go,
 // with a mark on the declaration's first line:
 //
-//	type Seat struct { //c:wait              struct seat, in "layouts/wait.h"
+//	type Pace struct { //c:wait              struct pace, in "layouts/wait.h"
 //	type status struct { //c:mpi c_status    the same, under another name
 //	const ( //c:core SIMRUN_                 an enum, with an optional prefix
 //

@@ -56,7 +56,7 @@ func beginModule(name string) *emit.Text {
 	return &file
 }
 
-// removedRoutines are those of c/fortran/removed.c. Old programs pass them all sorts, so they get no interfaces.
+// removedRoutines are those of fortran/c/removed.c. Old programs pass them all sorts, so they get no interfaces.
 var removedRoutines = []string{
 	"Address", "Errhandler_create", "Errhandler_get", "Errhandler_set",
 	"Type_extent", "Type_hindexed", "Type_hvector", "Type_lb", "Type_struct", "Type_ub",

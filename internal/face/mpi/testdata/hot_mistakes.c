@@ -11,6 +11,14 @@
 #define LATE_MISTAKE if (atoi(argv[1]) == __LINE__)
 #define THEN(right, other) (wrong ? (other) : (right))
 
+static void rule_out_any_tag(void) {
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "mpi_assert_no_any_tag", "true");
+    MPI_Comm_set_info(WORLD, info);
+    MPI_Info_free(&info);
+}
+
 int main(int argc, char **argv) {
     long data[64] = {0}, sums[2], *base, *gone = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     MPI_Datatype column;
@@ -42,6 +50,7 @@ int main(int argc, char **argv) {
         else MPI_Send(data, 1, MPI_LONG, right, 0, WORLD);
         MISTAKE MPI_Recv(gone, 1, MPI_LONG, left, 0, WORLD, MPI_STATUS_IGNORE); // memory that cannot be used
         MISTAKE MPI_Recv(data, 1, MPI_LONG, size, 0, WORLD, MPI_STATUS_IGNORE); // the source is 2
+        MISTAKE rule_out_any_tag(), MPI_Recv(data, 1, MPI_LONG, left, MPI_ANY_TAG, WORLD, MPI_STATUS_IGNORE), sent = 0; // warning: uses a wildcard
         if (sent) MPI_Recv(data, 1, MPI_LONG, left, 0, WORLD, MPI_STATUS_IGNORE);
 
         MPI_Win_fence(0, win);
@@ -59,5 +68,6 @@ int main(int argc, char **argv) {
     }
     MPI_Win_free(&win);
     MPI_Type_free(&column);
+    LATE_MISTAKE MPI_Finalize(), MPI_Comm_size(WORLD, &size); // is called after MPI_Finalize
     return finish();
 }
