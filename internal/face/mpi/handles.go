@@ -222,7 +222,9 @@ func (t *table[T]) newHandle() handle {
 // remove makes an object's handle invalid.
 func (t *table[T]) remove(o T) {
 	var none T
-	t.state.withdraw(t.kind, o.base().handle, 0)
+	if t.kind <= ofWindow { // C knows none of the later kinds, and requests are too many to ask for each
+		t.state.withdraw(t.kind, o.base().handle, 0)
+	}
 	switch base := o.base(); {
 	case base.isPredefined():
 		t.predefined[base.handle-t.null] = none
