@@ -24,7 +24,7 @@ func TestMisuseIsNamedWithItsLine(t *testing.T) {
 		"into an allocation, not its start": func(p *pe.PE, cells []int) { pe.Free(p, cells[1:]) },
 		"does not hold":                     func(p *pe.PE, _ []int) { p.NewLock().Unlock() },
 		"has no 3 PEs":                      func(p *pe.PE, _ []int) { p.World().Split(0, 1, 3) },
-		"unlike the team's first PE":        func(p *pe.PE, _ []int) { p.World().Split(p.Me(), 1, 1) },
+		"with start 1, stride 1":            func(p *pe.PE, _ []int) { p.World().Split(p.Me(), 1, 1) },
 		"which is predefined":               func(p *pe.PE, _ []int) { p.World().Destroy() },
 		"overlap in part":                   func(p *pe.PE, cells []int) { pe.Reduce(p.World(), cells[1:], cells[:2], sim.Sum) },
 		"into a destination of 4":           func(p *pe.PE, cells []int) { pe.Collect(p.World(), cells, cells[:3]) },

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
@@ -14,7 +15,8 @@ type Error struct {
 	Class   Class
 	Message string
 	Others  []finding.Side // parties besides the caller
-	Advice  string         // the rule and the way out
+	Parties []finding.Side // if set, these stand in place of the caller and the Others
+	Advice  string         // the rule and the way out, in lines
 	// Blameless marks a failure that a correct program can meet, such as no memory left.
 	Blameless bool
 	// Survivor, if set, carries on past this misuse, and Check is then its name for -allow.
@@ -36,11 +38,14 @@ func (e *Error) Error() string { return e.Message }
 // Finding words the error of a call.
 func (e *Error) Finding(call finding.Side) *finding.Finding {
 	f := &finding.Finding{Kind: finding.Misuse, Check: e.Class.String(), Headline: e.Message, Sides: append([]finding.Side{call}, e.Others...)}
+	if e.Parties != nil {
+		f.Sides = e.Parties
+	}
 	if e.Blameless {
 		f.Kind = finding.Error
 	}
 	if e.Advice != "" {
-		f.Advice = []string{e.Advice}
+		f.Advice = strings.Split(e.Advice, "\n")
 	}
 	return f
 }

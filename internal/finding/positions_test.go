@@ -40,3 +40,17 @@ func TestDeadlockNamesItsCycleFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestLeadingWithARankKeepsWhoWaitsForWhom(t *testing.T) {
+	f := finding.OfDeadlock(waiting(1, 0, 0, 0, -1))
+	pairs := func() (all []string) {
+		for _, w := range f.Waits {
+			all = append(all, f.Sides[w.From].Who+" for "+f.Sides[w.To].Who)
+		}
+		return all
+	}
+	before := pairs()
+	if f.LeadWith(3); !slices.Equal(f.Sides[0].Ranks(), []int{2, 3}) || !slices.Equal(pairs(), before) {
+		t.Errorf("waits %q became %q in\n%v", before, pairs(), f)
+	}
+}

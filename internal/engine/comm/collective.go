@@ -249,6 +249,8 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 	}
 	if x.role.Sends != NoPart {
 		x.deposit(a)
+	} else if x.role.Receives == 1 {
+		a.own().blockSize = x.Recv.First.Size()
 	}
 	if c.ep.Rank.On.Used.Heard() {
 		x.announceBuffers(a, blocking)

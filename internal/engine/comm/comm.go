@@ -38,6 +38,8 @@ type record struct {
 	firstCollective shm.Word
 	fastBarrier     shm.Word
 	released        shm.Word
+	history         shm.Word // of a strict job's collectives
+	made            job.Site
 	context         int64
 	size            int
 	split           int // an intercommunicator's second group starts here; otherwise size
@@ -62,6 +64,8 @@ type Comm struct {
 	index   int // in members
 	peersAt int // where peers begins in members
 
+	older, newer *Comm // among the endpoint's
+
 	lastCollective shm.Offset
 	collectives    uint32
 	users          int // the handle, and each collective in flight
@@ -75,6 +79,9 @@ func (ep *Endpoint) newRecord(first, second Group) shm.Offset {
 	at := ep.Rank.Alloc(recordSize(size))
 	r := shm.At[record](ep.segment, at)
 	r.context, r.size, r.split = ep.Rank.Job.Root(job.RootContexts).Add(lanes), size, len(first)
+	if ep.world != nil {
+		r.made = ep.Rank.Site()
+	}
 	members := ep.membersOf(at)
 	copy(members[copy(members, first):], second)
 	return at
@@ -99,6 +106,9 @@ func (ep *Endpoint) adoptOwn(at shm.Offset) *Comm {
 func (c *Comm) attach(at shm.Offset, index int) {
 	c.at, c.record, c.members = at, shm.At[record](c.ep.segment, at), c.ep.membersOf(at)
 	c.context, c.index, c.users = c.record.context, index, 1
+	if c.older, c.ep.comms = c.ep.comms, c; c.older != nil {
+		c.older.newer = c
+	}
 	first, second := c.members[:c.record.split], c.members[c.record.split:]
 	switch {
 	case len(second) == 0:
@@ -116,12 +126,28 @@ func (c *Comm) Free() {
 		return
 	}
 	c.passCollective()
+	c.unlink()
 	if size := len(c.members); c.record.released.Add(1) == int64(size) {
 		if at := c.record.fastBarrier.Load(); at != 0 {
 			c.ep.segment.Free(shm.Offset(at), fastBarrierSize(size))
 		}
+		if at := c.record.history.Load(); at != 0 {
+			c.ep.segment.Free(shm.Offset(at), historySize(size))
+		}
 		c.ep.segment.Free(c.at, recordSize(size))
 	}
+}
+
+func (c *Comm) unlink() {
+	if c.older != nil {
+		c.older.newer = c.newer
+	}
+	if c.newer != nil {
+		c.newer.older = c.older
+	} else if c.ep.comms == c {
+		c.ep.comms = c.older
+	}
+	c.older, c.newer = nil, nil
 }
 
 // Context is a number that all members share, and that is never reused.

@@ -4,9 +4,10 @@ import (
 	"fmt"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
-	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
+
+const worldName = "MPI_COMM_WORLD"
 
 // An Endpoint is one rank's end of all its communicators. A rank has just one.
 type Endpoint struct {
@@ -19,6 +20,7 @@ type Endpoint struct {
 	inbox               *shm.Word
 	eagerRing           *eagerRing // nil until a face asks for it
 	world, self, parent *Comm
+	comms               *Comm // the newest
 
 	matcher
 	awaiting         map[shm.Offset]*Request // sends that wait for their receive, by envelope
@@ -31,14 +33,16 @@ type Endpoint struct {
 	ports            int
 	earlyExits       int               // rooted collectives that the rank will still leave early
 	skipped          map[job.Site]bool // collective calls that other ranks were seen to skip
+	counted          map[job.Site]bool // those at which it has taken a census
 }
 
 // NewEndpoint connects a rank that has just joined its job.
 func NewEndpoint(r *job.Rank) *Endpoint {
 	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID)}
 	r.AddAdvancer(ep)
+	r.Witness = ep.testify
 	ep.world = ep.adopt(ep.worldRecord(), r.Job.WorldRank(r.ID))
-	ep.world.Name = "MPI_COMM_WORLD"
+	ep.world.Name = worldName
 	if at := r.World.Parent(); at != 0 {
 		ep.parent = ep.adopt(at, shm.At[record](ep.segment, at).split+ep.world.rank)
 		ep.parent.Name = "MPI_COMM_PARENT"
@@ -140,15 +144,9 @@ func (ep *Endpoint) firstFreedSend(finalized Group) *Request {
 func (ep *Endpoint) reportLeftovers() {
 	r := ep.Rank
 	if q := ep.open.first; q != nil {
-		r.Survivable("leftover", func() error {
-			return fault.New(fault.Request, "a request was never completed").With(q.side()).
-				Advise("Wait for every request, or free it, before the rank finalizes.")
-		})
+		r.Survivable("leftover", func() error { return ep.leftoverRequest(q) })
 	}
 	if m := ep.oldestUnreceived(); m != nil {
-		r.Survivable("leftover", func() error {
-			return fault.New(fault.Other, "a message was never received").With(ep.senderSide(m.envelope)).
-				Advise("Receive every message before the rank finalizes.")
-		})
+		r.Survivable("leftover", func() error { return ep.leftoverMessage(m.envelope) })
 	}
 }

@@ -120,8 +120,7 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 	err := ep.copyPayload(q.buffer, e, status.Bytes)
 	switch {
 	case e.size > room:
-		err = fault.New(fault.Truncate, "a message of %s does not fit a receive buffer of %d", finding.Count(e.size, "byte"), room).
-			With(ep.senderSide(e))
+		err = ep.truncation(q, e)
 	case e.size > 0 && !e.signature.Matches(q.buffer.Type.Signature(e.size)):
 		q.mismatch = fault.New(fault.Type, "a message of %v is received as %v", e.signature, q.buffer.Type.Signature(e.size)).
 			With(ep.senderSide(e)).Advise("The types of a send and its receive must match, element by element.")

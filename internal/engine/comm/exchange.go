@@ -1,13 +1,11 @@
 package comm
 
 import (
-	"fmt"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 	"github.com/simrun-hpc/simrun/topology"
 )
@@ -171,29 +169,4 @@ func (a *participant) announceCollected(member, bytes int) {
 	if collected := a.comm.ep.Rank.On.Collected; collected.Heard() {
 		collected(job.Message{Peer: a.comm.members[member], Bytes: bytes})
 	}
-}
-
-func (a *participant) operationMismatch() error {
-	other := int(a.record.first.Load()) - 1
-	if a.slots[other].purpose.op == a.own().purpose.op {
-		other = int(a.record.otherOp.Load()) - 1
-	}
-	return fault.New(fault.Op, "ranks pass different operations to one reduction on %s", a.comm).
-		With(a.side(other, "")).Advise("Every rank must pass the same operation.")
-}
-
-func (a *participant) sizeMismatch(member, sent, expected int) *fault.Error {
-	class := fault.Truncate
-	if sent < expected {
-		class = fault.Other
-	}
-	return fault.New(class, "ranks disagree on the size of a collective's data: %s sent, %d expected", finding.Count(sent, "byte"), expected).
-		With(a.side(member, "sends "+finding.Count(sent, "byte"))).
-		Advise("In a collective, the amount sent must equal the amount received.")
-}
-
-func (a *participant) typeMismatch(member int, sent, expected datatype.Signature) {
-	a.request.mismatch = fault.New(fault.Type, "ranks disagree on the type of a collective's data: %v sent, %v expected", sent, expected).
-		With(a.side(member, fmt.Sprintf("sends %v", sent))).
-		Advise("The types that are sent and received must match, element by element.")
 }

@@ -1,9 +1,7 @@
 package comm
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -35,7 +33,7 @@ type slot struct {
 	purpose   purpose
 	data      shm.Offset
 	size      int
-	blockSize int // of each block, or varyingBlocks
+	blockSize int // of each block, or varyingBlocks; if it sends none, of the one that it expects
 	signature datatype.Signature
 	inline    [16]byte
 }
@@ -87,6 +85,7 @@ type participant struct {
 	earlyExit
 	// Where no data flows, neither does order.
 	sendsNothing, receivesNothing bool
+	number                        uint32 // among the communicator's collectives
 }
 
 const everybody = -1
@@ -125,6 +124,9 @@ func (c *Comm) joinCollective() *participant {
 	a.comm, a.at, a.record, a.until = c, at, shm.At[collectiveRecord](ep.segment, at), everybody
 	a.slots = c.slotsOf(at)
 	a.request.ep, a.request.kind, a.request.site, a.request.participant = ep, kindCollective, ep.Rank.Site(), a
+	if a.number = c.collectives; ep.Rank.Job.Strict() {
+		c.remember(a.request.site)
+	}
 	return a
 }
 
@@ -205,30 +207,13 @@ func (a *participant) arrive(p purpose) *Request {
 // compare ends the job if another member came for another call or root. No handler could mend that.
 func (a *participant) compare(other int) {
 	mine, theirs := a.own().purpose, a.slots[other].purpose
-	var problem, advice string
 	switch {
-	case mine.name != theirs.name:
-		problem, advice = "enter different collectives", "Every rank must make the same collective calls, in the same order."
-	case mine.root != theirs.root && mine.root != noRoot && theirs.root != noRoot:
-		problem, advice = "name different roots in one collective", "Every rank must pass the same root."
+	case mine.name != theirs.name, mine.root != theirs.root && mine.root != noRoot && theirs.root != noRoot:
+		r, m := a.comm.ep.Rank, a.meeting()
+		r.FailShortly(m, &a.request, func() *finding.Finding { return m.Mismatch(r.Job, Callers{r.ID: r.SiteWithCallers()}) })
 	case mine.op != theirs.op && mine.op != 0 && theirs.op != 0:
 		a.record.otherOp.Store(int64(a.comm.index) + 1)
-		return
-	default:
-		return
 	}
-	sides := []finding.Side{a.rootSide(min(other, a.comm.index)), a.rootSide(max(other, a.comm.index))}
-	a.comm.ep.Rank.Fail(&finding.Finding{
-		Kind: finding.Misuse, Check: "collective-mismatch", Sides: sides, Advice: []string{advice},
-		Headline: fmt.Sprintf("ranks %s on %s", problem, a.comm),
-	})
-}
-
-func (a *participant) rootSide(index int) finding.Side {
-	if root := a.slots[index].purpose.root; root != noRoot && !a.comm.IsInter() {
-		return a.side(index, "with root "+strings.TrimPrefix(a.comm.PeerName(int(root)), "rank "))
-	}
-	return a.side(index, "")
 }
 
 func (a *participant) side(index int, detail string) finding.Side {

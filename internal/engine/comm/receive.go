@@ -129,7 +129,9 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 	}
 	if p.Wait {
 		ep.Rank.WaitFor(look, func() job.Reason {
-			return job.Reason{Detail: "from " + ep.addressText(c.senderID(p.Source), p.Source, p.Tag), Peer: c.senderID(p.Source)}
+			sender := c.senderID(p.Source)
+			about := probing(func() Loose { return ep.incoming(key, sender, p.Tag, 0, ep.Rank.Site()) })
+			return job.Reason{Detail: "from " + ep.addressText(sender, p.Source, p.Tag), Peer: sender, About: about}
 		})
 	} else if !ep.Rank.Poll(look) {
 		return Status{}, nil, false, nil

@@ -157,7 +157,7 @@ func (q *Request) Describe() job.Reason {
 			return part.Describe()
 		}
 	}
-	reason := job.Reason{Detail: q.detail(), Peer: q.peerID}
+	reason := job.Reason{Detail: q.detail(), Peer: q.peerID, About: q}
 	if q.kind == kindCollective {
 		reason.Peer, reason.Expires = q.participant.firstAbsent(), q.participant.offerToLeave()
 	}

@@ -33,6 +33,14 @@ func (s Signature) String() string {
 	return ByCode(Code(s)).name
 }
 
+// Basic is the one predefined type of all the elements, or nil.
+func (s Signature) Basic() *Type {
+	if s == 0 || s&mixedSignature != 0 {
+		return nil
+	}
+	return ByCode(Code(s))
+}
+
 // Signature summarises the first size packed bytes of t repeated. An element that is cut counts whole.
 func (t *Type) Signature(size int) Signature {
 	switch {

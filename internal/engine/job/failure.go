@@ -96,6 +96,9 @@ func (r *Rank) Finding(err error) *finding.Finding {
 
 // Verdict is a launcher's last word on a job. Races come before any other failure, which may be their doing.
 func (j *Job) Verdict(failure *Failure) *Failure {
+	if p := j.Pending(); p != nil {
+		failure = &Failure{p.Finding.Kind.Status(), p.Finding}
+	}
 	if left := j.Schedule.Unreplayed(); left > 0 && j.Config.Replay != nil {
 		f := &finding.Finding{Kind: finding.Warning, Headline: "the replay has diverged: the job ended with " + finding.Count(left, "decision") + " left"}
 		if failure != nil {

@@ -94,6 +94,7 @@ type header struct {
 	schedule   sched.Shared
 	roots      [rootCount]shm.Word
 	warnings   warn.Shared
+	inquest    inquest
 	failing    shm.Word
 	failureLen int64
 	failure    [256 << 10]byte

@@ -71,7 +71,7 @@ type warning struct {
 // way that the user's code takes to the call.
 func (r *Rank) Warn(check string, build func() error) {
 	j, w := r.Job, warning{check, r.SiteWithCallers()}
-	if r.warned[w] {
+	if r.warned[w] || j.header.inquest.doomed.Load() != 0 {
 		return
 	}
 	if r.warned == nil {

@@ -40,6 +40,8 @@ type Rank struct {
 	Face    Face
 	Process Process
 
+	// Witness gives an inquest the statement of a thread that waits for this reason.
+	Witness func(Reason) any
 	// Thread tells the user's threads apart, for a listener that can see them. It is kept across a wait.
 	Thread int
 	// Handler is set by the MPI face for the length of each call.

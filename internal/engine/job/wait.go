@@ -19,6 +19,7 @@ type Condition interface {
 type Reason struct {
 	Detail string // follows the call's name: "from rank 1, tag 7"
 	Peer   ID     // a rank that has to act first, or 0
+	About  any    // what is waited for, as the rank's Witness knows it
 	// Expires marks a wait that times out. In place of a deadlock, wait.Status.Expiries then grows.
 	Expires bool
 	// Unbuffered is a call that would be complete if its data had been buffered, or 0.
@@ -154,6 +155,7 @@ func (r *Rank) countThreads(s *wait.Sleeper, onMemory bool) {
 func (r *Rank) reply(s *wait.Sleeper, query int64, reason Reason) {
 	s.Site, s.Peer, s.Expires = shm.Offset(r.SiteWithCallers()), shm.Offset(reason.Peer), reason.Expires
 	s.Unbuffered = shm.Offset(reason.Unbuffered)
+	r.testify(s, reason)
 	s.Reply(query, reason.Detail)
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/cause"
 	"github.com/simrun-hpc/simrun/internal/engine/deadlock"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/spawn"
@@ -17,6 +18,8 @@ const (
 	tick = 50 * time.Millisecond
 	// raceGrace is how long a job goes on past its first race.
 	raceGrace = time.Second
+	// mismatchGrace is how long the rest of a collective's ranks get to show which of them is the odd one out.
+	mismatchGrace = time.Second
 )
 
 // A Supervisor watches one job.
@@ -32,7 +35,7 @@ type Supervisor struct {
 func (s *Supervisor) Run() *job.Failure {
 	j, began := s.Job, time.Now()
 	var detector deadlock.Detector
-	var firstRace time.Time
+	var firstRace, mismatched time.Time
 	for {
 		seen := j.Supervisor().Count()
 		if j.Waits.Ended.Load() != 0 || s.stopped.Load() {
@@ -47,7 +50,7 @@ func (s *Supervisor) Run() *job.Failure {
 		}
 		if !firstRace.IsZero() && time.Since(firstRace) > raceGrace {
 			j.End(job.Failure{Status: finding.Race.Status()})
-		} else if f := detector.Check(j); f != nil {
+		} else if f := s.conclude(detector.Check(j), &mismatched); f != nil {
 			j.EndWith(f)
 		} else if s.Timeout > 0 && time.Since(began) >= s.Timeout {
 			j.EndWith(deadlock.Whereabouts(j, finding.Timeout, "the job was still running after "+s.Timeout.String()))
@@ -55,6 +58,20 @@ func (s *Supervisor) Run() *job.Failure {
 			j.Waits.Sleep(j.Supervisor(), seen, tick, nil)
 		}
 	}
+}
+
+// conclude gives the finding that ends the job, if it is time for one. stuck is a deadlock that has been proved, or nil.
+func (s *Supervisor) conclude(stuck *finding.Finding, pendingSince *time.Time) *finding.Finding {
+	if p := s.Job.Pending(); p != nil {
+		if pendingSince.IsZero() {
+			*pendingSince = time.Now()
+		}
+		return cause.Mismatch(s.Job, p, stuck == nil && time.Since(*pendingSince) < mismatchGrace)
+	}
+	if stuck == nil {
+		return nil
+	}
+	return cause.Explain(s.Job, stuck)
 }
 
 // Stop makes Run return.

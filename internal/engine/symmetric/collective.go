@@ -76,8 +76,11 @@ func (t *Team) Collect(dest, source datatype.Buffer, equal bool) (count int, err
 		for pe := range g.Size() {
 			part := len(g.Data(pe))
 			if size += part; equal && part != len(own) {
-				return p.misuse(fault.Count, "brings %s to a collective in which all PEs must bring the same", finding.Count(len(own), "byte")).
+				problem := p.misuse(fault.Count, "brings %s to a collective in which all PEs must bring the same", finding.Count(len(own), "byte")).
 					With(g.Side(pe, "brings "+finding.Count(part, "byte")))
+				return g.Blame(problem, "PEs bring different sizes to a collective in which all PEs must bring the same", func(pe int) string {
+					return "brings " + finding.Count(len(g.Data(pe)), "byte")
+				})
 			}
 		}
 		if size == 0 {

@@ -113,11 +113,11 @@ func heapMismatch(g comm.Gathered, pe int, first, other request) error {
 	if first.old != other.old {
 		problem = "give back different symmetric allocations"
 	}
-	return &finding.Finding{
-		Kind: finding.Misuse, Check: "collective-mismatch", Headline: fmt.Sprintf("PE 0 and PE %d %s", pe, problem),
-		Sides:  []finding.Side{g.Side(0, first.String()), g.Side(pe, other.String())},
-		Advice: []string{"Every PE must allocate and free the same sizes, in the same order."},
-	}
+	mismatch := fault.New(fault.Other, "PE 0 and PE %d %s", pe, problem).Advise("Every PE must allocate and free the same sizes, in the same order.")
+	mismatch.Parties = []finding.Side{g.Side(0, first.String()), g.Side(pe, other.String())}
+	f := g.Blame(mismatch, "PEs "+problem, func(pe int) string { return comm.Contribution[request](g, pe).String() }).Finding(finding.Side{})
+	f.Check = "collective-mismatch"
+	return f
 }
 
 // Alloc is collective, and gives size zeroed bytes. An alignment of 0 asks for the usual one.

@@ -80,8 +80,9 @@ func (t *Team) agree(name, format string, numbers [3]int) error {
 				return nil
 			}
 			describe := func(n [3]int) string { return fmt.Sprintf(format, n[0], n[1], n[2]) }
-			return t.pe.misuse(fault.Arg, "splits %s %s, unlike the team's first PE", t.comm, describe(numbers)).
+			problem := t.pe.misuse(fault.Arg, "splits %s %s, unlike the team's first PE", t.comm, describe(numbers)).
 				With(g.Side(0, describe(first))).Advise("Every PE of the parent team must pass the same numbers.")
+			return g.Blame(problem, "PEs split "+t.comm.String()+" differently", func(pe int) string { return describe(*comm.Contribution[[3]int](g, pe)) })
 		},
 	})
 }

@@ -19,11 +19,12 @@ type Record struct {
 // A Sleeper is the record of one sleeping thread. It costs a few stores until the supervisor makes a
 // query; only then does the thread reply with what it waits for, and where.
 type Sleeper struct {
-	Episode    shm.Word   // odd while asleep
-	Others     shm.Word   // unannounced threads that could end the wait
-	Replied    shm.Word   // the last query after which the thread looked again, in vain
-	Site, Peer shm.Offset // a job.Site and a job.ID
-	Unbuffered shm.Offset // a job.Site
+	Episode    shm.Word     // odd while asleep
+	Others     shm.Word     // unannounced threads that could end the wait
+	Replied    shm.Word     // the last query after which the thread looked again, in vain
+	Site, Peer shm.Offset   // a job.Site and a job.ID
+	Unbuffered shm.Offset   // a job.Site
+	Statement  stored.Bytes // only at an inquest
 	Expires    bool
 	length     int
 	detail     [200]byte
