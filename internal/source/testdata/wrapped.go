@@ -1,0 +1,13 @@
+package main
+
+import "github.com/simrun-hpc/simrun/sim"
+
+func receive(world *sim.Comm) {
+	sim.Recv(world, make([]int32, 1), 1-world.Rank(), 0) // receive
+}
+
+func main() {
+	_ = sim.Run(2, func(world *sim.Comm) {
+		receive(world) // caller
+	})
+}

@@ -1,0 +1,30 @@
+import sys
+import threading
+
+from mpi4py import MPI
+
+world = MPI.COMM_WORLD
+scenario = sys.argv[1]
+
+
+def receive():
+    world.Recv([bytearray(4), MPI.INT], 1 - world.rank)  # receive
+
+
+def send():
+    world.Send([bytearray(4), MPI.FLOAT], 1)  # send
+
+
+if scenario == "petsc":
+    from petsc4py import PETSc
+
+    vector = PETSc.Vec().createMPI(8)
+    if world.rank == 0:
+        vector.norm()  # norm
+    world.Barrier()  # barrier
+if scenario == "threads":
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+if world.rank == 0:
+    send()  # sender
+else:
+    receive()  # caller
