@@ -62,7 +62,7 @@ func Seed(seed uint64) Option {
 // Race looks for data races between one-sided operations. Misuse that is only a warning in a plain run ends the job.
 func Race() Option { return func(s *goface.Settings) { s.Config.Race = true } }
 
-// Allow lets the job go on past kinds of finding, named as for "simrun -allow".
+// Allow lets the job go on past findings. Each text is "KIND" or "KIND:PATTERN", as for "simrun -allow".
 func Allow(kinds ...string) Option {
 	return func(s *goface.Settings) { s.Config.Allow = append(s.Config.Allow, kinds...) }
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"flag"
 	"fmt"
 	"io"
@@ -53,17 +52,17 @@ func (v *invocation) allowFrom(path string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	limited := &io.LimitedReader{R: file, N: maxAllowFile + 1}
-	lines, comment := bufio.NewScanner(limited), regexp.MustCompile(`^\x{feff}?\s*(#.*)?|\s#.*`)
-	for number := 1; lines.Scan(); number++ {
-		if line := strings.TrimSpace(comment.ReplaceAllString(lines.Text(), "")); line != "" {
+	text, err := io.ReadAll(io.LimitReader(file, maxAllowFile+1))
+	if len(text) > maxAllowFile {
+		return fmt.Errorf("%s is longer than the limit of 1 MiB", path)
+	}
+	comment := regexp.MustCompile(`(^|\s)#.*`)
+	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
+		if line = strings.TrimSpace(comment.ReplaceAllString(line, "")); line != "" {
 			if err := v.allow(line); err != nil {
-				return fmt.Errorf("%s:%d: %w", path, number, err)
+				return fmt.Errorf("%s:%d: %w", path, i+1, err)
 			}
 		}
 	}
-	if limited.N == 0 {
-		return fmt.Errorf("%s is longer than the limit of 1 MiB", path)
-	}
-	return lines.Err()
+	return err
 }

@@ -27,6 +27,9 @@ type unit struct {
 	ranges [][2]uint64
 	files  []*dwarf.LineFile // nil until its lines have been read
 	spans  []span
+
+	scopes    map[dwarf.Offset]string // such as "halo::Exchange::", for each function; nil until they have been read
+	functions []function
 }
 
 // A span is a run of instructions from one source line.

@@ -59,8 +59,8 @@ func TestStacksInCxx(t *testing.T) {
 	requireStack(t, result, receive, in("main", "left"))
 	requireStack(t, result, receive, in("main", "right"))
 	requireStack(t, run("recursion"), receive, in("descend", "bottom"), in("descend", "recursion"), in("main", "top"))
-	requireStack(t, run("thread", "-timeout", "1"), receive, in(`\S+`, "thread"))
-	requireStack(t, run("header"), receive, in(`\S+`, "each"), `std::for_each +stl_algo.h:\d+`, in("main", "each"))
+	requireStack(t, run("thread", "-timeout", "1"), receive, in("lambda", "thread"))
+	requireStack(t, run("header"), receive, in("lambda", "each"), `std::for_each +stl_algo.h:\d+`, in("main", "each"))
 
 	t.Run("a warning comes once for each of the user's lines", func(t *testing.T) {
 		result := run("mismatch")
@@ -132,5 +132,5 @@ func TestStacksInPython(t *testing.T) {
 		requireStack(t, result, in("send", "send"), in("<module>", "sender"))
 	}
 	python = filepath.Join(testkit.Prefix(t, testkit.PETScVariable), "bin", "python")
-	requireStack(t, testkit.Run(t, "-pes", "2", python, "testdata/wrapped.py", "petsc"), `.*VecNorm +libpetsc.*`, in("<module>", "norm"))
+	requireStack(t, testkit.Run(t, "-pes", "2", python, "testdata/sum.py"), `.*VecSum +libpetsc.*`, at(t, "<module>", "sum.py", "sum"))
 }

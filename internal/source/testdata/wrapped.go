@@ -7,7 +7,7 @@ func receive(world *sim.Comm) {
 }
 
 func main() {
-	_ = sim.Run(2, func(world *sim.Comm) {
+	_ = sim.Run(func(world *sim.Comm) {
 		receive(world) // caller
 	})
 }

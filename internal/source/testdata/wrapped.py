@@ -15,13 +15,6 @@ def send():
     world.Send([bytearray(4), MPI.FLOAT], 1)  # send
 
 
-if scenario == "petsc":
-    from petsc4py import PETSc
-
-    vector = PETSc.Vec().createMPI(8)
-    if world.rank == 0:
-        vector.norm()  # norm
-    world.Barrier()  # barrier
 if scenario == "threads":
     threading.Thread(target=threading.Event().wait, daemon=True).start()
 if world.rank == 0:

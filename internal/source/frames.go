@@ -42,11 +42,11 @@ func (m *module) resolve(call uint64) (r resolved) {
 	}
 	// The innermost function is at the line, and each other at its call of the one before.
 	for _, function := range slices.Backward(m.functionsAt(u, call)) {
-		r.frames = append(r.frames, m.frame(m.nameOf(function, symbol), u, at))
+		r.frames = append(r.frames, m.frame(cmp.Or(m.nameOf(u, function), readable(symbol)), u, at))
 		file, _ := function.Val(dwarf.AttrCallFile).(int64)
 		line, _ := function.Val(dwarf.AttrCallLine).(int64)
 		// The main that calls a Fortran program is the compiler's.
-		if m.attribute(function, dwarf.AttrMainSubprogram) != nil || uint64(file) >= uint64(len(u.files)) || u.files[file] == nil {
+		if m.declaration(function).Val(dwarf.AttrMainSubprogram) != nil || uint64(file) >= uint64(len(u.files)) || u.files[file] == nil {
 			break
 		}
 		at = span{file: u.files[file], line: int(line)}
@@ -64,57 +64,95 @@ func (m *module) frame(function string, u *unit, at span) finding.Frame {
 	return finding.Frame{Function: function, Where: fmt.Sprintf("%s:%d", file, at.line), Module: m.path, System: system}
 }
 
+// A function is a subprogram, or a copy of one that was inlined.
+type function struct {
+	*dwarf.Entry
+	ranges [][2]uint64
+}
+
 // functionsAt returns the function that holds an address, and then those that were inlined into it there.
 func (m *module) functionsAt(u *unit, address uint64) (functions []*dwarf.Entry) {
+	if u.scopes == nil {
+		m.readFunctions(u)
+	}
+	for _, f := range u.functions {
+		if holds(f.ranges, address) {
+			if f.Tag == dwarf.TagSubprogram {
+				functions = nil
+			}
+			functions = append(functions, f.Entry)
+		}
+	}
+	return functions
+}
+
+func (m *module) readFunctions(u *unit) {
+	u.scopes = map[dwarf.Offset]string{}
 	entries := m.data.Reader()
 	entries.Seek(u.entry.Offset)
-	for {
+	_, _ = entries.Next()
+	for open := []string{""}; len(open) > 0 && u.entry.Children; {
 		entry, err := entries.Next()
-		if entry == nil || err != nil || entry.Tag == u.entry.Tag && entry.Offset != u.entry.Offset {
-			return functions
+		if entry == nil || err != nil {
+			return
 		}
-		if entry.Tag == dwarf.TagSubprogram && m.covers(entry, address) {
-			functions = []*dwarf.Entry{entry}
-		} else if entry.Tag == dwarf.TagInlinedSubroutine && m.covers(entry, address) {
-			functions = append(functions, entry)
+		scope := open[len(open)-1]
+		switch entry.Tag {
+		case 0:
+			open = open[:len(open)-1]
+		case dwarf.TagSubprogram, dwarf.TagInlinedSubroutine:
+			if ranges, _ := m.data.Ranges(entry); len(ranges) > 0 {
+				u.functions = append(u.functions, function{entry, ranges})
+			}
+			u.scopes[entry.Offset], scope = scope, ""
+		case dwarf.TagNamespace, dwarf.TagClassType, dwarf.TagStructType, dwarf.TagUnionType, dwarf.TagModule:
+			if name := plainName(entry); name != "" {
+				scope += name + "::"
+			}
+		}
+		if entry.Children {
+			open = append(open, scope)
 		}
 	}
 }
 
-// nameOf prefers a mangled name, which has the function's class or module in it.
-func (m *module) nameOf(function *dwarf.Entry, symbol string) string {
-	linkage, _ := m.attribute(function, dwarf.AttrLinkageName).(string)
-	if function.Tag == dwarf.TagSubprogram {
-		linkage = cmp.Or(linkage, symbol)
-	}
-	if name := readable(linkage); strings.Contains(name, "::") {
-		return name
-	}
-	name, _ := m.attribute(function, dwarf.AttrName).(string)
+// plainName leaves out a template's arguments, and the mark of the compiler's own copy.
+func plainName(entry *dwarf.Entry) string {
+	name, _ := entry.Val(dwarf.AttrName).(string)
 	if !strings.HasPrefix(name, "operator") {
 		name, _, _ = strings.Cut(name, "<")
 	}
-	return cmp.Or(readable(name), readable(linkage))
+	return readable(name)
 }
 
-// attribute follows an inlined copy or a method's definition to the declaration that has it.
-func (m *module) attribute(entry *dwarf.Entry, attribute dwarf.Attr) any {
+// nameOf gives a function's name with its class, namespace or module.
+func (m *module) nameOf(u *unit, function *dwarf.Entry) string {
+	declaration := m.declaration(function)
+	linkage, _ := declaration.Val(dwarf.AttrLinkageName).(string)
+	name := u.scopes[declaration.Offset] + plainName(declaration)
+	if _, inUnit := u.scopes[declaration.Offset]; !inUnit { // as after link-time optimization
+		name = cmp.Or(readable(linkage), name)
+	}
+	if name == "operator()" {
+		return "lambda"
+	}
+	return name
+}
+
+// declaration follows an inlined copy or a method's definition to the entry that has the name.
+func (m *module) declaration(entry *dwarf.Entry) *dwarf.Entry {
 	const maxLinks = 4
 	for range maxLinks {
-		if value := entry.Val(attribute); value != nil {
-			return value
-		}
-		origin, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
-		if !ok {
-			origin, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset)
+		origin, linked := cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset)
+		if !linked {
+			break
 		}
 		entries := m.data.Reader()
 		entries.Seek(origin)
-		if entry, _ = entries.Next(); !ok || entry == nil {
-			break
-		}
+		next, _ := entries.Next()
+		entry = cmp.Or(next, entry)
 	}
-	return nil
+	return entry
 }
 
 // readable gives a symbol of C, C++ or Fortran as its source has it, without parameters.
