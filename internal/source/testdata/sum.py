@@ -2,5 +2,5 @@ from petsc4py import PETSc
 
 vector = PETSc.Vec().createMPI(8)
 if PETSc.COMM_WORLD.rank == 0:
-    vector.norm()  # norm
+    vector.sum()  # sum
 PETSc.COMM_WORLD.barrier()
