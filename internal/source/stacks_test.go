@@ -110,6 +110,11 @@ func TestStacksInCxx(t *testing.T) {
 	requireStack(t, run("library", "-seed", "1"), `library_send \.\.\. library_swap +libswap.so`, in("main", "swap"))
 }
 
+func TestStackOfAStore(t *testing.T) {
+	t.Parallel()
+	requireStack(t, testkit.Run(t, "-pes", "2", "-race", "testdata/stores.c"), at(t, "set", "stores.c", "store"), at(t, "main", "stores.c", "caller"))
+}
+
 func TestStacksInOtherLanguages(t *testing.T) {
 	for file, functions := range map[string][2]string{
 		"wrapped.f90": {"halo::receive", "ocean"}, "Wrapped.java": {"receive", "main"}, "wrapped.go": {"main.receive", "main.main.func1"},

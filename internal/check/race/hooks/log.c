@@ -17,7 +17,7 @@ THREAD_LOCAL struct thread *self;
 static THREAD_LOCAL bool busy; /* keeps out signal handlers, and what malloc calls */
 static pthread_key_t end_of_thread; /* the process's */
 
-static void *must(void *memory) {
+void *must(void *memory) {
     if (memory) return memory;
     fputs("simrun: error: no memory is left for the race checker\n", stderr);
     _Exit(1);
@@ -110,7 +110,7 @@ void log_free(uintptr_t address, size_t size, uintptr_t pc) {
     if (this_rank()->queue_is_long) drain();
     struct thread *t = current();
     close_ranges(t);
-    append(t, (struct event){.kind = EVENT_FREE, .subject = pc, .start = address, .end = address + size});
+    append(t, (struct event){.kind = EVENT_FREE, .subject = with_callers(pc), .start = address, .end = address + size});
     enqueue_log(t); /* before another thread can be given the memory */
 }
 
@@ -125,7 +125,8 @@ void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, uns
     struct thread *t = current();
     close_flag(t);
     if (t->is_open >> slot & 1) append(t, t->open[slot]);
-    t->open[slot] = (struct event){.kind = kind, .subject = pc, .start = address, .end = address + size};
+    t->hashes[slot] = access_hash(pc);
+    t->open[slot] = (struct event){.kind = kind, .subject = with_callers(pc), .start = address, .end = address + size};
     t->is_open |= 1ull << slot;
     if (this_rank()->queue_is_long) drain();
 }

@@ -27,6 +27,7 @@ static int find_runtime(struct dl_phdr_info *module, size_t size, void *unused) 
 }
 
 EXPORT void __tsan_func_entry(uintptr_t caller) {
+    push_caller(caller, (uintptr_t)__builtin_frame_address(0));
     depth++;
     if (caller - runtime_start < runtime_size && nesting < MAX_NESTING) {
         nesting++;
@@ -43,6 +44,7 @@ EXPORT void __tsan_func_exit(void) {
         release(KEY_FINISHED);
     }
     depth--;
+    pop_caller();
 }
 
 /* No entry point takes more than this many words, or any float. Passing on too many does no harm. */

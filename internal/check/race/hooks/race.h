@@ -34,15 +34,31 @@ struct thread {
     uint32_t number, count;
     uint64_t is_open; /* a bit for each of open */
     struct event open[OPEN_RANGES]; /* by pc: the range that an instruction is still extending */
+    uintptr_t hashes[OPEN_RANGES];  /* of each one's instruction and callers */
     struct event flag; /* a read that may not have happened yet, unless its end is 0 */
     struct event log[LOG_SIZE];
+};
+
+enum { SHADOW_DEPTH = 1024 };
+#define HASH_FACTOR 0x9e3779b97f4a7c15
+
+/* The functions that a thread is in, from frames[1] on. Past those that fit, they are only counted. */
+struct shadow_stack {
+    unsigned depth, excess;
+    uintptr_t hash;
+    struct { uintptr_t caller, sp, hash; } *frames; /* thread-local memory is scarce in a library that is loaded late */
 };
 
 #pragma GCC visibility push(hidden)
 
 extern THREAD_LOCAL struct thread *self;
+extern THREAD_LOCAL struct shadow_stack shadow;
 extern struct rank only_rank;
 
+/* Gives what Go takes for the pc of an access. */
+uintptr_t with_callers(uintptr_t pc);
+void map_shadow_stack(void);
+void *must(void *memory);
 void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, unsigned slot);
 void log_range(const volatile void *address, size_t size, unsigned kind, uintptr_t pc);
 void log_flag(uintptr_t address, size_t size, uintptr_t pc);
@@ -63,12 +79,32 @@ static inline struct rank *this_rank(void) { return &only_rank; }
 
 static inline bool watched(uintptr_t address) { return this_rank()->link.filter[(address >> GRANULE_BITS) % FILTER_SIZE]; }
 
+static inline void push_caller(uintptr_t caller, uintptr_t sp) {
+    if (!shadow.frames) map_shadow_stack();
+    while (shadow.depth && shadow.frames[shadow.depth].sp <= sp) shadow.depth--, shadow.excess = 0; /* left by longjmp */
+    if (shadow.depth == SHADOW_DEPTH - 1) {
+        shadow.excess++;
+        return;
+    }
+    shadow.hash = (shadow.frames[shadow.depth].hash + caller) * HASH_FACTOR;
+    __auto_type frame = &shadow.frames[++shadow.depth];
+    frame->caller = caller, frame->sp = sp, frame->hash = shadow.hash;
+}
+
+static inline void pop_caller(void) {
+    if (shadow.excess) shadow.excess--;
+    else if (shadow.depth) shadow.hash = shadow.frames[--shadow.depth].hash;
+}
+
+static inline uintptr_t access_hash(uintptr_t pc) { return pc + shadow.hash; }
+
 static inline void log_access(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
     struct thread *t = self;
-    unsigned slot = ((pc >> 2 ^ pc >> 8) + kind) % OPEN_RANGES;
+    uintptr_t hash = access_hash(pc);
+    unsigned slot = ((hash >> 2 ^ hash >> 8) + kind) % OPEN_RANGES;
     if (t && t->is_open >> slot & 1) {
         struct event *range = &t->open[slot];
-        if (range->subject == pc && address <= range->end && address + size >= range->start) {
+        if (t->hashes[slot] == hash && address <= range->end && address + size >= range->start) {
             if (address < range->start) range->start = address;
             if (address + size > range->end) range->end = address + size;
             return;

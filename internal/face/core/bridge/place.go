@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/source"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -15,6 +17,14 @@ var moduleFinder, locator, flush, unwinder uintptr
 
 // textMark makes a pc of a place that the locator has given.
 const textMark = 1 << 63
+
+// keptStackBit makes a pc of the address of a stack that the race checker's hooks have kept.
+const keptStackBit = 62 //c:race
+
+type keptStack struct { //c:race
+	count uint64
+	pcs   [15]uintptr
+}
 
 // Locate gives the place of a return address, or for 0 the innermost that the locator names.
 func (*program) Locate(pc uintptr) string {
@@ -26,6 +36,18 @@ func (*program) Locate(pc uintptr) string {
 	if pc&textMark != 0 {
 		return String(shm.Address(pc &^ textMark))
 	}
+	if pc>>keptStackBit != 0 {
+		stack := (*keptStack)(shm.Address(pc &^ (1 << keptStackBit)))
+		var places []string
+		for _, pc := range stack.pcs[:stack.count] {
+			places = append(places, placeOf(pc))
+		}
+		return strings.Join(places, source.Separator)
+	}
+	return placeOf(pc)
+}
+
+func placeOf(pc uintptr) string {
 	path, offset := Module(pc)
 	if path == "" {
 		return ""
