@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
@@ -35,7 +34,7 @@ func (m *module) resolve(call uint64) (r resolved) {
 	u, at := m.lineAt(call)
 	if u == nil {
 		frame := finding.Frame{Function: readable(symbol), Where: m.offsetText(call), Module: m.path, System: isInstalled(m.path)}
-		if symbol != "" {
+		if frame.Function != "" {
 			frame.Where = fmt.Sprintf("%s (%s)", frame.Function, filepath.Base(m.path))
 		}
 		return resolved{[]finding.Frame{frame}, r.isMain}
@@ -153,15 +152,4 @@ func (m *module) declaration(entry *dwarf.Entry) *dwarf.Entry {
 		entry = cmp.Or(next, entry)
 	}
 	return entry
-}
-
-// readable gives a symbol of C, C++ or Fortran as its source has it, without parameters.
-func readable(symbol string) string {
-	symbol, _, _ = strings.Cut(symbol, ".") // the compiler's copies, such as solve.constprop.0
-	if module, procedure, found := strings.Cut(symbol, "_MOD_"); found && strings.HasPrefix(module, "__") {
-		return module[len("__"):] + "::" + procedure
-	}
-	name := demangle.Filter(symbol, demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams)
-	name, _, _ = strings.Cut(name, "[abi:")
-	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
 }

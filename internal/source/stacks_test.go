@@ -137,5 +137,5 @@ func TestStacksInPython(t *testing.T) {
 		requireStack(t, result, in("send", "send"), in("<module>", "sender"))
 	}
 	python = filepath.Join(testkit.Prefix(t, testkit.PETScVariable), "bin", "python")
-	requireStack(t, testkit.Run(t, "-pes", "2", python, "testdata/sum.py"), `.*VecSum +libpetsc.*`, at(t, "<module>", "sum.py", "sum"))
+	requireStack(t, testkit.Run(t, "-pes", "2", python, "testdata/sum.py"), `VecSum \.\.\. Vec.sum +libpetsc\S+, petsc4py`, at(t, "<module>", "sum.py", "sum"))
 }
