@@ -14,11 +14,12 @@ type Place struct {
 	Call   Call
 }
 
-func (k *Kernel) where(pc uintptr) string {
+// frames are those that were inlined at pc, since a kernel's stack is not kept.
+func (k *Kernel) frames(pc uintptr) []finding.Frame {
 	if pc == 0 {
-		return ""
+		return nil
 	}
-	return source.Resolve(k.device.rank.Face.Locate(pc))
+	return source.Frames(k.device.rank.Face.Locate(pc))
 }
 
 func (k *Kernel) pe() string {
@@ -28,12 +29,12 @@ func (k *Kernel) pe() string {
 func (k *Kernel) side(p Place) finding.Side {
 	return finding.Side{
 		Who:  fmt.Sprintf("%s block %v thread %v", k.pe(), p.Block.Index, k.Block.At(p.Thread)),
-		What: p.Call.Name, Where: k.where(p.Call.PC),
-	}
+		What: p.Call.Name,
+	}.At(k.frames(p.Call.PC))
 }
 
 func (k *Kernel) launchSide() finding.Side {
-	return finding.Side{Who: k.pe(), What: "launched kernel " + k.Name, Where: k.where(k.launch.PC)}
+	return finding.Side{Who: k.pe(), What: "launched kernel " + k.Name}.At(k.frames(k.launch.PC))
 }
 
 // Finding words an error of one thread.

@@ -108,7 +108,7 @@ func (t *Thread) reportPanic() {
 	}
 	r := t.Kernel.device.rank
 	f := t.Kernel.Fault(t.Place(Call{Name: "in kernel " + t.Kernel.Name}), fmt.Sprintf("panicked: %v", value))
-	f.Kind, f.Check, f.Sides[0].Where = finding.Error, "panic", source.Resolve(r.Face.Locate(0))
+	f.Kind, f.Check, f.Sides[0] = finding.Error, "panic", f.Sides[0].At(source.Frames(r.Face.Locate(0)))
 	r.Job.EndWith(f)
 	runtime.Goexit()
 }
