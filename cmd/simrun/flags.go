@@ -44,6 +44,8 @@ type invocation struct {
 
 	// These go round the run. One may change the plan, or run it many times.
 	describe, schedule, record func(next runner) runner
+	// describeRefusal stands in for them when the programs cannot be built.
+	describeRefusal func(error)
 }
 
 // A clause is what colons separate on the command line.

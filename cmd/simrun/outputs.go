@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/simrun-hpc/simrun/internal/check/report"
 	"github.com/simrun-hpc/simrun/internal/check/trace"
@@ -26,6 +27,7 @@ type recorded struct{ *trace.Recording }
 // An output is a file that describes the run.
 type output struct {
 	flag, usage string
+	begins      string // as all such files do
 	needs       trace.Detail
 	write       func(*report.Outcome, io.Writer) error
 
@@ -35,9 +37,9 @@ type output struct {
 
 func outputFlags(flags *flag.FlagSet, v *invocation) {
 	outputs := []*output{ // the one that needs most comes first
-		{flag: "trace", usage: "write a timeline for Perfetto to `FILE`", needs: trace.Timeline, write: writeTimeline},
-		{flag: "report", usage: "write the findings, traffic and times to `FILE`, as one HTML page", needs: trace.Totals, write: (*report.Outcome).WritePage},
-		{flag: "findings", usage: "write the findings to `FILE`, as SARIF", needs: trace.Notes, write: (*report.Outcome).WriteSARIF},
+		{flag: "trace", usage: "write a timeline for Perfetto to `FILE`", begins: trace.TimelineStart, needs: trace.Timeline, write: writeTimeline},
+		{flag: "report", usage: "write the findings, traffic and times to `FILE`, as one HTML page", begins: report.PageStart, needs: trace.Totals, write: (*report.Outcome).WritePage},
+		{flag: "findings", usage: "write the findings to `FILE`, as SARIF", begins: report.SARIFStart, needs: trace.Notes, write: (*report.Outcome).WriteSARIF},
 	}
 	for _, o := range outputs {
 		flags.Func(o.flag, o.usage, func(path string) error {
@@ -56,6 +58,11 @@ func outputFlags(flags *flag.FlagSet, v *invocation) {
 			return described(p, v.parts, outputs, next)
 		}
 	}
+	// An earlier run's files must not pass for this one's. Any other file may be a misplaced argument, and is spared.
+	v.describeRefusal = func(err error) {
+		outputs = slices.DeleteFunc(outputs, (*output).isForeign)
+		v.describe(func(plan) *job.Failure { return launch.CannotStart(err) })(plan{config: v.config})
+	}
 	v.record = func(next runner) runner {
 		return func(p plan) *job.Failure {
 			if p.recorded == nil {
@@ -66,6 +73,19 @@ func outputFlags(flags *flag.FlagSet, v *invocation) {
 	}
 }
 
+func (o *output) isForeign() bool {
+	if info, err := os.Stat(o.path); err != nil || !info.Mode().IsRegular() {
+		return err == nil
+	}
+	file, err := os.Open(o.path)
+	if err != nil {
+		return true
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(o.begins))))
+	return len(start) > 0 && string(start) != o.begins
+}
+
 func recording(p plan, detail trace.Detail, run runner) *job.Failure {
 	r, err := trace.Start()
 	if err != nil {
@@ -73,6 +93,9 @@ func recording(p plan, detail trace.Detail, run runner) *job.Failure {
 	}
 	defer r.Stop()
 	p.recorded.Recording, p.config.Settings = r, maps.Clone(p.config.Settings)
+	if detail != trace.Notes {
+		p.spec.Witness = r
+	}
 	p.spec.Files = append(slices.Clip(p.spec.Files), r.Offer(p.config.Settings, launch.FirstFile+len(p.spec.Files), detail))
 	return run(p)
 }
@@ -82,11 +105,12 @@ func described(p plan, parts []*part, outputs []*output, run runner) *job.Failur
 		return launch.CannotStart(err)
 	}
 	p.recorded = new(recorded)
+	date := time.Now()
 	failure := run(p)
 	defer p.recorded.Close()
 	outcome := &report.Outcome{
-		Command: toolchain.ShellLine(append([]string{"simrun"}, os.Args[1:]...)...),
-		Program: p.config.Program, Ranks: p.config.Size, Race: p.config.Race, Run: p.recorded.Read(failure != nil),
+		Command: toolchain.ShellLine(append([]string{"simrun"}, os.Args[1:]...)...), Date: date, Version: version(),
+		Program: p.config.Program, Ranks: p.config.Size, Race: p.config.Race, Run: p.recorded.Read(),
 	}
 	if failure != nil {
 		outcome.Status, outcome.Failure = failure.Status, failure.Finding

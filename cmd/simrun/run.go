@@ -37,6 +37,7 @@ func runJob(args []string) error {
 		return printVersion()
 	}
 	if err := v.prepare(); err != nil {
+		v.describeRefusal(err)
 		return err
 	}
 	run := v.describe(v.schedule(v.record(start)))

@@ -63,7 +63,7 @@ func (p *Parent) serve() {
 		case request := <-r.spawns:
 			request.done <- p.startWorld(request)
 		case e := <-p.exits:
-			if r.exited(e.pid, e.status); r.failure != nil {
+			if r.exited(e.pid, e.status, 0); r.failure != nil {
 				p.Job.End(*r.failure)
 				continue // not Done, since the supervisor is to end the process, with the job's status
 			}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"golang.org/x/sys/unix"
@@ -86,13 +87,14 @@ func (f *family) groupExists() bool {
 }
 
 // reap reports the children that have ended. It touches no child of another part of this process.
-func (f *family) reap(exited func(pid int, status syscall.WaitStatus)) {
+func (f *family) reap(exited func(pid int, status syscall.WaitStatus, cpu time.Duration)) {
 	collect := func(which int) bool {
 		var status syscall.WaitStatus
-		pid, _ := syscall.Wait4(which, &status, syscall.WNOHANG, nil)
+		var usage syscall.Rusage
+		pid, _ := syscall.Wait4(which, &status, syscall.WNOHANG, &usage)
 		if pid > 0 {
 			delete(f.children, pid)
-			exited(pid, status)
+			exited(pid, status, time.Duration(usage.Utime.Nano()+usage.Stime.Nano()))
 		}
 		return pid > 0
 	}

@@ -19,6 +19,7 @@ import (
 const (
 	requestVariable = "SIMRUN_GOROUTINES"
 	answerFD        = 3
+	wholeProgram    = "the program"
 )
 
 // A Request is what simrun asks of a Go program whose ranks are goroutines.
@@ -86,6 +87,9 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 		reading.Wait()
 	}()
 	stopped := watchProgram(cmd.Process, spec, signals, ended)
+	if spec.Witness != nil {
+		spec.Witness.Exited(wholeProgram, cmd.ProcessState.Success(), stopped != nil || reported != nil, 0)
+	}
 
 	switch {
 	case stopped != nil:
@@ -93,7 +97,7 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 	case reported != nil:
 		return reported
 	case !cmd.ProcessState.Success():
-		return memory.died("the program", cmd.ProcessState.Sys().(syscall.WaitStatus))
+		return memory.died(wholeProgram, cmd.ProcessState.Sys().(syscall.WaitStatus))
 	case !joined:
 		neverJoined(spec.Stderr, "The program ran once, and did not call sim.Run.")
 	}
@@ -117,6 +121,9 @@ func startProgram(config job.Config, spec Spec) (*exec.Cmd, *os.File, error) {
 		Env:    append(environment(command.Env, job.Variable), requestVariable+"="+string(request)),
 		Stdout: spec.Stdout, Stderr: spec.Stderr, ExtraFiles: append(files, spec.Files...),
 		SysProcAttr: tiedToLauncher(), WaitDelay: exitGrace,
+	}
+	if spec.Witness != nil && spec.Stderr != nil {
+		cmd.Stderr = io.MultiWriter(spec.Witness.Stderr(wholeProgram), spec.Stderr)
 	}
 	if spec.Stdin != nil {
 		cmd.Stdin = spec.Stdin

@@ -67,8 +67,17 @@ type Spec struct {
 	// Foreground is for the simrun command: it takes this process's signals, and adopts every
 	// process that the ranks leave behind.
 	Foreground bool
+	// Witness, if set, is told more of each process than the job's failure says.
+	Witness Witness
 	// Log, if set, is told of each step.
 	Log func(format string, args ...any)
+}
+
+// A Witness follows the processes of a job, by the names that findings give them.
+type Witness interface {
+	// Stderr takes a copy of a process's standard error, unless that goes straight to a file or a terminal.
+	Stderr(who string) io.Writer
+	Exited(who string, succeeded, jobHadEnded bool, cpu time.Duration)
 }
 
 // ForRank fills in a pattern of MPICH's launcher: %r is the rank, and %h the host.

@@ -19,9 +19,10 @@ type sink struct {
 
 // A stream is the standard output or error of one rank.
 type stream struct {
-	sink  *sink
-	label string
-	held  []byte // an unfinished line
+	sink   *sink
+	label  string
+	copied io.Writer // takes the bytes as they come
+	held   []byte    // an unfinished line
 }
 
 // add passes on the lines that data completes.

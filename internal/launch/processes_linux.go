@@ -222,7 +222,7 @@ func (r *run) end(f *job.Failure, grace time.Duration) {
 	}
 }
 
-func (r *run) exited(pid int, status syscall.WaitStatus) {
+func (r *run) exited(pid int, status syscall.WaitStatus, cpu time.Duration) {
 	rank, known := r.ranks[pid]
 	if !known {
 		return
@@ -233,6 +233,9 @@ func (r *run) exited(pid int, status syscall.WaitStatus) {
 	r.guarded(func() { state = r.job.State(rank.id) })
 	r.joined = r.joined || state != job.Starting
 	recorded := r.recordedFailure()
+	if r.Witness != nil {
+		r.Witness.Exited(rank.name, status == 0, r.failure != nil || recorded != nil, cpu)
+	}
 	switch {
 	case r.failure != nil:
 	case recorded != nil: // the rank has left because the job ended

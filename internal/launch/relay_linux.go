@@ -70,12 +70,12 @@ func (r *relay) watch(fd int) error {
 }
 
 // add makes a pipe, and returns the end for a rank to write to.
-func (r *relay) add(isStderr bool, label string) (int, error) {
+func (r *relay) add(isStderr bool, label string, copied io.Writer) (int, error) {
 	var pipe [2]int
 	if err := syscall.Pipe2(pipe[:], syscall.O_CLOEXEC); err != nil {
 		return 0, err
 	}
-	s := &stream{sink: r.stdout, label: label}
+	s := &stream{sink: r.stdout, label: label, copied: copied}
 	if isStderr {
 		s.sink = r.stderr
 	}
@@ -167,6 +167,7 @@ func (r *relay) read(fd int32, buffer []byte) {
 	}
 	r.mutex.Unlock()
 	if n > 0 {
+		_, _ = s.copied.Write(buffer[:n])
 		s.add(buffer[:n])
 	} else {
 		s.release(nil)

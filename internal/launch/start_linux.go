@@ -3,6 +3,7 @@ package launch
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -116,7 +117,11 @@ func (r *run) output(rank rank, stream int) (fd int, err error) {
 	if r.Label != nil {
 		label = r.Label(rank.place.rank, [...]string{"stdout", "stderr"}[stream])
 	}
-	return r.relay.add(stream == 1, label)
+	copied := io.Discard
+	if r.Witness != nil && stream == 1 {
+		copied = r.Witness.Stderr(rank.name)
+	}
+	return r.relay.add(stream == 1, label, copied)
 }
 
 // openRedirected empties a file only for the first rank that writes to it.

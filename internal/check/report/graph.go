@@ -74,6 +74,15 @@ func newGraph(f *finding.Finding) *graph {
 	return g
 }
 
+// Whole reports whether the boxes have room for all that the sides say.
+func (g *graph) Whole() bool {
+	return !slices.ContainsFunc(g.Boxes, func(b box) bool { return b.Name()+b.Call()+b.Place() != b.Who+b.What+baseName(b.Where) })
+}
+
+func (b box) Name() string  { return clip(b.Who, 22) }
+func (b box) Call() string  { return clip(b.What, 48) }
+func (b box) Place() string { return clip(baseName(b.Where), 22) }
+
 // cycleOrder lists the sides that are on cycles, each followed by the one that it waits for.
 func cycleOrder(waits []finding.Wait) (order []int) {
 	for _, start := range waits {

@@ -4,6 +4,7 @@ package report
 import (
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/simrun-hpc/simrun/internal/check/trace"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -12,6 +13,8 @@ import (
 // An Outcome is all that is known of a run.
 type Outcome struct {
 	Command string
+	Version string // of simrun
+	Date    time.Time
 	Program string
 	Ranks   int
 	Race    bool // races were looked for
@@ -30,11 +33,23 @@ func (o *Outcome) Findings() []*finding.Finding {
 	}
 	for _, note := range o.Run.Notes {
 		// A race is among the notes too, and only there if the process that held the job has died.
-		if !slices.ContainsFunc(all, func(f *finding.Finding) bool {
-			return f.Headline == note.Headline && reflect.DeepEqual(f.Sides, note.Sides)
-		}) {
-			all = append(all, note)
+		if !slices.ContainsFunc(all, func(f *finding.Finding) bool { return same(f, note.Finding) }) {
+			all = append(all, note.Finding)
 		}
 	}
 	return all
+}
+
+func same(a, b *finding.Finding) bool {
+	return a.Headline == b.Headline && reflect.DeepEqual(a.Sides, b.Sides)
+}
+
+// timeOf is when a finding was made.
+func (o *Outcome) timeOf(f *finding.Finding) time.Duration {
+	for _, note := range o.Run.Notes {
+		if same(f, note.Finding) {
+			return note.At
+		}
+	}
+	return o.Run.Length
 }

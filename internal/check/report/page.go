@@ -2,57 +2,53 @@ package report
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"embed"
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/check/trace"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
-//go:embed page.html figures.html page.css
+//go:embed *.html page.css
 var templates embed.FS
 
-// Rows beyond firstRows are folded away, and those beyond maxRows are only counted.
-const (
-	firstRows = 12
-	maxRows   = 500
-)
+//go:embed timeline.js
+var script string
+
+// PageStart is how every page begins.
+const PageStart = `<!DOCTYPE html>
+<html lang="en" class="simrun">`
 
 type page struct {
 	*Outcome
 	Name, Verdict, Tone string
 	Cards               []card
+	Balance             *balance
+	Timeline            *timeline
 	Maps                []heatMap
-	Time                *timeChart
-	Calls, Lines        table
+	Calls, Lines        folded[lineRow]
 	Windows             []window
 	MoreWindows         int
+	Source              *listing // of every place that is linked, so it comes last on the page
+
+	histories []trace.History
 }
 
-// WritePage writes one HTML file, which has no script and loads nothing.
+// WritePage writes one HTML file, which loads nothing.
 func (o *Outcome) WritePage(w io.Writer) error {
+	p := newPage(o)
 	parsed, err := template.New("page.html").Funcs(template.FuncMap{
-		"duration": durationText, "bytes": bytesText, "count": countText, "clip": clip,
-		"plural": finding.Count, "short": finding.ShortPath, "base": finding.BaseName,
+		"duration": durationText, "instant": instantText, "bytes": bytesText, "count": countText,
+		"plural": finding.Count, "short": finding.ShortPath, "link": p.Source.link,
 	}).ParseFS(templates, "*")
 	if err != nil {
 		return err
-	}
-	files := newSources(o.Program)
-	p := &page{Outcome: o, Name: filepath.Base(o.Program), Maps: heatMaps(o.Run), Time: newTimeChart(o.Run)}
-	for _, f := range o.Findings() {
-		p.Cards = append(p.Cards, newCard(f, files))
-	}
-	p.judge()
-	p.Lines, p.Calls = newTable(o.Run.Lines, files), newTable(byCall(o.Run.Lines), files)
-	p.Windows = windows(o.Run.Windows)
-	if len(p.Windows) > trace.MaxWindows {
-		p.Windows, p.MoreWindows = p.Windows[:trace.MaxWindows], len(p.Windows)-trace.MaxWindows
 	}
 	var text strings.Builder
 	if err := parsed.Execute(&text, p); err != nil {
@@ -60,6 +56,32 @@ func (o *Outcome) WritePage(w io.Writer) error {
 	}
 	_, err = io.WriteString(w, strings.ToValidUTF8(text.String(), "\uFFFD"))
 	return err
+}
+
+func newPage(o *Outcome) *page {
+	files := newSources(o.Program)
+	p := &page{
+		Outcome: o, Name: filepath.Base(cmp.Or(o.Program, "simrun")), Source: newListing(files), histories: o.Run.Histories(),
+		Balance: newBalance(o.Run, o.Failure != nil), Maps: heatMaps(o.Run), Windows: windows(o.Run.Windows),
+		Lines: newLineTable(o.Run.Lines, files), Calls: newLineTable(byCall(o.Run.Lines), files),
+	}
+	for _, f := range o.Findings() {
+		p.Cards = append(p.Cards, p.newCard(f))
+	}
+	p.judge()
+	p.Timeline = p.newTimeline()
+	if len(p.Windows) > trace.MaxWindows {
+		p.Windows, p.MoreWindows = p.Windows[:trace.MaxWindows], len(p.Windows)-trace.MaxWindows
+	}
+	return p
+}
+
+// Script is the only one that the page's policy lets run, which knows it by ScriptHash.
+func (*page) Script() template.JS { return template.JS(script) }
+
+func (*page) ScriptHash() string {
+	sum := sha256.Sum256([]byte(script))
+	return base64.StdEncoding.EncodeToString(sum[:])
 }
 
 // judge sums the run up in a few words.
@@ -77,6 +99,8 @@ func (p *page) judge() {
 	}
 	p.Verdict, p.Tone = strings.Join(words, ", "), "bad"
 	switch {
+	case p.Run.Length == 0:
+		p.Verdict = "did not run"
 	case p.Status != 0:
 		p.Verdict = cmp.Or(p.Verdict, "failed")
 	case len(words) > 0:
@@ -84,38 +108,6 @@ func (p *page) judge() {
 	default:
 		p.Verdict, p.Tone = "no findings", "good"
 	}
-}
-
-type table struct {
-	First, Folded []row
-	LeftOut       int
-}
-
-type row struct {
-	trace.Line
-	Source           string
-	Working, Stalled float64 // percent of the longest row
-}
-
-func byCall(lines []trace.Line) []trace.Line {
-	lines = slices.Clone(lines)
-	for i := range lines {
-		lines[i].Place = ""
-	}
-	return trace.Sum(lines)
-}
-
-func newTable(lines []trace.Line, files *sources) table {
-	var rows []row
-	for _, line := range lines[:min(len(lines), maxRows)] {
-		r := row{Line: line, Working: percent(line.Time-line.Waiting, lines[0].Time), Stalled: percent(line.Waiting, lines[0].Time)}
-		if p, ok := files.place(line.Place); ok {
-			r.Source = strings.TrimSpace(files.text(p))
-		}
-		rows = append(rows, r)
-	}
-	split := min(len(rows), firstRows)
-	return table{rows[:split], rows[split:], len(lines) - len(rows)}
 }
 
 // A window stands for all that were made at one line with one name and the same hints.

@@ -16,7 +16,9 @@ import (
 
 type event struct {
 	Name, Cat, Ph string
-	Pid, Tid, ID  int
+	Pid, Tid      int
+	Arrow         int  `json:"bind_id"`
+	Arrives       bool `json:"flow_in"`
 	Ts, Dur       float64
 	Args          struct {
 		Name, Line, By string
@@ -60,30 +62,36 @@ func traced(t *testing.T, status int, args ...string) (*timeline, testkit.Result
 			ranks[e.Pid] = e.Args.Name
 		case e.Name == "thread_name":
 			names[e.Tid] = e.Args.Name
-		case e.Ph == "X" || e.Ph == "s" || e.Ph == "f":
+		case e.Ph == "X":
 			tracks[e.Tid] = append(tracks[e.Tid], e)
 		}
 	}
-	ends := map[int][2]string{}
+	ends := map[int][2]arrowEnd{}
 	for _, events := range tracks {
 		checkTrack(t, events, ends)
 	}
 	for id, pair := range ends {
-		if pair[0] == "" || pair[1] == "" {
-			t.Fatalf("arrow %d lacks an end: %q", id, pair)
+		// Perfetto reads slices by their starts, drops an arrow whose head comes first, and draws from the end of its tail.
+		if from, to := pair[0], pair[1]; from.event == nil || to.event == nil || from.end() >= to.start() {
+			t.Fatalf("arrow %d lacks an end, or points backwards: %+v to %+v", id, from.event, to.event)
 		}
-		l.arrows[pair[0]+" > "+pair[1]]++
+		l.arrows[pair[0].call+" > "+pair[1].call]++
 	}
 	return l, result
 }
 
-// checkTrack requires that slices nest and that arrows end in slices, and notes where they do.
-func checkTrack(t *testing.T, events []*event, ends map[int][2]string) {
+type arrowEnd struct {
+	*event
+	call string // that it lies in
+}
+
+// checkTrack requires that slices nest, and notes where arrows end.
+func checkTrack(t *testing.T, events []*event, ends map[int][2]arrowEnd) {
 	t.Helper()
 	slices.SortStableFunc(events, func(a, b *event) int { return cmp.Compare(a.start(), b.start()) })
 	var open []*event
 	for _, e := range events {
-		for len(open) > 0 && (open[len(open)-1].end() < e.start() || e.Ph == "X" && open[len(open)-1].end() == e.start()) {
+		for len(open) > 0 && open[len(open)-1].end() <= e.start() {
 			open = open[:len(open)-1]
 		}
 		switch {
@@ -91,14 +99,14 @@ func checkTrack(t *testing.T, events []*event, ends map[int][2]string) {
 			t.Fatalf("%+v is on a track without a name", e)
 		case len(open) > 0 && e.end() > open[len(open)-1].end():
 			t.Fatalf("%+v sticks out of %+v", e, open[len(open)-1])
-		case len(open) == 0 && (e.Ph != "X" || e.Cat == "wait"):
+		case len(open) == 0 && (e.Cat == "message" || e.Cat == "transfer" || e.Cat == "wait"):
 			t.Fatalf("%+v is in no call", e)
-		case e.Ph == "X":
-			open = append(open, e)
-		default:
-			pair := ends[e.ID]
-			pair[strings.Index("sf", e.Ph)] = e.rank + " " + open[0].Name
-			ends[e.ID] = pair
+		}
+		open = append(open, e)
+		if pair, end := ends[e.Arrow], (arrowEnd{e, e.rank + " " + open[0].Name}); e.Arrives {
+			ends[e.Arrow] = [2]arrowEnd{pair[0], end}
+		} else if e.Arrow != 0 {
+			ends[e.Arrow] = [2]arrowEnd{end, pair[1]}
 		}
 	}
 }
@@ -163,7 +171,7 @@ func TestTimelineOfCleanRun(t *testing.T) {
 	l.want(t, 3, "epochs", "epoch: lock on all ranks")
 	l.wantArrows(t, 5, "rank 2 MPI_Put > rank 0 MPI_Put")
 	l.wantArrows(t, 1, "rank 1 MPI_Get > rank 0 MPI_Get")
-	if n := l.count(func(e *event) bool { return e.Cat == "message" && e.Args.Bytes == 16 }); n != 15 {
+	if n := l.count(func(e *event) bool { return e.Name == "receive" && e.Args.Bytes == 16 }); n != 15 {
 		t.Errorf("%d messages arrive, want 15", n)
 	}
 	line := fmt.Sprintf("%s:%d", cProgram, lineOf(t, cProgram, "MPI_Bcast"))
@@ -290,6 +298,7 @@ func TestFilesThatCannotBeWritten(t *testing.T) {
 		{[]string{"-trace", kept, "-report", filepath.Join(other, "page"), cProgram}, 2, "-report: open"},
 		{[]string{"-trace", other, "-findings", other, cProgram}, 2, "name the same file"},
 		{[]string{"-report", kept, kept}, 2, "would overwrite"},
+		{[]string{"-report", kept, "no-such-program"}, 2, "no-such-program"},
 		{[]string{"-trace", "/dev/full", cProgram, "flood"}, 1, "no space left"},
 		{[]string{"-findings", "/dev/full", cProgram, "clean"}, 1, "no space left"},
 	} {
@@ -297,7 +306,7 @@ func TestFilesThatCannotBeWritten(t *testing.T) {
 			t.Errorf("%q: %v", c.args, got)
 		}
 	}
-	if data, _ := os.ReadFile(kept); len(data) == 0 {
-		t.Error("a refused command line has emptied a file")
+	if data, _ := os.ReadFile(kept); !strings.HasPrefix(string(data), "int main") {
+		t.Error("a refused command line has changed a file")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/check/trace"
@@ -43,14 +44,25 @@ func percent(part, whole time.Duration) float64 {
 	return math.Round(float64(min(max(part, 0), whole))/float64(max(whole, 1))*1000) / 10
 }
 
+// instantText is a time in the run, fine enough to tell calls apart.
+func instantText(d time.Duration) string { return fmt.Sprintf("%.3f ms", d.Seconds()*1000) }
+
+// baseName is empty for an unknown place.
+func baseName(where string) string { return where[strings.LastIndexByte(where, '/')+1:] }
+
+// rankName names even a rank that never made a call.
+func rankName(run *trace.Run, ordinal int) string {
+	if ordinal >= 0 && ordinal < len(run.Ranks) && run.Ranks[ordinal].Name != "" {
+		return run.Ranks[ordinal].Name
+	}
+	return fmt.Sprintf("rank %d", ordinal)
+}
+
 // groupName names the ranks that share a row.
 func groupName(run *trace.Run, group int) string {
-	if run.GroupWidth == 1 && group < len(run.Ranks) && run.Ranks[group].Name != "" {
-		return run.Ranks[group].Name
-	}
 	first, last := group*run.GroupWidth, min((group+1)*run.GroupWidth, len(run.Ranks))-1
 	if last <= first {
-		return fmt.Sprintf("rank %d", first)
+		return rankName(run, first)
 	}
 	return fmt.Sprintf("ranks %d-%d", first, last)
 }

@@ -13,6 +13,8 @@ type observer struct {
 	log
 	rank   *job.Rank
 	record *rankRecord
+	recent recent
+	clock  cpuClock
 
 	frames  []*frame
 	lanes   []bool // of the host, in use
@@ -24,10 +26,11 @@ type observer struct {
 // A frame is a call that is under way, or room for one.
 type frame struct {
 	*openCall
-	number int    // of the call, or 0
-	total  *total // nil for a call of simrun's own, which is not shown
-	waits  int    // nested
-	shown  bool   // it began while the timeline had room
+	number  int    // of the call, or 0
+	total   *total // nil for a call of simrun's own, which is not shown
+	waits   int    // nested
+	awaited job.ID // the last rank to have completed something during the wait
+	shown   bool   // it began while the timeline had room
 }
 
 // Listen records a rank, if its job is recorded.
@@ -48,13 +51,16 @@ func Listen(r *job.Rank) {
 	})
 	o := &observer{
 		store: s, rank: r, record: record, log: log{store: s, record: record, open: detail == Timeline},
+		recent: recent{store: s, record: record, bytes: ringBytes(j.Config.Size)}, clock: newCPUClock(&j.Config),
 		totals: map[job.Site]*total{}, flows: map[int32]*flow{}, windows: map[int64]*windowRecord{},
 	}
+	record.computingSince = o.clock.at(began)
 	on := r.Watch()
 	on.Entered.Listen(o.entered)
 	on.StreamStarted.Listen(func(stream int) { o.begin(o.frameOf(r.CallNumber()), lane(-1-stream)) })
 	on.Left.Listen(o.left)
 	on.Waiting.Listen(o.waiting)
+	on.Awaited.Listen(o.awaited)
 	on.Sent.Listen(o.sent)
 	on.Received.Listen(o.received)
 	on.Collected.Listen(o.collected)
@@ -94,8 +100,9 @@ func (o *observer) active() *frame {
 	return nil
 }
 
-func (o *observer) currentTotal() *total {
-	site := o.rank.Site()
+func (o *observer) currentTotal() *total { return o.totalOf(o.rank.Site()) }
+
+func (o *observer) totalOf(site job.Site) *total {
 	t := o.totals[site]
 	if t == nil {
 		call, place := o.rank.Job.Unresolved(site)
@@ -112,6 +119,9 @@ func (o *observer) entered(call int) {
 		o.frames = append(o.frames, f)
 	}
 	if f.number = call; o.rank.CallName() != "" {
+		if !slices.Contains(o.lanes, true) {
+			o.record.computed += max(0, o.cpuTime()-o.record.computingSince)
+		}
 		free := slices.Index(o.lanes, false)
 		if free < 0 {
 			free, o.lanes = len(o.lanes), append(o.lanes, false)
@@ -119,6 +129,14 @@ func (o *observer) entered(call int) {
 		o.lanes[free] = true
 		o.begin(f, lane(free))
 	}
+}
+
+func (o *observer) cpuTime() int64 {
+	if !o.rank.Job.Config.Processes && o.rank.Threaded() { // the clock is that of one goroutine's thread
+		o.clock.known = false
+	}
+	o.record.wallClock = !o.clock.known
+	return o.clock.at(now())
 }
 
 func (o *observer) begin(f *frame, l lane) {
@@ -142,8 +160,14 @@ func (o *observer) left(call int) {
 		if f.lane >= 0 {
 			o.lanes[f.lane] = false
 		}
-		if f.shown {
-			o.addCall(event{kind: callEvent, time: began, value: ended, size: 1, text: f.site, lane: f.lane})
+		e := event{kind: callEvent, time: began, value: ended, size: 1, text: f.site, lane: f.lane}
+		if o.recent.add(e); f.shown {
+			o.addCall(e)
+		}
+		o.recent.keepIfNoted()
+		o.record.finalized = o.rank.Job.State(o.rank.ID) == job.Finalized
+		if f.lane >= 0 {
+			o.record.computingSince = o.cpuTime()
 		}
 	}
 	f.number, f.total = 0, nil
@@ -154,7 +178,7 @@ func (o *observer) waiting(begins bool) {
 	case f == nil:
 	case begins:
 		if f.waits++; f.waits == 1 {
-			f.waitBegan = o.tick()
+			f.waitBegan, f.awaited = o.tick(), 0
 		}
 	default:
 		if f.waits--; f.waits == 0 {
@@ -170,8 +194,23 @@ func (o *observer) endWait(f *frame) {
 	if f.lane == 0 {
 		o.record.waited += ended - began
 	}
-	if o.open {
-		o.addEvent(event{kind: waitEvent, time: began, value: ended, lane: f.lane})
+	e := event{kind: waitEvent, time: began, value: ended, lane: f.lane, peer: Nobody}
+	if f.awaited != 0 && f.awaited != o.rank.ID {
+		e.peer = int32(o.rank.Job.Ordinal(f.awaited))
+		o.record.delays.add(delay{f.site, e.peer, began, ended - began})
+	}
+	o.keep(e)
+}
+
+func (o *observer) awaited(peer job.ID) {
+	if f := o.active(); f != nil {
+		f.awaited = peer
+	}
+}
+
+func (o *observer) keep(e event) {
+	if o.recent.add(e); o.open {
+		o.addEvent(e)
 	}
 }
 
@@ -199,15 +238,13 @@ func (o *observer) moved(e event) {
 	if f == nil {
 		return
 	}
-	if e.kind != receiveEvent { // which happens in whatever call comes next
+	if e.kind != receiveEvent {
 		f.total.bytes += e.size
 	}
-	if o.open {
-		if e.time, e.lane, e.text = o.tick(), f.lane, f.site; f.lane < 0 {
-			e.text = o.currentTotal().site // the call of a kernel's thread
-		}
-		o.addEvent(e)
+	if e.time, e.lane, e.text = o.tick(), f.lane, f.site; f.lane < 0 {
+		e.text = o.currentTotal().site // the call of a kernel's thread
 	}
+	o.keep(e)
 }
 
 func (o *observer) sent(m job.Message) {
@@ -215,7 +252,9 @@ func (o *observer) sent(m job.Message) {
 }
 
 func (o *observer) received(m job.Message) {
-	o.moved(event{kind: receiveEvent, value: m.Stamp, size: int64(m.Bytes)})
+	o.awaited(m.Peer)
+	o.totalOf(m.Site).bytes += int64(m.Bytes)
+	o.moved(event{kind: receiveEvent, value: m.Stamp, size: int64(m.Bytes), peer: int32(o.rank.Job.Ordinal(m.Peer))})
 }
 
 func (o *observer) collected(m job.Message) {
@@ -223,9 +262,7 @@ func (o *observer) collected(m job.Message) {
 		return
 	}
 	o.count(Collectives, m.Peer, m.Bytes, false)
-	if f := o.active(); f != nil {
-		f.total.bytes += int64(m.Bytes)
-	}
+	o.totalOf(m.Site).bytes += int64(m.Bytes)
 }
 
 func (o *observer) issued(t *job.Transfer) {

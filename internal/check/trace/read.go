@@ -18,9 +18,12 @@ import (
 // A Run is what was recorded. It is valid until its Recording is closed.
 type Run struct {
 	Length time.Duration
-	Notes  []*finding.Finding // warnings and races, oldest first
-	Ranks  []RankTime         // by ordinal
-	Lines  []Line             // the longest first
+	Notes  []Note // oldest first
+	Ranks  []Rank // by ordinal
+	// WallClock says that the ranks' CPU time is not known, and that the wall clock stands in for it.
+	WallClock bool
+	Processes map[string]Process // by the rank's name, or "the program" for that of all goroutine ranks
+	Lines     []Line             // the longest first
 	// Traffic holds what each route has carried from one group of ranks to another.
 	Traffic    [Routes]map[[2]int]Amount
 	GroupWidth int
@@ -34,14 +37,14 @@ type Run struct {
 	sites        map[text]Site
 }
 
+// A Note is a warning or a race, which the job went on past.
+type Note struct {
+	*finding.Finding
+	At time.Duration
+}
+
 // A Site is a call in the user's program.
 type Site struct{ Call, Place string }
-
-// A RankTime is how one rank's time was spent. Waiting is part of InCalls, which is part of Alive.
-type RankTime struct {
-	Name                    string
-	Alive, InCalls, Waiting time.Duration
-}
 
 // A Line is the sum of one site's calls, over all ranks.
 type Line struct {
@@ -60,40 +63,41 @@ type Window struct {
 
 type rank struct {
 	*rankRecord
-	chunks  [][]event
-	open    []openCall
-	windows map[int64]string
+	chunks    [][]event
+	stretches []*stretch
+	open      []openCall
+	windows   map[int64]string
 }
 
-// Read gathers a stopped recording, which may be nil. If the job failed, its ranks count as alive to the end.
-func (r *Recording) Read(failed bool) (run *Run) {
+// Read gathers a stopped recording, which may be nil.
+func (r *Recording) Read() (run *Run) {
 	if r == nil {
 		return &Run{}
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if recover() != nil {
-			run = &Run{Length: run.Length, Gaps: []string{"A rank has overwritten the recording, so nothing is known of the calls."}}
+			run = &Run{Length: run.Length, Processes: run.Processes, Gaps: []string{"A rank has overwritten the recording, so nothing is known of the calls."}}
 		}
 	}()
 	run = &Run{
-		Length: time.Duration(r.ended - r.began), began: r.began, ended: r.ended,
+		Length: time.Duration(r.ended - r.began), began: r.began, ended: r.ended, Processes: r.read(),
 		texts: map[text]string{}, sites: map[text]Site{},
 	}
 	s, h := r.segment, shm.At[header](r.segment, r.segment.Root())
 	for t := range each[textRecord](s, &h.texts) {
 		run.texts[t.number] = string(shm.Slice[byte](s, t.at, min(t.size, MaxTableBytes)))
 	}
-	for _, note := range slices.Backward(slices.Collect(each[text](s, &h.notes))) {
-		if f := new(finding.Finding); json.Unmarshal([]byte(run.texts[*note]), f) == nil {
-			run.Notes = append(run.Notes, f)
+	for _, note := range slices.Backward(slices.Collect(each[noteRecord](s, &h.notes))) {
+		if f := new(finding.Finding); json.Unmarshal([]byte(run.texts[note.finding]), f) == nil {
+			run.Notes = append(run.Notes, Note{f, time.Duration(note.time - r.began)})
 		}
 	}
 	if h.tableBytes.Load() > MaxTableBytes {
 		run.Gaps = append(run.Gaps, fmt.Sprintf("The recording reached its limit of %d MiB, so some ranks or lines are missing.", MaxTableBytes>>20))
 	}
 	run.readRanks(s, h)
-	run.sumRanks(failed)
+	run.sumRanks()
 	run.sumLines(s)
 	run.sumTraffic(s)
 	run.readWindows(s)
@@ -120,6 +124,9 @@ func (run *Run) readRanks(s *shm.Segment, h *header) {
 			}
 		}
 		slices.Reverse(r.chunks)
+		for _, kept := range slices.Backward(slices.Collect(each[ring](s, &record.rings))) {
+			r.stretches = append(r.stretches, &stretch{kept.read(s), kept.added <= kept.size})
+		}
 		for call := range each[openCall](s, &record.calls) {
 			if call.began != 0 {
 				r.open = append(r.open, *call)
@@ -128,36 +135,6 @@ func (run *Run) readRanks(s *shm.Segment, h *header) {
 		run.ranks = append(run.ranks, r)
 	}
 	slices.SortFunc(run.ranks, func(a, b *rank) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.ordinal, b.ordinal)) })
-}
-
-// soFar is how long a call or a wait that never ended has taken.
-func (run *Run) soFar(began int64) time.Duration {
-	if began == 0 {
-		return 0
-	}
-	return time.Duration(run.ended - began)
-}
-
-func (run *Run) sumRanks(failed bool) {
-	const maxOrdinal = 1<<24 - 1
-	for _, r := range run.ranks {
-		ordinal := int(r.ordinal & maxOrdinal)
-		run.Ranks = append(run.Ranks, make([]RankTime, max(0, ordinal+1-len(run.Ranks)))...)
-		t, last := &run.Ranks[ordinal], r.last
-		if len(r.open) > 0 || failed && r.run == run.ranks[len(run.ranks)-1].run {
-			last = run.ended
-		}
-		t.Name = run.texts[r.name]
-		t.Alive += time.Duration(last - r.began)
-		t.InCalls += time.Duration(r.busy)
-		t.Waiting += time.Duration(r.waited)
-		for _, call := range r.open {
-			if call.lane == 0 {
-				t.InCalls += run.soFar(call.began)
-				t.Waiting += run.soFar(call.waitBegan)
-			}
-		}
-	}
 }
 
 // Add adds another line's figures.

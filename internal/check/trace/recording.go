@@ -44,6 +44,7 @@ const layout = 1<<48 | uint64(unsafe.Sizeof(rankRecord{}))<<16 | uint64(unsafe.S
 type header struct {
 	ranks, texts, notes list
 	lastText, lastRun   shm.Word
+	noteCount           shm.Word
 	events, tableBytes  shm.Word // granted so far
 }
 
@@ -64,15 +65,22 @@ type textRecord struct {
 	at     shm.Offset
 }
 
+type noteRecord struct {
+	finding text // as JSON
+	time    int64
+}
+
 type rankRecord struct {
-	name                  text
-	ordinal, run, width   int32
-	began, last           int64
-	cut                   int64 // when the timeline had no more room
-	busy, waited          int64 // on the first lane
-	moreWindows           bool
-	chunks, calls, totals list
-	flows, windows        list
+	name                              text
+	ordinal, run, width               int32
+	began, last                       int64
+	cut                               int64 // when the timeline had no more room
+	busy, waited                      int64 // on the first lane
+	computed, computingSince          int64 // in CPU time
+	delays                            delays
+	moreWindows, finalized, wallClock bool
+	chunks, calls, totals             list
+	flows, windows, rings             list
 }
 
 // An openCall is where a thread is now.
@@ -142,7 +150,7 @@ type event struct {
 	value int64 // the end of a call or a wait, a message's stamp, or an epoch's window
 	size  int64 // bytes moved, or the calls that one slice stands for
 	text  text  // a site, or an epoch
-	peer  int32 // an ordinal
+	peer  int32 // an ordinal, or Nobody
 	lane  lane
 	kind  eventKind
 }
@@ -154,6 +162,7 @@ func now() int64
 
 // A Recording is the launcher's end of one run's record.
 type Recording struct {
+	processes
 	segment      *shm.Segment
 	began, ended int64
 }
@@ -164,7 +173,7 @@ func Start() (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Recording{segment: segment, began: now()}, nil
+	return &Recording{segment: segment, began: now(), processes: processes{exits: map[string]Process{}, tails: map[string][]byte{}}}, nil
 }
 
 // Offer fills in a job's settings, and gives the file that its processes must have as fd.

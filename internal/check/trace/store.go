@@ -61,7 +61,8 @@ func newStore(segment *shm.Segment) *store {
 
 func (s *store) keepNote(f *finding.Finding) {
 	data, _ := json.Marshal(f) // strings and integers only
-	add(s, &s.header.notes, s.intern(string(data)))
+	add(s, &s.header.notes, noteRecord{s.intern(string(data)), now()})
+	s.header.noteCount.Add(1)
 }
 
 // run tells apart the jobs of a Go program that runs several in one process.

@@ -18,6 +18,9 @@ func (run *Run) Cut() bool {
 // CutNotice is what to tell of a timeline that is Cut.
 const CutNotice = "the trace reached its limit of a million events, and is truncated"
 
+// TimelineStart is how every timeline's file begins.
+const TimelineStart = `{"displayTimeUnit":"ns","otherData":`
+
 // A timeline is a run that is being written out.
 type timeline struct {
 	*encoder
@@ -47,9 +50,11 @@ type message struct {
 	stamp int64
 }
 
+// An arrowEnd is a mark: a slice without length.
 type arrowEnd struct {
-	on track
-	at int64
+	head string
+	on   track
+	at   int64
 }
 
 // The order of a rank's tracks.
@@ -73,7 +78,7 @@ func (run *Run) WriteTimeline(w io.Writer, command string, findings []*finding.F
 	if len(run.Gaps) > 0 {
 		about["incomplete"] = strings.Join(run.Gaps, " ")
 	}
-	_, _ = fmt.Fprintf(t.out, `{"displayTimeUnit":"ns","otherData":%s,"traceEvents":[`+"\n", quote(about))
+	_, _ = fmt.Fprintf(t.out, TimelineStart+`%s,"traceEvents":[`+"\n", quote(about))
 	_, _ = t.out.WriteString(`{"name":"process_name","ph":"M","pid":1,"tid":1,"args":{"name":"simrun"}}`)
 	for _, r := range run.ranks {
 		t.declare(r)
@@ -149,7 +154,12 @@ func (r *rank) events() iter.Seq[*event] {
 	}
 }
 
-const waitHead = `"name":"wait","cat":"wait","ph":"X"`
+const (
+	waitHead    = `"name":"wait","cat":"wait","ph":"X"`
+	sendHead    = `"name":"send","cat":"message","ph":"X"`
+	receiveHead = `"name":"receive","cat":"message","ph":"X"`
+	issueHead   = `"name":"issue","cat":"transfer","ph":"X"`
+)
 
 func (t *timeline) writeRank(r *rankTracks) {
 	epochs := epochs{timeline: t, rank: r, heads: map[epoch]string{}}
@@ -164,7 +174,7 @@ func (t *timeline) writeRank(r *rankTracks) {
 		case waitEvent:
 			t.slice(waitHead, t.lane(r, e.lane), e.time, e.value).end()
 		case sendEvent:
-			t.sends[message{r.run, e.value}] = arrowEnd{t.lane(r, e.lane), e.time}
+			t.sends[message{r.run, e.value}] = arrowEnd{sendHead, t.lane(r, e.lane), e.time}
 		case writeEvent, readEvent:
 			t.writeTransfer(r, e)
 		case openEvent:
@@ -191,22 +201,17 @@ func (t *timeline) writeRank(r *rankTracks) {
 	}
 }
 
-// An arrow is the heads of the two events that draw it.
-type arrow struct{ from, to string }
-
-// These are spelled out, since whatever is computed here is computed at the start of every rank.
-var (
-	messageArrow  = arrow{`"name":"message","cat":"message","ph":"s"`, `"name":"message","cat":"message","ph":"f","bp":"e"`}
-	transferArrow = arrow{`"name":"transfer","cat":"transfer","ph":"s"`, `"name":"transfer","cat":"transfer","ph":"f","bp":"e"`}
-)
-
-func (t *timeline) draw(a arrow, from, to arrowEnd) *encoder {
+// draw joins two marks, which have the same arguments. Perfetto leads an arrow from the slice that starts
+// first, and from that one's end, so an arrow between the calls themselves would often point backwards.
+func (t *timeline) draw(from, to arrowEnd, args func()) {
 	t.arrows++
-	t.begin(a.from, from.on, from.at).number(`,"id":`, t.arrows).end()
-	return t.begin(a.to, to.on, to.at).number(`,"id":`, t.arrows)
+	for i, end := range [...]arrowEnd{from, to} {
+		t.slice(end.head, end.on, end.at, end.at).number(`,"bind_id":`, t.arrows).raw([...]string{`,"flow_out":true`, `,"flow_in":true`}[i])
+		args()
+		t.raw("}").end()
+	}
 }
 
-// writeTransfer gives the arrow a mark to point at, since the target makes no call.
 func (t *timeline) writeTransfer(r *rankTracks, e *event) {
 	target := t.ranks[[2]int32{r.run, e.peer}]
 	if target == nil {
@@ -215,14 +220,13 @@ func (t *timeline) writeTransfer(r *rankTracks, e *event) {
 	if target.accessed == "" {
 		target.accessed = t.newTrack(target, "one-sided accesses", accessOrder)
 	}
-	origin, mark := arrowEnd{t.lane(r, e.lane), e.time}, arrowEnd{target.accessed, e.time + 1}
+	origin, mark := arrowEnd{issueHead, t.lane(r, e.lane), e.time}, arrowEnd{t.phrase(e.text).transfer, target.accessed, e.time + 1}
 	from, to := origin, mark
 	if e.kind == readEvent {
 		mark.at = e.time - 1
 		from, to = mark, origin
 	}
-	t.slice(t.phrase(e.text).transfer, mark.on, mark.at, mark.at).raw(`,"args":{"by":`).raw(r.quoted).number(`,"bytes":`, e.size).raw("}").end()
-	t.draw(transferArrow, from, to).end()
+	t.draw(from, to, func() { t.raw(`,"args":{"by":`).raw(r.quoted).number(`,"bytes":`, e.size) })
 }
 
 func (t *timeline) writeMessages(r *rankTracks) {
@@ -234,7 +238,7 @@ func (t *timeline) writeMessages(r *rankTracks) {
 			continue
 		}
 		if sent, known := t.sends[message{r.run, e.value}]; known {
-			t.draw(messageArrow, sent, arrowEnd{t.lane(r, e.lane), e.time}).number(`,"args":{"bytes":`, e.size).raw("}").end()
+			t.draw(sent, arrowEnd{receiveHead, t.lane(r, e.lane), e.time}, func() { t.number(`,"args":{"bytes":`, e.size) })
 		}
 	}
 }

@@ -14,7 +14,9 @@ import (
 // A mark is an event of Chrome's format.
 type mark struct {
 	Name, Cat, Ph string
-	Pid, Tid, ID  int
+	Pid, Tid      int
+	ID            int  `json:"bind_id"`
+	Leaves        bool `json:"flow_out"`
 	Ts, Dur       float64
 }
 
@@ -91,7 +93,7 @@ func TestEachReceivedMessageHasAnArrowFromItsOwnSend(t *testing.T) {
 		}
 		got, tails := map[int64]int64{}, map[int]mark{}
 		for _, m := range write(t, "message", receiver, sender) {
-			if tail := tails[m.ID]; m.Ph == "s" {
+			if tail := tails[m.ID]; m.Leaves {
 				tails[m.ID] = m
 			} else if tail.Pid != m.Pid {
 				got[nanoseconds(tail.Ts)] = nanoseconds(m.Ts)

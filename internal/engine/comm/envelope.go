@@ -142,7 +142,7 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 		on.Released(&e.sync)
 	}
 	if on.Received.Heard() && e.key.isUsers() {
-		on.Received(job.Message{Peer: e.source.Owner, Bytes: status.Bytes, Stamp: e.stamp})
+		on.Received(job.Message{Peer: e.source.Owner, Bytes: status.Bytes, Stamp: e.stamp, Site: q.site})
 	}
 	if e.wantsAck {
 		e.ack = true

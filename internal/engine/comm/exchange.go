@@ -167,6 +167,6 @@ func (x *exchange) survivorOf(sent, expected int) fault.Library {
 
 func (a *participant) announceCollected(member, bytes int) {
 	if collected := a.comm.ep.Rank.On.Collected; collected.Heard() {
-		collected(job.Message{Peer: a.comm.members[member], Bytes: bytes})
+		collected(job.Message{Peer: a.comm.members[member], Bytes: bytes, Site: a.request.site})
 	}
 }

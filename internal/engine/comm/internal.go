@@ -61,6 +61,12 @@ func (g Gathered) Own() int { return g.a.comm.index }
 // Data is what a member contributed.
 func (g Gathered) Data(member int) []byte { return g.a.data(member) }
 
+// Collect is Data for bytes that are the program's own, and so count as traffic.
+func (g Gathered) Collect(member int) []byte {
+	g.a.announceCollected(member, len(g.Data(member)))
+	return g.Data(member)
+}
+
 // Result is a word in which Finish can leave something for all.
 func (g Gathered) Result() *int64 { return &g.a.record.result }
 

@@ -14,7 +14,7 @@ import (
 type collectiveRecord struct {
 	arrived   shm.Word
 	first     shm.Word // index of the first to arrive, plus 1
-	done      shm.Word
+	done      shm.Word // the last to arrive, plus 1
 	left      shm.Word
 	released  shm.Word // members that have moved along the chain, plus 1 once all have left
 	next      shm.Word
@@ -190,7 +190,7 @@ func (a *participant) arrive(p purpose) *Request {
 	last := a.record.arrived.Add(1) == int64(len(c.members))
 	if last {
 		a.algorithm.finish(a)
-		a.record.done.Store(1)
+		a.record.done.Store(int64(c.index) + 1)
 	}
 	// Under a seed, members may be waiting for the root alone.
 	if root := int(p.root) == c.index; last || root && c.ep.Rank.Job.Config.Seeded || (root || first) && a.record.watched.Load() != 0 {
@@ -258,6 +258,13 @@ func (a *participant) leave() {
 	c, err := a.comm, a.algorithm.read(a)
 	if matched := c.ep.Rank.On.Matched; matched.Heard() && !a.receivesNothing {
 		matched(job.Match{Request: &a.request.attached, Sync: &a.record.sync})
+	}
+	if awaited := c.ep.Rank.On.Awaited; awaited.Heard() {
+		if a.until != everybody {
+			awaited(c.members[a.until])
+		} else if last := a.record.done.Load(); last != 0 {
+			awaited(c.members[last-1])
+		}
 	}
 	if a.record.left.Add(1) == int64(len(a.slots)) {
 		c.ep.Rank.On.Destroyed.Announce(&a.record.sync)

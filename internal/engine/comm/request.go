@@ -85,6 +85,9 @@ func (ep *Endpoint) Completed(status Status, err error) *Request {
 // Complete makes a request done.
 func (q *Request) Complete(status Status, err error) {
 	q.done, q.status, q.err = true, status, err
+	if awaited := q.ep.Rank.On.Awaited; awaited.Heard() && q.peerID != 0 {
+		awaited(q.peerID)
+	}
 	q.ep.Rank.Changed()
 }
 

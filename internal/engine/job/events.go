@@ -16,6 +16,7 @@ type Events struct {
 	Entered, Left Event[int]    // the call's number
 	Resumed       Event[string] // the call's name; before Entered, and after a callback. A listener may set Rank.Thread.
 	Waiting       Event[bool]   // a wait that was not over at once begins, or ends
+	Awaited       Event[ID]     // that rank has done the last that a request or a collective needed
 	StreamStarted Event[int]    // a call that was entered without a name is now a GPU stream's work; the null stream is 0
 	Noted         Event[*finding.Finding]
 	PermitsReset  Event[struct{}] // a face must drop them all, and take none while the rank is watched
@@ -151,6 +152,7 @@ type Message struct {
 	Peer  ID
 	Bytes int
 	Stamp int64 // the same at both ends, and unique in the job
+	Site  Site  // of data that has come: the call that asked for it
 }
 
 // A Match is an acquire that takes effect only when a request is finished. The SyncVar does not last until then.

@@ -95,7 +95,7 @@ func (t *Team) Collect(dest, source datatype.Buffer, equal bool) (count int, err
 		}
 		rest := unsafe.Slice((*byte)(dest.Base), size)
 		for pe := range g.Size() {
-			rest = rest[copy(rest, g.Data(pe)):]
+			rest = rest[copy(rest, g.Collect(pe)):]
 		}
 		return nil
 	}})

@@ -20,12 +20,13 @@ type function struct {
 // A call is one thread's visit to a rank's state. It is reused, so nothing that outlives the visit may keep it.
 type call struct {
 	*State
-	name    string
-	caller  uintptr
-	stack   address     // near the top of the user's stack
-	large   bool        // this is the _c form
-	owner   *errorOwner // whose handler gets an error; nil for the default
-	entered bool        // it holds the rank
+	name     string
+	caller   uintptr
+	stack    address     // near the top of the user's stack
+	large    bool        // this is the _c form
+	owner    *errorOwner // whose handler gets an error; nil for the default
+	entered  bool        // it holds the rank
+	prepares bool        // it only leads up to the call that it is named for
 }
 
 // Function numbers beside the table's.
@@ -106,7 +107,12 @@ func (c *call) enter() {
 	if c.rank == nil {
 		c.rank = c.native.Join()
 	}
-	c.rank.Enter(c.name, c.caller)
+	if c.prepares {
+		c.rank.Enter("", 0)
+		c.rank.Rename(c.name, c.caller)
+	} else {
+		c.rank.Enter(c.name, c.caller)
+	}
 	c.entered = true
 }
 

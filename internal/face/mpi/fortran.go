@@ -58,7 +58,7 @@ func (st Fortran) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
 		q.answer = fortranAnswers[number](c.State, q)
 		return nil
 	}}
-	return st.callWithoutRank(&f, &call{State: st.State, name: f.name, caller: caller}, args)
+	return st.callWithoutRank(&f, &call{State: st.State, name: f.name, caller: caller, prepares: true}, args)
 }
 
 func (st *State) subjectOwner(q *fortranQuestion) *errorOwner {

@@ -3,7 +3,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static int rank, size, next, previous;
@@ -60,6 +62,52 @@ static void flood(void) {
     MPI_Win_unlock_all(halo);
 }
 
+static void compute(long milliseconds) {
+    for (clock_t end = clock() + milliseconds * CLOCKS_PER_SEC / 1000; clock() < end;) {}
+}
+
+// Rank 1 is as late as rank 5 by the wall clock, and does nothing.
+static void uneven(void) {
+    if (rank == 1) usleep(60000);
+    MPI_Barrier(MPI_COMM_WORLD);
+    compute(rank == 5 ? 60 : 1);
+    if (rank == 5) usleep(200000); // so that it is the last on a busy machine too
+    MPI_Allreduce(MPI_IN_PLACE, edge, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); // <- uneven
+}
+
+__attribute__((noinline)) static void swap_with(int peer, MPI_Comm row) {
+    MPI_Recv(edge, 1, MPI_DOUBLE, peer, 3, row, MPI_STATUS_IGNORE); // <- wrapper
+    MPI_Send(edge, 1, MPI_DOUBLE, peer, 3, row);
+}
+
+// The deadlock comes after far more calls than the page keeps.
+static void rows(void) {
+    MPI_Comm row;
+    MPI_Comm_split(MPI_COMM_WORLD, rank / 2, rank, &row);
+    for (int i = 0; i < 3000; i++) MPI_Sendrecv_replace(edge, 1, MPI_DOUBLE, 1 - rank % 2, 0, 1 - rank % 2, 0, row, MPI_STATUS_IGNORE);
+    if (rank > 1) swap_with(1 - rank % 2, row); // <- caller
+}
+
+// So many calls follow the warning.
+static void early(void) {
+    MPI_Allreduce(edge, edge, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); // <- early
+    for (int i = 0; i < 5000; i++) MPI_Comm_rank(MPI_COMM_WORLD, &rank), MPI_Comm_size(MPI_COMM_WORLD, &size);
+}
+
+static void nonblocking(void) {
+    MPI_Request requests[3];
+    MPI_Irecv(edge, 3, MPI_DOUBLE, previous, 0, MPI_COMM_WORLD, &requests[0]);
+    MPI_Isend(edge + 3, 2, MPI_DOUBLE, next, 0, MPI_COMM_WORLD, &requests[1]);
+    MPI_Ibcast(edge + 7, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD, &requests[2]);
+    MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+}
+
+static void complain(void) {
+    for (int line = 1; line <= 100; line++) fprintf(stderr, "<rank %d> says %d\n", rank, line);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 1) abort();
+}
+
 // The sender that comes first is a free choice, and one of them fails the run.
 static void choice(void) {
     MPI_Status status;
@@ -96,6 +144,11 @@ int main(int argc, char **argv) {
     if (!strcmp(how, "threads")) threads();
     if (!strcmp(how, "race")) race();
     if (!strcmp(how, "deadlock")) deadlock();
+    if (!strcmp(how, "uneven")) uneven();
+    if (!strcmp(how, "early")) early();
+    if (!strcmp(how, "rows")) rows();
+    if (!strcmp(how, "nonblocking")) nonblocking();
+    if (!strcmp(how, "complain")) complain();
     if (!strcmp(how, "flood")) flood();
     if (!strcmp(how, "choice")) choice();
     if (!strcmp(how, "crash") && rank == 1) usleep(200000), raise(SIGKILL);
@@ -106,5 +159,6 @@ int main(int argc, char **argv) {
 
     MPI_Win_free(&counters);
     MPI_Win_free(&halo);
-    MPI_Finalize();
+    MPI_Finalize(); // <- end
+    if (!strcmp(how, "linger") && rank == 1) pause();
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"math"
 	"os"
@@ -46,9 +47,17 @@ func rank(world *sim.Comm) {
 		if rank == 0 {
 			sim.Send(world, edge, 1, 9) // <- leftover
 		}
+	case "uneven":
+		if rank == 1 {
+			time.Sleep(300 * time.Millisecond)
+		}
+		for i := 0; rank == 5 && i < 20_000_000; i++ {
+			edge[0] += int64(math.Sqrt(float64(i)))
+		}
 	case "exit":
 		if rank == 1 {
 			time.Sleep(200 * time.Millisecond)
+			fmt.Fprintln(os.Stderr, "rank 1 gives up")
 			os.Exit(5)
 		}
 	case "spawn":
