@@ -99,15 +99,11 @@ func mpiWinLock(_ *call, lockType, peer, assert int, w *window) error {
 	return w.Lock(peer, lockType == abi.MPI_LOCK_EXCLUSIVE, rma.Assert(assert))
 }
 
-func mpiWinUnlock(c *call, peer int, w *window) error {
-	return w.Unlock(peer)
-}
+func mpiWinUnlock(_ *call, peer int, w *window) error { return w.Unlock(peer) }
 
 func mpiWinLockAll(_ *call, assert int, w *window) error { return w.LockAll(rma.Assert(assert)) }
 
-func mpiWinUnlockAll(c *call, w *window) error {
-	return w.UnlockAll()
-}
+func mpiWinUnlockAll(_ *call, w *window) error { return w.UnlockAll() }
 
 func mpiWinFlush(_ *call, peer int, w *window) error { return w.Flush(peer, false) }
 

@@ -32,10 +32,10 @@ func (t *translator) functionsFile() *emit.Text {
 		}
 	}
 	file.Line("")
+	for object, handle := range t.standard.Objects {
+		file.Line("CONVERSIONS(%s, %s_kind)", object, handle.Name)
+	}
 	for _, f := range t.standard.Functions {
-		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
-			file.Line("CONVERSIONS(%s, %s_kind)", object, f.Result.Name)
-		}
 		if f.Result.Name != "errorcode" {
 			continue
 		}

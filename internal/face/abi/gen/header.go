@@ -10,19 +10,18 @@ import (
 	mpi "github.com/simrun-hpc/simrun/internal/face/mpi/gen"
 )
 
-// frames holds the frame of mpi.h, and each ABI's own types and macros.
+// parts holds each ABI's own types and macros.
 //
 //go:embed *.h.in
-var frames embed.FS
+var parts embed.FS
+
+//go:embed foreign.h.in
+var commonPart string
 
 func (t *translator) header() (*emit.Text, error) {
-	frame, err := frames.ReadFile("mpi.h.in")
-	if err != nil {
-		return nil, err
-	}
-	own, err := frames.ReadFile(t.abi.Name + ".h.in")
+	own, err := parts.ReadFile(t.abi.Name + ".h.in")
 	types, extras, _ := strings.Cut(string(own), "@extras\n")
-	var constants, conversions emit.Text
+	var constants emit.Text
 	for _, c := range t.abi.Constants {
 		switch {
 		case c.Symbol != "":
@@ -31,19 +30,8 @@ func (t *translator) header() (*emit.Text, error) {
 			constants.Line("#define %s %s", c.Name, mpi.CValue(c.Constant))
 		}
 	}
-	for _, f := range t.standard.Functions {
-		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
-			for _, prefix := range []string{"MPI_", "PMPI_"} {
-				conversions.Line("%s", t.conversions(prefix+object, f.Result.C))
-			}
-		}
-	}
-	var file emit.Text
-	file.Line("%s", notice)
-	file.WriteString(strings.NewReplacer("@types\n", types, "@extras\n", extras, "@callbacks\n", mpi.CallbackTypes(t.standard),
-		"@constants\n", constants.String(), "@conversions\n", conversions.String(),
-		"@functions\n", mpi.Prototypes(t.standard, func(string) string { return "" })).Replace(string(frame)))
-	return &file, err
+	text := strings.NewReplacer("@types\n", types, "@more\n", extras).Replace(commonPart)
+	return mpi.Header{Text: text, Constants: constants.String(), Conversions: t.conversions}.Write(t.standard), err
 }
 
 // conversions are macros where MPICH's are, since its earlier releases have no such functions.

@@ -5,26 +5,16 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
-	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
 )
 
 //go:embed types.f90.in
 var typesFrame string
 
-func handleTypes(table *api.Table) []string {
-	var types []string
-	for _, f := range table.Functions {
-		if strings.HasSuffix(f.Name, "_fromint") {
-			types = append(types, f.Result.C)
-		}
-	}
-	return types
-}
-
 // typesModule holds what both modules have.
 func (b binding) typesModule() *emit.Text {
 	var types, comparisons emit.Text
-	for _, name := range handleTypes(b.Table) {
+	for _, handle := range b.Objects {
+		name := handle.C
 		types.Line("  type, bind(c) :: %s\n    integer(c_int) :: MPI_VAL\n  end type", name)
 		for _, test := range []struct{ word, operator string }{{"same", "=="}, {"different", "/="}} {
 			function := test.word + strings.ToLower(strings.TrimPrefix(name, "MPI"))

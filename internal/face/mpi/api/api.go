@@ -21,6 +21,15 @@ func (t *Table) Function(name string) *Function {
 	return nil
 }
 
+// Objects yields each kind of handle that Fortran has too, by its name in those of functions, such as "Type".
+func (t *Table) Objects(yield func(string, Kind) bool) {
+	for _, f := range t.Functions {
+		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok && !yield(object, f.Result) {
+			return
+		}
+	}
+}
+
 // A Constant is a named value of some kind.
 type Constant struct {
 	Name  string

@@ -9,20 +9,60 @@ import (
 	"github.com/simrun-hpc/simrun/internal/face/mpi/api"
 )
 
-//go:embed mpi.h.in
-var headerFrame string
+var (
+	//go:embed mpi.h.in
+	headerFrame string
+	//go:embed standard.h.in
+	standardPart string
+)
 
-func header(table *api.Table, inC cPaths) *emit.Text {
-	var handles, constants, conversions emit.Text
-	for _, f := range table.Functions {
-		if object, ok := strings.CutSuffix(f.Name, "_fromint"); ok {
-			handle := f.Result.C
-			handles.Line("typedef struct MPI_ABI_%s *%s;", strings.TrimPrefix(handle, "MPI_"), handle)
-			for _, prefix := range []string{"MPI_", "PMPI_"} {
-				conversions.Line("SIMRUN_INLINE MPI_Fint %[1]s_c2f(%[2]s handle) { return %[1]s_toint(handle); }", prefix+object, handle)
-				conversions.Line("SIMRUN_INLINE %[2]s %[1]s_f2c(MPI_Fint handle) { return %[1]s_fromint(handle); }", prefix+object, handle)
+// A Header is what one ABI puts into the frame of mpi.h.
+type Header struct {
+	// Text has the ABI's types, a line "@extras", and then what follows the functions, with a line "@conversions".
+	Text      string
+	Constants string
+	// Conversions declares the two between a handle and Fortran's, as for "PMPI_Type" and "MPI_Datatype".
+	Conversions func(prefix, handle string) string
+
+	inC cPaths
+}
+
+// Write fills the frame.
+func (h Header) Write(table *api.Table) *emit.Text {
+	var callbacks, functions, conversions, file emit.Text
+	for _, f := range table.Callbacks {
+		for _, large := range f.Forms() {
+			callbacks.Line("typedef %s %s(%s);", f.Result.C, f.CName(large), f.CParams(large))
+		}
+	}
+	for _, prefix := range []string{"", "P"} {
+		for i, f := range table.Functions {
+			if i == 0 || table.Functions[i-1].Section != f.Section {
+				functions.Line("\n/* %s */", f.Section)
+			}
+			for _, large := range f.Forms() {
+				attribute := ""
+				if h.inC.functions["hot_"+strings.TrimPrefix(f.CName(large), "MPI_")] {
+					attribute = " SIMRUN_SHORT_CALL"
+				}
+				functions.Line("%s %s%s(%s)%s;", f.Result.C, prefix, f.CName(large), f.CParams(large), attribute)
 			}
 		}
+		for object, handle := range table.Objects {
+			conversions.Line("%s", h.Conversions(prefix+"MPI_"+object, handle.C))
+		}
+	}
+	types, extras, _ := strings.Cut(strings.Replace(h.Text, "@conversions\n", conversions.String(), 1), "@extras\n")
+	file.Line("/* %s */", notice)
+	file.WriteString(strings.NewReplacer("@types\n", types, "@callbacks\n", callbacks.String(), "@constants\n", h.Constants,
+		"@functions\n", functions.String(), "@extras\n", extras).Replace(headerFrame))
+	return &file
+}
+
+func header(table *api.Table, inC cPaths) *emit.Text {
+	var handles, constants emit.Text
+	for _, handle := range table.Objects {
+		handles.Line("typedef struct MPI_ABI_%s *%s;", strings.TrimPrefix(handle.C, "MPI_"), handle.C)
 	}
 	for i, c := range table.Constants {
 		if i > 0 && table.Constants[i-1].Kind != c.Kind {
@@ -30,45 +70,11 @@ func header(table *api.Table, inC cPaths) *emit.Text {
 		}
 		constants.Line("#define %s %s", c.Name, CValue(c))
 	}
-	functions := Prototypes(table, func(name string) string {
-		if inC.functions["hot_"+strings.TrimPrefix(name, "MPI_")] {
-			return " SIMRUN_SHORT_CALL"
-		}
-		return ""
-	})
-	var file emit.Text
-	file.Line("/* %s */", notice)
-	file.WriteString(strings.NewReplacer("@handles\n", handles.String(), "@callbacks\n", CallbackTypes(table),
-		"@constants\n", constants.String(), "@functions\n", functions,
-		"@conversions\n", conversions.String()).Replace(headerFrame))
-	return &file
-}
-
-// CallbackTypes declares the types of the callbacks.
-func CallbackTypes(table *api.Table) string {
-	var callbacks emit.Text
-	for _, f := range table.Callbacks {
-		for _, large := range f.Forms() {
-			callbacks.Line("typedef %s %s(%s);", f.Result.C, f.CName(large), f.CParams(large))
-		}
+	conversions := func(prefix, handle string) string {
+		return fmt.Sprintf("SIMRUN_INLINE MPI_Fint %[1]s_c2f(%[2]s handle) { return %[1]s_toint(handle); }\n"+
+			"SIMRUN_INLINE %[2]s %[1]s_f2c(MPI_Fint handle) { return %[1]s_fromint(handle); }", prefix, handle)
 	}
-	return callbacks.String()
-}
-
-// Prototypes declares every function and its PMPI_ twin, with any attributes that it has.
-func Prototypes(table *api.Table, attributesOf func(name string) string) string {
-	var functions emit.Text
-	for _, prefix := range []string{"", "P"} {
-		for i, f := range table.Functions {
-			if i == 0 || table.Functions[i-1].Section != f.Section {
-				functions.Line("\n/* %s */", f.Section)
-			}
-			for _, large := range f.Forms() {
-				functions.Line("%s %s%s(%s)%s;", f.Result.C, prefix, f.CName(large), f.CParams(large), attributesOf(f.CName(large)))
-			}
-		}
-	}
-	return functions.String()
+	return Header{strings.Replace(standardPart, "@handles\n", handles.String(), 1), constants.String(), conversions, inC}.Write(table)
 }
 
 // CValue is a constant as C writes it.
