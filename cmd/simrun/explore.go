@@ -41,7 +41,11 @@ func explore(p plan, runs int, run runner) *job.Failure {
 	signal.Notify(interrupts, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(interrupts)
 	e := &exploration{plan: p, run: run, input: newReplayedInput(p.spec.Stdin)}
-	for next, width := 0, min(runtime.GOMAXPROCS(0), cgroup.Own().Cores); ; width = 1 {
+	width := min(runtime.GOMAXPROCS(0), cgroup.Own().Cores)
+	if p.spec.WritesFiles() {
+		width = 1 // so that they hold the run that is shown
+	}
+	for next := 0; ; width = 1 {
 		index, t := e.search(next, runs, width, interrupts)
 		// Runs side by side can spoil each other's files, so a failure other than a finding must recur alone.
 		if f := t.failure; width > 1 && f != nil && f.Status != finding.Misuse.Status() && t.stdout != nil && index < runs-1 {
@@ -101,8 +105,8 @@ func (e *exploration) start(index int) *trial {
 	go func() {
 		defer close(t.done)
 		var errs [3]error
-		t.stdout, errs[0] = namelessFile()
-		t.stderr, errs[1] = namelessFile()
+		t.stdout, errs[0] = launch.NamelessFile()
+		t.stderr, errs[1] = launch.NamelessFile()
 		p.spec.Stdin, errs[2] = e.input.open()
 		defer func() { _ = p.spec.Stdin.Close() }()
 		if err := errors.Join(errs[:]...); err != nil {
@@ -113,14 +117,6 @@ func (e *exploration) start(index int) *trial {
 		t.failure = e.run(p)
 	}()
 	return t
-}
-
-func namelessFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "simrun")
-	if err != nil {
-		return nil, err
-	}
-	return file, os.Remove(file.Name())
 }
 
 func (t *trial) show(stdout, stderr io.Writer) {

@@ -59,6 +59,9 @@ func start(p plan) *job.Failure {
 	if err != nil {
 		return launch.CannotStart(err)
 	}
+	if !p.spec.Foreground {
+		j.Stderr = p.spec.Stderr // what is said of a run is held back with its output
+	}
 	failure := launch.Processes(j, p.spec)
 	j.Close()
 	return failure
@@ -74,7 +77,7 @@ func (v *invocation) prepare() error {
 	first := v.parts[0]
 	v.config.Program, v.config.Args = first.command[0], first.command[1:]
 	// One process can neither run two programs nor tell whose line it prints.
-	v.config.Processes = v.processes || len(v.parts) > 1 || v.spec.Label != nil || v.spec.Redirect != [2]string{} ||
+	v.config.Processes = v.processes || len(v.parts) > 1 || v.spec.TellsRanksApart() ||
 		v.config.Size > job.MaxProcesses && !toolchain.IsGo(first.program())
 	if err := v.config.Validate(); err != nil {
 		return err

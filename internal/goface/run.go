@@ -16,6 +16,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/supervisor"
+	"github.com/simrun-hpc/simrun/internal/engine/warn"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
@@ -54,6 +55,9 @@ func (s *Settings) Run(body Body) *job.Failure {
 	return s.Start(s, body)
 }
 
+// notices are shown once, however many jobs a program runs.
+var notices warn.Notices
+
 // AsProgram runs the job that simrun has asked for, whose failure simrun reports, or else one of its own.
 func AsProgram(s *Settings, body Body) *job.Failure {
 	if s.Config.Processes || s.Explore != 0 {
@@ -64,6 +68,7 @@ func AsProgram(s *Settings, body Body) *job.Failure {
 			return asProcessOfProgram(s, body)
 		}
 	}
+	s.Stderr = notices.Sifting(cmp.Or[io.Writer](s.Stderr, os.Stderr))
 	request, err := launch.Requested()
 	if err != nil {
 		return launch.CannotStart(err)

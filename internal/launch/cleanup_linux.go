@@ -33,6 +33,7 @@ func (r *run) cleanUp() {
 			}
 		}
 	}
+	r.finishAsides()
 	select {
 	case err := <-r.relay.broken:
 		r.failure = cmp.Or(r.failure, outputFailure(err))

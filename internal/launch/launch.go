@@ -60,6 +60,11 @@ type Spec struct {
 	Label func(rank int, stream string) string
 	// Redirect may name files, as patterns for ForRank, that take the ranks' stdout and stderr as they write them.
 	Redirect [2]string
+	// CopyTo, if set, names a file that takes a copy of a rank's "stdout" or "stderr". With OnlyCopies, that is not shown.
+	CopyTo     func(world, rank, size int, stream string) string
+	OnlyCopies bool
+	// Brief shows the output of rank 0 and, once the job has ended, of the ranks that failed or that its finding names.
+	Brief bool
 	// Resolve, if set, readies a program that a rank spawns. By default it is looked for on the path.
 	Resolve func(job.Command) (Command, error)
 	// Cancel, when closed, ends the job at once, without a finding.
@@ -72,6 +77,12 @@ type Spec struct {
 	// Log, if set, is told of each step.
 	Log func(format string, args ...any)
 }
+
+// WritesFiles reports whether the ranks' output goes to files.
+func (s *Spec) WritesFiles() bool { return s.Redirect != [2]string{} || s.CopyTo != nil }
+
+// TellsRanksApart reports whether it matters which rank has written a line.
+func (s *Spec) TellsRanksApart() bool { return s.Label != nil || s.Brief || s.WritesFiles() }
 
 // A Witness follows the processes of a job, by the names that findings give them.
 type Witness interface {

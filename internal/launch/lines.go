@@ -37,6 +37,12 @@ func (s *stream) add(data []byte) {
 	}
 }
 
+// Write is add.
+func (s *stream) Write(data []byte) (int, error) {
+	s.add(data)
+	return len(data), nil
+}
+
 // release writes what is held, and then data, whether or not that ends a line.
 func (s *stream) release(data []byte) {
 	if len(s.held) > 0 {

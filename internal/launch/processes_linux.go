@@ -32,6 +32,8 @@ type run struct {
 	null    *os.File
 
 	redirected map[string]bool // files that ranks write to
+	asides     []*stream       // that lead elsewhere than Stdout and Stderr
+	brief      *brief          // nil unless asked for
 
 	ranks   map[int]rank // those alive, by process ID
 	waiting []rank       // of the first world, not yet started
@@ -88,6 +90,9 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 	r.cleanUp()
 	verdict := cmp.Or(r.lateStatus, r.failure)
 	r.guarded(func() { verdict = j.Verdict(verdict) })
+	if r.brief != nil {
+		r.showBrief(verdict)
+	}
 	return verdict
 }
 
@@ -105,12 +110,20 @@ func (r *run) open() (err error) {
 	if r.crashes, err = newCrashLog(); err != nil {
 		return err
 	}
+	if r.Brief {
+		if r.brief, err = newBrief(); err != nil {
+			return err
+		}
+	}
 	r.relay, err = newRelay(r.Stdout, r.Stderr)
 	return err
 }
 
 func (r *run) close() {
 	_ = r.null.Close()
+	if r.brief != nil {
+		_ = r.brief.spool.Close()
+	}
 	if r.family != nil {
 		r.family.close()
 	}
@@ -235,6 +248,9 @@ func (r *run) exited(pid int, status syscall.WaitStatus, cpu time.Duration) {
 	recorded := r.recordedFailure()
 	if r.Witness != nil {
 		r.Witness.Exited(rank.name, status == 0, r.failure != nil || recorded != nil, cpu)
+	}
+	if r.brief != nil && r.failure == nil && recorded == nil && (status != 0 || state == job.Joined) {
+		r.brief.failed = append(r.brief.failed, rank.id)
 	}
 	switch {
 	case r.failure != nil:

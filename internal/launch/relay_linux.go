@@ -70,14 +70,10 @@ func (r *relay) watch(fd int) error {
 }
 
 // add makes a pipe, and returns the end for a rank to write to.
-func (r *relay) add(isStderr bool, label string, copied io.Writer) (int, error) {
+func (r *relay) add(s *stream) (int, error) {
 	var pipe [2]int
 	if err := syscall.Pipe2(pipe[:], syscall.O_CLOEXEC); err != nil {
 		return 0, err
-	}
-	s := &stream{sink: r.stdout, label: label, copied: copied}
-	if isStderr {
-		s.sink = r.stderr
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

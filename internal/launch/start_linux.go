@@ -49,6 +49,7 @@ func (r *run) plan(w job.World, commands []Command, first bool) []rank {
 	ranks, onNode, program := make([]rank, 0, w.Size()), map[int]int{}, -1
 	for i := range commands {
 		env := append(environment(commands[i].Env, own...), r.crashes.setting, r.family.setting)
+		env = withWaitPolicy(env, int(r.job.Waits.Ranks.Load()), int(r.job.Waits.Cores))
 		if !commands[i].SameProgram {
 			program++
 		}
@@ -113,15 +114,15 @@ func (r *run) output(rank rank, stream int) (fd int, err error) {
 	if pattern := r.Redirect[stream]; pattern != "" {
 		return r.openRedirected(ForRank(pattern, rank.place.rank))
 	}
-	label := ""
-	if r.Label != nil {
-		label = r.Label(rank.place.rank, [...]string{"stdout", "stderr"}[stream])
+	s, aside, err := r.route(rank, stream)
+	if err != nil {
+		return 0, err
 	}
-	copied := io.Discard
 	if r.Witness != nil && stream == 1 {
-		copied = r.Witness.Stderr(rank.name)
+		aside = io.MultiWriter(aside, r.Witness.Stderr(rank.name))
 	}
-	return r.relay.add(stream == 1, label, copied)
+	s.copied = aside
+	return r.relay.add(s)
 }
 
 // openRedirected empties a file only for the first rank that writes to it.

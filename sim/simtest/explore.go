@@ -1,6 +1,7 @@
 package simtest
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/warn"
 	"github.com/simrun-hpc/simrun/internal/goface"
 	"github.com/simrun-hpc/simrun/sim"
 )
@@ -60,6 +62,9 @@ func (s *session) underSeeds(settings *goface.Settings, run func() *job.Failure)
 		s.held = s.held[:0]
 	}
 	s.close()
+	if (failure != nil || s.failed) && bytes.Contains(s.repeated, []byte(warn.MayNotRepeat)) {
+		_, _ = s.parent.Output().Write(s.repeated) // the log of a test that failed is read alone
+	}
 	switch {
 	case !config.Seeded:
 	case failure != nil && failure.Finding != nil:

@@ -36,6 +36,7 @@ func TestASeedRepeatsInBothModes(t *testing.T) {
 			first, recorded := "", &recorder{TB: t}
 			for _, mode := range []string{"goroutines", "goroutines", "processes", "processes"} {
 				recorded.log.Reset()
+				simtest.ForgetNotices()
 				simtest.Run(recorded, 3, contest, append(modes[mode], sim.Seed(seed))...)
 				output := recorded.log.String()
 				if strings.Contains(output, "may not repeat") {
@@ -109,5 +110,16 @@ func TestAFailingScheduleReplays(t *testing.T) {
 	}
 	if wrong := run("SIMRUN_SEED=twelve"); !strings.Contains(wrong.Stdout, `SIMRUN_SEED is "twelve"`) {
 		t.Error(wrong)
+	}
+}
+
+func TestNoticeComesOnceForAllJobs(t *testing.T) {
+	simtest.ForgetNotices()
+	recorded := &recorder{TB: t}
+	for _, options := range [][]sim.Option{{simtest.Explore(3)}, nil, {simtest.Processes()}} {
+		simtest.Run(recorded, 2, func(*simtest.T, *sim.Comm) {}, append(options, sim.Race())...)
+	}
+	if log := recorded.log.String(); strings.Count(log, "this is a Go program") != 1 {
+		t.Errorf("want the notice once in:\n%s", log)
 	}
 }

@@ -1,10 +1,11 @@
 package simtest
 
 import (
-	"io"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/simrun-hpc/simrun/internal/engine/warn"
 )
 
 // An event is something that a rank tells the test.
@@ -15,6 +16,9 @@ type event struct {
 	Skip    bool          `json:",omitempty"`
 	Elapsed time.Duration `json:",omitempty"` // by a benchmark's loop
 }
+
+// notices are shown once, however many tests there are.
+var notices warn.Notices
 
 // A session is one job of a test, and takes its ranks' events.
 type session struct {
@@ -27,6 +31,7 @@ type session struct {
 	closed                   bool // a rank that outlives a failed job must not reach a test that has ended
 	holding                  bool // logs go to held, since they may be of a schedule that nobody will want to see
 	held                     []byte
+	repeated                 []byte // notices that an earlier job has shown
 	failed, stopped, skipped bool
 	elapsed                  time.Duration
 }
@@ -42,7 +47,7 @@ func (s *session) report(e event) {
 		if s.holding {
 			s.held = append(s.held, e.Log...)
 		} else if e.Log != "" {
-			_, _ = io.WriteString(s.parent.Output(), e.Log)
+			s.show([]byte(e.Log))
 		}
 		if e.Fail {
 			s.failed = true
@@ -50,6 +55,12 @@ func (s *session) report(e event) {
 		}
 		s.stopped, s.skipped, s.elapsed = s.stopped || e.Stop, s.skipped || e.Skip, max(s.elapsed, e.Elapsed)
 	}
+}
+
+func (s *session) show(lines []byte) {
+	fresh, repeated := notices.Sift(lines)
+	s.repeated = append(s.repeated, repeated...)
+	_, _ = s.parent.Output().Write(fresh)
 }
 
 // Write logs the engine's warnings.
@@ -64,6 +75,6 @@ func (s *session) close() {
 	defer s.mutex.Unlock()
 	s.closed = true
 	if len(s.held) > 0 {
-		_, _ = s.parent.Output().Write(s.held)
+		s.show(s.held)
 	}
 }

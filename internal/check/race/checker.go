@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/warn"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -79,6 +80,6 @@ func (c *Checker) sayWhatIsUnseen(why string) {
 		return
 	}
 	_, _ = fmt.Fprintln(j.Stderr, &finding.Finding{
-		Kind: finding.Warning, Headline: "-race checks calls and changed origin buffers, but not plain loads and stores: " + why,
+		Kind: finding.Warning, Headline: "-race checks calls and changed origin buffers, " + warn.Unseen + ": " + why,
 	})
 }

@@ -116,3 +116,10 @@ func TestHandlerGetsWhatAJobCanSurvive(t *testing.T) {
 	run(t, 0, faults, "returned_errors")
 	run(t, 0, "-explore", "4", faults, "returned_errors")
 }
+
+func TestExploringGivesANoticeOnce(t *testing.T) {
+	result := run(t, 0, "-explore", "6", faults, "spin")
+	if strings.Count(result.Stderr, "may not repeat") > 1 {
+		t.Error(result)
+	}
+}

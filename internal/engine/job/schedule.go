@@ -5,6 +5,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/sched"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
+	"github.com/simrun-hpc/simrun/internal/engine/warn"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -74,6 +75,6 @@ func (j scheduledJob) Progress(task shm.Offset) (finalized, gone bool) {
 
 func (j scheduledJob) MayNotRepeat(task shm.Offset, what string) {
 	if j.FirstTime("may not repeat") {
-		j.Print(&finding.Finding{Kind: finding.Warning, Headline: j.Name(ID(task)) + " " + what + "; this run may not repeat"})
+		j.Print(&finding.Finding{Kind: finding.Warning, Headline: j.Name(ID(task)) + " " + what + "; " + warn.MayNotRepeat})
 	}
 }
