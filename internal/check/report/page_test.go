@@ -42,6 +42,17 @@ type pageTest struct {
 	check func(*testing.T, view)
 }
 
+func chromium(t testing.TB, args ...string) *exec.Cmd {
+	args = append(args, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--user-data-dir="+t.TempDir())
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // without which it refuses to run as root
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	t.Cleanup(cancel)
+	return exec.CommandContext(ctx, "chromium", args...)
+}
+
 // browse opens pages in one run of Chromium.
 func browse(t *testing.T, dir string, pages []string) (views map[string]view) {
 	t.Helper()
@@ -56,17 +67,7 @@ func browse(t *testing.T, dir string, pages []string) (views map[string]view) {
 	if err := os.WriteFile(path, probe, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + filepath.Join(dir, "profile"),
-		"--allow-file-access-from-files", "--dump-dom", "file://" + path,
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // without which it refuses to run as root
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-	defer cancel()
-	result := testkit.Wait(t, exec.CommandContext(ctx, "chromium", args...))
+	result := testkit.Wait(t, chromium(t, "--allow-file-access-from-files", "--dump-dom", "file://"+path))
 	match := regexp.MustCompile(`(?s)<pre id="views">(.*)</pre>`).FindStringSubmatch(result.Stdout)
 	if match == nil || json.Unmarshal([]byte(html.UnescapeString(match[1])), &views) != nil {
 		t.Fatal(result)
