@@ -22,6 +22,7 @@ type Checker struct {
 	shared  *shared
 	threads
 	polling
+	sharing
 
 	regions []region // by address
 	largest uint64   // the size of a region
@@ -55,6 +56,9 @@ func Listen(r *job.Rank, instrument Instrument) {
 	on.FlagRead.Listen(c.flagRead)
 	on.Exposed.Listen(c.exposedRegion)
 	on.Withdrawn.Listen(c.withdrawn)
+	on.Mapped.Listen(c.mapped)
+	on.Unmapped.Listen(c.unmapped)
+	on.Synced.Listen(func(job.Sync) { c.Fence() })
 	on.Freed.Listen(c.freed)
 	on.Used.Listen(c.used)
 	on.Matched.Listen(c.matched)

@@ -16,8 +16,9 @@ type access struct {
 	fenced    epoch
 	unordered job.Order
 	owner     job.ID
-	// memory words what is accessed, given a byte of it, and gives the position that bytes count from.
-	memory func(position uint64) (name string, base uint64)
+	// One of these is set, unless the rank accesses its own memory.
+	transfer *job.Transfer
+	mapping  *region
 }
 
 // conflicts is the rule: whether two accesses may not overlap unless one is known to have ended.
@@ -26,8 +27,10 @@ func conflicts(old, added *source, unordered job.Order) bool {
 	switch either := old.manner | added.manner; {
 	case old.manner&frees != 0:
 		return added.isRemote()
-	case either&writes == 0 || old.manner&added.manner&plain != 0 || either&polls != 0 && either&signals != 0:
+	case either&writes == 0 || either&polls != 0 && either&signals != 0:
 		return false
+	case old.manner&added.manner&plain != 0:
+		return old.rank != added.rank
 	case old.atomicity == atomicity{} || added.atomicity == atomicity{}:
 		return true
 	case old.atomicity != added.atomicity: // ARMCI-MPI puts by accumulating bytes, and relies on the order
@@ -44,6 +47,8 @@ func (s *source) isRemote() bool { return s.manner&(plain|local) == 0 }
 // computes says whether an atomic writes something that depends on what was there.
 func (s *source) computes() bool { return s.manner&(writes|replaces) == writes }
 
+func (s *source) isRemoteSignal() bool { return s.isRemote() && s.manner&signals != 0 }
+
 func mixesOperations(a, b *source) bool {
 	return a.rank != b.rank && a.operation != b.operation && a.operation != 0 && b.operation != 0
 }
@@ -51,6 +56,7 @@ func mixesOperations(a, b *source) bool {
 type collision struct {
 	source
 	pending bool
+	rule    *rule // unless nothing orders the two
 	bytes   span
 	near    []span // what it has touched around those bytes
 }
@@ -65,9 +71,15 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 	h.lock.Lock()
 	if check {
 		c.each(h, func(r *record) bool {
-			if !a.clock.knows(r.done) && !a.clock.knows(r.fenced) && conflicts(&r.source, &a.source, a.unordered) {
+			var broken *rule
+			if a.clock.knows(r.done) || a.clock.knows(r.fenced) {
+				if broken = c.visibility(r, a); broken == nil {
+					return true
+				}
+			}
+			if !r.polled && conflicts(&r.source, &a.source, a.unordered) {
 				if bytes, found := overlap(a.spans, c.spansOf(r)); found {
-					collisions = append(collisions, collision{r.source, r.done.tick == 0, bytes, around(c.spansOf(r), bytes)})
+					collisions = append(collisions, collision{r.source, r.done.tick == 0, broken, bytes, around(c.spansOf(r), bytes)})
 				}
 			}
 			return true
@@ -84,7 +96,7 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 
 func (c *Checker) report(a *access, old collision) {
 	j := c.rank.Job
-	name, base := a.memory(old.bytes.start)
+	name, base := c.describe(a, old.bytes.start)
 	bytes := fmt.Sprintf("bytes %d..%d", old.bytes.start-base, old.bytes.end-1-base)
 	if base == 0 {
 		bytes = finding.Count(int(old.bytes.end-old.bytes.start), "byte")
@@ -98,6 +110,9 @@ func (c *Checker) report(a *access, old collision) {
 		sides := []finding.Side{j.Side(old.rank, old.site, old.verb()+bytes), j.Side(a.rank, a.site, a.verb()+bytes)}
 		if old.manner&a.manner&local != 0 && (old.manner|a.manner)&plain == 0 && (j.Allowed("overlap") || j.Passes("overlap", sides...)) {
 			check = "overlap" // which has named the same pair
+		}
+		if old.rule != nil && !j.Allowed(string(finding.Race)) {
+			check = old.rule.check
 		}
 		return &finding.Finding{
 			Check:    check,
@@ -152,6 +167,8 @@ func verbs(a, b *source) string {
 func advice(old collision, added *source) []string {
 	const complete = "a fence, flush, unlock or wait in MPI; a quiet or shmem_barrier_all in SHMEM"
 	switch bothAtomic := old.atomicity != (atomicity{}) && added.atomicity != (atomicity{}); {
+	case old.rule != nil:
+		return old.rule.advice
 	case bothAtomic && old.atomicity != added.atomicity:
 		return []string{"Atomic operations exclude each other only if they have the same basic type and alignment.", "Use one type for these bytes."}
 	case bothAtomic && mixesOperations(&old.source, added):
@@ -169,6 +186,8 @@ func advice(old collision, added *source) []string {
 		}
 	case old.rank == added.rank:
 		return []string{"They are in different threads, and nothing orders the two.", "Put a barrier or a lock between the threads."}
+	case (old.manner|added.manner)&cached != 0:
+		return []string{"Nothing orders the first before the second.", "Separate them with a fence or a lock, or with MPI_Win_sync, a barrier or message, and MPI_Win_sync again."}
 	default:
 		return []string{"Nothing orders the end of the first before the second.", "Separate them with a fence, a barrier, a message or a lock, or make both atomic."}
 	}

@@ -37,6 +37,7 @@ const (
 	signals          // an atomic, or a put of one word, which a rank may poll for
 	polls            // a load in a loop that waits for such a write
 	frees            // gives the memory back, so that no transfer may ever follow
+	cached           // through a pointer to another rank's part of a shared window
 )
 
 // An atomicity is equal for atomic accesses that may overlap. It is zero for all others.
@@ -62,6 +63,7 @@ type record struct {
 	issued, done, fenced epoch
 	spans                shm.Offset
 	count, room          int
+	polled               bool // a store that some rank has been waiting for
 }
 
 func (c *Checker) history(owner job.ID) *history {

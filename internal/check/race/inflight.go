@@ -48,6 +48,10 @@ func (s *stream) beginUse(b datatype.Buffer, write, check bool, target job.ID) {
 	c.enter(a, check, true, epoch{})
 	a.spans, a.manner = private, a.manner|unexposed
 	c.enter(a, check, true, epoch{})
+	if !write { // in another rank's memory, it counts only as it begins
+		from.stream, from.target = 0, 0
+		c.inOthers(from, private, func(a access) { c.enter(&a, true, true, c.actor().now()) })
+	}
 }
 
 func (s *stream) endUses(due func(*inFlightBuffer) bool, verify bool) {

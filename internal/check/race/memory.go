@@ -28,13 +28,26 @@ type region struct {
 
 func (r *region) positions() span { return span{r.position, r.position + r.end - r.start} }
 
+func regionOf(m job.Region) region { return region{spanOf(m), positionOf(m.Place), m.Name} }
+
+// clip appends the positions of those addresses that lie in the region.
+func (r *region) clip(positions, addresses []span) []span {
+	for _, s := range addresses[after(addresses, r.start):] {
+		if s.start >= r.end {
+			break
+		}
+		positions = append(positions, span{max(s.start, r.start) - r.start + r.position, min(s.end, r.end) - r.start + r.position})
+	}
+	return positions
+}
+
 func spanOf(m job.Region) span {
 	return span{uint64(uintptr(m.Base)), uint64(uintptr(m.Base)) + uint64(m.Size)}
 }
 
 func (c *Checker) exposedRegion(m job.Region) {
 	if m.Size > 0 {
-		r := region{spanOf(m), positionOf(m.Place), m.Name}
+		r := regionOf(m)
 		c.forgetFrees(r) // an older window may have outlived its memory
 		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
 		c.largest = max(c.largest, uint64(m.Size))
@@ -107,9 +120,16 @@ func (c *Checker) divide(addresses []span) (exposed, private []span) {
 	return tidy(exposed), private
 }
 
-// describeOwn words a position in this rank's memory.
-func (c *Checker) describeOwn(position uint64) (name string, base uint64) {
-	for _, r := range c.regions {
+// describe words what an access touches at a position, and gives the position that bytes count from.
+func (c *Checker) describe(a *access, position uint64) (name string, base uint64) {
+	regions := c.regions
+	switch {
+	case a.transfer != nil:
+		return a.transfer.Memory(), positionOf(a.transfer.Place)
+	case a.mapping != nil:
+		regions = []region{*a.mapping}
+	}
+	for _, r := range regions {
 		if position-r.position < r.end-r.start && r.name != nil {
 			name, start := r.name(int(position - r.position))
 			return name, r.position + uint64(start)
@@ -142,16 +162,26 @@ func (c *Checker) touch(from source, addresses []span) {
 }
 
 func (c *Checker) touchUntil(done epoch, from source, addresses []span) {
-	exposed, private := c.divide(addresses)
-	c.enter(c.ownAccess(from, exposed), true, true, done)
+	private := c.inExposed(from, addresses, func(a access) { c.enter(&a, true, true, done) })
 	if len(c.inFlight) > 0 {
 		c.enter(c.ownAccess(from, private), true, false, epoch{})
 	}
 }
 
+// inExposed visits an access to the memory of each rank that the addresses lie in, as far as several ranks
+// can reach that. It gives the addresses that the rank has not exposed.
+func (c *Checker) inExposed(from source, addresses []span, visit func(access)) (private []span) {
+	exposed, private := c.divide(addresses)
+	if len(exposed) > 0 {
+		visit(*c.ownAccess(from, exposed))
+	}
+	c.inOthers(from, private, visit)
+	return private
+}
+
 // touchBuffer is a blocking call's use of the first size bytes of a buffer.
 func (c *Checker) touchBuffer(site job.Site, b datatype.Buffer, size int, write bool) {
-	if size > 0 && len(c.regions)+len(c.inFlight) > 0 {
+	if size > 0 && len(c.regions)+len(c.inFlight)+c.foreign > 0 {
 		c.touch(source{rank: c.rank.ID, site: site, manner: local | mannerOf(write)}, c.addresses(b, size))
 	}
 }

@@ -1,6 +1,10 @@
 package race
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+)
 
 // MPI's unified model lets a rank poll its window with plain loads and MPI_Win_sync. A load beside that
 // call is taken for a poll once it is repeated, or has met a signal that it could not have known of.
@@ -11,25 +15,24 @@ type polling struct {
 }
 
 type doubtfulLoad struct {
-	pc      uintptr
-	thread  int
-	exposed []span
+	pc        uintptr
+	thread    int
+	at        epoch
+	addresses []span
 }
 
 const maxDoubtful = 256
 
 // NoticePoll takes the loads of an instruction beside MPI_Win_sync, and sees what they have seen if they poll.
 func (c *Checker) NoticePoll(pc uintptr, ranges []Range) {
-	exposed, _ := c.divide(c.listOf(ranges))
-	if len(exposed) == 0 {
-		return
-	}
+	addresses := c.listOf(ranges)
 	if !c.pollers[pc] {
-		repeats := func(load doubtfulLoad) bool {
-			_, same := overlap(load.exposed, exposed)
+		isPoll := slices.ContainsFunc(c.doubtful, func(load doubtfulLoad) bool {
+			_, same := overlap(load.addresses, addresses)
 			return load.pc == pc && same
-		}
-		if !slices.ContainsFunc(c.doubtful, repeats) && !c.signalled(exposed) {
+		})
+		c.inExposed(source{}, addresses, func(a access) { isPoll = isPoll || c.signalled(a.owner, a.spans) })
+		if !isPoll {
 			return
 		}
 		if c.pollers == nil {
@@ -38,15 +41,18 @@ func (c *Checker) NoticePoll(pc uintptr, ranges []Range) {
 		c.pollers[pc] = true
 		c.doubtful = slices.DeleteFunc(c.doubtful, func(load doubtfulLoad) bool { return load.pc == pc })
 	}
-	for _, bytes := range exposed {
-		c.observe(c.actor(), c.rank.ID, bytes, func(r *record) bool { return r.manner&signals != 0 })
-	}
+	c.inExposed(source{}, addresses, func(a access) {
+		for _, bytes := range a.spans {
+			c.observe(c.actor(), a.owner, bytes, (*record).isRemoteSignal)
+		}
+	})
+	c.see()
 }
 
 // signalled reports whether some of the bytes have a signal that this thread does not know to have begun,
 // or an atomic that has ended without its knowledge.
-func (c *Checker) signalled(exposed []span) (found bool) {
-	h, clock := c.history(c.rank.ID), c.actor().clock
+func (c *Checker) signalled(owner job.ID, exposed []span) (found bool) {
+	h, clock := c.history(owner), c.actor().clock
 	h.lock.Lock()
 	defer h.lock.Unlock()
 	c.each(h, func(r *record) bool {
@@ -69,24 +75,28 @@ func (c *Checker) MaybePoll(pc uintptr, ranges []Range) {
 		c.touch(from, addresses)
 		return
 	}
-	exposed, private := c.divide(addresses)
-	for _, spans := range [...][]span{exposed, private} {
-		c.enter(c.ownAccess(from, spans), true, false, epoch{})
-	}
-	if len(exposed) > 0 {
-		c.doubtful = append(c.doubtful, doubtfulLoad{pc, c.rank.Thread, slices.Clone(exposed)})
+	exposed := false
+	private := c.inExposed(from, addresses, func(a access) {
+		exposed = true
+		c.enter(&a, true, false, epoch{})
+	})
+	c.enter(c.ownAccess(from, private), true, false, epoch{})
+	if exposed {
+		c.doubtful = append(c.doubtful, doubtfulLoad{pc, c.rank.Thread, c.actor().now(), slices.Clone(addresses)})
 	}
 }
 
-// EndPolling says that the rank has moved on. It may change job.Rank.Thread.
+// EndPolling says that the rank has moved on.
 func (c *Checker) EndPolling() {
-	for _, load := range c.doubtful {
+	current, loads := c.rank.Thread, c.doubtful
+	c.doubtful = nil
+	for _, load := range loads {
 		c.rank.Thread = load.thread
-		c.enter(c.ownAccess(c.instruction(load.pc, false), load.exposed), true, true, c.actor().now())
+		c.inExposed(c.instruction(load.pc, false), load.addresses, func(a access) { c.enter(&a, true, true, load.at) })
 	}
-	c.doubtful = c.doubtful[:0]
+	c.rank.Thread = current
 }
 
 func (c *Checker) ownAccess(from source, spans []span) *access {
-	return &access{source: from, spans: spans, clock: c.actor().clock, owner: c.rank.ID, memory: c.describeOwn}
+	return &access{source: from, spans: spans, clock: c.actor().clock, owner: c.rank.ID}
 }

@@ -35,8 +35,12 @@ func (c *Checker) landing(transfer job.Attachments) {
 	case s.bytes.end-s.bytes.start > flagSize:
 		c.publish(&h.wide, s.clock)
 	default:
-		h.eachFlag(s.bytes, func(cell *job.SyncVar) { c.publish(cell, s.clock) })
+		c.raise(s.owner, s.bytes, s.clock)
 	}
+}
+
+func (c *Checker) raise(owner job.ID, flag span, clock Clock) {
+	c.history(owner).eachFlag(flag, func(cell *job.SyncVar) { c.publish(cell, clock) })
 }
 
 // landed lets an atomic that fetches see the atomics before it.
@@ -58,5 +62,10 @@ func (c *Checker) observe(a *actor, owner job.ID, bytes span, seen func(*record)
 	h := c.history(owner)
 	c.acquireInto(a, &h.wide)
 	h.eachFlag(bytes, func(cell *job.SyncVar) { c.acquireInto(a, cell) })
-	c.forget(h, []span{bytes}, seen)
+	c.forget(h, []span{bytes}, func(r *record) bool {
+		if r.manner&(plain|signals) == plain|signals && !r.polled { // kept, since other ranks may poll for it too
+			_, r.polled = overlap([]span{bytes}, c.spansOf(r))
+		}
+		return seen(r)
+	})
 }

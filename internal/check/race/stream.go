@@ -59,11 +59,11 @@ func (c *Checker) issued(t *job.Transfer) {
 }
 
 func (s *stream) access(t *job.Transfer) access {
-	c, base := s.checker, positionOf(t.Place)
+	c := s.checker
 	a := access{
 		source:    source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes), operation: t.Operation},
 		unordered: t.Waived, owner: t.Place.Owner, fenced: s.fencedNow(),
-		memory: func(uint64) (string, uint64) { return t.Memory(), base },
+		transfer: t,
 	}
 	spans, size := c.atTarget(t)
 	a.spans = spans

@@ -27,6 +27,8 @@ type Events struct {
 	FlagRead                      Event[Flag]   // a wait or test has seen what wrote there
 
 	Exposed, Withdrawn Event[Region] // other ranks can now reach the memory, or no longer
+	Mapped             Event[Mapping]
+	Unmapped           Event[int64] // an Object's mappings are gone
 	Used               Event[Use]
 	Freed              Event[Free]
 	Accessed           Event[Access] // only in a program with the hooks of -race, and only near memory that they watch
@@ -44,6 +46,7 @@ type Events struct {
 	Overlooked        Event[*Attachments] // all has landed, and programs rely on that although no call promises it
 	Completed         Event[Completion]
 
+	Synced Event[Sync]
 	Epoch  Event[Epoch]
 	Window Event[Window] // when it is made, and when its name or hints change
 }
@@ -116,6 +119,18 @@ type Region struct {
 	Place Place // as which other ranks reach it
 	// Name words the object at an offset, and gives the offset at which that begins.
 	Name func(offset int) (name string, start int)
+}
+
+// A Mapping is memory, of this rank or another, that several ranks may load and store. It may be announced again.
+type Mapping struct {
+	Region
+	Object int64 // the number of its window, or the negative of a symmetric allocation's
+	Cached bool  // a store is seen only after a Sync by its own rank, and then one by the other
+}
+
+// A Sync orders the rank's loads and stores, as every call that synchronizes a window does.
+type Sync struct {
+	Window int64
 }
 
 // A Flag is the bytes that a rank waits on.

@@ -38,6 +38,17 @@ func (r *Rank) Hesitate() {
 	}
 }
 
+// Step is a step of the run that is no call: the rank has read memory that it may be waiting on. It goes in an Aside.
+func (r *Rank) Step() {
+	const period = 16
+	r.stopIfEnded()
+	r.scheduler.Enter()
+	if r.polls++; r.polls%period == 0 {
+		r.scheduler.Yield()
+	}
+	r.scheduler.Leave()
+}
+
 // Linger has land called in the end, for transfers that the rank holds back.
 func (r *Rank) Linger(land func()) { r.scheduler.Hold(land) }
 

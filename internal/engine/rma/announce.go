@@ -16,7 +16,30 @@ func (w *Window) announce() {
 
 func (w *Window) announceExposed(base unsafe.Pointer, size int, place job.Place) {
 	if w.rank.On.Exposed.Heard() {
-		w.rank.On.Exposed(job.Region{Base: base, Size: size, Place: place, Name: func(int) (string, int) { return w.String(), 0 }})
+		w.rank.On.Exposed(w.region(base, size, place))
+	}
+}
+
+func (w *Window) region(base unsafe.Pointer, size int, place job.Place) job.Region {
+	return job.Region{Base: base, Size: size, Place: place, Name: func(int) (string, int) { return w.String(), 0 }}
+}
+
+// mapParts lets the program load and store every part that it can reach.
+func (w *Window) mapParts() {
+	if w.mapped = true; !w.rank.On.Mapped.Heard() {
+		return
+	}
+	for rank := range w.parts {
+		if base := w.reach(rank); base != nil {
+			region := w.region(base, w.parts[rank].size, w.parts[rank].place)
+			w.rank.On.Mapped(job.Mapping{Region: region, Object: w.comm.Context(), Cached: w.flavor == FlavorShared})
+		}
+	}
+}
+
+func (w *Window) announceSync() {
+	if w.rank.On.Synced.Heard() {
+		w.rank.On.Synced(job.Sync{Window: w.comm.Context()})
 	}
 }
 

@@ -107,7 +107,9 @@ func (w *Window) Fence(assert Assert) error {
 	default:
 		w.turn(mayFence)
 	}
+	w.announceSync()
 	w.synchronize("fence", assert&(NoPrecede|NoSucceed))
+	w.announceSync()
 	if w.access == mayFence {
 		w.announceEpoch("fence", noTarget, true)
 	}
@@ -148,6 +150,7 @@ func (w *Window) outsideEpoch() *fault.Error {
 // Sync orders the rank's loads and stores with operations on its memory. Loops poll with it.
 func (w *Window) Sync() {
 	transfer.OrderMemory()
+	w.announceSync()
 	w.rank.GiveWay()
 }
 

@@ -43,6 +43,7 @@ func (w *Window) Post(group comm.Group, assert Assert) error {
 	w.posting = true
 	w.turn(w.access)
 	w.announceEpoch("post", noTarget, true)
+	w.announceSync()
 	w.own().exposed.Store(1)
 	for _, origin := range origins {
 		w.posted = append(w.posted, w.comm.ExpectSignal(origin, tagComplete, nil))
@@ -72,11 +73,13 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 			w.brokenPromise("MPI_MODE_NOCHECK is asserted, but %s has not yet posted %s", w.comm.PeerName(target), w)
 			s.post = nil // no library would wait for it
 		}
-		// The standard lets this call block. Most libraries wait until the first operation instead.
-		if w.rank.Choose(sched.ChooseUnbuffered, 2) == 1 {
+		// The standard lets this call block. Most libraries wait until the first operation instead,
+		// unless that may be a load or store.
+		if w.mapped || w.rank.Choose(sched.ChooseUnbuffered, 2) == 1 {
 			w.awaitPost(s)
 		}
 	}
+	w.announceSync()
 	return nil
 }
 
@@ -104,6 +107,7 @@ func (w *Window) Complete() error {
 		return w.rank.Forgive(syncError("%s has no epoch from MPI_Win_start to complete", w).SurvivedBy(fault.OpenMPI, "epoch"))
 	}
 	err := w.queue.Complete(transfer.All)
+	w.announceSync()
 	for _, target := range w.targets {
 		w.comm.Signal(target, tagComplete, nil)
 	}
@@ -148,6 +152,7 @@ func (w *Window) endExposure() {
 	for _, completion := range w.posted {
 		_, _ = completion.Finish() // a signal cannot fail
 	}
+	w.announceSync()
 	w.announceEpoch("post", noTarget, false)
 	w.posting, w.posted = false, w.posted[:0]
 	w.own().exposed.Store(0)

@@ -198,6 +198,7 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.rank.On.Acquired.Heard() {
 		w.announceLocked(target, exclusive)
 	}
+	w.announceSync()
 	if w.rank.Job.Strict() {
 		held.site = w.rank.Site()
 		w.rank.Hesitate()
@@ -238,6 +239,7 @@ func (w *Window) unlock(target int, owner job.ID) error {
 		owner = transfer.All // even those that were forgiven for having no lock
 	}
 	err := w.queue.Complete(owner)
+	w.announceSync()
 	if w.rank.On.Released.Heard() {
 		w.announceUnlocked(target, w.locks[target].exclusive)
 	}
@@ -300,6 +302,7 @@ func (w *Window) flush(owner job.ID, local bool) (err error) {
 	} else {
 		err = w.queue.Complete(owner)
 	}
+	w.announceSync()
 	w.rank.GiveWay()
 	return err
 }

@@ -70,6 +70,7 @@ type Window struct {
 	pin          *job.Pin               // of a created one
 	attached     map[uintptr][]*job.Pin // of a dynamic one
 	emptyRegions []uintptr
+	mapped       bool // the program may have a pointer to another rank's part
 
 	epochs
 	collectives
@@ -192,6 +193,9 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	}
 	w.comm = c.Private("window")
 	w.comm.Name, w.comm.Topology = w.String(), nil
+	if w.flavor == FlavorShared {
+		w.mapParts()
+	}
 	w.announce()
 	return w, nil
 }
@@ -276,6 +280,9 @@ func (w *Window) Free() error {
 	w.closeFence()
 	w.turn(noAccess)
 	w.synchronize("free window", 0)
+	if w.mapped {
+		w.rank.On.Unmapped.Announce(w.comm.Context())
+	}
 	if w.base != nil {
 		w.rank.On.Withdrawn.Announce(job.Region{Base: w.base, Size: w.own().size})
 	}
@@ -341,12 +348,22 @@ func (w *Window) SharedQuery(rank int) (base unsafe.Pointer, size, unit int, err
 	if err := w.checkRank(rank); err != nil {
 		return nil, 0, 0, err
 	}
-	p, j := &w.parts[rank], w.rank.Job
-	if p.size == 0 || rank != w.comm.Rank() && (p.place.Offset == 0 || j.Node(p.place.Owner) != j.Node(w.rank.ID)) {
-		return nil, 0, p.unit, nil
+	if base = w.reach(rank); base == nil {
+		return nil, 0, w.parts[rank].unit, nil
 	}
-	base, _ = w.rank.Reach(p.place)
-	return base, p.size, p.unit, nil
+	if rank != w.comm.Rank() && !w.mapped {
+		w.mapParts()
+	}
+	return base, w.parts[rank].size, w.parts[rank].unit, nil
+}
+
+// reach gives a rank's part, or nil if it is empty or cannot be loaded from here.
+func (w *Window) reach(rank int) (base unsafe.Pointer) {
+	p, j := &w.parts[rank], w.rank.Job
+	if p.size > 0 && (rank == w.comm.Rank() || p.place.Offset != 0 && j.Node(p.place.Owner) == j.Node(w.rank.ID)) {
+		base, _ = w.rank.Reach(p.place)
+	}
+	return base
 }
 
 func (w *Window) checkRank(rank int) error {

@@ -18,12 +18,31 @@ func (p *PE) nameOf(o *object) string {
 	return fmt.Sprintf("the symmetric memory from %s", finding.BaseName(place))
 }
 
-func (p *PE) announceExposed(extent Range, at shm.Offset) {
-	if p.Rank.On.Exposed.Heard() {
-		p.Rank.On.Exposed(job.Region{Base: shm.Address(extent.Start), Size: extent.size(), Place: job.Place{Offset: at}, Name: func(offset int) (string, int) {
-			o := p.objectAt(extent.Start + uintptr(offset))
-			return p.nameOf(o), int(o.start - extent.Start)
-		}})
+// announceExposed is for an allocation, or for all variables, whose serial is 0.
+func (p *PE) announceExposed(extent Range, at shm.Offset, serial int) {
+	if !p.Rank.On.Exposed.Heard() {
+		return
+	}
+	place := job.Place{Owner: p.Rank.ID, Offset: at}
+	region := job.Region{Base: shm.Address(extent.Start), Size: extent.size(), Place: place, Name: func(offset int) (string, int) {
+		o := p.objectAt(extent.Start + uintptr(offset))
+		return p.nameOf(o), int(o.start - extent.Start)
+	}}
+	p.Rank.On.Exposed(region)
+	p.Rank.On.Mapped.Announce(job.Mapping{Region: region, Object: -int64(serial)}) // any PE may take a pointer to it
+}
+
+// Mapped announces that the program's own code has been given a Pointer.
+func (t *Team) Mapped(address unsafe.Pointer, pe int) {
+	p := t.pe
+	if !p.Rank.On.Mapped.Heard() || t.Pointer(address, pe) == nil {
+		return
+	}
+	o := *p.objectAt(uintptr(address))
+	if place := p.place(&o, t.worldNumber(pe)); place.Owner != p.Rank.ID {
+		name := func(int) (string, int) { return p.nameOf(&o), 0 }
+		region := job.Region{Base: t.Pointer(shm.Address(o.start), pe), Size: o.size, Place: place, Name: name}
+		p.Rank.On.Mapped(job.Mapping{Region: region, Object: -int64(o.serial)})
 	}
 }
 

@@ -55,7 +55,7 @@ func (p *PE) ShareGlobals(image Image) (shm.Offset, error) {
 		err = g.move(p.Rank.Job.Segment, own)
 	}
 	p.globals = g
-	p.announceExposed(image.Writable, own)
+	p.announceExposed(image.Writable, own, 0)
 	return own, p.World.comm.Agree("globals are shared", err)
 }
 

@@ -193,7 +193,7 @@ func (p *PE) carve(a *arena, q request) unsafe.Pointer {
 	o := object{start: a.own + uintptr(offset), size: q.size, stride: a.stride, at: a.at + shm.Offset(offset), serial: h.serial, site: p.Rank.Site()}
 	o.first = uintptr(p.Rank.Job.Segment.Pointer(o.at))
 	p.objects.insert(p.Rank, o)
-	p.announceExposed(Range{o.start, o.start + uintptr(o.size)}, p.place(&o, p.Me()).Offset)
+	p.announceExposed(Range{o.start, o.start + uintptr(o.size)}, p.place(&o, p.Me()).Offset, o.serial)
 	return shm.Address(o.start)
 }
 
@@ -236,6 +236,7 @@ func (p *PE) Free(address unsafe.Pointer) error {
 		return err
 	}
 	p.objects.remove(o.start)
+	p.Rank.On.Unmapped.Announce(-int64(o.serial))
 	p.Rank.On.Withdrawn.Announce(job.Region{Base: address, Size: o.size})
 	delete(h.arenas, o.serial)
 	a.live--

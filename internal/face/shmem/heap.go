@@ -31,5 +31,6 @@ func (c call) pointer() (int, error) {
 	if team == nil {
 		return 0, err
 	}
+	team.Mapped(c.source, c.pe)
 	return address(team.Pointer(c.source, c.pe), nil)
 }

@@ -56,18 +56,25 @@ EXPORT void __wrap_free(void *block) {
     free(block);
 }
 
-/* The program's own atomics order its threads. They are not taken for accesses. */
+/* The program's own atomics order its threads, and in shared memory its ranks. They are not taken for accesses. */
 #define STRONGEST __ATOMIC_SEQ_CST
 #define ORDER_MASK 0xff
 
-static void before(const volatile void *address, int order) {
-    if ((order & ORDER_MASK) >= __ATOMIC_RELEASE) release((uintptr_t)address);
+static bool releases(int order) { return (order & ORDER_MASK) >= __ATOMIC_RELEASE; }
+static bool acquires(int order) { return (order & ORDER_MASK) != __ATOMIC_RELAXED && (order & ORDER_MASK) != __ATOMIC_RELEASE; }
+
+static void before_write(const volatile void *address, size_t size, int order) {
+    if (releases(order)) release((uintptr_t)address);
+    if (is_shared((uintptr_t)address)) order_ranks(EVENT_SHARED_RELEASE, address, size, releases(order));
 }
 
-static void after(const volatile void *address, int order) {
-    order &= ORDER_MASK;
-    if (order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE) acquire((uintptr_t)address);
+static void after_read(const volatile void *address, size_t size, int order) {
+    if (acquires(order)) acquire((uintptr_t)address);
+    if (is_shared((uintptr_t)address)) order_ranks(EVENT_SHARED_ACQUIRE, address, size, acquires(order));
 }
+
+#define before(address, order) before_write(address, sizeof *address, order)
+#define after(address, order) after_read(address, sizeof *address, order)
 
 #define GIVE_WAY(address) \
     if (simrun_hip_before_atomic) simrun_hip_before_atomic(address, sizeof *address, (const void *)CALLER)
@@ -77,9 +84,10 @@ static const char fences;
 EXPORT void __tsan_atomic_signal_fence(void) {}
 
 EXPORT void __tsan_atomic_thread_fence(int order) {
-    before(&fences, order);
+    if (releases(order)) release((uintptr_t)&fences);
     __atomic_thread_fence(STRONGEST);
-    after(&fences, order);
+    if (acquires(order)) acquire((uintptr_t)&fences);
+    if (this_rank()->link.flag_allowance && (releases(order) || acquires(order))) order_ranks(EVENT_FENCE, NULL, 0, true);
 }
 
 #define UPDATE_HOOK(name, builtin, new_value, type, bits) \

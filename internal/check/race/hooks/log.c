@@ -120,8 +120,17 @@ void watch(uintptr_t start, uintptr_t end) {
     drain();
 }
 
+void log_now(struct event event) {
+    if (!listening()) return;
+    struct thread *t = current();
+    close_ranges(t);
+    append(t, event);
+    drain();
+}
+
 void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, unsigned slot) {
     if (!listening()) return;
+    if (kind == EVENT_STORE && this_rank()->link.flags_left > 0 && log_flag_store(address, size, pc)) return;
     struct thread *t = current();
     close_flag(t);
     if (t->is_open >> slot & 1) append(t, t->open[slot]);

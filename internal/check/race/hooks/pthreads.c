@@ -19,12 +19,17 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
     return NEXT(pthread_create)(thread, attributes, body, argument);
 }
 
+/* A mutex or the like may be shared between processes. */
+static void order_ranks_by(unsigned kind, uintptr_t object, uintptr_t pc) {
+    if (this_rank()->link.flag_allowance && is_shared(object) && !is_engine(pc)) order_ranks(kind, (void *)object, 1, true);
+}
+
 #define ORDERS(name, parameters, arguments, released, acquired) \
     EXPORT int name parameters { \
         const uintptr_t gives = (uintptr_t)(released), takes = (uintptr_t)(acquired); \
-        if (gives) release(gives); \
+        if (gives) release(gives), order_ranks_by(EVENT_SHARED_RELEASE, gives, CALLER); \
         int result = NEXT(name) arguments; \
-        if (takes) acquire(takes); \
+        if (takes) acquire(takes), order_ranks_by(EVENT_SHARED_ACQUIRE, takes, CALLER); \
         return result; \
     }
 

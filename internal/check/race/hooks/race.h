@@ -17,12 +17,15 @@ struct queue {
     size_t count, room;
 };
 
+enum { FILLERS = 1021 };
+
 /* All that the hooks keep for a rank, beside its threads. Go finds it as simrun_race. */
 struct rank {
     struct link link;
     struct queue filling, taken;
     bool queue_locked, queue_is_long, several_threads, tasks_depend;
     uint32_t threads, section_takers;
+    uintptr_t fillers[FILLERS]; /* by hash: instructions that have stored too many words to be setting flags */
 };
 
 /* Keys that are no address. */
@@ -63,6 +66,9 @@ void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, uns
 void log_range(const volatile void *address, size_t size, unsigned kind, uintptr_t pc);
 void log_flag(uintptr_t address, size_t size, uintptr_t pc);
 void log_free(uintptr_t address, size_t size, uintptr_t pc);
+void log_now(struct event event);
+void order_ranks(unsigned kind, const volatile void *address, size_t size, bool fences);
+bool log_flag_store(uintptr_t address, size_t size, uintptr_t pc);
 void release(uintptr_t key);
 void acquire(uintptr_t key);
 void drain(void);
@@ -97,6 +103,8 @@ static inline void pop_caller(void) {
 }
 
 static inline uintptr_t access_hash(uintptr_t pc) { return pc + shadow.hash; }
+
+static inline bool is_shared(uintptr_t address) { return this_rank()->link.shared[(address >> GRANULE_BITS) % FILTER_SIZE]; }
 
 static inline void log_access(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
     struct thread *t = self;

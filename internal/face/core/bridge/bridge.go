@@ -96,7 +96,7 @@ func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 	case exitAlone:
 		n.outwaitSpawned()
 	case DrainRaces:
-		n.Join().Aside(func() { n.feed.read("") })
+		n.Join().Aside(n.feed.drain)
 	case Outlive:
 		exitWithLastThread(uintptr(args[0]))
 	}

@@ -24,6 +24,10 @@ const ( //c:race
 	eventWatch
 	eventFlag
 	eventFree
+	eventSharedRelease
+	eventSharedAcquire
+	eventFence
+	eventFlagStore
 )
 
 type raceEvent struct { //c:race event
@@ -39,6 +43,9 @@ type raceLink struct { //c:race link
 	take   uintptr            `c:"struct event *(*)(uint64_t *count, uint64_t *thread)"`
 	drain  uintptr            `c:"void (*)(void)"` // set by Go, last: has it take the events now
 	filter [filterSize]uint16 // how many watched ranges touch each granule, by hashed address
+	shared [filterSize]uint16 // the same for memory that several ranks load and store
+	// After each call or fence, this many stores of one word in such memory are shown before they are made.
+	flagAllowance, flagsLeft int32
 }
 
 // A raceFeed passes on what the hooks in a program have collected.
@@ -49,6 +56,7 @@ type raceFeed struct {
 	count, thread uint64
 	instructions  []instruction
 	indices       map[uint64]int
+	spins         bool // the only thread may be waiting for shared memory to change
 	synced        bool // this call is MPI_Win_sync, or only polls have been made since one
 }
 
@@ -64,6 +72,7 @@ func (n *Rank) instrument(checker *race.Checker) bool {
 	n.feed = feed
 	debug.SetGCPercent(gcPercent)
 	checker.Filter = n.WatchAccesses
+	checker.Share = feed.share
 	n.rank.On.Resumed.Listen(feed.read)
 	feed.link.drain = drain
 	return true
@@ -71,17 +80,27 @@ func (n *Rank) instrument(checker *race.Checker) bool {
 
 // WatchAccesses has the hooks, if there are any, show (+1) or stop showing (-1) the accesses to some memory.
 func (n *Rank) WatchAccesses(start, end uintptr, delta int) {
+	if n.feed != nil {
+		countGranules(&n.feed.link.filter, start, end, delta)
+	}
+}
+
+func countGranules(table *[filterSize]uint16, start, end uintptr, delta int) {
 	first, last := start>>granuleBits, (end-1)>>granuleBits
-	for granule := first; n.feed != nil && granule <= min(last, first+filterSize-1); granule++ {
-		n.feed.link.filter[granule%filterSize] += uint16(delta)
+	for granule := first; granule <= min(last, first+filterSize-1); granule++ {
+		table[granule%filterSize] += uint16(delta)
 	}
 }
 
 func (f *raceFeed) read(name string) {
 	r := f.rank
-	f.synced = f.synced || name == "MPI_Win_sync"
 	first := CallHelper(f.link.take, uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread)))
-	for events := unsafe.Slice((*raceEvent)(shm.Address(first)), f.count); len(events) > 0; {
+	events := unsafe.Slice((*raceEvent)(shm.Address(first)), f.count)
+	f.synced = f.synced || name == "MPI_Win_sync" || len(events) > 0 && events[len(events)-1].kind == eventFence
+	if name != "" {
+		f.link.flagsLeft = f.link.flagAllowance
+	}
+	for len(events) > 0 {
 		e, used := events[0], 1
 		switch r.Thread = int(e.thread); e.kind {
 		case eventRelease:
@@ -94,6 +113,8 @@ func (f *raceFeed) read(name string) {
 			f.checker.WatchStack(e.bytes())
 		case eventFree:
 			r.On.Freed.Announce(job.Free{Site: r.SiteAt("free", uintptr(e.subject)), Start: e.start, End: e.end})
+		case eventSharedRelease, eventSharedAcquire, eventFence, eventFlagStore:
+			f.shared(e)
 		case eventFlag:
 			r.On.KeyAcquired.Announce(e.start)
 			f.announce(e)
