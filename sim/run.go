@@ -62,6 +62,10 @@ func Seed(seed uint64) Option {
 // Race looks for data races between one-sided operations. Misuse that is only a warning in a plain run ends the job.
 func Race() Option { return func(s *goface.Settings) { s.Config.Race = true } }
 
+// SeparateMemory gives windows MPI's separate memory model. Other ranks then reach a public copy of a rank's part,
+// which meets the rank's own only when that synchronizes the window.
+func SeparateMemory() Option { return func(s *goface.Settings) { s.Config.Separate = true } }
+
 // Allow lets the job go on past findings. Each text is "KIND" or "KIND:PATTERN", as for "simrun -allow".
 func Allow(kinds ...string) Option {
 	return func(s *goface.Settings) { s.Config.Allow = append(s.Config.Allow, kinds...) }

@@ -137,7 +137,7 @@ func (w *Window[T]) FlushLocalAll() {
 	w.rank.Check(w.engine().FlushAll(true))
 }
 
-// Sync orders the caller's direct reads and writes with other ranks' access. Call it in a loop that watches Local.
+// Sync orders the caller's direct reads and writes with other ranks' access. Call it under a lock, in a loop that watches Local.
 func (w *Window[T]) Sync() {
 	defer w.rank.QuickCall("Window.Sync").Leave()
 	w.engine().Sync()

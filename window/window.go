@@ -192,6 +192,12 @@ func (w *Window[T]) Shared(rank int) []T {
 // Flavor says how the window was made.
 func (w *Window[T]) Flavor() Flavor { return w.flavor }
 
+// Separate reports whether the window has MPI's separate memory model, and not the unified one. See [sim.SeparateMemory].
+func (w *Window[T]) Separate() bool {
+	defer w.rank.QuickCall("Window.Separate").Leave()
+	return w.engine().Separate()
+}
+
 // Hints returns a copy of the hints in effect, defaults included.
 func (w *Window[T]) Hints() *info.Info {
 	defer w.rank.QuickCall("Window.Hints").Leave()

@@ -6,7 +6,7 @@ import "slices"
 var allowable = []string{
 	"argument", "assertion", "buffer-size", "buffering", "changed-buffer", "device-memory", "epoch", "freed-handle", "freed-key", "leak", "leftover", "overlap",
 	"padding", "private-buffer", "race", "ready-send", "request", "send-buffer", "size-mismatch", "stride", "thread-level", "type-mismatch", "window-memory",
-	"window-sync",
+	"window-sync", "memory-model",
 }
 
 // IsAllowable reports whether -allow takes a name.

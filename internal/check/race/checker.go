@@ -26,6 +26,7 @@ type Checker struct {
 
 	regions []region // by address
 	largest uint64   // the size of a region
+	copied  int      // how many have a public copy
 	// Filter, if set, is told which addresses the program's loads and stores matter for.
 	Filter func(start, end uintptr, delta int)
 
@@ -58,7 +59,7 @@ func Listen(r *job.Rank, instrument Instrument) {
 	on.Withdrawn.Listen(c.withdrawn)
 	on.Mapped.Listen(c.mapped)
 	on.Unmapped.Listen(c.unmapped)
-	on.Synced.Listen(func(job.Sync) { c.Fence() })
+	on.Synced.Listen(c.synced)
 	on.Freed.Listen(c.freed)
 	on.Used.Listen(c.used)
 	on.Matched.Listen(c.matched)
@@ -70,7 +71,9 @@ func Listen(r *job.Rank, instrument Instrument) {
 	on.Landed.Listen(c.landed)
 	on.Fenced.Listen(func(queue *job.Attachments) { c.streamOf(queue).fence() })
 	on.Overlooked.Listen(func(queue *job.Attachments) { c.streamOf(queue).abandon() })
-	on.Completed.Listen(func(e job.Completion) { c.streamOf(e.Queue).complete(e.Target, e.OriginOnly) })
+	on.Completed.Listen(func(e job.Completion) { c.streamOf(e.Queue).completed(e) })
+	on.Granted.Listen(func(queue *job.Attachments) { c.streamOf(queue).granted() })
+	on.Waited.Listen(c.waited)
 	if instrument == nil {
 		c.sayWhatIsUnseen("this is a Go program")
 	} else if !instrument(c) {

@@ -58,7 +58,7 @@ type collision struct {
 	pending bool
 	rule    *rule // unless nothing orders the two
 	bytes   span
-	near    []span // what it has touched around those bytes
+	near    []span // what it has touched around those bytes; nil if the two share none
 }
 
 // enter compares an access with its memory's history, and then remembers it if asked to.
@@ -71,16 +71,8 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 	h.lock.Lock()
 	if check {
 		c.each(h, func(r *record) bool {
-			var broken *rule
-			if a.clock.knows(r.done) || a.clock.knows(r.fenced) {
-				if broken = c.visibility(r, a); broken == nil {
-					return true
-				}
-			}
-			if !r.polled && conflicts(&r.source, &a.source, a.unordered) {
-				if bytes, found := overlap(a.spans, c.spansOf(r)); found {
-					collisions = append(collisions, collision{r.source, r.done.tick == 0, broken, bytes, around(c.spansOf(r), bytes)})
-				}
+			if found, collides := c.collide(r, a); collides {
+				collisions = append(collisions, found)
 			}
 			return true
 		})
@@ -94,7 +86,29 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 	}
 }
 
+func (c *Checker) collide(r *record, a *access) (found collision, collides bool) {
+	var broken *rule
+	if a.clock.knows(r.done) || a.clock.knows(r.fenced) {
+		if broken = c.visibility(r, a); broken == nil {
+			return found, false
+		}
+	}
+	if !r.polled && conflicts(&r.source, &a.source, a.unordered) {
+		if bytes, shared := overlap(a.spans, c.spansOf(r)); shared {
+			return collision{r.source, r.done.tick == 0, broken, bytes, around(c.spansOf(r), bytes)}, true
+		}
+	}
+	if r.count > 0 && diverges(r, a) {
+		return collision{source: r.source, bytes: c.spansOf(r)[0]}, true
+	}
+	return found, false
+}
+
 func (c *Checker) report(a *access, old collision) {
+	if old.near == nil {
+		c.reportDivergence(a, old)
+		return
+	}
 	j := c.rank.Job
 	name, base := c.describe(a, old.bytes.start)
 	bytes := fmt.Sprintf("bytes %d..%d", old.bytes.start-base, old.bytes.end-1-base)
@@ -111,7 +125,7 @@ func (c *Checker) report(a *access, old collision) {
 		if old.manner&a.manner&local != 0 && (old.manner|a.manner)&plain == 0 && (j.Allowed("overlap") || j.Passes("overlap", sides...)) {
 			check = "overlap" // which has named the same pair
 		}
-		if old.rule != nil && !j.Allowed(string(finding.Race)) {
+		if old.rule != nil {
 			check = old.rule.check
 		}
 		return &finding.Finding{
@@ -136,6 +150,9 @@ func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
 	c.reported[pair] = true
 	f := build()
 	f.Kind, f.Check = finding.Race, cmp.Or(f.Check, string(finding.Race))
+	if j.Allowed(string(finding.Race)) {
+		f.Check = string(finding.Race) // which covers the narrower kinds
+	}
 	here, there := j.Side(c.rank.ID, first, "").Lines(), j.Side(c.rank.ID, second, "").Lines()
 	if !j.Passes(f.Check, f.Sides...) && j.FirstRace(min(here, there)+" "+max(here, there)) {
 		c.rank.Note(f)
@@ -175,6 +192,8 @@ func advice(old collision, added *source) []string {
 		return []string{"Concurrent accumulates are atomic only if they use the same operation, or MPI_NO_OP.", "Synchronize between the two operations."}
 	case bothAtomic:
 		return []string{"The window's hint accumulate_ordering lets the second overtake the first.", "Flush between them, or restore that order in the hint."}
+	case old.manner&awaited != 0:
+		return []string{"MPI_Win_complete ends a transfer only at its origin.", "The target must call MPI_Win_wait first."}
 	case old.pending && old.manner&local != 0:
 		return []string{"The first call owns its buffer until it is complete.", "Complete it first (" + complete + "), or use another buffer."}
 	case old.pending && old.rank == added.rank:

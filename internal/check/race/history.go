@@ -38,6 +38,7 @@ const (
 	polls            // a load in a loop that waits for such a write
 	frees            // gives the memory back, so that no transfer may ever follow
 	cached           // through a pointer to another rank's part of a shared window
+	awaited          // complete at its origin, and left to the target's MPI_Win_wait
 )
 
 // An atomicity is equal for atomic accesses that may overlap. It is zero for all others.
@@ -55,12 +56,14 @@ type source struct {
 	manner    manner
 	atomicity atomicity
 	operation uint32 // as in job.Transfer
+	part      part
 }
 
 type record struct {
 	source
 	next                 shm.Offset
 	issued, done, fenced epoch
+	met                  epoch // when its write reached the other copy of its part
 	spans                shm.Offset
 	count, room          int
 	polled               bool // a store that some rank has been waiting for

@@ -51,6 +51,7 @@ func (s *stream) beginUse(b datatype.Buffer, write, check bool, target job.ID) {
 	if !write { // in another rank's memory, it counts only as it begins
 		from.stream, from.target = 0, 0
 		c.inOthers(from, private, func(a access) { c.enter(&a, true, true, c.actor().now()) })
+		c.inCopied(from, addresses, func(a access) { c.enter(&a, true, false, epoch{}) })
 	}
 }
 

@@ -23,12 +23,13 @@ func positionOf(place job.Place) uint64 {
 type region struct {
 	span     // of addresses
 	position uint64
+	window   int64 // if it has a public copy
 	name     func(offset int) (name string, start int)
 }
 
 func (r *region) positions() span { return span{r.position, r.position + r.end - r.start} }
 
-func regionOf(m job.Region) region { return region{spanOf(m), positionOf(m.Place), m.Name} }
+func regionOf(m job.Region) region { return region{spanOf(m), positionOf(m.Place), m.Separate, m.Name} }
 
 // clip appends the positions of those addresses that lie in the region.
 func (r *region) clip(positions, addresses []span) []span {
@@ -52,6 +53,9 @@ func (c *Checker) exposedRegion(m job.Region) {
 		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
 		c.largest = max(c.largest, uint64(m.Size))
 		c.filter(r.span, +1)
+		if r.window != 0 {
+			c.copied++
+		}
 	}
 }
 
@@ -64,9 +68,12 @@ func (c *Checker) WatchStack(frames Range) {
 func (c *Checker) withdrawn(m job.Region) {
 	s := spanOf(m)
 	for i := c.regionsFrom(s.start); i < len(c.regions) && c.regions[i].start == s.start; i++ {
-		if c.regions[i].span == s {
+		if c.regions[i].span == s && c.regions[i].window == m.Separate {
 			gone := c.regions[i]
 			c.regions = slices.Delete(c.regions, i, i+1)
+			if gone.window != 0 {
+				c.copied--
+			}
 			c.forgetFrees(gone)
 			c.forgetEnded(c.hidden(gone))
 			c.filter(s, -1)
@@ -175,6 +182,7 @@ func (c *Checker) inExposed(from source, addresses []span, visit func(access)) (
 	if len(exposed) > 0 {
 		visit(*c.ownAccess(from, exposed))
 	}
+	c.inCopied(from, addresses, visit)
 	c.inOthers(from, private, visit)
 	return private
 }

@@ -47,6 +47,9 @@ func (c *Checker) NoticePoll(pc uintptr, ranges []Range) {
 		}
 	})
 	c.see()
+	if c.copied > 0 { // what brought the flag has brought all that went before it
+		c.meet(func(r *record) bool { return r.isRemote() })
+	}
 }
 
 // signalled reports whether some of the bytes have a signal that this thread does not know to have begun,

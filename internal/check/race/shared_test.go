@@ -14,17 +14,13 @@ func TestRacesThroughOtherRanksPointers(t *testing.T) {
 		result := check(t, "-explore", "2", sharedMemory, name)
 		requireRaces(t, result, 1)
 		require(result)
-		if result := check(t, "-explore", "2", sharedMemory, name, "fixed"); !result.Clean() {
-			t.Errorf("a false alarm\n%v", result)
-		}
+		requireClean(t, check(t, "-explore", "2", sharedMemory, name, "fixed"))
 	})
 }
 
 func TestIdiomsOfSharedMemoryRaiseNoAlarm(t *testing.T) {
 	for _, schedule := range [][]string{nil, {"-explore", "6"}} {
-		if result := check(t, append(schedule, sharedMemory, "idioms")...); !result.Clean() {
-			t.Errorf("a false alarm\n%v", result)
-		}
+		requireClean(t, check(t, append(schedule, sharedMemory, "idioms")...))
 	}
 }
 

@@ -19,6 +19,13 @@ type stream struct {
 	hasBuffers bool
 	leading    bool  // the transfer being issued is fenced from the start, and none of the others
 	settled    Clock // of the last thread to fence or complete the stream
+	postponed  []postponedTransfer
+}
+
+// A postponedTransfer reaches its target only once its lock is granted.
+type postponedTransfer struct {
+	job.Transfer
+	site job.Site
 }
 
 // started makes sure that a stream is ready for use.
@@ -54,19 +61,34 @@ func (c *Checker) issued(t *job.Transfer) {
 	}
 	use(t.Origin, false)
 	use(t.Compare, false)
-	s.issue(t)
+	if t.Postponed {
+		job.Attached[signal](&t.Attachments) // for the copy to fill in
+		s.postponed = append(s.postponed, postponedTransfer{*t, c.rank.Site()})
+	} else {
+		s.issue(t, c.rank.Site())
+	}
 	use(t.Result, true)
 }
 
-func (s *stream) access(t *job.Transfer) access {
+func (s *stream) granted() {
+	for _, t := range s.postponed {
+		s.issue(&t.Transfer, t.site)
+	}
+	s.postponed = nil
+}
+
+func (s *stream) access(t *job.Transfer, site job.Site) access {
 	c := s.checker
 	a := access{
-		source:    source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes), operation: t.Operation},
+		source:    source{rank: c.rank.ID, site: site, stream: s.id, target: t.Place.Owner, manner: mannerOf(t.Writes), operation: t.Operation},
 		unordered: t.Waived, owner: t.Place.Owner, fenced: s.fencedNow(),
 		transfer: t,
 	}
 	spans, size := c.atTarget(t)
 	a.spans = spans
+	if t.Separate != 0 {
+		a.part = part{t.Separate, positionOf(t.Place)}
+	}
 	if t.Result.Count > 0 {
 		a.manner |= fetches
 	}
@@ -88,9 +110,9 @@ func (s *stream) access(t *job.Transfer) access {
 }
 
 // issue checks the remote side of a transfer.
-func (s *stream) issue(t *job.Transfer) {
+func (s *stream) issue(t *job.Transfer, site job.Site) {
 	c := s.checker
-	actor, a, done := c.actor(), s.access(t), epoch{}
+	actor, a, done := c.actor(), s.access(t, site), epoch{}
 	if len(a.spans) == 0 {
 		return
 	}
@@ -156,6 +178,32 @@ func (s *stream) fenceIn(owner job.ID, at epoch) {
 			return false
 		}
 		r.fenced = at
+		return true
+	})
+}
+
+func (s *stream) completed(e job.Completion) {
+	if e.Exposure == 0 {
+		s.complete(e.Target, e.OriginOnly)
+		return
+	}
+	s.complete(0, true)
+	for _, owner := range s.targets {
+		s.update(owner, func(r *record) bool {
+			r.stream, r.manner = exposureID(e.Exposure), r.manner|awaited
+			return true
+		})
+	}
+	s.targets = s.targets[:0]
+}
+
+// exposureID names the stream of the transfers that await the end of their target's exposure of a window.
+func exposureID(window int64) uint64 { return ^uint64(window) }
+
+func (c *Checker) waited(window int64) {
+	s, now := stream{checker: c, id: exposureID(window)}, c.actor().now()
+	s.update(c.rank.ID, func(r *record) bool {
+		r.done, r.stream, r.manner = now, 0, r.manner&^awaited
 		return true
 	})
 }

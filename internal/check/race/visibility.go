@@ -20,6 +20,10 @@ var (
 // visibility gives the rule that an access breaks if it overlaps one that is ordered before it.
 func (c *Checker) visibility(old *record, added *access) *rule {
 	switch {
+	case inOtherCopy(old, added) && old.isRemote():
+		return ownerMustRefresh
+	case inOtherCopy(old, added):
+		return ownerMustPublish
 	case !c.isStale(old, &added.source):
 		return nil
 	case added.clock.knows(old.whenFenced()):

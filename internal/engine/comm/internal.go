@@ -15,8 +15,10 @@ type Internal struct {
 	Finish func(Gathered)
 	// Read, if set, runs in each member afterwards. Its error is that member's result.
 	Read func(Gathered) error
-	// NoWait lets the member go on at once. It is for one without Finish and Read.
+	// NoWait lets the member go on at once. It is for one without Read.
 	NoWait bool
+	// Unordered orders the member after nobody, whether or not it waits. The others are still ordered after it.
+	Unordered bool
 }
 
 func (m *Internal) finish(a *participant) {
@@ -42,8 +44,8 @@ func (c *Comm) beginInternal(m *Internal, blocking bool) *Request {
 	a := c.joinCollective()
 	a.internal, a.algorithm = *m, &a.internal
 	copy(a.reserve(len(m.Data)), m.Data)
-	if m.NoWait {
-		a.until, a.sendsNothing, a.receivesNothing = c.index, true, true
+	if a.receivesNothing = m.Unordered; m.NoWait {
+		a.until, a.sendsNothing, a.receivesNothing = c.index, !m.Unordered, true
 	}
 	return a.arrive(purpose{name: nameHash(m.Name, blocking), root: noRoot})
 }

@@ -44,7 +44,9 @@ type Events struct {
 	Landing, Landed   Event[Attachments]  // around the move of the data, for a transfer with attachments
 	Fenced            Event[*Attachments] // of a queue, as is the next
 	Overlooked        Event[*Attachments] // all has landed, and programs rely on that although no call promises it
+	Granted           Event[*Attachments] // the queue's Postponed transfers may now reach their target
 	Completed         Event[Completion]
+	Waited            Event[int64] // the transfers that were left to this Exposure of the rank's memory are complete
 
 	Synced Event[Sync]
 	Epoch  Event[Epoch]
@@ -114,9 +116,10 @@ type SyncVar struct {
 
 // A Region is some of the rank's own memory.
 type Region struct {
-	Base  unsafe.Pointer
-	Size  int
-	Place Place // as which other ranks reach it
+	Base     unsafe.Pointer
+	Size     int
+	Place    Place // as which other ranks reach it
+	Separate int64 // the number of its window, if they reach only a public copy
 	// Name words the object at an offset, and gives the offset at which that begins.
 	Name func(offset int) (name string, start int)
 }
@@ -131,6 +134,8 @@ type Mapping struct {
 // A Sync orders the rank's loads and stores, as every call that synchronizes a window does.
 type Sync struct {
 	Window int64
+	// In the separate model, it brings stores to the public copy, or transfers to the private one.
+	Publishes, Refreshes bool
 }
 
 // A Flag is the bytes that a rank waits on.
@@ -197,9 +202,11 @@ type Transfer struct {
 	Writes, Atomic, Replaces bool
 	Operation                uint32 // atomics of two ranks must agree on it, unless one is 0
 	Waived                   Order
-	InOrder                  bool // an atomic that lands after its origin's earlier ones, unless that is Waived
-	Blocking                 bool // complete at the origin when the call returns
-	Leading                  bool // it lands before the queue's next one, as if fenced
+	InOrder                  bool  // an atomic that lands after its origin's earlier ones, unless that is Waived
+	Blocking                 bool  // complete at the origin when the call returns
+	Leading                  bool  // it lands before the queue's next one, as if fenced
+	Postponed                bool  // its lock has yet to be Granted
+	Separate                 int64 // as in Region
 }
 
 // An Order is a set of the orders that one origin's atomics keep, each of a later access after an earlier one.
@@ -223,6 +230,7 @@ type Completion struct {
 	Queue      *Attachments
 	Target     ID
 	OriginOnly bool
+	Exposure   int64 // if set, the window whose MPI_Win_wait ends them at the target
 }
 
 // An Epoch of a window opens or closes.

@@ -44,10 +44,11 @@ type Config struct {
 	Keys       []Keys // of each program in the first world
 	Universe   int    // MPI_UNIVERSE_SIZE; 0 leaves it unset
 
-	Seeded bool // run the schedule that Seed names
-	Seed   uint64
-	Race   bool
-	Allow  []string // each a finding.Allowance
+	Seeded   bool // run the schedule that Seed names
+	Seed     uint64
+	Race     bool
+	Separate bool     // windows have MPI's separate memory model
+	Allow    []string // each a finding.Allowance
 
 	// A seeded run keeps a Log of its decisions if asked, and follows one in place of Seed if given one.
 	Log    bool

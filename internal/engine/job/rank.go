@@ -48,6 +48,8 @@ type Rank struct {
 	Handler Handler
 	// Unyielding turns GiveWay off, for a caller that gives way by itself.
 	Unyielding bool
+	// TakeLock is set while a window has postponed the taking of a lock.
+	TakeLock func()
 
 	record         *record
 	call           call

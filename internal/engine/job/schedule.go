@@ -38,6 +38,9 @@ func (r *Rank) Hesitate() {
 	}
 }
 
+// StandBack lets every other rank go first.
+func (r *Rank) StandBack() { r.scheduler.Yield() }
+
 // Step is a step of the run that is no call: the rank has read memory that it may be waiting on. It goes in an Aside.
 func (r *Rank) Step() {
 	const period = 16

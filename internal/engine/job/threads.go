@@ -18,6 +18,9 @@ func (r *Rank) AllowAnyThread() {
 	r.Job.allowParallel(anyThreads)
 }
 
+// AnyThreadCalls reports whether AllowAnyThread was called.
+func (r *Rank) AnyThreadCalls() bool { return r.multiple }
+
 const anyThreads = 16
 
 // allowParallel raises the GOMAXPROCS of 1 that a native rank starts with. A thread that is outside Go

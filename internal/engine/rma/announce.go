@@ -21,7 +21,7 @@ func (w *Window) announceExposed(base unsafe.Pointer, size int, place job.Place)
 }
 
 func (w *Window) region(base unsafe.Pointer, size int, place job.Place) job.Region {
-	return job.Region{Base: base, Size: size, Place: place, Name: func(int) (string, int) { return w.String(), 0 }}
+	return job.Region{Base: base, Size: size, Place: place, Separate: w.copies.Number(), Name: func(int) (string, int) { return w.String(), 0 }}
 }
 
 // mapParts lets the program load and store every part that it can reach.
@@ -34,12 +34,6 @@ func (w *Window) mapParts() {
 			region := w.region(base, w.parts[rank].size, w.parts[rank].place)
 			w.rank.On.Mapped(job.Mapping{Region: region, Object: w.comm.Context(), Cached: w.flavor == FlavorShared})
 		}
-	}
-}
-
-func (w *Window) announceSync() {
-	if w.rank.On.Synced.Heard() {
-		w.rank.On.Synced(job.Sync{Window: w.comm.Context()})
 	}
 }
 
@@ -66,6 +60,9 @@ func (w *Window) closeFence() {
 // ranks keeps, as written, what any exclusive lock has released.
 
 func (w *Window) announceLocked(target int, exclusive bool) {
+	if !w.rank.On.Acquired.Heard() {
+		return
+	}
 	w.rank.On.Acquired(&w.lockOf(target).written)
 	if exclusive {
 		w.rank.On.Acquired(&w.lockOf(target).read)
@@ -82,7 +79,17 @@ func (w *Window) announceUnlocked(target int, exclusive bool) {
 	}
 }
 
-func (w *Window) announceDestroyed(lock *partLock) {
-	w.rank.On.Destroyed.Announce(&lock.written)
-	w.rank.On.Destroyed.Announce(&lock.read)
+func (w *Window) announceDestroyed() {
+	destroyed := w.rank.On.Destroyed
+	if !destroyed.Heard() {
+		return
+	}
+	for rank := range w.parts {
+		p := &w.parts[rank]
+		destroyed(&p.lock.written)
+		destroyed(&p.lock.read)
+		destroyed(&p.opened)
+	}
+	destroyed(&w.lockOf(allRanks).written)
+	destroyed(&w.lockOf(allRanks).read)
 }

@@ -3,13 +3,16 @@ package rma
 import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/sched"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
 // collectives is the state of a window's collective calls.
 type collectives struct {
 	agreement agreement
-	compare   func(comm.Gathered) error // kept, so that a fence allocates nothing
+	// These are kept, so that a fence allocates nothing.
+	compare    func(comm.Gathered) error
+	compareAll func(comm.Gathered)
 }
 
 // An agreement is what all ranks must bring alike to a fence or a free.
@@ -18,12 +21,33 @@ type agreement struct {
 	lastHintCall      job.Site // may differ
 }
 
-func (w *Window) synchronize(name string, assert Assert) {
+// synchronize is a barrier, but in a strict job not if the standard lets the rank leave early.
+func (w *Window) synchronize(name string, assert Assert, mayLeave bool) {
 	if w.compare == nil {
-		w.compare = w.compareWithFirst
+		w.compare, w.compareAll = w.compareWithFirst, w.compareAsserts
 	}
 	w.agreement.assert = int32(assert)
-	_ = w.comm.DoInternal(comm.Internal{Name: name, Data: comm.Raw(&w.agreement), Read: w.compare}) // which never fails
+	call := comm.Internal{Name: name, Data: comm.Raw(&w.agreement), Read: w.compare}
+	if w.rank.Job.Strict() {
+		call.Read, call.Finish = nil, w.compareAll
+		call.Unordered, call.NoWait = mayLeave, mayLeave && w.rank.Choose(sched.ChooseEarlyExit, 2) == 1
+	}
+	_ = w.comm.DoInternal(call) // which never fails
+}
+
+func (w *Window) compareAsserts(g comm.Gathered) {
+	for rank := range g.Size() {
+		w.compareAssert(g, rank)
+	}
+}
+
+func (w *Window) compareAssert(g comm.Gathered, rank int) {
+	if comm.Contribution[agreement](g, rank).assert != w.agreement.assert {
+		w.rank.Survivable("assertion", func() error {
+			return syncError("ranks disagree on MPI_MODE_NOPRECEDE or MPI_MODE_NOSUCCEED in one fence").
+				With(g.Side(rank, "")).Advise("If one rank passes either, all must.")
+		})
+	}
 }
 
 func (w *Window) compareWithFirst(g comm.Gathered) error {
@@ -35,12 +59,7 @@ func (w *Window) compareWithFirst(g comm.Gathered) error {
 			Advice: []string{"Setting a window's hints is collective. Every rank must make the call."},
 		})
 	}
-	if first.assert != own.assert {
-		w.rank.Survivable("assertion", func() error {
-			return syncError("ranks disagree on MPI_MODE_NOPRECEDE or MPI_MODE_NOSUCCEED in one fence").
-				With(g.Side(0, "")).Advise("If one rank passes either, all must.")
-		})
-	}
+	w.compareAssert(g, 0)
 	return nil
 }
 

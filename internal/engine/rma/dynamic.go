@@ -69,14 +69,20 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 		w.attached = map[uintptr][]*job.Pin{}
 	}
 	added.offset, w.attached[added.start] = place.Offset, append(w.attached[added.start], pin)
+	w.copies.add(base, size)
 	w.announceExposed(base, size, place)
+	w.insertRegion(list, added)
+	return nil
+}
+
+func (w *Window) insertRegion(list *regionList, added region) {
 	if list.count == list.capacity {
 		w.growRegions(list)
 	}
 	list.lock.Lock()
 	defer list.lock.Unlock()
-	list.count = int32(len(slices.Insert(w.regions(list), index, added)))
-	return nil
+	regions := w.regions(list)
+	list.count = int32(len(slices.Insert(regions, search(regions, added.start), added)))
 }
 
 func (w *Window) growRegions(list *regionList) {
@@ -113,12 +119,13 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 	if w.attached[uintptr(base)] = pins[1:]; len(pins) == 1 {
 		delete(w.attached, uintptr(base))
 	}
+	w.copies.remove(uintptr(base))
 	w.rank.Withdraw(pins[0])
 	return nil
 }
 
 func (w *Window) announceWithdrawn(r region) {
-	w.rank.On.Withdrawn.Announce(job.Region{Base: shm.Address(r.start), Size: int(r.end - r.start)})
+	w.rank.On.Withdrawn.Announce(job.Region{Base: shm.Address(r.start), Size: int(r.end - r.start), Separate: w.copies.Number()})
 }
 
 func (w *Window) freeRegions() {

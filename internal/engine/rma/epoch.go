@@ -93,6 +93,8 @@ func (w *Window) Fence(assert Assert) error {
 	case assert&NoPrecede != 0:
 		w.brokenPromise("a fence with MPI_MODE_NOPRECEDE completes operations")
 	}
+	w.deliver()
+	w.holdLock(allRanks)
 	if err = cmp.Or(err, w.queue.Complete(transfer.All)); err != nil {
 		return err
 	}
@@ -107,9 +109,12 @@ func (w *Window) Fence(assert Assert) error {
 	default:
 		w.turn(mayFence)
 	}
-	w.announceSync()
-	w.synchronize("fence", assert&(NoPrecede|NoSucceed))
-	w.announceSync()
+	w.meet(publish)
+	if w.rank.Job.Strict() {
+		w.enterFence(assert&NoPrecede != 0)
+	}
+	w.synchronize("fence", assert&(NoPrecede|NoSucceed), w.earlyFence)
+	w.meet(refresh)
 	if w.access == mayFence {
 		w.announceEpoch("fence", noTarget, true)
 	}
@@ -122,10 +127,16 @@ func (w *Window) admit(target int, writes bool) error {
 	switch w.access {
 	case inLockAll:
 	case mayFence, inFence:
+		if w.earlyFence {
+			w.awaitFence(target)
+		}
 		w.access, noPut = inFence, w.parts[target].noPut[w.fences%2]
 	case inLock:
-		if w.locks[target] == nil {
+		if held := w.locks[target]; held == nil {
+			w.holdLock(allRanks)
 			return w.rank.Forgive(syncError("%s of %s is accessed, but only other ranks are locked", w.comm.PeerName(target), w).SurvivedBy(fault.MPICH, "epoch"))
+		} else if held.lazy {
+			w.useLock(target)
 		}
 	case inStart:
 		s := w.started[target]
@@ -149,8 +160,14 @@ func (w *Window) outsideEpoch() *fault.Error {
 
 // Sync orders the rank's loads and stores with operations on its memory. Loops poll with it.
 func (w *Window) Sync() {
+	if !w.passive() {
+		w.rank.Survivable("epoch", func() error {
+			return syncError("%s is synchronized outside a passive target epoch", w).
+				Advise("Call MPI_Win_lock_all first. With MPI_MODE_NOCHECK it waits for nobody.")
+		})
+	}
 	transfer.OrderMemory()
-	w.announceSync()
+	w.meet(publish | refresh)
 	w.rank.GiveWay()
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/sched"
-	"github.com/simrun-hpc/simrun/internal/engine/transfer"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
@@ -43,7 +42,10 @@ func (w *Window) Post(group comm.Group, assert Assert) error {
 	w.posting = true
 	w.turn(w.access)
 	w.announceEpoch("post", noTarget, true)
-	w.announceSync()
+	if w.table.locks.used.Load() != 0 {
+		w.checkUnlocked()
+	}
+	w.meet(publish)
 	w.own().exposed.Store(1)
 	for _, origin := range origins {
 		w.posted = append(w.posted, w.comm.ExpectSignal(origin, tagComplete, nil))
@@ -58,6 +60,7 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 	if err = cmp.Or(err, checkAssert(assert, NoCheck), w.requireNoAccess("started")); err != nil {
 		return err
 	}
+	w.deliver()
 	w.closeFence()
 	w.announceEpoch("start", noTarget, true)
 	w.turn(inStart)
@@ -79,7 +82,7 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 			w.awaitPost(s)
 		}
 	}
-	w.announceSync()
+	w.meet(neitherWay)
 	return nil
 }
 
@@ -106,8 +109,11 @@ func (w *Window) Complete() error {
 	if w.access != inStart {
 		return w.rank.Forgive(syncError("%s has no epoch from MPI_Win_start to complete", w).SurvivedBy(fault.OpenMPI, "epoch"))
 	}
-	err := w.queue.Complete(transfer.All)
-	w.announceSync()
+	err := w.queue.Leave(w.comm.Context())
+	if w.queue.Pending() {
+		w.deliverLater()
+	}
+	w.meet(neitherWay)
 	for _, target := range w.targets {
 		w.comm.Signal(target, tagComplete, nil)
 	}
@@ -125,8 +131,12 @@ func (w *Window) Wait() error {
 	if !w.posting {
 		return w.notPosted()
 	}
+	w.deliver()
 	for _, completion := range w.posted {
 		w.rank.Wait(w.signal(completion, "complete its access to"))
+	}
+	if !w.isDelivered() {
+		w.rank.WaitFor(w.isDelivered, func() job.Reason { return job.Reason{Detail: "for transfers to " + w.String()} })
 	}
 	w.endExposure()
 	return nil
@@ -137,7 +147,10 @@ func (w *Window) Test() (bool, error) {
 	if !w.posting {
 		return false, w.notPosted()
 	}
-	done := w.rank.Poll(func() bool { return !slices.ContainsFunc(w.posted, func(q *comm.Request) bool { return !q.Done() }) })
+	w.deliver()
+	done := w.rank.Poll(func() bool {
+		return !slices.ContainsFunc(w.posted, func(q *comm.Request) bool { return !q.Done() }) && w.isDelivered()
+	})
 	if done {
 		w.endExposure()
 	}
@@ -152,7 +165,8 @@ func (w *Window) endExposure() {
 	for _, completion := range w.posted {
 		_, _ = completion.Finish() // a signal cannot fail
 	}
-	w.announceSync()
+	w.rank.On.Waited.Announce(w.comm.Context())
+	w.meet(refresh)
 	w.announceEpoch("post", noTarget, false)
 	w.posting, w.posted = false, w.posted[:0]
 	w.own().exposed.Store(0)

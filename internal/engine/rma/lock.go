@@ -17,6 +17,7 @@ const allRanks = -100
 // A lockTable guards every lock of a window. A lock on all ranks is one entry, not one for each.
 type lockTable struct {
 	mutex              shm.Mutex
+	used               shm.Word // some rank has asked for a lock
 	all                partLock
 	exclusives         int
 	promisedExclusives int
@@ -26,6 +27,7 @@ type lockTable struct {
 type partLock struct {
 	holders int // -1 for an exclusive lock
 	latest  job.ID
+	site    job.Site // of its call, in a strict job
 	// What the holders of exclusive and of shared locks have released.
 	written, read job.SyncVar
 	promises      promises
@@ -36,6 +38,7 @@ type claim struct {
 	next      shm.Offset
 	granted   shm.Word
 	rank      job.ID
+	site      job.Site
 	target    int
 	exclusive bool
 }
@@ -44,6 +47,7 @@ type heldLock struct {
 	exclusive bool
 	site      job.Site // in a strict job
 	promised  bool     // under MPI_MODE_NOCHECK, and so not taken
+	lazy      bool     // nothing has yet shown that it is taken
 }
 
 func (w *Window) lockOf(target int) *partLock {
@@ -75,13 +79,20 @@ func (w *Window) grant(c *claim) bool {
 	} else {
 		lock.holders++
 	}
-	lock.latest = c.rank
+	lock.latest, lock.site = c.rank, c.site
 	return true
+}
+
+func (w *Window) claimOf(target int, exclusive bool) claim {
+	if w.rank.Job.Strict() {
+		return claim{rank: w.rank.ID, site: w.locks[target].site, target: target, exclusive: exclusive}
+	}
+	return claim{rank: w.rank.ID, target: target, exclusive: exclusive}
 }
 
 func (w *Window) acquire(target int, exclusive bool) {
 	locks, segment := &w.table.locks, w.rank.Job.Segment
-	asked := claim{rank: w.rank.ID, target: target, exclusive: exclusive}
+	asked := w.claimOf(target, exclusive)
 	locks.mutex.Lock()
 	if broken := w.promiseAgainst(&asked); broken != nil {
 		defer w.reportPromise(*broken)
@@ -92,7 +103,7 @@ func (w *Window) acquire(target int, exclusive bool) {
 	}
 	at := w.rank.Alloc(shm.SizeOf[claim](1))
 	c := shm.At[claim](segment, at)
-	c.rank, c.target, c.exclusive = asked.rank, target, exclusive
+	c.rank, c.site, c.target, c.exclusive = asked.rank, asked.site, target, exclusive
 	if locks.first == 0 {
 		locks.first = at
 	} else {
@@ -185,30 +196,73 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.locks == nil {
 		w.locks = map[int]*heldLock{}
 	}
+	if w.deliver(); w.rank.TakeLock != nil {
+		w.rank.TakeLock()
+	}
+	if used := &w.table.locks.used; used.Load() == 0 {
+		used.Store(1)
+	}
 	held := &heldLock{exclusive: exclusive, promised: assert&NoCheck != 0}
+	if w.rank.Job.Strict() {
+		held.site, held.lazy = w.rank.Site(), !held.promised && w.mayLockLazily(target)
+	}
 	w.closeFence()
 	w.announceEpoch("lock", target, true)
 	w.turn(kind)
 	w.locks[target] = held
 	if held.promised {
 		w.promise(target, exclusive)
-	} else {
+	} else if !held.lazy || !w.postpone(target, exclusive) {
 		w.acquire(target, exclusive)
 	}
-	if w.rank.On.Acquired.Heard() {
+	if held.lazy {
+		w.lazyLocks++
+	} else {
 		w.announceLocked(target, exclusive)
 	}
-	w.announceSync()
-	if w.rank.Job.Strict() {
-		held.site = w.rank.Site()
-		w.rank.Hesitate()
+	w.meet(refresh)
+	w.rank.Hesitate()
+	if target != allRanks {
+		w.checkUnexposed(target)
+	} else if w.rank.Job.Strict() {
+		for rank := range w.parts {
+			w.checkUnexposed(rank)
+		}
 	}
-	if target != allRanks && w.parts[target].exposed.Load() != 0 {
+	return nil
+}
+
+func (w *Window) checkUnexposed(target int) {
+	if w.parts[target].exposed.Load() != 0 {
 		w.rank.Survivable("epoch", func() error {
 			return syncError("%s of %s is locked while it is exposed by MPI_Win_post", w.comm.PeerName(target), w)
 		})
 	}
-	return nil
+}
+
+// checkUnlocked is for a post.
+func (w *Window) checkUnlocked() {
+	var holder job.ID
+	var site job.Site
+	locked := false
+	w.table.locks.mutex.Lock()
+	for _, lock := range [...]*partLock{w.lockOf(allRanks), &w.own().lock} {
+		if p := lock.promises; lock.holders != 0 {
+			locked, holder, site = true, lock.latest, lock.site
+		} else if p.shared+p.exclusive > 0 {
+			locked, holder, site = true, p.rank, p.site
+		}
+	}
+	w.table.locks.mutex.Unlock()
+	if locked {
+		w.rank.Survivable("epoch", func() error {
+			problem := syncError("%s of %s is exposed by MPI_Win_post while it is locked", w.comm.PeerName(w.comm.Rank()), w)
+			if holder != 0 {
+				problem = problem.With(w.rank.Job.Side(holder, site, "has locked it"))
+			}
+			return problem.Advise("Unlock it first, and let this rank know, with a barrier or a message.")
+		})
+	}
 }
 
 // Unlock completes the operations on a target and closes the epoch.
@@ -235,11 +289,12 @@ func (w *Window) UnlockAll() error {
 }
 
 func (w *Window) unlock(target int, owner job.ID) error {
+	w.holdLock(target)
 	if len(w.locks) == 1 {
 		owner = transfer.All // even those that were forgiven for having no lock
 	}
 	err := w.queue.Complete(owner)
-	w.announceSync()
+	w.meet(publish)
 	if w.rank.On.Released.Heard() {
 		w.announceUnlocked(target, w.locks[target].exclusive)
 	}
@@ -273,6 +328,7 @@ func (w *Window) Flush(target int, local bool) error {
 			return err
 		}
 	}
+	w.holdLock(target)
 	return w.flush(w.owner(target), local)
 }
 
@@ -283,6 +339,7 @@ func (w *Window) FlushAll(local bool) error {
 			return err
 		}
 	}
+	w.holdLock(allRanks)
 	return w.flush(transfer.All, local)
 }
 
@@ -302,7 +359,7 @@ func (w *Window) flush(owner job.ID, local bool) (err error) {
 	} else {
 		err = w.queue.Complete(owner)
 	}
-	w.announceSync()
+	w.meet(neitherWay)
 	w.rank.GiveWay()
 	return err
 }

@@ -103,6 +103,7 @@ func (w *Window) Request(target int) (*comm.Request, error) {
 	if target == comm.ProcNull {
 		return q, nil
 	}
+	w.holdLock(target)
 	return q, w.queue.Requested(w.owner(target), q.Attachments())
 }
 

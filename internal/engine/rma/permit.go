@@ -39,7 +39,7 @@ func (w *Window) turn(next access) {
 
 // Permit follows an operation on the target.
 func (w *Window) Permit(target int) (Permit, bool) {
-	if target < 0 || target >= len(w.parts) || w.flavor == FlavorDynamic {
+	if target < 0 || target >= len(w.parts) || w.flavor == FlavorDynamic || w.Separate() {
 		return Permit{}, false
 	}
 	p := &w.parts[target]
@@ -54,7 +54,7 @@ func (w *Window) Permit(target int) (Permit, bool) {
 
 // FencePermit follows a fence.
 func (w *Window) FencePermit() (FencePermit, bool) {
-	if w.own().noPut[w.fences%2] {
+	if w.own().noPut[w.fences%2] || w.Separate() {
 		return FencePermit{}, false
 	}
 	w.comm.OpenFastBarrier()

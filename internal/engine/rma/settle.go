@@ -6,6 +6,7 @@ import "github.com/simrun-hpc/simrun/internal/engine/comm"
 // has succeeded, for a face that returns the fetched value at once.
 func (w *Window) Settle(target int) (err error) {
 	if (w.queue.Pending() || w.rank.On.Completed.Heard()) && target != comm.ProcNull {
+		w.holdLock(target)
 		err = w.queue.CompleteLocal(w.owner(target))
 	}
 	w.rank.GiveWay()

@@ -47,6 +47,13 @@ type part struct {
 
 	atomics shm.Mutex
 	lock    partLock
+
+	public regionList // the copies that the separate model makes
+
+	// A strict run needs these for its freedoms.
+	fences, awaited shm.Word // how many it has entered, and whether an operation waits for the next
+	opened          job.SyncVar
+	undelivered     shm.Word // origins that have completed, but whose transfers have not landed
 }
 
 func tableSize(ranks int) int { return shm.SizeOf[table](1) + shm.SizeOf[part](ranks) }
@@ -70,9 +77,12 @@ type Window struct {
 	pin          *job.Pin               // of a created one
 	attached     map[uintptr][]*job.Pin // of a dynamic one
 	emptyRegions []uintptr
-	mapped       bool // the program may have a pointer to another rank's part
+	mapped       bool    // the program may have a pointer to another rank's part
+	copies       *copies // nil in the unified model
+	neverLocked  bool    // it was made with the hint no_locks
 
 	epochs
+	freedoms
 	collectives
 	_ job.Padding
 }
@@ -144,6 +154,7 @@ func begin(c *comm.Comm, flavor Flavor, size, unit int, given *info.Info) (*Wind
 	w := &Window{rank: r, flavor: flavor, hints: defaultHints}
 	w.queue = transfer.NewQueue(r, w.String)
 	w.hints.apply(given)
+	w.neverLocked = w.hints.flags[hintNoLocks]
 	if flavor == FlavorAllocate || flavor == FlavorShared {
 		w.hints.alignment = alignmentOf(given)
 	}
@@ -188,13 +199,15 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	if w.table.shared != 0 {
 		w.base, _ = w.rank.Reach(own.place)
 	}
-	if w.base != nil {
-		w.announceExposed(w.base, own.size, own.place)
-	}
 	w.comm = c.Private("window")
 	w.comm.Name, w.comm.Topology = w.String(), nil
 	if w.flavor == FlavorShared {
 		w.mapParts()
+	} else if w.rank.Job.Config.Separate {
+		w.separate()
+	}
+	if w.base != nil {
+		w.announceExposed(w.base, own.size, own.place)
 	}
 	w.announce()
 	return w, nil
@@ -279,19 +292,20 @@ func (w *Window) Free() error {
 	}
 	w.closeFence()
 	w.turn(noAccess)
-	w.synchronize("free window", 0)
+	w.deliver()
+	// Only locks need the barrier, and pointers into the memory.
+	w.synchronize("free window", 0, w.neverLocked && w.hints.flags[hintNoLocks] && !w.mapped)
+	w.copies.free()
 	if w.mapped {
 		w.rank.On.Unmapped.Announce(w.comm.Context())
 	}
 	if w.base != nil {
-		w.rank.On.Withdrawn.Announce(job.Region{Base: w.base, Size: w.own().size})
-	}
-	if w.announceDestroyed(&w.own().lock); w.comm.Rank() == 0 {
-		w.announceDestroyed(w.lockOf(allRanks))
+		w.rank.On.Withdrawn.Announce(job.Region{Base: w.base, Size: w.own().size, Separate: w.copies.Number()})
 	}
 	w.freeRegions()
 	w.releaseMemory()
 	if segment := w.rank.Job.Segment; w.table.released.Add(1) == int64(len(w.parts)) {
+		w.announceDestroyed()
 		if w.table.shared != 0 {
 			segment.Free(w.table.shared, w.table.sharedSize)
 		}
@@ -352,6 +366,7 @@ func (w *Window) SharedQuery(rank int) (base unsafe.Pointer, size, unit int, err
 		return nil, 0, w.parts[rank].unit, nil
 	}
 	if rank != w.comm.Rank() && !w.mapped {
+		w.holdLock(allRanks)
 		w.mapParts()
 	}
 	return base, w.parts[rank].size, w.parts[rank].unit, nil
@@ -360,7 +375,7 @@ func (w *Window) SharedQuery(rank int) (base unsafe.Pointer, size, unit int, err
 // reach gives a rank's part, or nil if it is empty or cannot be loaded from here.
 func (w *Window) reach(rank int) (base unsafe.Pointer) {
 	p, j := &w.parts[rank], w.rank.Job
-	if p.size > 0 && (rank == w.comm.Rank() || p.place.Offset != 0 && j.Node(p.place.Owner) == j.Node(w.rank.ID)) {
+	if p.size > 0 && (rank == w.comm.Rank() || p.place.Offset != 0 && !w.Separate() && j.Node(p.place.Owner) == j.Node(w.rank.ID)) {
 		base, _ = w.rank.Reach(p.place)
 	}
 	return base

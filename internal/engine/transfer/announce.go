@@ -28,11 +28,14 @@ func (q *Queue) announce(op *Op) {
 		t = new(job.Transfer)
 	}
 	*t = job.Transfer{
-		Queue: &q.attached, Memory: q.memory, Leading: q.leading, Blocking: op.Blocking,
+		Queue: &q.attached, Memory: q.memory, Leading: q.leading, Blocking: op.Blocking, Postponed: q.postponed,
 		Place: op.Place, Displacement: op.Displacement, Target: datatype.Buffer{Count: op.Count, Type: op.Type},
 		Origin: op.Origin, Compare: op.Compare, Result: op.Result,
 		Writes: op.Writes(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace, Operation: op.operation(),
 		Waived: op.Waived, InOrder: op.Kind >= Update && !op.Unordered,
+	}
+	if q.Copies != nil {
+		t.Separate = q.Copies.Number()
 	}
 	q.rank.On.Issued.Announce(t)
 	op.attached, q.last = t.Attachments, t

@@ -20,8 +20,8 @@ type target struct {
 // apply moves the data.
 func (q *Queue) apply(op *Op) (err error) {
 	t := target{Buffer: datatype.Buffer{Count: op.Count, Type: op.Type}}
-	if t.Base, t.direct = q.rank.Reach(op.Place); t.direct {
-		t.Base = unsafe.Add(t.Base, op.Displacement)
+	if base, reached := q.rank.Reach(op.Place); reached && q.Copies == nil {
+		t.Base, t.direct = unsafe.Add(base, op.Displacement), true
 	}
 	if op.attached != nil {
 		q.rank.On.Landing.Announce(op.attached)
@@ -90,6 +90,9 @@ func (q *Queue) read(op *Op, t target, dst []byte) error {
 		t.Pack(dst)
 		return nil
 	}
+	if q.Copies != nil {
+		return q.Copies.Move(op.Place.Owner, dst, q.spansOf(op, t, len(dst)), false)
+	}
 	return q.rank.ReadPrivate(op.Place.Owner, dst, q.spansOf(op, t, len(dst)))
 }
 
@@ -97,6 +100,9 @@ func (q *Queue) write(op *Op, t target, src []byte) error {
 	if t.direct {
 		t.Unpack(src)
 		return nil
+	}
+	if q.Copies != nil {
+		return q.Copies.Move(op.Place.Owner, src, q.spansOf(op, t, len(src)), true)
 	}
 	return q.rank.WritePrivate(op.Place.Owner, src, q.spansOf(op, t, len(src)))
 }

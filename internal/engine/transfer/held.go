@@ -40,7 +40,7 @@ func (q *Queue) hold(op *Op) error {
 		q.lingering = true
 		q.rank.Linger(q.landInTheEnd)
 	}
-	if q.rank.Choose(sched.ChooseHold, 2) == 0 || op.Blocking && (op.fetches() || op.Origin.Size() > maxDetached) {
+	if !q.postponed && q.rank.Choose(sched.ChooseHold, 2) == 0 || op.Blocking && (op.fetches() || op.Origin.Size() > maxDetached) {
 		return q.land(h)
 	}
 	if op.Blocking {
@@ -55,7 +55,13 @@ func (q *Queue) hold(op *Op) error {
 }
 
 func (q *Queue) landInTheEnd() {
-	q.lingering = false
+	if q.lingering = false; !q.postponed {
+		q.Land()
+	}
+}
+
+// Land applies all that is held, which completes none of it. An error ends the job.
+func (q *Queue) Land() {
 	if err := q.landAll(func(*heldOp) bool { return true }); err != nil {
 		q.rank.Job.EndWith(q.rank.Finding(err))
 	}

@@ -52,8 +52,17 @@ func (op *Op) fetches() bool { return op.Result.Count > 0 }
 // All stands for every target.
 const All job.ID = 0
 
+// Copies are the public copies of a window, which transfers reach in place of the ranks' own memory.
+type Copies interface {
+	Number() int64
+	// Move writes data to some of a rank's addresses, or reads it from them.
+	Move(owner job.ID, data []byte, spans []shm.Span, write bool) error
+}
+
 // A Queue holds the unfinished operations of one window or one SHMEM context.
 type Queue struct {
+	Copies Copies // nil unless its window has the separate memory model
+
 	rank               *job.Rank
 	memory             func() string
 	attached           job.Attachments
@@ -63,6 +72,7 @@ type Queue struct {
 	fences             int
 	issued, leader     int // numbers of held operations
 	lingering, leading bool
+	postponed          bool
 	scratch            []byte
 	spans              []shm.Span
 }
@@ -116,6 +126,25 @@ func (q *Queue) Complete(target job.ID) (err error) {
 	OrderMemory()
 	q.rank.On.Completed.Announce(job.Completion{Queue: &q.attached, Target: target})
 	return err
+}
+
+// Leave is CompleteLocal for all, and leaves the rest to each target's end of its exposure of a window.
+func (q *Queue) Leave(window int64) (err error) {
+	if len(q.held) > 0 {
+		err = q.freeBuffers(All)
+	}
+	OrderMemory()
+	q.rank.On.Completed.Announce(job.Completion{Queue: &q.attached, Exposure: window})
+	return err
+}
+
+// Postpone lets nothing land by itself until Grant, which must come before any completion. It is for a seeded run.
+func (q *Queue) Postpone() { q.postponed = true }
+
+// Grant undoes Postpone.
+func (q *Queue) Grant() {
+	q.postponed = false
+	q.rank.On.Granted.Announce(&q.attached)
 }
 
 // Pending reports whether anything has yet to land.

@@ -32,6 +32,9 @@ func (cm *communicator) newWindow(made *rma.Window, err error) (*window, error) 
 	}
 	base, size, unit := made.Local()
 	w := &window{Window: made, size: size, unit: int32(unit), flavor: int32(made.Flavor()), model: abi.MPI_WIN_UNIFIED}
+	if made.Separate() {
+		w.model = abi.MPI_WIN_SEPARATE
+	}
 	w.session, w.state, w.Holder = cm.session, cm.state, w
 	w.predefined = [...]address{address(uintptr(base)), addressOf(&w.unit), addressOf(&w.size), addressOf(&w.flavor), addressOf(&w.model)}
 	return w, nil
