@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-const raceSpecs = "lib/simrun/race.specs"
+// raceFolder holds what gcc reads.
+const raceFolder = "lib/simrun/race"
 
 // raceLibrary takes the calls that -fsanitize=thread makes.
 var raceLibrary = &Library{
@@ -17,12 +18,13 @@ var raceLibrary = &Library{
 	Inputs:  []string{"internal/check/race/hooks", faces + "core/c/atomic_hooks.h", faces + "core/c/layouts/race.h", "internal/toolchain/race.go"},
 	Sonames: []string{"libsimrun_race.so.1"},
 	Build: func(b *Build) error {
-		specs := filepath.Join(b.Out, raceSpecs)
-		if err := os.MkdirAll(filepath.Dir(specs), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Join(b.Out, raceFolder), 0o777); err != nil {
 			return err
 		}
-		if err := os.Rename(filepath.Join(b.Dir, "internal/check/race/hooks/race.specs"), specs); err != nil {
-			return err
+		for _, name := range []string{"race.specs", "inline.specs", "inline_hooks.s"} {
+			if err := os.Rename(filepath.Join(b.Dir, "internal/check/race/hooks", name), filepath.Join(b.Out, raceFolder, name)); err != nil {
+				return err
+			}
 		}
 		return b.everySoname()
 	},
@@ -43,7 +45,11 @@ func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 	if err := k.Need(raceLibrary); err != nil {
 		return Flags{}, err
 	}
-	hooks := []string{"-specs=" + k.File(raceSpecs), "-U__SANITIZE_THREAD__"}
+	specs := k.File(raceFolder + "/race.specs")
+	hooks := []string{"-specs=" + specs, "-U__SANITIZE_THREAD__"}
+	if folder := filepath.Dir(specs) + "/"; runtime.GOARCH == "amd64" {
+		hooks = append(hooks, "-specs="+folder+"inline.specs", "-B"+folder)
+	}
 	if compiler.isClang() {
 		// Its optimizer loads both sides of a choice, which would be reported as the program's doing.
 		hooks = []string{"-fsanitize=thread", "-fno-sanitize-link-runtime", "-Xclang", "-O0", "-Qunused-arguments"}

@@ -18,7 +18,7 @@ type freedoms struct {
 
 // A postponedLock is the window's only lock, and is not taken yet.
 type postponedLock struct {
-	target, thread, operations int
+	target, thread, call, operations int
 	exclusive                  bool
 }
 
@@ -87,7 +87,7 @@ func (w *Window) postpone(target int, exclusive bool) bool {
 	if len(w.locks) > 1 || r.Choose(sched.ChooseHold, 2) == 0 || r.Choose(sched.ChooseUnbuffered, 2) == 1 {
 		return false
 	}
-	w.postponed, r.TakeLock = &postponedLock{target: target, thread: r.Thread, exclusive: exclusive}, w.takePostponed
+	w.postponed, r.TakeLock = &postponedLock{target: target, thread: r.Thread, call: r.CallNumber(), exclusive: exclusive}, w.takePostponed
 	w.queue.Postpone()
 	return true
 }
@@ -95,7 +95,9 @@ func (w *Window) postpone(target int, exclusive bool) bool {
 func (w *Window) takePostponed() {
 	if p := w.postponed; p != nil {
 		w.postponed, w.rank.TakeLock = nil, nil
-		w.rank.StandBack()
+		if w.rank.CallNumber()-p.call > p.operations+1 { // one of its other calls may have said that the lock is held
+			w.rank.StandBack()
+		}
 		w.acquire(p.target, p.exclusive)
 		w.grantPostponed(p)
 	}

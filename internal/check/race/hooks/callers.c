@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 THREAD_LOCAL struct shadow_stack shadow;
+extern EXPORT THREAD_LOCAL struct shadow_stack simrun_race_shadow __attribute__((alias("shadow")));
 static pthread_key_t end_of_thread;
 
 static void unmap_shadow_stack(void *frames) {

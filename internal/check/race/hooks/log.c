@@ -60,13 +60,17 @@ static void close_flag(struct thread *t) {
 
 static void close_ranges(struct thread *t) {
     close_flag(t);
-    for (; t->is_open; t->is_open &= t->is_open - 1) append(t, t->open[__builtin_ctzll(t->is_open)]);
+    for (; t->is_open; t->is_open &= t->is_open - 1) {
+        unsigned slot = __builtin_ctzll(t->is_open);
+        t->hashes[slot] = 0;
+        append(t, t->open[slot]);
+    }
 }
 
 static struct thread *current(void) {
     if (self) return self;
     busy = true;
-    self = must(calloc(1, sizeof *self));
+    set_self(must(calloc(1, sizeof *self)));
     self->number = __atomic_fetch_add(&this_rank()->threads, 1, __ATOMIC_RELAXED);
     pthread_setspecific(end_of_thread, self);
     busy = false;
@@ -166,7 +170,7 @@ static struct event *take(uint64_t *count, uint64_t *thread) {
 static void end_thread(void *state) {
     synchronize(EVENT_RELEASE, KEY_ENDED);
     synchronize(EVENT_THREAD_END, 0);
-    self = NULL;
+    set_self(NULL);
     free(state);
 }
 

@@ -36,8 +36,8 @@ enum { OPEN_RANGES = 64, LOG_SIZE = 1024 };
 struct thread {
     uint32_t number, count;
     uint64_t is_open; /* a bit for each of open */
-    struct event open[OPEN_RANGES]; /* by pc: the range that an instruction is still extending */
-    uintptr_t hashes[OPEN_RANGES];  /* of each one's instruction and callers */
+    struct event open[OPEN_RANGES]; /* the range that an instruction is still extending */
+    uintptr_t hashes[OPEN_RANGES];  /* of each one's instruction and callers, or 0 if it is closed */
     struct event flag; /* a read that may not have happened yet, unless its end is 0 */
     struct event log[LOG_SIZE];
 };
@@ -66,6 +66,7 @@ void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, uns
 void log_range(const volatile void *address, size_t size, unsigned kind, uintptr_t pc);
 void log_flag(uintptr_t address, size_t size, uintptr_t pc);
 void log_free(uintptr_t address, size_t size, uintptr_t pc);
+void set_self(struct thread *t);
 void log_now(struct event event);
 void order_ranks(unsigned kind, const volatile void *address, size_t size, bool fences);
 bool log_flag_store(uintptr_t address, size_t size, uintptr_t pc);
@@ -106,19 +107,22 @@ static inline uintptr_t access_hash(uintptr_t pc) { return pc + shadow.hash; }
 
 static inline bool is_shared(uintptr_t address) { return this_rank()->link.shared[(address >> GRANULE_BITS) % FILTER_SIZE]; }
 
-static inline void log_access(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
+static inline void log_in_slot(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, unsigned slot) {
     struct thread *t = self;
-    uintptr_t hash = access_hash(pc);
-    unsigned slot = ((hash >> 2 ^ hash >> 8) + kind) % OPEN_RANGES;
-    if (t && t->is_open >> slot & 1) {
+    if (t) {
         struct event *range = &t->open[slot];
-        if (t->hashes[slot] == hash && address <= range->end && address + size >= range->start) {
+        if (t->hashes[slot] == access_hash(pc) && address <= range->end && address + size >= range->start) {
             if (address < range->start) range->start = address;
             if (address + size > range->end) range->end = address + size;
             return;
         }
     }
     open_range(address, size, kind, pc, slot);
+}
+
+static inline void log_access(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
+    uintptr_t hash = access_hash(pc);
+    log_in_slot(address, size, kind, pc, ((hash >> 2 ^ hash >> 8) + kind) % OPEN_RANGES);
 }
 
 /* NEXT is the function that a wrapper of the same name hides. */

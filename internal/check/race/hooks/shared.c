@@ -13,6 +13,6 @@ bool log_flag_store(uintptr_t address, size_t size, uintptr_t pc) {
     uintptr_t *filler = &r->fillers[pc % FILLERS];
     if (size > sizeof(uint64_t) || !is_shared(address) || *filler == pc) return false;
     if (--r->link.flags_left <= 0) *filler = pc, r->link.flags_left = r->link.flag_allowance;
-    log_now((struct event){.kind = EVENT_FLAG_STORE, .subject = pc, .start = address, .end = address + size});
+    log_now((struct event){.kind = EVENT_FLAG_STORE, .subject = with_callers(pc), .start = address, .end = address + size});
     return true;
 }
