@@ -6,6 +6,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/shm"
 )
 
 // An access is being compared with a history.
@@ -70,12 +71,16 @@ func (c *Checker) enter(a *access, check, remember bool, done epoch) {
 	h := c.history(a.owner)
 	h.lock.Lock()
 	if check {
-		c.each(h, func(r *record) bool {
+		orderSuffices := c.cached == 0 && a.part.window == 0
+		for at := h.first; at != 0; {
+			r := shm.At[record](c.segment, at)
+			if at = r.next; (r.manner|a.manner)&writes == 0 || orderSuffices && a.clock.knows(r.done) {
+				continue
+			}
 			if found, collides := c.collide(r, a); collides {
 				collisions = append(collisions, found)
 			}
-			return true
-		})
+		}
 	}
 	if remember {
 		c.remember(h, a.source, done, a.fenced, a.spans)

@@ -124,7 +124,7 @@ func (c *Checker) remember(h *history, from source, done, fenced epoch, spans []
 	var into *record
 	room := max(minRecords, recordsPerRank*c.rank.Job.Config.Size)
 	c.each(h, func(r *record) bool {
-		if r.source == from {
+		if r.site == from.site && r.source == from { // the first is quicker, and mostly false
 			if r.done == done && r.fenced == fenced {
 				into = r
 				return true
@@ -149,7 +149,7 @@ func (c *Checker) remember(h *history, from source, done, fenced epoch, spans []
 func (c *Checker) compact(h *history, newer *record) {
 	behind := false
 	c.each(h, func(r *record) bool {
-		if behind = behind || r == newer; !behind || r == newer || r.source != newer.source {
+		if behind = behind || r == newer; !behind || r == newer || r.site != newer.site || r.source != newer.source {
 			return true
 		}
 		if r.done == newer.done && (r.done.tick != 0 || r.fenced == newer.fenced) && (r.fenced.tick == 0) == (newer.fenced.tick == 0) {

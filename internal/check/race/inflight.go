@@ -22,13 +22,13 @@ const maxInFlight = 1024
 
 // beginUse hands a buffer to the current call until complete. If check is false, it is compared only with
 // what comes later.
-func (s *stream) beginUse(b datatype.Buffer, write, check bool, target job.ID) {
+func (s *stream) beginUse(site job.Site, b datatype.Buffer, write, check bool, target job.ID) {
 	c := s.checker
 	addresses := c.addresses(b, b.Size())
 	if len(addresses) == 0 {
 		return
 	}
-	from := source{rank: c.rank.ID, site: c.rank.Site(), stream: s.id, target: target, manner: local | mannerOf(write)}
+	from := source{rank: c.rank.ID, site: site, stream: s.id, target: target, manner: local | mannerOf(write)}
 	use := inFlightBuffer{source: from, hull: span{addresses[0].start, addresses[len(addresses)-1].end}, fenced: s.fencedNow()}
 	if c.Filter == nil && !write {
 		use.buffer, use.sum = b, b.Checksum()

@@ -110,17 +110,22 @@ func (c *Checker) regionAt(address uint64) (r *region, next uint64) {
 // divide turns addresses into the positions that lie in regions, and the rest.
 func (c *Checker) divide(addresses []span) (exposed, private []span) {
 	exposed, private = c.exposed[:0], c.private[:0]
+	var r *region
+	var end uint64 // of that region, or of the gap
 	for _, s := range addresses {
 		for s.start < s.end {
-			r, end := c.regionAt(s.start)
-			if r == nil {
-				end = max(min(end, s.end), s.start+1)
-				private = append(private, span{s.start, end})
-			} else {
-				end = min(r.end, s.end)
-				exposed = append(exposed, span{s.start - r.start + r.position, end - r.start + r.position})
+			if s.start >= end {
+				if r, end = c.regionAt(s.start); r != nil {
+					end = r.end
+				}
 			}
-			s.start = end
+			stop := max(min(end, s.end), s.start+1)
+			if r == nil {
+				private = append(private, span{s.start, stop})
+			} else {
+				exposed = append(exposed, span{s.start - r.start + r.position, stop - r.start + r.position})
+			}
+			s.start = stop
 		}
 	}
 	c.exposed, c.private = exposed, private

@@ -30,7 +30,7 @@ func (c *Checker) used(u job.Use) {
 			q.stream = c.started(new(stream))
 		}
 		// A receive writes only after its message has ordered it, so it is compared when it is finished.
-		q.stream.beginUse(u.Buffer, u.Write, !u.Write, 0)
+		q.stream.beginUse(c.rank.Site(), u.Buffer, u.Write, !u.Write, 0)
 	}
 }
 

@@ -11,10 +11,14 @@ type span struct{ start, end uint64 }
 
 // tidy makes a list of any spans.
 func tidy(spans []span) []span {
-	byStart := func(a, b span) int { return cmp.Compare(a.start, b.start) }
-	if !slices.IsSortedFunc(spans, byStart) {
-		slices.SortFunc(spans, byStart)
+	apart := 1
+	for apart < len(spans) && spans[apart-1].end < spans[apart].start {
+		apart++
 	}
+	if apart >= len(spans) {
+		return spans
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	list := spans[:0]
 	for _, s := range spans {
 		if last := len(list) - 1; last >= 0 && s.start <= list[last].end {
@@ -28,6 +32,9 @@ func tidy(spans []span) []span {
 
 // after is the index of the first span that ends beyond a position.
 func after(list []span, position uint64) int {
+	if len(list) == 0 || list[0].end > position {
+		return 0
+	}
 	return sort.Search(len(list), func(i int) bool { return list[i].end > position })
 }
 
@@ -40,6 +47,9 @@ func overlap(a, b []span) (span, bool) {
 		return span{}, false
 	}
 	for _, s := range a {
+		if len(b) > 0 && b[0].end <= s.start { // lists that interleave need no search
+			b = b[1:]
+		}
 		if b = b[after(b, s.start):]; len(b) > 0 && b[0].start < s.end {
 			return span{max(s.start, b[0].start), min(s.end, b[0].end)}, true
 		}

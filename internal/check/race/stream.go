@@ -50,22 +50,24 @@ func (c *Checker) atTarget(t *job.Transfer) (spans []span, size int) {
 }
 
 func (c *Checker) issued(t *job.Transfer) {
-	s := c.streamOf(t.Queue)
+	s, site := c.streamOf(t.Queue), c.rank.Site()
 	s.leading = t.Leading
 	use := func(b datatype.Buffer, write bool) {
-		if t.Blocking {
-			c.touchBuffer(c.rank.Site(), b, b.Size(), write)
-		} else {
-			s.beginUse(b, write, true, t.Place.Owner)
+		switch {
+		case b.Count == 0:
+		case t.Blocking:
+			c.touchBuffer(site, b, b.Size(), write)
+		default:
+			s.beginUse(site, b, write, true, t.Place.Owner)
 		}
 	}
 	use(t.Origin, false)
 	use(t.Compare, false)
 	if t.Postponed {
 		job.Attached[signal](&t.Attachments) // for the copy to fill in
-		s.postponed = append(s.postponed, postponedTransfer{*t, c.rank.Site()})
+		s.postponed = append(s.postponed, postponedTransfer{*t, site})
 	} else {
-		s.issue(t, c.rank.Site())
+		s.issue(t, site)
 	}
 	use(t.Result, true)
 }

@@ -6,13 +6,22 @@ const syncBuckets = 4093
 // threads is what orders the threads of one rank. A face that cannot tell them apart leaves
 // job.Rank.Thread at 0, and the rank is then one actor.
 type threads struct {
-	byThread map[int]*actor
-	actors   []*actor
-	retired  []*actor
-	syncs    map[uint64]Clock
+	byThread      map[int]*actor
+	current       *actor
+	currentThread int
+	actors        []*actor
+	retired       []*actor
+	syncs         map[uint64]Clock
 }
 
 func (c *Checker) actor() *actor {
+	if c.current == nil || c.currentThread != c.rank.Thread {
+		c.current, c.currentThread = c.findActor(), c.rank.Thread
+	}
+	return c.current
+}
+
+func (c *Checker) findActor() *actor {
 	if a := c.byThread[c.rank.Thread]; a != nil {
 		return a
 	}
@@ -45,6 +54,7 @@ func (c *Checker) acquireKey(key uint64) { c.learn(c.syncs[key%syncBuckets]) }
 func (c *Checker) EndThread() {
 	c.retired = append(c.retired, c.actor())
 	delete(c.byThread, c.rank.Thread)
+	c.current = nil
 }
 
 // outgoing is the clock that a transfer takes to its target, where it arrives behind all that this

@@ -56,8 +56,9 @@ type raceFeed struct {
 	count, thread uint64
 	instructions  []instruction
 	indices       map[uint64]int
-	spins         bool // the only thread may be waiting for shared memory to change
-	synced        bool // this call is MPI_Win_sync, or only polls have been made since one
+	guesses       [61]int // at the indices, by hash
+	spins         bool    // the only thread may be waiting for shared memory to change
+	synced        bool    // this call is MPI_Win_sync, or only polls have been made since one
 }
 
 // gcPercent keeps the checker's garbage to 1 MiB a rank, where Go's default allows 4.
@@ -177,12 +178,17 @@ func (f *raceFeed) group(events []raceEvent) []instruction {
 	list := f.instructions[:0]
 	for _, e := range events {
 		key := e.subject<<1 | uint64(e.kind)
-		index, known := f.indices[key]
+		guess := &f.guesses[key%uint64(len(f.guesses))]
+		index, known := *guess, *guess < len(list) && list[*guess].pc == uintptr(e.subject) && list[*guess].write == (e.kind == eventStore)
+		if !known {
+			index, known = f.indices[key]
+		}
 		if !known {
 			index, f.indices[key] = len(list), len(list)
 			list = slices.Grow(list, 1)[:index+1]
 			list[index] = instruction{uintptr(e.subject), e.kind == eventStore, list[index].ranges[:0]}
 		}
+		*guess = index
 		list[index].ranges = append(list[index].ranges, e.bytes())
 	}
 	f.instructions = list
