@@ -19,7 +19,7 @@ type freedoms struct {
 // A postponedLock is the window's only lock, and is not taken yet.
 type postponedLock struct {
 	target, thread, call, operations int
-	exclusive                  bool
+	exclusive                        bool
 }
 
 // maxPostponed bounds the operations that wait for a lock.
