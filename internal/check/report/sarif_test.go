@@ -102,7 +102,7 @@ func TestFindingsAsSARIF(t *testing.T) {
 	for args, want := range map[string]string{
 		"ranks.c clean":                    "",
 		"ranks.c deadlock":                 "error deadlock " + at(cProgram, "cycle"),
-		"ranks.c warn":                     "warning leftover " + at(cProgram, "end") + " " + at(cProgram, "leftover"),
+		"ranks.c warn":                     "warning leftover " + at(cProgram, "leftover") + " " + at(cProgram, "end"),
 		"ranks.c crash":                    "error error my%20caf%C3%A9/ranks.c:1",
 		"-race ranks.c race":               "error race " + race,
 		"-race -allow race ranks.c race":   "warning race " + race,

@@ -61,9 +61,12 @@ func TestFaultsAndTheirCures(t *testing.T) {
 func TestDeadlockLeadsWithItsCycle(t *testing.T) {
 	result := run(t, 66, faults, "deadlock_of_receives")
 	want := `simrun: deadlock: 2 ranks wait for each other, and 2 wait for them
-  rank 0     MPI_Recv from rank 1, tag 0    testdata/faults.c:11
-  rank 1     MPI_Recv from rank 0, tag 0    testdata/faults.c:11
-  ranks 2-3  MPI_Barrier on MPI_COMM_WORLD  testdata/faults.c:17
+  rank 0     MPI_Recv from rank 1, tag 0    receive               testdata/faults.c:11
+  rank 1     MPI_Recv from rank 0, tag 0    receive               testdata/faults.c:11
+               called from                  deadlock_of_receives  testdata/faults.c:16
+               called from                  main                  testdata/faults.c:196
+  ranks 2-3  MPI_Barrier on MPI_COMM_WORLD  deadlock_of_receives  testdata/faults.c:17
+               called from                  main                  testdata/faults.c:196
 `
 	if !strings.HasSuffix(result.Stderr, want) {
 		t.Errorf("want\n%s\n%v", want, result)

@@ -13,7 +13,7 @@ import (
 type Crossing struct{ PC, SP, FP uintptr }
 
 // LastCrossing gives the calling thread's. The library sets it.
-var LastCrossing func() Crossing
+var LastCrossing = func() Crossing { return Crossing{} }
 
 // An unwound frame begins at bottom, and runs on at pc.
 type unwound struct { //c:core
