@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
@@ -42,7 +43,7 @@ func allocate[T any](p *PE, count int) ([]T, error) {
 	case count == 0:
 		return nil, nil
 	}
-	memory, err := p.engine.Alloc(min(count, math.MaxInt/size)*size, 0)
+	memory, err := p.engine.Alloc(min(count, math.MaxInt/size)*size, 0, symmetric.Zeroed)
 	if memory != nil {
 		return unsafe.Slice((*T)(memory), count), nil
 	}

@@ -130,6 +130,11 @@ func (s *Segment) Free(at Offset, size int) {
 	list.lock.Unlock()
 }
 
+// Untouched reports whether the page at an offset has been neither read nor written since it was allocated. It may fail to see that.
+func (s *Segment) Untouched(at Offset) bool {
+	return s.checkFile() == nil && isHole(s.file, s.FilePosition(at))
+}
+
 // Discard zeroes part of an allocation, and gives its whole pages back to the system.
 func (s *Segment) Discard(at Offset, size int) {
 	if s.checkFile() != nil || punchHole(s.file, s.FilePosition(at), int64(size)) != nil {

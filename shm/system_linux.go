@@ -35,6 +35,11 @@ func punchHole(file *os.File, start, size int64) error {
 	return unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, start, size)
 }
 
+func isHole(file *os.File, position int64) bool {
+	data, err := unix.Seek(int(file.Fd()), position, unix.SEEK_DATA)
+	return err == unix.ENXIO || err == nil && data > position
+}
+
 // Yield offers the core to another thread. Go's scheduler is not told, which keeps its monitor
 // thread asleep.
 func Yield() { _, _ = unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -38,7 +38,7 @@ type invocation struct {
 
 	processes             bool // -mode process, or something that only processes can do
 	perNode               int
-	version               bool
+	version, explores     bool
 	noInput, mergesOutput bool
 	debugger              *debugger
 

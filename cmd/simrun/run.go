@@ -87,7 +87,7 @@ func (v *invocation) prepare() error {
 	if v.kit, err = toolchain.Open(os.Stderr); err != nil {
 		return err
 	}
-	v.kit.Race = v.config.Race
+	v.kit.Race, v.kit.Checked = v.config.Race, v.config.Race || v.config.Seeded || v.explores
 	if err := v.checkDebugger(); err != nil {
 		return err
 	}

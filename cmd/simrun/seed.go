@@ -22,6 +22,7 @@ func scheduleFlags(flags *flag.FlagSet, v *invocation) {
 	})
 	flags.Func("explore", "run `N` such schedules, from -seed or 1 on, and stop at the first failure", func(text string) (err error) {
 		runs, err = positive(text, "schedule")
+		v.explores = true
 		return err
 	})
 	v.schedule = func(next runner) runner {

@@ -4,9 +4,10 @@ import "slices"
 
 // allowable lists the checks that a run can go on past. The others leave it nothing to go on with.
 var allowable = []string{
-	"argument", "assertion", "buffer-size", "buffering", "changed-buffer", "device-memory", "epoch", "freed-handle", "freed-key", "leak", "leftover", "overlap",
-	"padding", "private-buffer", "race", "ready-send", "request", "send-buffer", "size-mismatch", "stride", "thread-level", "type-mismatch", "window-memory",
-	"window-sync", "memory-model",
+	"argument", "assertion", "buffer-size", "buffering", "changed-buffer", "device-memory", "epoch", "file", "file-sync", "freed-handle",
+	"freed-key", "leak", "leftover", "lifetime", "memory-model", "overlap", "padding", "polling", "private-buffer", "race", "ready-send",
+	"request", "send-buffer", "session", "size-mismatch", "stride", "tag", "thread-level", "threads", "topology", "type-mismatch",
+	"unset-memory", "window-memory", "window-sync",
 }
 
 // IsAllowable reports whether -allow takes a name.

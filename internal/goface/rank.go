@@ -108,6 +108,7 @@ func (r *Rank) Background(f func()) { r.host.running.Go(f) }
 func (r *Rank) run(body func(world *Comm)) {
 	r.Face = face{}
 	r.unwatched = !r.alwaysLocate
+	r.On.PermitsReset.Listen(func(struct{}) { r.unwatched = !r.alwaysLocate && !r.Watched() })
 	defer func() { r.unwatched = false }()
 	r.supervised(func() {
 		body(r.Wrap(r.Endpoint.World()))

@@ -152,7 +152,7 @@ func (h *host) unwind(after func()) {
 }
 
 func connect(r *job.Rank) *comm.Endpoint {
-	check.Listen(r, nil)
+	check.Listen(r, nil, nil)
 	return comm.NewEndpoint(r)
 }
 

@@ -40,6 +40,8 @@ const releaseMark = "lib/simrun/build"
 type Kit struct {
 	// Race asks for programs that report their plain loads and stores.
 	Race bool
+	// Checked asks for programs that are started with the hooks of their allocator.
+	Checked bool
 	// Debug asks for source files to be built without optimisation.
 	Debug bool
 

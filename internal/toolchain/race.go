@@ -37,12 +37,12 @@ func init() {
 
 // raceFlags have the compiler add the calls, without its own library for them. gcc gets -fsanitize=thread from
 // specs, which only the compiler proper sees. They also keep the memory functions calls, outside Fortran, and turn
-// link-time optimization off, which would drop the hooks.
+// link-time optimization off, which would drop the hooks. Each variable keeps its own slot.
 func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 	if !k.Race {
 		return Flags{}, nil
 	}
-	if err := k.Need(raceLibrary); err != nil {
+	if err := k.Need(raceLibrary, heapLibrary); err != nil {
 		return Flags{}, err
 	}
 	specs := k.File(raceFolder + "/race.specs")
@@ -60,7 +60,7 @@ func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 	return Flags{
 		Compile: append(hooks, "-U_FORTIFY_SOURCE"),
 		// The library hides libgomp's entry points, which would make that look unneeded.
-		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=free", "-lsimrun_race"},
+		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=free", "-lsimrun_race", "-lsimrun_heap"},
 	}, nil
 }
 

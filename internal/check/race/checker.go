@@ -49,6 +49,7 @@ func Listen(r *job.Rank, instrument Instrument) {
 		return
 	}
 	c, on := &Checker{rank: r, segment: r.Job.Segment, shared: job.Shared[shared](r, job.RootChecks)}, r.Watch()
+	r.Clocks = c
 	on.Released.Listen(c.release)
 	on.Acquired.Listen(c.acquire)
 	on.Destroyed.Listen(c.empty)

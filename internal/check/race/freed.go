@@ -7,11 +7,11 @@ import (
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
-// freed is a store over a block that the program gives back. Where other ranks can reach, it never ends.
+// freed is a store that never ends, over what other ranks can reach of a block that the program gives back.
 func (c *Checker) freed(block job.Free) {
 	from := source{rank: c.rank.ID, site: block.Site, manner: plain | writes | frees}
-	c.touchUntil(epoch{}, from, []span{{block.Start, block.End}})
 	exposed, _ := c.divide([]span{{block.Start, block.End}})
+	c.enter(c.ownAccess(from, exposed), true, true, epoch{})
 	c.forgetEnded(exposed)
 }
 

@@ -170,11 +170,7 @@ func (c *Checker) addresses(b datatype.Buffer, size int) []span {
 // touch is an access to the rank's own memory that ends at once. Only where other ranks can reach is
 // there any need to remember it.
 func (c *Checker) touch(from source, addresses []span) {
-	c.touchUntil(c.actor().now(), from, addresses)
-}
-
-func (c *Checker) touchUntil(done epoch, from source, addresses []span) {
-	private := c.inExposed(from, addresses, func(a access) { c.enter(&a, true, true, done) })
+	private := c.inExposed(from, addresses, func(a access) { c.enter(&a, true, true, c.actor().now()) })
 	if len(c.inFlight) > 0 {
 		c.enter(c.ownAccess(from, private), true, false, epoch{})
 	}

@@ -3,6 +3,9 @@ package race
 // syncBuckets bounds the clocks kept for a program's mutexes and the like. Keys that share one hide races.
 const syncBuckets = 4093
 
+// A thread that takes an ended one's place in the clocks seems to follow it, so the latest few keep theirs.
+const keptApart = 8
+
 // threads is what orders the threads of one rank. A face that cannot tell them apart leaves
 // job.Rank.Thread at 0, and the rank is then one actor.
 type threads struct {
@@ -26,8 +29,8 @@ func (c *Checker) findActor() *actor {
 		return a
 	}
 	var a *actor
-	if last := len(c.retired) - 1; last >= 0 {
-		a, c.retired = c.retired[last], c.retired[:last]
+	if len(c.retired) > keptApart {
+		a, c.retired = c.retired[0], c.retired[1:]
 	} else {
 		entry := 2 * int(c.shared.actors.Add(1)-1)
 		a = &actor{entry, make(Clock, entry+2)}

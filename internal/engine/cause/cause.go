@@ -70,10 +70,8 @@ func hold(j *job.Job) *inquest {
 	var sleepers []*wait.Sleeper
 	for id, r := range j.Ranks() {
 		q.gone[id] = r.Gone.Load() != 0
-		for s := range r.Sleepers.All(j.Segment) {
-			if !q.gone[id] && s.Replied.Load() == j.Waits.Query.Load() {
-				sleepers, q.witnesses = append(sleepers, s), append(q.witnesses, &witness{id: id})
-			}
+		for _, s := range r.Replies(j.Segment, j.Waits.Status) {
+			sleepers, q.witnesses = append(sleepers, s), append(q.witnesses, &witness{id: id})
 		}
 	}
 	query, began := ask(j), time.Now()

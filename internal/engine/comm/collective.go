@@ -248,6 +248,9 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 		a.sendsNothing, a.receivesNothing = x.role.Sends == NoPart, x.role.Receives == NoPart
 	}
 	if x.role.Sends != NoPart {
+		if folded := c.ep.Rank.On.Folded; folded.Heard() && x.Kind.has(reduces) && !x.Op.IsUser() {
+			folded(x.Send.First)
+		}
 		x.deposit(a)
 	} else if x.role.Receives == 1 {
 		a.own().blockSize = x.Recv.First.Size()

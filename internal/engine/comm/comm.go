@@ -52,6 +52,8 @@ type Comm struct {
 	Name     string
 	Topology topology.Topology // nil if it has none
 	Buffer   SendBuffer
+	// AnyThread leaves unchecked whether threads take turns at its collectives.
+	AnyThread bool
 
 	ep      *Endpoint
 	at      shm.Offset
@@ -70,6 +72,7 @@ type Comm struct {
 	collectives    uint32
 	users          int // the handle, and each collective in flight
 	hints          *info.Info
+	turn           job.Turn
 	channels       map[channel]int64
 }
 

@@ -31,6 +31,8 @@ type Endpoint struct {
 	spare            *Request
 	stamps           uint64
 	ports            int
+	largeTags        map[job.Site]int // the largest that each has sent with
+	knowsTagBound    bool
 	earlyExits       int               // rooted collectives that the rank will still leave early
 	skipped          map[job.Site]bool // collective calls that other ranks were seen to skip
 	counted          map[job.Site]bool // those at which it has taken a census

@@ -112,6 +112,9 @@ func (c *Comm) wakeOthers() {
 }
 
 func (c *Comm) joinCollective() *participant {
+	if c.ep.Rank.Job.Strict() {
+		c.takeTurn()
+	}
 	c.skipFastBarrier()
 	ep, at := c.ep, c.nextCollective()
 	c.passCollective()

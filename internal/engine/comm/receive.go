@@ -127,13 +127,14 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 		}
 		return m != nil
 	}
+	describe := func() job.Reason {
+		sender := c.senderID(p.Source)
+		about := probing(func() Loose { return ep.incoming(key, sender, p.Tag, 0, ep.Rank.Site()) })
+		return job.Reason{Detail: "from " + ep.addressText(sender, p.Source, p.Tag), Peer: sender, About: about}
+	}
 	if p.Wait {
-		ep.Rank.WaitFor(look, func() job.Reason {
-			sender := c.senderID(p.Source)
-			about := probing(func() Loose { return ep.incoming(key, sender, p.Tag, 0, ep.Rank.Site()) })
-			return job.Reason{Detail: "from " + ep.addressText(sender, p.Source, p.Tag), Peer: sender, About: about}
-		})
-	} else if !ep.Rank.Poll(look) {
+		ep.Rank.WaitFor(look, describe)
+	} else if !ep.Rank.PollFor(look, describe) {
 		return Status{}, nil, false, nil
 	}
 	ep.Rank.On.Acquired.Announce(&m.envelope.sync)

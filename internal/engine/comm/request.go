@@ -140,6 +140,9 @@ func (q *Request) finishUnawaited() error {
 	return err
 }
 
+// Site is the call that made the request.
+func (q *Request) Site() job.Site { return q.site }
+
 // IsSend reports whether the request is that of a nonblocking send.
 func (q *Request) IsSend() bool { return q.kind == kindSend }
 
@@ -155,6 +158,9 @@ func (q *Request) Done() bool {
 
 // Describe says what an unfinished request waits for.
 func (q *Request) Describe() job.Reason {
+	if p := q.activePartitions(); p != nil && p.missing > 0 {
+		return p.describeMissing(q)
+	}
 	for _, part := range q.parts {
 		if !part.Done() {
 			return part.Describe()
@@ -203,6 +209,9 @@ func (q *Request) side() finding.Side { return q.ep.Rank.Job.Side(q.ep.Rank.ID, 
 // Peek gives the outcome of a request that is Done, and leaves it to be finished. Its buffer is the
 // program's again.
 func (q *Request) Peek() (Status, error) {
+	if p := q.activePartitions(); p != nil {
+		p.verify(q)
+	}
 	q.buffer, q.guarded = datatype.Buffer{}, false
 	if q.attached != nil {
 		q.announceFinish()
@@ -212,6 +221,9 @@ func (q *Request) Peek() (Status, error) {
 
 // Finish gives the outcome of a request that is Done, and ends it. A persistent one becomes inactive.
 func (q *Request) Finish() (Status, error) {
+	if p := q.activePartitions(); p != nil {
+		p.verify(q)
+	}
 	q.ep.unlist(q)
 	if q.attached != nil {
 		q.announceFinish()
@@ -274,10 +286,11 @@ func (q *Request) Wait() (Status, error) {
 }
 
 // Test advances, and reports whether the request is Done.
-func (q *Request) Test() bool { return q.ep.Rank.Poll(q.Done) }
+func (q *Request) Test() bool { return q.ep.Rank.PollFor(q.Done, q.Describe) }
 
 // Free gives a request up. A message in flight still goes.
 func (q *Request) Free() error {
+	q.requireNoPartitions("freed")
 	if q.isCollective() && !q.Done() {
 		active := fault.New(fault.Request, "an active collective request cannot be freed").Advise("Wait for it instead.")
 		if q.restart == nil {
@@ -309,6 +322,7 @@ func (q *Request) isCollective() bool {
 
 // Cancel withdraws a message that is not yet matched. The request must still be finished.
 func (q *Request) Cancel() error {
+	q.requireNoPartitions("cancelled")
 	switch {
 	case !q.Active():
 		return q.ep.Rank.Forgive(fault.New(fault.Request, "an inactive request cannot be cancelled").SurvivedBy(fault.OpenMPI, "request"))

@@ -20,7 +20,7 @@ func (ep *Endpoint) WaitAll(requests []*Request) {
 
 // TestAll reports whether every request is Done.
 func (ep *Endpoint) TestAll(requests []*Request) bool {
-	return ep.Rank.Poll(func() bool { return !slices.ContainsFunc(requests, pending) })
+	return ep.Rank.PollFor(func() bool { return !slices.ContainsFunc(requests, pending) }, func() job.Reason { return firstPending(requests) })
 }
 
 // WaitSome gives the indices of the requests that are Done, at least one, or nil if none is Active.
@@ -30,7 +30,7 @@ func (ep *Endpoint) WaitSome(requests []*Request) []int {
 	}
 	ep.Rank.WaitFor(
 		func() bool { return slices.ContainsFunc(requests, finished) },
-		func() job.Reason { return requests[slices.IndexFunc(requests, pending)].Describe() })
+		func() job.Reason { return firstPending(requests) })
 	return finishedIndices(requests)
 }
 
@@ -39,7 +39,7 @@ func (ep *Endpoint) TestSome(requests []*Request) (indices []int, active bool) {
 	if !slices.ContainsFunc(requests, (*Request).Active) {
 		return nil, false
 	}
-	ep.Rank.Poll(func() bool { return slices.ContainsFunc(requests, finished) })
+	ep.Rank.PollFor(func() bool { return slices.ContainsFunc(requests, finished) }, func() job.Reason { return firstPending(requests) })
 	return finishedIndices(requests), true
 }
 
@@ -57,6 +57,10 @@ func (ep *Endpoint) pick(indices []int) int {
 		return Undefined
 	}
 	return indices[ep.Rank.Choose(sched.ChooseOrder, len(indices))]
+}
+
+func firstPending(requests []*Request) job.Reason {
+	return requests[slices.IndexFunc(requests, pending)].Describe()
 }
 
 func pending(q *Request) bool  { return q.Active() && !q.Done() }

@@ -63,6 +63,9 @@ func (c *Comm) checkSend(buffer datatype.Buffer, dest, tag int, mode Mode) error
 	if err := checkTag(tag); err != nil || dest == ProcNull {
 		return err
 	}
+	if tag > portableTag {
+		c.ep.noteLargeTag(tag)
+	}
 	if err := c.checkPeer(dest, fault.Rank, "destination"); err != nil || mode != Buffered {
 		return err
 	}

@@ -62,9 +62,16 @@ func (c *Comm) WithNeighbors(own *topology.DistGraph) (*Comm, error) {
 	if err := c.RequireIntra(); err != nil {
 		return nil, err
 	}
+	if c.ep.Rank.Job.Strict() {
+		c.checkEdges(own)
+	}
+	return c.withGraph(own), nil
+}
+
+func (c *Comm) withGraph(own *topology.DistGraph) *Comm {
 	made := c.Private("create distributed graph")
 	made.Name, made.Topology = "", own
-	return made, nil
+	return made
 }
 
 // An Edge of a distributed graph.
@@ -101,5 +108,5 @@ func (c *Comm) WithEdges(edges []Edge, weighted bool) (*Comm, error) {
 	if !weighted {
 		own.SourceWeights, own.DestinationWeights = nil, nil
 	}
-	return c.WithNeighbors(own)
+	return c.withGraph(own), nil
 }

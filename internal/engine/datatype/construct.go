@@ -39,6 +39,7 @@ func vector(count, length, stride, unit int, t *Type) (*Type, error) {
 		return nil, err
 	}
 	var b builder
+	b.made.scattered = unit == 1
 	b.add(0, count, b.mul(stride, unit), block)
 	return b.finish()
 }
@@ -70,6 +71,7 @@ func Struct(lengths, displacements []int, types []*Type) (*Type, error) {
 
 func blocks(displacements []int, unit int, block func(i int) (length int, t *Type)) (*Type, error) {
 	var b builder
+	b.made.scattered = true
 	for i, displacement := range displacements {
 		length, t := block(i)
 		if length < 0 {
@@ -141,6 +143,7 @@ func (b *builder) add(offset, count, stride int, t *Type) {
 	}
 	made.size = b.checked.add(made.size, b.mul(count, t.size))
 	made.basics += count * t.basics
+	made.scattered = made.scattered || t.scattered
 	made.alignment = max(made.alignment, t.alignment)
 }
 

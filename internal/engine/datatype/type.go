@@ -12,6 +12,7 @@ type Type struct {
 	element   Code   // of the one predefined type that it is made of
 	basic     Code   // like element, with pairs taken apart
 	kind      Kind
+	scattered bool
 	size      int
 	basics    int // number of basic elements
 	alignment int
@@ -55,6 +56,9 @@ func (t *Type) Alignment() int { return max(t.alignment, 1) }
 
 // Predefined reports whether t is one of the package's variables.
 func (t *Type) Predefined() bool { return t.code != 0 }
+
+// Scattered reports whether t was made with displacements that may be differences of addresses.
+func (t *Type) Scattered() bool { return t.scattered }
 
 // Element is the one predefined type that t is made of, or nil if t is mixed or empty. A pair counts as one.
 func (t *Type) Element() *Type { return ByCode(t.element) }

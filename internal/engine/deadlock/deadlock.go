@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
@@ -22,22 +23,29 @@ func takeSnapshot(j *job.Job) (s snapshot, replied bool) {
 		if r.Gone.Load() != 0 {
 			continue
 		}
-		var asleep, others int64
-		for sleeper := range r.Sleepers.All(j.Segment) {
-			episode := sleeper.Episode.Load()
-			s.episodes += episode
-			if episode%2 == 1 {
-				asleep++
-				others = max(others, sleeper.Others.Load())
-				replied = replied && sleeper.Replied.Load() == query
-			}
-		}
-		if asleep == 0 || asleep < r.Actors.Load()+others || r.Holding.Load() != 0 {
+		blocked, allReplied := s.add(j, r, query)
+		if !blocked {
 			return snapshot{}, false
 		}
-		s.blocked = true
+		s.blocked, replied = true, replied && allReplied
 	}
 	return s, replied
+}
+
+// add counts a rank's episodes, and reports whether all its actors are asleep.
+func (s *snapshot) add(j *job.Job, r *wait.Record, query int64) (blocked, replied bool) {
+	var asleep, others int64
+	replied = true
+	for sleeper := range r.Sleepers.All(j.Segment) {
+		episode := sleeper.Episode.Load()
+		s.episodes += episode
+		if episode%2 == 1 {
+			asleep++
+			others = max(others, sleeper.Others.Load())
+			replied = replied && sleeper.Replied.Load() == query
+		}
+	}
+	return asleep > 0 && asleep >= r.Actors.Load()+others && r.Holding.Load() == 0, replied
 }
 
 // query has every sleeping thread look again and say what it waits for. It returns the wakes it made.
@@ -55,6 +63,7 @@ func query(j *job.Job) (wakes uint32) {
 type Detector struct {
 	last    snapshot
 	queried bool
+	polls   pollWatch
 }
 
 // Check takes the proof a step further, and gives the finding once it is complete.
@@ -62,7 +71,7 @@ func (d *Detector) Check(j *job.Job) *finding.Finding {
 	now, replied := takeSnapshot(j)
 	switch {
 	case !now.blocked || now != d.last:
-		*d = Detector{last: now}
+		d.last, d.queried = now, false
 	case !d.queried && j.Schedule.Busy():
 		// A query must not disturb the order of a seeded run that is merely slow.
 	case !d.queried:
@@ -71,19 +80,23 @@ func (d *Detector) Check(j *job.Job) *finding.Finding {
 	case replied:
 		// A wake can slip behind the pass that saw the last reply, but not behind the next.
 		if again, _ := takeSnapshot(j); again == now && !expire(j) {
-			f := finding.OfDeadlock(positions(j))
-			f.Advice = append(f.Advice, howToBuffer(j)...)
-			return f
+			return report(j)
 		}
 	}
-	return nil
+	return d.polls.check(j)
+}
+
+func report(j *job.Job) *finding.Finding {
+	f := finding.OfDeadlock(positions(j))
+	f.Advice = append(f.Advice, howToBuffer(j)...)
+	return f
 }
 
 // expire times out the waits that can, and reports whether there are any.
 func expire(j *job.Job) (found bool) {
 	for id, r := range j.Ranks() {
 		for sleeper := range r.Sleepers.All(j.Segment) {
-			if sleeper.Asleep() && sleeper.Expires {
+			if sleeper.Replied.Load() == j.Waits.Query.Load() && sleeper.Expires {
 				if !found {
 					j.Waits.Expiries.Add(1)
 				}
@@ -120,21 +133,19 @@ var idleDetails = map[job.State]string{job.Starting: ", not yet initialized", jo
 
 // positions says where each thread was at the last query.
 func positions(j *job.Job) (all []finding.Position) {
-	query, described := j.Waits.Query.Load(), map[job.Site]finding.Side{}
+	described := map[job.Site]finding.Side{}
 	for id, r := range j.Ranks() {
 		p := finding.Position{ID: int64(id), Rank: j.WorldRank(id), World: j.WorldOf(id).Number(), Detail: "already ended"}
 		if r.Gone.Load() == 0 {
 			p.Detail = "running" + idleDetails[j.State(id)]
 		}
-		for sleeper := range r.Sleepers.All(j.Segment) {
-			if sleeper.Replied.Load() == query && r.Gone.Load() == 0 {
-				site := job.Site(sleeper.Site)
-				if _, known := described[site]; !known {
-					described[site] = j.Side(id, site, "")
-				}
-				p.Waits, p.Call, p.Stack, p.Detail, p.Peer = true, described[site].What, described[site].Stack, sleeper.Detail(), int64(sleeper.Peer)
-				all = append(all, p)
+		for _, sleeper := range r.Replies(j.Segment, j.Waits.Status) {
+			site := job.Site(sleeper.Site)
+			if _, known := described[site]; !known {
+				described[site] = j.Side(id, site, "")
 			}
+			p.Waits, p.Call, p.Stack, p.Detail, p.Peer = true, described[site].What, described[site].Stack, sleeper.Detail(), int64(sleeper.Peer)
+			all = append(all, p)
 		}
 		if !p.Waits {
 			all = append(all, p)

@@ -15,7 +15,7 @@ type frame struct {
 
 // Enter begins a call from the user's program. Calls do not nest, except through Outside.
 func (r *Rank) Enter(name string, pc uintptr) {
-	if r.threaded || r.watched {
+	if r.threaded || r.inFull {
 		r.enterInFull(call{name, pc})
 	} else { // kept short enough to be inlined, as is Leave
 		r.call = call{name, pc}
@@ -31,6 +31,9 @@ func (r *Rank) enterInFull(c call) {
 	r.calls++
 	r.number = r.calls
 	r.On.Entered.Announce(r.number)
+	if r.inquiry != nil {
+		r.inquiry.entered()
+	}
 }
 
 func (r *Rank) enterThreaded(c call) {
@@ -73,12 +76,15 @@ func (r *Rank) Aside(f func()) {
 
 // Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
 func (r *Rank) Leave() {
-	if r.threaded || r.watched {
+	if r.threaded || r.inFull {
 		r.leaveInFull()
 	}
 }
 
 func (r *Rank) leaveInFull() {
+	if r.inquiry != nil {
+		r.inquiry.left()
+	}
 	r.On.Left.Announce(r.number)
 	if r.threaded {
 		r.leaveThreaded()
@@ -91,6 +97,9 @@ func (r *Rank) leaveThreaded() {
 	}
 	r.mutex.Unlock()
 }
+
+// CallPC is the pc that was given to Enter.
+func (r *Rank) CallPC() uintptr { return r.call.pc }
 
 // CallName is the name that was given to Enter.
 func (r *Rank) CallName() string { return r.call.name }

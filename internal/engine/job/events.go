@@ -19,7 +19,8 @@ type Events struct {
 	Awaited       Event[ID]     // that rank has done the last that a request or a collective needed
 	StreamStarted Event[int]    // a call that was entered without a name is now a GPU stream's work; the null stream is 0
 	Noted         Event[*finding.Finding]
-	PermitsReset  Event[struct{}] // a face must drop them all, and take none while the rank is watched
+	PermitsReset  Event[struct{}]  // a face must drop them all, and take none while the rank is watched
+	Sharing       Event[*[]Region] // a face must add the memory that ranks share through it
 
 	// What a thread did before it released something happens before what follows an acquire of the same.
 	Released, Acquired, Destroyed Event[*SyncVar]
@@ -31,7 +32,12 @@ type Events struct {
 	Unmapped           Event[int64] // an Object's mappings are gone
 	Used               Event[Use]
 	Freed              Event[Free]
+	Lost               Event[Free]   // a check has seen the program free memory that is exposed
 	Accessed           Event[Access] // only in a program with the hooks of -race, and only near memory that they watch
+
+	Allocated, Deallocated Event[Allocation]      // the first before any other rank can reach it
+	Passed                 Event[Argument]        // before the call touches it
+	Folded                 Event[datatype.Buffer] // it goes into a reduction with a predefined operation
 
 	Sent, Received Event[Message] // the user's own
 	Collected      Event[Message] // data that a collective has brought
@@ -47,6 +53,10 @@ type Events struct {
 	Granted           Event[*Attachments] // the queue's Postponed transfers may now reach their target
 	Completed         Event[Completion]
 	Waited            Event[int64] // the transfers that were left to this Exposure of the rank's memory are complete
+
+	FileOpened              Event[File]
+	FileAccessed            Event[FileAccess]
+	FileSynced, FileClosing Event[*Attachments]
 
 	Synced Event[Sync]
 	Epoch  Event[Epoch]
@@ -77,7 +87,7 @@ func (e Event[T]) Heard() bool { return e != nil }
 
 // Watch gives the events to a listener that must miss none, so that a face may answer no call by itself.
 func (r *Rank) Watch() *Events {
-	r.watched = true
+	r.watched, r.inFull = true, true
 	r.ResetPermits()
 	return &r.On
 }
@@ -87,7 +97,9 @@ func (r *Rank) Watch() *Events {
 func (r *Rank) ResetPermits() { r.On.PermitsReset.Announce(struct{}{}) }
 
 // Watched reports whether the engine must see every call.
-func (r *Rank) Watched() bool { return r.watched || r.Job.Strict() }
+func (r *Rank) Watched() bool {
+	return r.watched || r.Job.Strict() || r.inquiry != nil && r.inquiry.search != nil
+}
 
 // CallNumber tells the current call of a watched rank from all others. It is 0 outside any.
 func (r *Rank) CallNumber() int { return r.number }
@@ -136,6 +148,22 @@ type Sync struct {
 	Window int64
 	// In the separate model, it brings stores to the public copy, or transfers to the private one.
 	Publishes, Refreshes bool
+}
+
+// An Allocation is memory that MPI or SHMEM gives the rank.
+type Allocation struct {
+	Base  unsafe.Pointer
+	At    shm.Offset
+	Size  int
+	Unset bool // it is zero, but nothing promises that
+	Part  bool // other ranks' parts adjoin it
+}
+
+// An Argument is memory that the program names in a call.
+type Argument struct {
+	Buffer datatype.Buffer
+	From   unsafe.Pointer // if it is one block of a collective, where the displacements count from
+	What   string         // if it is not a call's data, such as "a window"
 }
 
 // A Flag is the bytes that a rank waits on.

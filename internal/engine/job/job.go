@@ -90,7 +90,7 @@ type header struct {
 	config      stored.Bytes
 
 	limits     cgroup.Limits // the launcher's, which its ranks share
-	_          [40]byte
+	_          [32]byte
 	supervisor wait.Event
 	schedule   sched.Shared
 	roots      [rootCount]shm.Word
@@ -109,6 +109,8 @@ const (
 	RootDirectory Root = iota // ports and published names
 	RootContexts              // the last context given to a communicator
 	RootSpawns
+	RootMemory
+	RootFiles  // that are checked for races
 	RootChecks // this one and the rest are for listeners
 	rootCount  = 16
 )

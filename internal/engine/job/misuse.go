@@ -50,6 +50,24 @@ func (r *Rank) FailUnlessAllowed(check string, build func() error) {
 	}
 }
 
+// FailSoon keeps misuse as a race is kept, so that the job goes on for long enough to show a race that is its cause.
+func (r *Rank) FailSoon(check string, site Site, build func() error) {
+	w := warning{check, site}
+	if r.warned[w] {
+		return
+	}
+	if r.warned == nil {
+		r.warned = map[warning]bool{}
+	}
+	r.warned[w] = true
+	if f := r.Finding(build()); !r.Job.Passes(check, f.Sides...) && r.Job.FirstRace(check+f.Sides[0].Where) {
+		f.Check = check
+		f.SayHowToPass()
+		r.On.Noted.Announce(f)
+		r.keep(f)
+	}
+}
+
 // GuardsBuffers reports whether calls check that a buffer which they own stays as it is. That is left
 // to the race checker where there is one.
 func (j *Job) GuardsBuffers() bool { return j.Config.Seeded && !j.Config.Race }
@@ -102,9 +120,13 @@ func (r *Rank) Note(f *finding.Finding) {
 		j.Print(f)
 	}
 	r.On.Noted.Announce(f)
-	if f.Kind != finding.Race {
-		return
+	if f.Kind == finding.Race {
+		r.keep(f)
 	}
+}
+
+func (r *Rank) keep(f *finding.Finding) {
+	j := r.Job
 	if enough, err := j.KeepRace(f); err != nil {
 		j.EndWith(f)
 	} else if enough {

@@ -39,6 +39,9 @@ type Rank struct {
 	// A face sets these once the rank has joined, and Process only if the rank has one to itself.
 	Face    Face
 	Process Process
+	Prover  Prover
+	// Clocks is nil unless the job looks for races.
+	Clocks Clocks
 
 	// Witness gives an inquest the statement of a thread that waits for this reason.
 	Witness func(Reason) any
@@ -65,12 +68,17 @@ type Rank struct {
 	pace           wait.Pace
 	polls          uint
 	accessible     bool
+	inquiry        *inquiry
+	waiting        map[int]bool // by number, the calls that wait; nil until a Turn is taken
+	ownSites       map[Site]bool
+	pollers        pollers
 	finalizing     bool
 
 	strict   bool
 	seeded   bool
 	threaded bool // calls take the mutex
 	watched  bool
+	inFull   bool // it is watched, or under an inquiry
 	multiple bool // threads come and go unannounced
 	mutex    sync.Mutex
 	On       Events

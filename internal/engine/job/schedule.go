@@ -34,7 +34,7 @@ func (r *Rank) Choose(choice sched.Choice, n int) int {
 // a rank that never waits would be done with its locks before any other asked for one.
 func (r *Rank) Hesitate() {
 	if r.Choose(sched.ChooseUnbuffered, 2) == 1 {
-		r.giveWay(1)
+		r.giveWay(1, nil)
 	}
 }
 

@@ -194,12 +194,16 @@ func (r *Rank) Spin(done func() bool) {
 }
 
 // Poll reports whether done holds. If not, it gives way to ranks that need the core.
-func (r *Rank) Poll(done func() bool) bool {
+func (r *Rank) Poll(done func() bool) bool { return r.PollFor(done, nil) }
+
+// PollFor is Poll for something that a finding can name.
+func (r *Rank) PollFor(done func() bool, describe func() Reason) bool {
 	r.Advance()
 	if done() {
+		r.Looked()
 		return true
 	}
-	r.giveWay(1)
+	r.giveWay(1, describe)
 	return false
 }
 
@@ -207,19 +211,18 @@ func (r *Rank) Poll(done func() bool) bool {
 func (r *Rank) GiveWay() {
 	if !r.Unyielding {
 		r.Advance()
-		r.giveWay(16)
+		r.giveWay(16, nil)
 	}
 }
 
 // giveWay yields at one call in every period, and much less often while cores are free.
-func (r *Rank) giveWay(period uint) {
+func (r *Rank) giveWay(period uint, describe func() Reason) {
 	if !r.pace.Crowded() && !r.pace.Several && !r.seeded {
 		period *= 64
 	}
 	r.stopIfEnded()
-	// A report of a timeout names the call that a rank keeps repeating.
-	if query := r.Job.header.Query.Load(); query != 0 && r.spareSleeper().Replied.Load() != query {
-		r.reply(r.spareSleeper(), query, Reason{Detail: "(polling)"})
+	if h := r.Job.header; h.Query.Load()|h.Inquiry.Load() != 0 {
+		r.polled(describe)
 	}
 	if r.polls++; r.polls&(period-1) == 0 {
 		r.scheduler.Yield()

@@ -173,5 +173,8 @@ func (f *File) transfer(a Access, position int) (size int, err error) {
 			size = a.Buffer.Size()
 		}
 	})
+	if size > 0 && f.events().FileAccessed.Heard() {
+		f.announceAccess(a, view, position, size)
+	}
 	return size, systemFault(err)
 }

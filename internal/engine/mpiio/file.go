@@ -17,6 +17,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/hint"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -40,6 +41,7 @@ type File struct {
 	hints    info.Info // those that were given and taken
 	at       shm.Offset
 	record   *record
+	attached job.Attachments
 }
 
 // Open is collective. It fails in every rank or in none.
@@ -55,6 +57,9 @@ func Open(c *comm.Comm, name string, mode Mode, hints *info.Info) (*File, error)
 		return nil, err
 	}
 	f.TakeHints(hints)
+	if f.events().FileOpened.Heard() {
+		f.announceOpened()
+	}
 	return f, nil
 }
 
@@ -120,6 +125,7 @@ func (f *File) open(name string, permissions fs.FileMode) error {
 
 // Close is collective. The file is closed even if it fails.
 func (f *File) Close() error {
+	f.events().FileClosing.Announce(&f.attached)
 	err := f.comm.Agree("close", cmp.Or(systemFault(f.system.Close()), f.requireIdle()))
 	if f.mode.has(DeleteOnClose) {
 		var removal error
@@ -198,6 +204,7 @@ func (f *File) Sync() error {
 	if errors.Is(err, syscall.EINVAL) { // a device such as /dev/null has nothing to write back
 		err = nil
 	}
+	defer f.events().FileSynced.Announce(&f.attached)
 	return f.comm.AgreeIfAllCome("sync", cmp.Or(systemFault(err), f.requireIdle()))
 }
 

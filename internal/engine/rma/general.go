@@ -148,8 +148,12 @@ func (w *Window) Test() (bool, error) {
 		return false, w.notPosted()
 	}
 	w.deliver()
-	done := w.rank.Poll(func() bool {
-		return !slices.ContainsFunc(w.posted, func(q *comm.Request) bool { return !q.Done() }) && w.isDelivered()
+	missing := func() int { return slices.IndexFunc(w.posted, func(q *comm.Request) bool { return !q.Done() }) }
+	done := w.rank.PollFor(func() bool { return missing() < 0 && w.isDelivered() }, func() job.Reason {
+		if i := missing(); i >= 0 {
+			return w.signal(w.posted[i], "complete its access to").Describe()
+		}
+		return job.Reason{}
 	})
 	if done {
 		w.endExposure()

@@ -206,6 +206,7 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.rank.Job.Strict() {
 		held.site, held.lazy = w.rank.Site(), !held.promised && w.mayLockLazily(target)
 	}
+	w.rank.Looked()
 	w.closeFence()
 	w.announceEpoch("lock", target, true)
 	w.turn(kind)

@@ -22,6 +22,7 @@ type Block struct {
 	Base unsafe.Pointer
 	at   shm.Offset
 	size int
+	used job.Allocation
 }
 
 // AllocBlock gives zeroed memory, aligned as the hint mpi_minimum_memory_alignment asks.
@@ -39,12 +40,16 @@ func AllocBlock(r *job.Rank, size int, given *info.Info) (Block, error) {
 		return Block{}, fault.Failed(fault.NoMem, "%v", err)
 	}
 	base := r.Job.Segment.Pointer(at)
-	return Block{unsafe.Add(base, -uintptr(base)&uintptr(alignment-1)), at, padded}, nil
+	skipped := -uintptr(base) & uintptr(alignment-1)
+	used := job.Allocation{Base: unsafe.Add(base, skipped), At: at + shm.Offset(skipped), Size: size, Unset: true}
+	r.On.Allocated.Announce(used)
+	return Block{used.Base, at, padded, used}, nil
 }
 
 // Free takes the memory back. It does nothing to the zero Block.
 func (b Block) Free(r *job.Rank) {
 	if b.at != 0 {
+		r.On.Deallocated.Announce(b.used)
 		r.Job.Segment.Free(b.at, b.size)
 	}
 }

@@ -199,6 +199,10 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	if w.table.shared != 0 {
 		w.base, _ = w.rank.Reach(own.place)
 	}
+	if w.table.shared != 0 && w.rank.On.Allocated.Heard() {
+		w.rank.On.Allocated(w.sharedPart(own.place, own.size))
+		_ = c.DoInternal(comm.Internal{Name: "fill window"})
+	}
 	w.comm = c.Private("window")
 	w.comm.Name, w.comm.Topology = w.String(), nil
 	if w.flavor == FlavorShared {
@@ -211,6 +215,10 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 	}
 	w.announce()
 	return w, nil
+}
+
+func (w *Window) sharedPart(place job.Place, size int) job.Allocation {
+	return job.Allocation{Base: w.base, At: place.Offset, Size: size, Unset: true, Part: true}
 }
 
 // partsToAlign gives this rank's part if it has slack, and those that must follow it.
@@ -301,6 +309,9 @@ func (w *Window) Free() error {
 	}
 	if w.base != nil {
 		w.rank.On.Withdrawn.Announce(job.Region{Base: w.base, Size: w.own().size, Separate: w.copies.Number()})
+	}
+	if w.table.shared != 0 {
+		w.rank.On.Deallocated.Announce(w.sharedPart(w.own().place, w.own().size))
 	}
 	w.freeRegions()
 	w.releaseMemory()

@@ -120,20 +120,26 @@ func heapMismatch(g comm.Gathered, pe int, first, other request) error {
 	return f
 }
 
-// Alloc is collective, and gives size zeroed bytes. An alignment of 0 asks for the usual one.
+// Contents is what an allocation is promised to hold.
+type Contents bool
+
+// The contents. Both are zeros, unless a listener changes them.
+const Zeroed, Unset Contents = false, true
+
+// Alloc is collective, and gives size bytes. An alignment of 0 asks for the usual one.
 // It gives nil if the heap is full, and for a size of 0, at which it waits for nobody.
-func (p *PE) Alloc(size, alignment int) (unsafe.Pointer, error) {
+func (p *PE) Alloc(size, alignment int, contents Contents) (unsafe.Pointer, error) {
 	if alignment < 0 || alignment&(alignment-1) != 0 {
 		return nil, p.misuse(fault.Arg, "asks for an alignment of %d, which is not a power of two", uint(alignment))
 	}
 	if size == 0 {
 		return nil, nil
 	}
-	return p.allocate(request{size: size, alignment: max(alignment, gap)}, 0)
+	return p.allocate(request{size: size, alignment: max(alignment, gap)}, 0, contents)
 }
 
 // allocate counts credit bytes as free, since they are about to be.
-func (p *PE) allocate(q request, credit int) (unsafe.Pointer, error) {
+func (p *PE) allocate(q request, credit int, contents Contents) (unsafe.Pointer, error) {
 	const full, inOpenArena = 0, 1
 	h, segment, page := &p.heap, p.Rank.Job.Segment, os.Getpagesize()
 	packed, stride := q.size <= maxPacked && q.alignment <= page, arenaSize
@@ -168,7 +174,11 @@ func (p *PE) allocate(q request, credit int) (unsafe.Pointer, error) {
 	if packed {
 		h.open = a
 	}
-	return p.carve(a, q), nil
+	base := p.carve(a, q, contents)
+	if p.Rank.On.Allocated.Heard() { // a put must not come before its target's listener
+		err = p.World.comm.DoInternal(comm.Internal{Name: "fill allocation"})
+	}
+	return base, err
 }
 
 func (p *PE) newArena(at shm.Offset, stride, alignment int) (a *arena, err error) {
@@ -180,7 +190,7 @@ func (p *PE) newArena(at shm.Offset, stride, alignment int) (a *arena, err error
 	return a, err
 }
 
-func (p *PE) carve(a *arena, q request) unsafe.Pointer {
+func (p *PE) carve(a *arena, q request, contents Contents) unsafe.Pointer {
 	h, offset := &p.heap, roundUp(a.used, q.alignment)
 	a.used = offset + q.size + gap
 	a.live++
@@ -194,7 +204,12 @@ func (p *PE) carve(a *arena, q request) unsafe.Pointer {
 	o.first = uintptr(p.Rank.Job.Segment.Pointer(o.at))
 	p.objects.insert(p.Rank, o)
 	p.announceExposed(Range{o.start, o.start + uintptr(o.size)}, p.place(&o, p.Me()).Offset, o.serial)
+	p.Rank.On.Allocated.Announce(p.allocationOf(&o, contents))
 	return shm.Address(o.start)
+}
+
+func (p *PE) allocationOf(o *object, contents Contents) job.Allocation {
+	return job.Allocation{Base: shm.Address(o.start), At: p.place(o, p.Me()).Offset, Size: o.size, Unset: contents == Unset}
 }
 
 func (p *PE) release(a *arena) { p.Rank.Job.Segment.Free(a.at, a.stride*p.Size()) }
@@ -238,6 +253,7 @@ func (p *PE) Free(address unsafe.Pointer) error {
 	p.objects.remove(o.start)
 	p.Rank.On.Unmapped.Announce(-int64(o.serial))
 	p.Rank.On.Withdrawn.Announce(job.Region{Base: address, Size: o.size})
+	p.Rank.On.Deallocated.Announce(p.allocationOf(&o, Unset))
 	delete(h.arenas, o.serial)
 	a.live--
 	h.used -= o.size
@@ -265,7 +281,7 @@ func (p *PE) discard(o *object) {
 func (p *PE) Realloc(address unsafe.Pointer, size int) (unsafe.Pointer, error) {
 	switch {
 	case address == nil:
-		return p.Alloc(size, 0)
+		return p.Alloc(size, 0, Unset)
 	case size == 0:
 		return nil, p.Free(address)
 	}
@@ -273,7 +289,7 @@ func (p *PE) Realloc(address unsafe.Pointer, size int) (unsafe.Pointer, error) {
 	if err != nil {
 		return nil, err
 	}
-	moved, err := p.allocate(request{size: size, alignment: gap, old: old.serial}, old.size)
+	moved, err := p.allocate(request{size: size, alignment: gap, old: old.serial}, old.size, Unset)
 	if moved == nil {
 		return nil, err
 	}

@@ -107,6 +107,12 @@ func (p *PE) TryLock(address unsafe.Pointer) (bool, error) {
 	if err != nil || l.ownLink()&queued != 0 {
 		return false, err
 	}
+	if p.Rank.Job.Strict() || p.Rank.UnderInquiry() { // a try that is sure to fail then changes nothing, and so counts as a poll
+		last, err := l.change(l.tail, 0, reduce.NoOp, 0, 0)
+		if err != nil || last > 0 && last <= p.Size() && last != p.Me()+1 && l.ownLink() == 0 {
+			return err == nil && p.Rank.Poll(func() bool { return false }), err
+		}
+	}
 	ahead, err := l.join(nil)
 	if err == nil && ahead != None {
 		err = l.setLink(0)

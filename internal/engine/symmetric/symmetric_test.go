@@ -81,7 +81,7 @@ func take(p *symmetric.PE, s heapStep, old block, others []block) block {
 	if old.words != nil {
 		base = et.Must(p.Realloc(old.base(), 8*s.Words))
 	} else {
-		base = et.Must(p.Alloc(8*s.Words, s.Alignment))
+		base = et.Must(p.Alloc(8*s.Words, s.Alignment, symmetric.Zeroed))
 		et.Equal("misalignment", uintptr(base)%uintptr(max(s.Alignment, 16)), 0)
 	}
 	used := s.Words

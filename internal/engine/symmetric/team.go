@@ -23,6 +23,7 @@ func (p *PE) newTeam(c *comm.Comm, name string) *Team {
 	if c == nil {
 		return nil
 	}
+	c.AnyThread = true // a GPU's blocks and streams share a team
 	if c.Name = name; name == "" {
 		c.Name = "a team of " + finding.Count(c.Size(), "PE")
 	}

@@ -95,7 +95,7 @@ func (p *PE) Test(w *Watch) (bool, error) {
 	if err := p.Prepare(w); err != nil {
 		return false, err
 	}
-	return p.Rank.Poll(w.Done), nil
+	return p.Rank.PollFor(w.Done, w.Describe), nil
 }
 
 // Read gives the bits of one of the PE's own symmetric elements, atomically.

@@ -85,6 +85,9 @@ func (q *Queue) Issue(op *Op) error {
 	if q.rank.On.Issued.Heard() {
 		q.announce(op)
 	}
+	if q.rank.UnderInquiry() {
+		q.tellInquiry(op)
+	}
 	if !q.rank.Job.Config.Seeded {
 		return q.apply(op)
 	}

@@ -17,6 +17,7 @@ type Status struct { //c:wait job_status
 	Query    shm.Word // counts the times that the supervisor has asked what threads wait for
 	Ranks    shm.Word // ever made
 	Expiries shm.Word // counts the times that nothing but the timeout of a wait could move the job on
+	Inquiry  shm.Word
 }
 
 // An Event is an event count: it advances after every change that its owner may be waiting for.

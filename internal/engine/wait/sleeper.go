@@ -13,6 +13,7 @@ type Record struct {
 	Actors   shm.Word // threads and streams that act for the rank
 	Holding  shm.Word // transfers have yet to land
 	Gone     shm.Word // the process or goroutine has ended
+	answer   shm.Word // to an Inquiry
 	Sleepers stored.List[Sleeper]
 }
 
@@ -26,6 +27,7 @@ type Sleeper struct {
 	Unbuffered shm.Offset   // a job.Site
 	Statement  stored.Bytes // only at an inquest
 	Expires    bool
+	Polls      bool // it never sleeps, but stands for a call that the rank keeps repeating
 	length     int
 	detail     [200]byte
 }

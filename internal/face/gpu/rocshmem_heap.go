@@ -42,7 +42,7 @@ type heap struct {
 }
 
 func (c *call) openHeap(p *symmetric.PE) {
-	word, err := p.Alloc(shm.SizeOf[shm.Word](1), 0)
+	word, err := p.Alloc(shm.SizeOf[shm.Word](1), 0, symmetric.Zeroed)
 	c.check(err)
 	c.symmetricHeap = heap{pads: !c.rank.Job.Strict() || c.rank.Job.Allowed(paddingCheck), movedOn: (*shm.Word)(word)}
 }
@@ -60,7 +60,7 @@ func (c *call) allocateSymmetric(bytes int) uint64 {
 	if h.pads && bytes > 0 {
 		padded = max(bytes, bytes+padding(bytes)) // which may overflow
 	}
-	base, err := c.pe().Alloc(padded, granule)
+	base, err := c.pe().Alloc(padded, granule, symmetric.Zeroed)
 	c.check(err)
 	if base == nil {
 		return 0

@@ -2,6 +2,7 @@
 #ifndef SIMRUN_GUEST_H
 #define SIMRUN_GUEST_H
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -35,6 +36,33 @@ extern __thread volatile struct thread {
     uint32_t traps;       // the program's floating-point traps that are off while it is in Go
     struct timespec wait; // the longest sleep, which a signal cuts to nothing
 } simrun_thread __attribute__((tls_model("initial-exec")));
+
+// The thread that Go suspects of polling for ever.
+extern struct followed {
+    bool on;
+    pthread_t thread;
+    uintptr_t stack_start, stack_end, clocks_start, clocks_end;
+    uintptr_t registers[7]; // at its latest call, the stack pointer first
+    int64_t steps_left;     // of its own code; 0 once an instruction has gone unseen, or may have brought news
+} simrun_followed;
+
+// Makes a call while a thread is followed.
+uint64_t simrun_follow(uint64_t call(int, int, const void *, uint64_t *), int api, int function, const void *caller, uint64_t *args);
+
+// Tells the memory and the threads of Go's runtime from the program's.
+extern struct claims {
+    uint64_t count;
+    struct claim {
+        uintptr_t start, end;
+        int thread; // whose stack this is the top of, or 0
+        bool undone;
+    } list[1024];
+} simrun_claims;
+
+void simrun_claim(struct claim claim);
+
+// The C library's own, which a sanitizer does not hide.
+int __sigaction(int number, const struct sigaction *action, struct sigaction *previous) __attribute__((visibility("default")));
 
 // Runs the handlers of the signals that are held.
 void simrun_release_signals(void);

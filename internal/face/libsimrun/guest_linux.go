@@ -2,7 +2,7 @@ package main
 
 /*
 #cgo CFLAGS: -D_GNU_SOURCE
-#cgo LDFLAGS: -Wl,--wrap=pthread_create -Wl,--wrap=pthread_getattr_np -Wl,--wrap=sigaction -Wl,--wrap=mmap -ldl
+#cgo LDFLAGS: -Wl,--wrap=pthread_create -Wl,--wrap=pthread_getattr_np -Wl,--wrap=sigaction -Wl,--wrap=mmap -Wl,--wrap=munmap -ldl
 #include "guest.h"
 */
 import "C"

@@ -152,9 +152,6 @@ __attribute__((visibility("hidden"))) int __wrap_sigaction(int number, const str
     return 0;
 }
 
-// The C library's own, which a sanitizer does not hide.
-int __sigaction(int number, const struct sigaction *action, struct sigaction *previous);
-
 // Putting an action back as it was shows what the C library adds to each.
 static void learn_restorer(void) {
     struct sigaction action;

@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 // Go's monitor thread polls every 20 microseconds whenever a rank has been outside Go for that long, which
 // can treble the cost of a job with more ranks than cores. A thread inherits its timer slack, so the monitor is
@@ -29,6 +31,8 @@ struct start {
 static void *begin(void *record) {
     struct start start = *(struct start *)record;
     simrun_begin_in_go();
+    uintptr_t top = ((uintptr_t)pthread_self() | (uintptr_t)(getpagesize() - 1)) + 1; // the C library's record ends the stack
+    simrun_claim((struct claim){.start = (uintptr_t)&start, .end = top, .thread = (int)syscall(SYS_gettid)});
     free(record);
     return start.run(start.argument);
 }

@@ -164,14 +164,17 @@ func (n ints) setFlag(flag bool) {
 	}
 }
 
+func (n ints) width() int {
+	if n.wide {
+		return 8
+	}
+	return 4
+}
+
 // element is number i of the array.
 func (n ints) element(i int) ints {
-	size := 4
-	if n.wide {
-		size = 8
-	}
 	n.required()
-	n.address += address(i * size)
+	n.address += address(i * n.width())
 	return n
 }
 

@@ -136,6 +136,7 @@ func mpiCommGetAttr(c *call, cm *communicator, key int, out address) (bool, erro
 	switch key {
 	case abi.MPI_TAG_UB:
 		value = &c.environment.tagLimit
+		c.endpoint.TagBoundAsked()
 	case abi.MPI_IO:
 		value = &c.environment.io
 	case abi.MPI_HOST:

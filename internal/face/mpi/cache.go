@@ -74,7 +74,9 @@ func (st *State) withdraw(about, h handle, key int) {
 		}
 	case ofEpoch:
 		a.windows[cacheIndex(h, 0, len(a.windows))].handle = 0
-		a.epoch++
+		if st.cache != nil { // else there are none, and a count would hide that a loop repeats
+			a.epoch++
+		}
 	case ofAttribute:
 		if index := cacheIndex(h, key, len(a.attributes)); st.usedRuns[index/attributeRun] {
 			a.attributes[index].kind = 0

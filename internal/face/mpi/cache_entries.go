@@ -10,8 +10,7 @@ import (
 // C's memory. An entry is empty if its handle or kind is zero, or its epoch is old.
 // What it points to is kept alive by its owner until the entry is withdrawn. A nil cache takes nothing.
 type answerCache struct { //c:mpi
-	epoch       uint64 // targets of any other are void; never 0 while in use
-	wantsFrames uint64
+	epoch       uint64  // targets of any other are void; never 0 while in use
 	pace        address `c:"struct pace *"`
 	eagerRing   address `c:"struct eager_ring *"` // this rank's, once it has received
 	idle        address `c:"const bool *"`        // Endpoint.Idle, once there is an eager ring or a route

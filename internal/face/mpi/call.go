@@ -22,7 +22,6 @@ type call struct {
 	*State
 	name     string
 	caller   uintptr
-	stack    address     // near the top of the user's stack
 	large    bool        // this is the _c form
 	owner    *errorOwner // whose handler gets an error; nil for the default
 	entered  bool        // it holds the rank
@@ -32,7 +31,7 @@ type call struct {
 // Function numbers beside the table's.
 const ( //c:mpi_call SIMRUN_
 	missingFunction = -1 // says that the function that the first word names is not implemented
-	offerCache      = -2 // the words are an answerCache, simrun_mpi_frames and simrun_for_open_mpi
+	offerCache      = -2 // the words are an answerCache and simrun_for_open_mpi
 	advance         = -3 // moves requests on, within the function that the first word names
 )
 
@@ -41,7 +40,7 @@ func (st *State) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
 	var f *function
 	switch number {
 	case offerCache:
-		st.offered, st.framesOfCall, st.builtForOpenMPI = at[answerCache](args[0], "cache"), uintptr(args[1]), args[2] != 0
+		st.offered, st.builtForOpenMPI = at[answerCache](args[0], "cache"), args[1] != 0
 		return 0
 	case missingFunction:
 		f = &function{name: readString(address(args[0]), "name")}
@@ -58,7 +57,7 @@ func (st *State) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
 		return st.callWithoutRank(f, &call{State: st, name: f.name, caller: caller, large: large}, args)
 	}
 	st.rank.Enter(f.name, caller)
-	if st.mainThreadOnly {
+	if st.checksThreads {
 		st.checkThread(f)
 	}
 	var c *call
@@ -117,7 +116,6 @@ func (c *call) enter() {
 }
 
 func (c *call) complete(f *function, args *arguments) uint64 {
-	c.stack = addressOf(args)
 	var err error
 	switch {
 	case f.run == nil:

@@ -44,6 +44,7 @@ func (c *call) deliver(q *comm.Request, err error, out *handle) error {
 // A side is the arguments for what a rank sends or receives. They are read only if its role needs them.
 type side interface {
 	inPlace() bool
+	start() address
 	blocks(st *State, peers int) comm.Blocks
 }
 
@@ -61,6 +62,7 @@ type varying struct {
 func (v varying) inPlace() bool { return v.base == abi.MPI_IN_PLACE }
 
 func (v varying) blocks(st *State, peers int) comm.Blocks {
+	st.announceCounts(v.counts, v.displacements, peers)
 	t := st.committed(v.datatype)
 	list := make([]datatype.Buffer, peers)
 	for i := range list {
@@ -79,6 +81,7 @@ type mixed struct {
 func (m mixed) inPlace() bool { return m.base == abi.MPI_IN_PLACE }
 
 func (m mixed) blocks(st *State, peers int) comm.Blocks {
+	st.announceCounts(m.counts, ints{}, peers) // an empty block's displacement is not read
 	list := make([]datatype.Buffer, peers)
 	for i, t := range array[handle](m.datatypes, "types", peers) {
 		if count := m.counts.element(i).get(); count != 0 { // an empty block may have any type, as in MPICH
@@ -115,9 +118,9 @@ func exchange[S, R side](st *State, cm *communicator, kind comm.Kind, root int, 
 			op.Recv = recv.blocks(st, role.Receives)
 		}
 	}
-	if st.checksVariables() && kind < comm.NeighborAllgather { // a missing neighbour's block need not exist
-		st.checkBlocks(op.Send, role.Sends)
-		st.checkBlocks(op.Recv, role.Receives)
+	if st.rank.On.Passed.Heard() && !lacksNeighbor(cm, kind) {
+		st.announceBlocks(op.Send, role.Sends, send.start())
+		st.announceBlocks(op.Recv, role.Receives, recv.start())
 	}
 	return op, nil
 }

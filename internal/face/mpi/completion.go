@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"cmp"
+	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
@@ -79,6 +80,7 @@ func peek(c *call, h *handle, s *status) error {
 }
 
 func (st *State) engineRequests(handles []handle) []*comm.Request {
+	announceArray(st, "an array of requests", handles)
 	list := beginCopy[*comm.Request](len(handles))
 	for _, h := range handles {
 		var active *comm.Request
@@ -92,6 +94,7 @@ func (st *State) engineRequests(handles []handle) []*comm.Request {
 
 // endMany ends count requests, which index picks. Statuses get error codes only if one has failed.
 func (c *call) endMany(end ending, handles []handle, count int, index func(int) int, statuses []status) error {
+	announceArray(c.State, "an array of statuses", statuses[:min(count, len(statuses))])
 	var first error
 	var owner *errorOwner
 	for i := range count {
@@ -140,6 +143,7 @@ func (c *call) endAny(end ending, handles []handle, done int, index ints, s *sta
 }
 
 func mpiWait(c *call, h *handle, s *status) error {
+	c.claim(unsafe.Slice(h, 1))
 	if q := c.activeRequest(*h); q != nil && !q.Done() {
 		c.rank.Wait(q.Request)
 	}
@@ -147,16 +151,19 @@ func mpiWait(c *call, h *handle, s *status) error {
 }
 
 func mpiWaitall(c *call, _ int, handles []handle, statuses []status) error {
+	c.claim(handles)
 	c.endpoint.WaitAll(c.engineRequests(handles))
 	return c.endAll(finish, handles, statuses)
 }
 
 func mpiWaitany(c *call, _ int, handles []handle, index ints, s *status) error {
+	c.claim(handles)
 	index.required()
 	return c.endAny(finish, handles, c.endpoint.WaitAny(c.engineRequests(handles)), index, s)
 }
 
 func mpiWaitsome(c *call, _ int, handles []handle, count, indices ints, statuses []status) error {
+	c.claim(handles)
 	count.required()
 	done := c.endpoint.WaitSome(c.engineRequests(handles))
 	return c.endSome(finish, handles, done, done != nil, count, indices, statuses)
@@ -193,17 +200,23 @@ func (c *call) testSome(end ending, handles []handle, count, indices ints, statu
 	return c.endSome(end, handles, done, active, count, indices, statuses)
 }
 
-func mpiTest(c *call, h *handle, flag ints, s *status) error { return c.test(finish, h, flag, s) }
+func mpiTest(c *call, h *handle, flag ints, s *status) error {
+	c.claim(unsafe.Slice(h, 1))
+	return c.test(finish, h, flag, s)
+}
 
 func mpiTestall(c *call, _ int, handles []handle, flag ints, statuses []status) error {
+	c.claim(handles)
 	return c.testAll(finish, handles, flag, statuses)
 }
 
 func mpiTestany(c *call, _ int, handles []handle, index, flag ints, s *status) error {
+	c.claim(handles)
 	return c.testAny(finish, handles, index, flag, s)
 }
 
 func mpiTestsome(c *call, _ int, handles []handle, count, indices ints, statuses []status) error {
+	c.claim(handles)
 	return c.testSome(finish, handles, count, indices, statuses)
 }
 

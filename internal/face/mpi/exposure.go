@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"syscall"
+	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -11,10 +12,9 @@ import (
 
 // An exposure is memory of the user's that a window lets other ranks reach. It must outlive that.
 type exposure struct {
-	start  address
-	size   int
-	site   job.Site
-	thread int // whose stack holds it, if that is known
+	start address
+	size  int
+	site  job.Site
 }
 
 func (st *State) expose(w *window, start address, size int) {
@@ -22,11 +22,6 @@ func (st *State) expose(w *window, start address, size int) {
 		return
 	}
 	e := exposure{start: start, size: size, site: st.rank.Site()}
-	if st.checkVariable(start, size); st.checksVariables() {
-		if f, _ := st.frameOf(start); f.top != 0 {
-			e.thread = syscall.Gettid()
-		}
-	}
 	if w.exposures == nil {
 		w.exposures = map[address]exposure{}
 	}
@@ -36,13 +31,23 @@ func (st *State) expose(w *window, start address, size int) {
 	}
 }
 
+// announceWindow is for memory that is about to be exposed.
+func (st *State) announceWindow(base unsafe.Pointer, size int) unsafe.Pointer {
+	st.announceBytes("a window", address(uintptr(base)), size)
+	return base
+}
+
 const exposureCheck = "window-memory"
 
 // exposureProblem words what has become of the memory.
 func (st *State) exposureProblem(e exposure, w *window, what string) func() error {
 	return func() error {
-		return fault.New(fault.Buffer, "the memory of %s %s", w, what).With(st.rank.Job.Side(st.rank.ID, e.site, "")).
-			Advise("Memory must stay allocated until its window is freed, or it is detached.")
+		r := st.rank
+		problem := fault.New(fault.Buffer, "the memory of %s %s", w, what).With(r.Job.Side(r.ID, e.site, ""))
+		if w.freed == e.start && w.freedAt != r.Site() {
+			problem.With(r.Job.Side(r.ID, w.freedAt, ""))
+		}
+		return problem.Advise("Memory must stay allocated until its window is freed, or it is detached.")
 	}
 }
 
@@ -55,30 +60,26 @@ func (st *State) checkNotFreed(w *window) {
 
 // checkAlive is for the call that ends an exposure.
 func (e exposure) checkAlive(c *call, w *window) {
-	// Further below the stack pointer than this, memory may belong to another stack of the same thread.
-	const nearby = 64 << 10
 	page := uintptr(e.start) &^ uintptr(os.Getpagesize()-1)
-	if _, _, errno := syscall.RawSyscall(syscall.SYS_MSYNC, page, uintptr(e.start)-page+uintptr(e.size), syscall.MS_ASYNC); errno == syscall.ENOMEM {
+	if _, _, errno := syscall.RawSyscall(syscall.SYS_MSYNC, page, uintptr(e.start)-page+uintptr(e.size), syscall.MS_ASYNC); errno == syscall.ENOMEM && w.freed != e.start {
 		c.rank.Warn(exposureCheck, c.exposureProblem(e, w, "was freed or unmapped"))
-	} else if e.thread != 0 && e.thread == syscall.Gettid() && e.start < c.stack && c.stack < e.start+address(e.size)+nearby {
-		c.rank.Survivable(exposureCheck, c.exposureProblem(e, w, "is a variable of a function that has returned"))
 	}
 }
 
-// checkNotExposed is for memory that is about to be freed. Many programs do that just before they free
+// checkNotExposed is for memory that is freed. Many programs do that just before they free
 // the window, and come to no harm.
-func (st *State) checkNotExposed(start address, size int) {
+func (st *State) checkNotExposed(block job.Free) {
 	for w := range st.windows.all {
 		var inside []address
 		for exposed := range w.exposures {
-			if exposed-start < address(size) {
+			if block.Start <= uint64(exposed) && uint64(exposed) < block.End {
 				inside = append(inside, exposed)
 			}
 		}
 		if inside == nil {
 			continue
 		}
-		w.freed = slices.Min(inside)
+		w.freed, w.freedAt = slices.Min(inside), block.Site
 		st.rank.ResetPermits() // so that the next fence is checked
 		if e := w.exposures[w.freed]; w.CheckFree() != nil {
 			st.rank.Survivable(exposureCheck, st.exposureProblem(e, w, "is freed while an epoch is open"))

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/mpiio"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 )
@@ -21,7 +22,11 @@ func mpiFileIaccess(c *call, kind mpiio.Kind, f *file, b datatype.Buffer) (*requ
 }
 
 func mpiFileIaccessAt(c *call, kind mpiio.Kind, f *file, offset int, b datatype.Buffer) (*request, error) {
-	return c.started(f.Start(mpiio.Access{Kind: kind, Offset: offset, Buffer: b}))
+	q, err := f.Start(mpiio.Access{Kind: kind, Offset: offset, Buffer: b})
+	if used := c.rank.On.Used; used.Heard() && err == nil {
+		used(job.Use{Site: c.rank.Site(), Buffer: b, Request: q.Attachments(), Write: kind&mpiio.Write == 0, Nonblocking: true})
+	}
+	return c.started(q, err)
 }
 
 func mpiFileAccessBegin(c *call, kind mpiio.Kind, f *file, b datatype.Buffer) error {

@@ -27,16 +27,15 @@ func (c *call) open(level int) {
 		c.rank.AllowAnyThread()
 		c.anyThread = true
 	}
-	if c.offered != nil && c.rank.Job.Strict() && !c.rank.Job.Allowed("buffer-size") {
-		c.offered.wantsFrames = 1
-	}
-	c.mainThreadOnly = false // a session has no main thread
+	c.rank.On.Lost = c.checkNotExposed
+	c.checksThreads = false // a session has no main thread
 	c.endpoint = c.native.Endpoint()
 	c.endpoint.IsFull = c.isFull
 	c.native.Begin()
 	c.openings.Add(1)
 	if !c.joined.Load() {
 		c.rank.On.PermitsReset.Listen(c.resetCache)
+		c.rank.On.Sharing.Listen(c.State.listShared)
 	}
 	c.rank.ResetPermits()
 	c.joined.Store(true)
@@ -46,6 +45,7 @@ func (c *call) open(level int) {
 func (st *State) shut() {
 	if st.openings.Add(-1) == 0 {
 		st.reportLeaks()
+		st.endpoint.WarnOfLargeTags()
 	}
 	st.native.End()
 }
@@ -81,7 +81,7 @@ func (c *call) initialize(level int) error {
 	c.communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: c.endpoint.Self(), errorOwner: errorOwner{errhandler: c.initialHandler()}, state: c.State})
 	c.threadLevel.Store(int32(level))
 	c.mainThread.Store(int64(syscall.Gettid()))
-	c.mainThreadOnly = c.rank.Job.Strict() && c.openings.Load() == 1 && onlyMainThreadMayCall(level)
+	c.checksThreads = c.rank.Job.Strict() && c.openings.Load() == 1 && level != abi.MPI_THREAD_MULTIPLE
 	c.infos.shared = level != abi.MPI_THREAD_SINGLE && !c.rank.Threaded() && !c.rank.Watched()
 	c.initialized.Store(true)
 	return nil
@@ -102,7 +102,7 @@ func mpiFinalize(c *call) error {
 			c.rank.Survivable("leftover", func() error { return err })
 		}
 	}
-	c.mainThreadOnly = false
+	c.checksThreads = false
 	c.endpoint.Finalize()
 	for _, cm := range builtIn {
 		c.communicators.remove(cm)

@@ -21,6 +21,12 @@ func (st *State) reportLeaks() {
 	st.datatypes.reportLeaks()
 	st.operators.reportLeaks()
 	st.groups.reportLeaks()
+	for q := range st.requests.all {
+		if q.IsPersistent() && !q.Active() { // an active one is a leftover
+			q.origin = q.Site()
+		}
+	}
+	st.requests.reportLeaks()
 }
 
 func (t *table[T]) reportLeaks() {
@@ -57,5 +63,9 @@ func (t *table[T]) leakOf(made map[job.Site]int) error {
 	if count == 0 {
 		return nil
 	}
-	return fault.New(t.class, "%s never freed", finding.Count(count, t.noun)).With(first)
+	noun := t.noun
+	if t.class == fault.Request {
+		noun = "persistent " + noun
+	}
+	return fault.New(t.class, "%s never freed", finding.Count(count, noun)).With(first)
 }

@@ -30,10 +30,9 @@ func mpiFreeMem(c *call, start address) error {
 		}
 		return c.rank.Forgive(foreign)
 	}
-	c.checkNotExposed(start, block.size)
-	if freed := c.rank.On.Freed; freed.Heard() {
-		freed(job.Free{Site: c.rank.Site(), Start: uint64(start), End: uint64(start) + uint64(block.size)})
-	}
+	freed := job.Free{Site: c.rank.Site(), Start: uint64(start), End: uint64(start) + uint64(block.size)}
+	c.checkNotExposed(freed)
+	c.rank.On.Freed.Announce(freed)
 	delete(c.allocations, start)
 	block.Free(c.rank)
 	return nil

@@ -38,13 +38,13 @@ func (st *State) operand(origin userBuffer, op *reduce.Op) datatype.Buffer {
 
 func mpiGetAccumulate(c *call, origin userBuffer, result datatype.Buffer, to rma.Target, o *operator, w *window) error {
 	op := c.operationOn(o, abi.MPI_BYTE) // the engine refuses a user's operation, which alone needs the datatype
-	return w.GetAccumulate(c.operand(origin, op), result, to, op)
+	return w.GetAccumulate(c.sized(c.operand(origin, op), to.Rank), result, to, op)
 }
 
 func mpiFetchAndOp(c *call, origin, result address, t handle, peer, displacement int, o *operator, w *window) error {
 	op := c.operationOn(o, t)
 	given, fetched, to := c.operand(userBuffer{origin, 1, t}, op), c.buffer(result, 1, t), c.target(peer, displacement, 1, t)
-	return c.cache.rememberTarget(w, to, w.FetchAndOp(given, fetched, to, op))
+	return c.cache.rememberTarget(w, to, w.FetchAndOp(c.sized(given, peer), c.sized(fetched, peer), to, op))
 }
 
 func mpiCompareAndSwap(c *call, origin, compare, result address, t handle, peer, displacement int, w *window) error {

@@ -7,7 +7,7 @@ import (
 )
 
 // packedPart gives size bytes, from position on, of the user's packing buffer.
-func packedPart(base address, capacity, position, size int) []byte {
+func (st *State) packedPart(base address, capacity, position, size int) []byte {
 	switch {
 	case capacity < 0 || position < 0:
 		refuse(fault.Arg, "the packed buffer has size %d and position %d, and neither may be negative", capacity, position)
@@ -17,16 +17,17 @@ func packedPart(base address, capacity, position, size int) []byte {
 		refuse(fault.Truncate, "%d bytes from position %d go past the end of a packed buffer of %d", size, position, capacity)
 	}
 	whole, _ := bufferOf(base, position+size, datatype.Byte).Contiguous()
+	st.announceBytes("packed data", base, position+size)
 	return whole[position:]
 }
 
-func mpiPack(_ *call, data datatype.Buffer, out address, capacity, position int, _ *communicator) (int, error) {
-	data.Pack(packedPart(out, capacity, position, data.Size()))
+func mpiPack(c *call, data datatype.Buffer, out address, capacity, position int, _ *communicator) (int, error) {
+	data.Pack(c.packedPart(out, capacity, position, data.Size()))
 	return position + data.Size(), nil
 }
 
-func mpiUnpack(_ *call, in address, capacity, position int, data datatype.Buffer, _ *communicator) (int, error) {
-	data.Unpack(packedPart(in, capacity, position, data.Size()))
+func mpiUnpack(c *call, in address, capacity, position int, data datatype.Buffer, _ *communicator) (int, error) {
+	data.Unpack(c.packedPart(in, capacity, position, data.Size()))
 	return position + data.Size(), nil
 }
 
@@ -45,14 +46,14 @@ func countable(count int, t *datatype.Type) int {
 func mpiPackExternal(c *call, representation string, data datatype.Buffer, out address, capacity, position int) (int, error) {
 	size, err := mpiPackExternalSize(c, representation, data.Count, data.Type)
 	check(err)
-	data.PackExternal(packedPart(out, capacity, position, size))
+	data.PackExternal(c.packedPart(out, capacity, position, size))
 	return position + size, nil
 }
 
 func mpiUnpackExternal(c *call, representation string, in address, capacity, position int, data datatype.Buffer) (int, error) {
 	size, err := mpiPackExternalSize(c, representation, data.Count, data.Type)
 	check(err)
-	data.UnpackExternal(packedPart(in, capacity, position, size))
+	data.UnpackExternal(c.packedPart(in, capacity, position, size))
 	return position + size, nil
 }
 

@@ -18,11 +18,11 @@ func partitionedBuffer(base address, partitions, count int, t *datatype.Type) da
 }
 
 func mpiPsendInit(c *call, base address, partitions, count int, t *datatype.Type, dest, tag int, cm *communicator, _ *info.Info) (*request, error) {
-	return c.started(cm.PsendInit(partitionedBuffer(base, partitions, count, t), partitions, dest, tag))
+	return c.started(cm.PsendInit(c.sized(partitionedBuffer(base, partitions, count, t), dest), partitions, dest, tag))
 }
 
 func mpiPrecvInit(c *call, base address, partitions, count int, t *datatype.Type, source, tag int, cm *communicator, _ *info.Info) (*request, error) {
-	return c.started(cm.PrecvInit(partitionedBuffer(base, partitions, count, t), partitions, source, tag))
+	return c.started(cm.PrecvInit(c.sized(partitionedBuffer(base, partitions, count, t), source), partitions, source, tag))
 }
 
 func mpiPready(c *call, partition int, q *request) error { return c.on(q).MarkReady(partition) }

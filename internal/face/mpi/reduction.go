@@ -35,6 +35,7 @@ func mpiReduceScatterBlock(c *call, send address, recv userBuffer, function hand
 }
 
 func mpiReduceScatter(c *call, send, recv address, shares ints, t, function handle, cm *communicator) (operation, error) {
+	c.announceCounts(shares, ints{}, cm.Size())
 	counts, total := shares.read(cm.Size()), 0
 	for _, count := range counts {
 		total += checkCount(count, "a count")

@@ -7,9 +7,16 @@ type request struct {
 	*comm.Request
 	owner       *errorOwner  // whose handler gets its errors
 	generalized *generalized // nil unless it is the user's own
+	waits       *waits       // only in a strict job with threads
 }
 
-func (c *call) newRequest(q *comm.Request) *request { return &request{Request: q, owner: c.owner} }
+func (c *call) newRequest(q *comm.Request) *request {
+	made := &request{Request: q, owner: c.owner}
+	if c.anyThread && c.rank.Job.Strict() {
+		made.waits = c.newWaits()
+	}
+	return made
+}
 
 func (c *call) started(q *comm.Request, err error) (*request, error) { return c.newRequest(q), err }
 

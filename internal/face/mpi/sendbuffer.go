@@ -38,6 +38,7 @@ func (st *State) attachBuffer(to *comm.SendBuffer, base address, size int) error
 	if checkLength(size, "size") > 0 && !base.usable() {
 		return fault.New(fault.Buffer, "a buffer of %d bytes cannot be at %#x", size, uintptr(base))
 	}
+	st.announceBytes("an attached buffer", base, size)
 	defer st.shareBuffers()
 	if err := to.Attach(uintptr(base), size, automatic); err != nil {
 		st.forgive(err)

@@ -45,6 +45,7 @@ func mpiSessionInit(c *call, given *info.Info, handler *errhandler) (*session, e
 		return nil, fault.New(fault.Arg, "%q is not a thread level", level)
 	}
 	c.open(abi.MPI_THREAD_MULTIPLE)
+	c.keepSessionsApart()
 	s := &session{errorOwner: errorOwner{errhandler: handler}, kinds: c.worldKinds()}
 	if requested, set := given.Get(hint.MemoryKinds); set {
 		s.kinds = hint.GrantKinds(requested)

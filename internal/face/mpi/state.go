@@ -26,8 +26,12 @@ type State struct {
 	openings               atomic.Int32 // the world model, and each session
 	threadLevel            atomic.Int32
 	mainThread             atomic.Int64
-	anyThread              bool // the world model or some session has had MPI_THREAD_MULTIPLE
-	mainThreadOnly         bool // the job is strict, and the thread level lets no other thread make calls
+	anyThread              bool     // the world model or some session has had MPI_THREAD_MULTIPLE
+	checksThreads          bool     // the job is strict, and the thread level restricts calls
+	turn                   job.Turn // at making any call
+	lastCaller             int
+	waitedAt               map[address]*waits // by the place of a request's handle
+	lineage                lineage
 	builtForOpenMPI        bool
 	providedToLibrary      int32
 
@@ -49,8 +53,7 @@ type State struct {
 
 	offered, cache *answerCache // the same, but cache is nil while C may answer nothing
 	// usedRuns marks the runs of attributes that were ever filled, so that the rest need never be in memory.
-	usedRuns     [len(answerCache{}.attributes) / attributeRun]bool
-	framesOfCall uintptr // simrun_mpi_frames
+	usedRuns [len(answerCache{}.attributes) / attributeRun]bool
 
 	tools      tools
 	quietLeaks atomic.Int32 // turns reportLeaks off

@@ -7,6 +7,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/engine/attr"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/shm"
@@ -19,6 +20,7 @@ type window struct {
 	attributes attr.Set
 	exposures  map[address]exposure // by start
 	freed      address              // the start of one whose memory was freed
+	freedAt    job.Site
 
 	// predefined holds the attributes from MPI_WIN_BASE on. All but that point to the fields below.
 	predefined          [5]address
@@ -58,7 +60,7 @@ func mpiWinCreate(c *call, base address, size, unit int, given *info.Info, cm *c
 	if base == abi.MPI_BOTTOM {
 		return cm.newWindow(rma.Create(cm.Comm, nil, size, unit, given))
 	}
-	w, err := cm.newWindow(rma.Create(cm.Comm, base.memory(size), size, unit, given))
+	w, err := cm.newWindow(rma.Create(cm.Comm, c.announceWindow(base.memory(size), size), size, unit, given))
 	if err == nil {
 		c.expose(w, base, size)
 	}
@@ -97,7 +99,7 @@ func mpiWinFree(c *call, w *window) (*window, error) {
 }
 
 func mpiWinAttach(c *call, w *window, base address, size int) error {
-	check(w.Attach(base.memory(size), size))
+	check(w.Attach(c.announceWindow(base.memory(size), size), size))
 	c.expose(w, base, size)
 	return nil
 }

@@ -78,42 +78,43 @@ const ( //c:shmem
 	doProfileControl    = 11
 	doStartPEs          = 12
 	doAllocate          = 13
-	doReallocate        = 14
-	doRelease           = 15
-	doTeamPE            = 16
-	doTeamSize          = 17
-	doTeamConfig        = 18
-	doTranslate         = 19
-	doSplitStrided      = 20
-	doSplit2D           = 21
-	doDestroyTeam       = 22
-	doCreateContext     = 23
-	doDestroyContext    = 24
-	doContextTeam       = 25
-	doPut               = 26
-	doPutValue          = 27
-	doPutStrided        = 28
-	doGet               = 29
-	doGetValue          = 30
-	doGetStrided        = 31
-	doAtomic            = 32
-	doPutSignal         = 33
-	doFetchSignal       = 34
-	doAwaitSignal       = 35
-	doWatchAll          = 36
-	doWatchAny          = 37
-	doWatchSome         = 38
-	doFence             = 39
-	doQuiet             = 40
-	doSetLock           = 41
-	doTestLock          = 42
-	doClearLock         = 43
-	doBarrier           = 44
-	doSynchronize       = 45
-	doBroadcast         = 46
-	doCollect           = 47
-	doAllToAll          = 48
-	doCombine           = 49
+	doAllocateZeroed    = 14
+	doReallocate        = 15
+	doRelease           = 16
+	doTeamPE            = 17
+	doTeamSize          = 18
+	doTeamConfig        = 19
+	doTranslate         = 20
+	doSplitStrided      = 21
+	doSplit2D           = 22
+	doDestroyTeam       = 23
+	doCreateContext     = 24
+	doDestroyContext    = 25
+	doContextTeam       = 26
+	doPut               = 27
+	doPutValue          = 28
+	doPutStrided        = 29
+	doGet               = 30
+	doGetValue          = 31
+	doGetStrided        = 32
+	doAtomic            = 33
+	doPutSignal         = 34
+	doFetchSignal       = 35
+	doAwaitSignal       = 36
+	doWatchAll          = 37
+	doWatchAny          = 38
+	doWatchSome         = 39
+	doFence             = 40
+	doQuiet             = 41
+	doSetLock           = 42
+	doTestLock          = 43
+	doClearLock         = 44
+	doBarrier           = 45
+	doSynchronize       = 46
+	doBroadcast         = 47
+	doCollect           = 48
+	doAllToAll          = 49
+	doCombine           = 50
 	opBand              = 40
 	opBor               = 41
 	opBxor              = 42
@@ -123,7 +124,7 @@ const ( //c:shmem
 	opProd              = 36
 	opReplace           = 60
 	opSum               = 33
-	operationCount      = 50
+	operationCount      = 51
 )
 
 var operations = [operationCount]func(call) (int, error){
@@ -141,6 +142,7 @@ var operations = [operationCount]func(call) (int, error){
 	doProfileControl:    call.profileControl,
 	doStartPEs:          call.startPEs,
 	doAllocate:          call.allocate,
+	doAllocateZeroed:    call.allocateZeroed,
 	doReallocate:        call.reallocate,
 	doRelease:           call.release,
 	doTeamPE:            call.teamPE,

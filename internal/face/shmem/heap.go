@@ -4,16 +4,22 @@ import (
 	"math"
 	"math/bits"
 	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 func address(p unsafe.Pointer, err error) (int, error) { return int(uintptr(p)), err }
 
-func (c call) allocate() (int, error) {
+func (c call) allocate() (int, error) { return c.allocateWith(symmetric.Unset) }
+
+func (c call) allocateZeroed() (int, error) { return c.allocateWith(symmetric.Zeroed) }
+
+func (c call) allocateWith(contents symmetric.Contents) (int, error) {
 	overflow, size := bits.Mul(uint(c.nelems), uint(c.size))
 	if overflow != 0 {
 		size = math.MaxInt
 	}
-	return address(c.self.Alloc(int(min(size, math.MaxInt)), c.alignment))
+	return address(c.self.Alloc(int(min(size, math.MaxInt)), c.alignment, contents))
 }
 
 func (c call) reallocate() (int, error) {

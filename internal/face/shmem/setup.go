@@ -56,6 +56,7 @@ func (st *State) startPE(s *shared) error {
 	st.teams.add(st.self.World)
 	st.teams.add(st.self.Shared)
 	s.addContext(st, st.self.Default)
+	st.self.Rank.On.Sharing.Listen(st.self.ListShared)
 	return s.shareGlobals(st)
 }
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <string.h>
+#include <threads.h>
 
 static bool is_engine(uintptr_t pc) {
     Dl_info module;
@@ -59,3 +60,29 @@ TAKES(sem_wait, sem_t)
 TAKES(sem_trywait, sem_t)
 TAKES_BY(sem_timedwait, sem_t)
 GIVES(sem_post, sem_t)
+
+EXPORT int thrd_create(thrd_t *thread, thrd_start_t body, void *argument) {
+    this_rank()->several_threads = true;
+    release(KEY_CREATED);
+    return NEXT(thrd_create)(thread, body, argument);
+}
+
+#define TAKES_BY_CLOCK(name, type) ORDERS(name, (type * object, clockid_t clock, const struct timespec *limit), (object, clock, limit), 0, object)
+
+ORDERS(thrd_join, (thrd_t thread, int *result_of), (thread, result_of), 0, KEY_ENDED)
+TAKES(mtx_lock, mtx_t)
+TAKES(mtx_trylock, mtx_t)
+GIVES(mtx_unlock, mtx_t)
+TAKES_BY(mtx_timedlock, mtx_t)
+ORDERS(cnd_wait, (cnd_t * c, mtx_t *mutex), (c, mutex), mutex, mutex)
+ORDERS(cnd_timedwait, (cnd_t * c, mtx_t *mutex, const struct timespec *limit), (c, mutex, limit), mutex, mutex)
+ORDERS(pthread_tryjoin_np, (pthread_t thread, void **result_of), (thread, result_of), 0, KEY_ENDED)
+ORDERS(pthread_timedjoin_np, (pthread_t thread, void **result_of, const struct timespec *limit), (thread, result_of, limit), 0, KEY_ENDED)
+TAKES_BY(pthread_rwlock_timedrdlock, pthread_rwlock_t)
+TAKES_BY(pthread_rwlock_timedwrlock, pthread_rwlock_t)
+#if __GLIBC_PREREQ(2, 30)
+TAKES_BY_CLOCK(pthread_mutex_clocklock, pthread_mutex_t)
+TAKES_BY_CLOCK(pthread_rwlock_clockrdlock, pthread_rwlock_t)
+TAKES_BY_CLOCK(pthread_rwlock_clockwrlock, pthread_rwlock_t)
+TAKES_BY_CLOCK(sem_clockwait, sem_t)
+#endif

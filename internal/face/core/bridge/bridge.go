@@ -9,6 +9,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
+	"github.com/simrun-hpc/simrun/shm"
 )
 
 // An API is a family of functions.
@@ -83,6 +84,7 @@ func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 	switch function {
 	case setHelpers:
 		moduleFinder, flush, unwinder = uintptr(args[0]), uintptr(args[1]), uintptr(args[2])
+		heapHooks = (*heapLink)(shm.Address(uintptr(args[3])))
 	case setLocator:
 		locator = uintptr(args[0])
 	case watchForks:
@@ -109,6 +111,8 @@ var (
 	Trampoline, HelperTrampoline func(function uintptr, args [6]uintptr) uintptr
 	// Signals is the rank's.
 	Signals wait.Signals
+	// Prover is the rank's.
+	Prover job.Prover
 	// RaceHooks gives the hooks' struct link, which is nil in a program without them, and a C function
 	// that a thread calls when it has collected much without making a call.
 	RaceHooks func() (link unsafe.Pointer, drain uintptr)

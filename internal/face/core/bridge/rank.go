@@ -53,7 +53,7 @@ func (n *Rank) Join() *job.Rank {
 		} else {
 			n.rank.Face = new(program)
 		}
-		check.Listen(n.rank, n.instrument)
+		check.Listen(n.rank, n.instrument, &programMemory{rank: n.rank})
 		n.joined.Store(true)
 	})
 	return n.rank
@@ -70,7 +70,7 @@ func joinAsProcess() *job.Rank {
 		fmt.Fprintln(os.Stderr, "simrun: error:", err)
 		os.Exit(statusCannotStart)
 	}
-	r.Face, r.Process = p, p
+	r.Face, r.Process, r.Prover = p, p, Prover
 	return r
 }
 

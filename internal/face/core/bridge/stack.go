@@ -18,11 +18,12 @@ var LastCrossing = func() Crossing { return Crossing{} }
 // An unwound frame begins at bottom, and runs on at pc.
 type unwound struct { //c:core
 	pc, bottom uintptr
+	saved      [16]uint64 // the registers that calls preserve, at their numbers in DWARF modulo 16
 }
 
 // A knownStack is the thread's stack again as long as its return addresses lie in the same slots. Comparing them
 // costs a hundredth of unwinding.
-type knownStack struct{ returnAddresses, slots []uintptr }
+type knownStack struct{ returnAddresses, bottoms, slots []uintptr }
 
 func (s *knownStack) isCurrent() bool {
 	for i, slot := range s.slots {
@@ -46,25 +47,25 @@ type stacks struct {
 // Stack is the native frames, and then those of a language that has a locator.
 func (p *program) Stack(pc uintptr, stack []uintptr) []uintptr {
 	if pc != 0 {
-		if stack = append(stack, p.stacks.current(pc)...); len(stack) == 0 {
+		if stack = append(stack, p.stacks.current(pc).returnAddresses...); len(stack) == 0 {
 			return nil
 		}
 	}
 	return located(stack, job.MaxStack)
 }
 
-func (c *stacks) current(pc uintptr) []uintptr {
+func (c *stacks) current(pc uintptr) *knownStack {
 	const maxRecent, maxKeys = 32, 1 << 14
 	from := LastCrossing()
 	if from.SP == 0 {
-		return nil
+		return new(knownStack)
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	key := stackKey{pc, from.SP}
 	recent := c.recent[key]
 	if i := slices.IndexFunc(recent, (*knownStack).isCurrent); i >= 0 {
-		return recent[i].returnAddresses
+		return recent[i]
 	}
 	s := unwind(from, pc)
 	if len(s.slots) > 0 && !slices.Contains(s.slots, 0) {
@@ -73,16 +74,24 @@ func (c *stacks) current(pc uintptr) []uintptr {
 		}
 		c.recent[key] = slices.Insert(recent[:min(len(recent), maxRecent-1)], 0, s)
 	}
-	return s.returnAddresses
+	return s
 }
 
-// unwind gives the frames from pc outward. There are none if pc is another thread's.
-func unwind(from Crossing, pc uintptr) *knownStack {
+// framesFrom gives the callee of the frame at pc, and all outside it. There are none if pc is another thread's.
+func framesFrom(from Crossing, pc uintptr) []unwound {
 	frames := make([]unwound, job.MaxStack)
 	frames = frames[:CallHelper(unwinder, from.PC, from.SP, from.FP, uintptr(unsafe.Pointer(&frames[0])), job.MaxStack)]
-	s := new(knownStack)
-	for i := slices.IndexFunc(frames, func(f unwound) bool { return f.pc == pc }); i > 0 && i < len(frames); i++ {
-		s.returnAddresses, s.slots = append(s.returnAddresses, frames[i].pc), append(s.slots, slotOf(frames[i], frames[i-1]))
+	if i := slices.IndexFunc(frames, func(f unwound) bool { return f.pc == pc }); i > 0 {
+		return frames[i-1:]
+	}
+	return nil
+}
+
+func unwind(from Crossing, pc uintptr) *knownStack {
+	s, frames := new(knownStack), framesFrom(from, pc)
+	for i := 1; i < len(frames); i++ {
+		s.returnAddresses, s.bottoms = append(s.returnAddresses, frames[i].pc), append(s.bottoms, frames[i].bottom)
+		s.slots = append(s.slots, slotOf(frames[i], frames[i-1]))
 	}
 	return s
 }

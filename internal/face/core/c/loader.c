@@ -74,6 +74,16 @@ static void *open_core(void) {
     return dlopen(strcat(path, "/libsimrun.so"), RTLD_NOW);
 }
 
+extern char simrun_heap __attribute__((weak)); // of the hooks that a checked run loads
+static simrun_entry *core_entry;
+
+// Puts the program's registers where the unwinder finds them, since some of its pointers are nowhere else.
+static uint64_t enter_saving_registers(int api, int function, const void *caller, uint64_t *args) {
+    __builtin_unwind_init();
+    volatile uint64_t result = core_entry(api, function, caller, args);
+    return result;
+}
+
 static void load(void) {
     simrun_catch_crashes();
 
@@ -85,9 +95,10 @@ static void load(void) {
         dprintf(STDERR_FILENO, "simrun: error: cannot load its library: %s\n", dlerror());
         _exit(STATUS_CANNOT_START);
     }
-    entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)simrun_find_module, (uint64_t)fflush, (uint64_t)simrun_unwind});
+    entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)simrun_find_module, (uint64_t)fflush, (uint64_t)simrun_unwind, (uint64_t)&simrun_heap});
     setrlimit(RLIMIT_NOFILE, &files); // Go has raised it, past what select can take
-    __atomic_store_n(&simrun_enter, entry, __ATOMIC_RELEASE);
+    core_entry = entry;
+    __atomic_store_n(&simrun_enter, &simrun_heap ? enter_saving_registers : entry, __ATOMIC_RELEASE);
     alone = !getenv("SIMRUN_JOB");
     pthread_atfork(before_fork, NULL, after_fork_in_child);
 }

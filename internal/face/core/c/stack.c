@@ -7,6 +7,7 @@
 __attribute__((visibility("hidden"))) void simrun_unwind_from(_Unwind_Trace_Fn visit, void *argument, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 
 #if defined(__x86_64__)
+#define PRESERVED PRESERVED_AMD64
 #define UNWIND_FROM \
     "  push %rbx; push %r12; push %r13\n" \
     "  mov %rdx, %rbx; mov %rcx, %r12; mov %r8, %r13\n" \
@@ -14,6 +15,7 @@ __attribute__((visibility("hidden"))) void simrun_unwind_from(_Unwind_Trace_Fn v
     "  call _Unwind_Backtrace@PLT\n" \
     "  pop %r13; pop %r12; pop %rbx\n"
 #elif defined(__aarch64__)
+#define PRESERVED PRESERVED_ARM64
 #define UNWIND_FROM \
     "  stp x19, x20, [sp, #-32]!; stp x21, x30, [sp, #16]\n" \
     "  mov x19, x2; mov x20, x3; mov x21, x4\n" \
@@ -39,8 +41,11 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
     struct walk *walk = argument;
     int interrupted = 0;
     uintptr_t pc = _Unwind_GetIPInfo(context, &interrupted);
-    if (pc) *walk->next++ = (struct unwound){pc + (uintptr_t)interrupted, _Unwind_GetCFA(context)};
-    return walk->next < walk->end ? _URC_NO_REASON : _URC_END_OF_STACK;
+    if (!pc) return _URC_NO_REASON;
+    *walk->next = (struct unwound){.pc = pc + (uintptr_t)interrupted, .bottom = _Unwind_GetCFA(context)};
+    for (int number = 0; number < 32; number++)
+        if (PRESERVED >> number & 1) walk->next->saved[number % 16] = _Unwind_GetGR(context, number);
+    return ++walk->next < walk->end ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 size_t simrun_unwind(uintptr_t pc, uintptr_t sp, uintptr_t fp, struct unwound *frames, size_t room) {

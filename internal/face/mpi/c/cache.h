@@ -47,10 +47,4 @@ HOT struct cached_type cached_type(MPI_Datatype datatype) {
 
 HOT bool overlap(const void *a, const void *b, size_t size) { return (uintptr_t)a - (uintptr_t)b + size - 1 < 2 * size - 1; }
 
-// simrun_mpi_call for a function with buffers. One that another face calls has no C variables to check.
-static inline int call_with_buffers(int function, const void *return_address, const void *first, const void *second, uint64_t *args) {
-    if (!this_rank()->wants_frames || simrun_caller) return simrun_mpi_call(function, simrun_take_caller(return_address), args);
-    return simrun_mpi_outcome(simrun_mpi_enter_with_frames(function, return_address, args, first, second), args);
-}
-
 #endif

@@ -17,10 +17,4 @@ static inline int simrun_mpi_call(int function, const void *caller, uint64_t *ar
     return simrun_mpi_outcome(simrun_enter(SIMRUN_MPI, function, caller, args), args);
 }
 
-// Returns the frames of the call that this thread is in, or NULL.
-__attribute__((visibility("hidden"))) const struct frames *simrun_mpi_frames(void);
-
-__attribute__((visibility("hidden"))) uint64_t simrun_mpi_enter_with_frames(int function, const void *caller, uint64_t *args, const void *first,
-                                                                            const void *second);
-
 #endif

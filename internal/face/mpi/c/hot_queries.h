@@ -7,7 +7,7 @@
 // Hands the cache to Go, which then goes on to start MPI.
 HOT bool hot_Init(int *argc, char ***argv) {
     (void)argc, (void)argv;
-    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)this_rank(), (uint64_t)simrun_mpi_frames, simrun_for_open_mpi});
+    simrun_enter(SIMRUN_MPI, SIMRUN_OFFER_CACHE, NULL, (uint64_t[]){(uint64_t)this_rank(), simrun_for_open_mpi});
     return false;
 }
 

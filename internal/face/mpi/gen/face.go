@@ -64,11 +64,8 @@ func face(table *api.Table, inC cPaths) *emit.Text {
 // faceBody returns the names of the parameters, as a list of arguments.
 func faceBody(file *emit.Text, f *api.Function, form int, inC cPaths) string {
 	large := form == 1
-	var names, words, buffers []string
+	var names, words []string
 	for _, p := range f.Params {
-		if p.Kind.Name == "buffer" && !f.Anytime {
-			buffers = append(buffers, p.Name)
-		}
 		switch {
 		case p.Kind.Name == "varargs":
 		case p.LargeOnly && !large:
@@ -90,11 +87,6 @@ func faceBody(file *emit.Text, f *api.Function, form int, inC cPaths) string {
 		return arguments
 	case inC.functions["hot_"+name]:
 		file.Line("    if (!RARELY(!hot_%s(%s))) return MPI_SUCCESS;", name, arguments)
-	}
-	if len(buffers) > 0 {
-		file.Line("    return call_with_buffers(%d, __builtin_return_address(0), %s, (uint64_t[]){%s});",
-			f.Number+form, strings.Join(append(buffers, "NULL")[:2], ", "), strings.Join(words, ", "))
-		return arguments
 	}
 	file.Line("    return simrun_mpi_call(%d, SIMRUN_CALLER, (uint64_t[]){%s});", f.Number+form, strings.Join(words, ", "))
 	return arguments
