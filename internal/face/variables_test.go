@@ -22,7 +22,7 @@ var ofTheProcess = map[string][]string{
 	},
 	"core/bridge": {
 		"HelperTrampoline", "LastCrossing", "Prover", "Signals", "Trampoline", // the ways out of Go
-		"RaceHooks", "flush", "heapHooks", "locator", "moduleFinder", // C's helpers
+		"RaceHooks", "flush", "heapHooks", "locator", "moduleFinder", "unwinder", // C's helpers
 		"callers", "executable", "mainHasLeft", // the process's threads and its file
 		"parent", // the launcher's work, in a process that was started alone
 	},

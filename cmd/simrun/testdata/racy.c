@@ -7,7 +7,7 @@ int main(void) {
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Win_allocate(sizeof *cell, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &cell, &win);
-    MPI_Win_fence(0, win);
+    *cell = 0, MPI_Win_fence(0, win);
     if (rank == 1) MPI_Put(&rank, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
     int seen = *cell;
     MPI_Win_fence(0, win);

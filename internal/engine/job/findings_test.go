@@ -64,9 +64,9 @@ func TestDeadlockLeadsWithItsCycle(t *testing.T) {
   rank 0     MPI_Recv from rank 1, tag 0    receive               testdata/faults.c:11
   rank 1     MPI_Recv from rank 0, tag 0    receive               testdata/faults.c:11
                called from                  deadlock_of_receives  testdata/faults.c:16
-               called from                  main                  testdata/faults.c:196
+               called from                  main                  testdata/faults.c:197
   ranks 2-3  MPI_Barrier on MPI_COMM_WORLD  deadlock_of_receives  testdata/faults.c:17
-               called from                  main                  testdata/faults.c:196
+               called from                  main                  testdata/faults.c:197
 `
 	if !strings.HasSuffix(result.Stderr, want) {
 		t.Errorf("want\n%s\n%v", want, result)

@@ -51,12 +51,12 @@ static void race_mixed_operations(void) {
     MPI_Win_fence(0, win);
 }
 
-static void race_origin_freed(void) {
+static void misuse_origin_freed(void) {
     int *origin = calloc(1, sizeof *origin);
     MPI_Win_fence(0, win);
-    MPI_Put(origin, 1, MPI_INT, 0, rank, 1, MPI_INT, win); // <- race_origin_freed
+    MPI_Put(origin, 1, MPI_INT, 0, rank, 1, MPI_INT, win); // <- misuse_origin_freed
     if (fixed) MPI_Win_fence(0, win);
-    free(origin); // <- race_origin_freed
+    free(origin); // <- misuse_origin_freed
     MPI_Win_fence(0, win);
 }
 
@@ -196,7 +196,7 @@ int main(int argc, char **argv) {
     SCENARIO(race_sync_without_barrier);
     SCENARIO(race_polled_flag_overtakes);
     SCENARIO(race_mixed_operations);
-    SCENARIO(race_origin_freed);
+    SCENARIO(misuse_origin_freed);
     SCENARIO(misuse_target_freed);
     SCENARIO(deadlock_window_locks);
     SCENARIO(misuse_no_closing_fence);

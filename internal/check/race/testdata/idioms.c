@@ -1,6 +1,7 @@
 // Correct programs in the usual styles, none of which may raise an alarm.
 // pes: 4
 // flags: -race -explore 5
+// stderr: the memory of a window is freed before the window
 // expect: ok
 #include <mpi.h>
 #include <shmem.h>

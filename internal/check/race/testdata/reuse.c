@@ -1,6 +1,6 @@
 // Two threads take turns with the same memory. Only a relaxed counter orders them, as an allocator's lock would.
 // pes: 2
-// flags: -race
+// flags: -race -allow threads:take_turns
 // expect: ok
 #include <mpi.h>
 #include <pthread.h>

@@ -193,6 +193,7 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(WORLD, &rank);
     MPI_Buffer_attach(room, sizeof room);
     MPI_Win_allocate(4 * sizeof(int), sizeof(int), MPI_INFO_NULL, WORLD, &cells, &win);
+    memset(cells, 0, 4 * sizeof(int)), MPI_Barrier(WORLD);
     SCENARIO(deadlock_of_receives);
     SCENARIO(deadlock_of_locks);
     SCENARIO(deadlock_of_an_epoch);

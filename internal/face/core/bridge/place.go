@@ -30,7 +30,9 @@ type keptStack struct { //c:race
 func (*program) Locate(pc uintptr) string {
 	if pc == 0 {
 		var innermost [1]uintptr
-		located(innermost[:0], 1)
+		if len(located(innermost[:0], 1)) == 0 {
+			return ""
+		}
 		pc = innermost[0]
 	}
 	if pc&textMark != 0 {

@@ -227,7 +227,7 @@ static void last_broadcast_without_root(void) {
 }
 
 static void mpich_part_of_an_element(void) {
-    double room = 0;
+    union { int whole; double real; } room = {0};
     MPI_Sendrecv(out, 1, MPI_INT, right, 0, &room, 1, fixed ? MPI_INT : MPI_DOUBLE, left, 0, WORLD, IGNORE); // <- mpich_part_of_an_element
     REQUIRE(memcmp(&room, out, sizeof *out) == 0);
 }
@@ -364,6 +364,7 @@ int main(int argc, char **argv) {
     MPI_Comm_group(WORLD, &world);
     left = (rank + 3) % 4, right = (rank + 1) % 4;
     MPI_Win_allocate(4 * sizeof(int), sizeof(int), MPI_INFO_NULL, WORLD, &cells, &win);
+    memset(cells, 0, 4 * sizeof(int));
     MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &dynamic);
     MPI_Alloc_mem(1, MPI_INFO_NULL, &memory);
     if (getenv("HANDLE_ERRORS")) handle_errors();
