@@ -50,6 +50,7 @@ func explore(p plan, runs int, run runner) *job.Failure {
 		// Runs side by side can spoil each other's files, so a failure other than a finding must recur alone.
 		if f := t.failure; width > 1 && f != nil && f.Status != finding.Misuse.Status() && t.stdout != nil && index < runs-1 {
 			t.discard()
+			_, _ = fmt.Fprintf(p.spec.Stderr, "simrun: seed %d failed beside other runs, so it and the rest now run one by one\n", p.config.Seed+uint64(index))
 			next = index
 			continue
 		}

@@ -6,7 +6,7 @@ import "slices"
 var allowable = []string{
 	"argument", "assertion", "buffer-size", "buffering", "changed-buffer", "device-memory", "epoch", "file", "file-sync", "freed-handle",
 	"freed-key", "leak", "leftover", "lifetime", "memory-model", "overlap", "padding", "polling", "private-buffer", "race", "ready-send",
-	"request", "send-buffer", "session", "size-mismatch", "stride", "tag", "thread-level", "threads", "topology", "type-mismatch",
+	"request", "send-buffer", "session", "signedness", "size-mismatch", "stride", "tag", "thread-level", "threads", "topology", "type-mismatch",
 	"unset-memory", "window-memory", "window-sync",
 }
 

@@ -49,6 +49,9 @@ func (c *crashLog) explain(f *job.Failure, rank rank) *job.Failure {
 		return &job.Failure{Status: finding.Misuse.Status(), Finding: fault.BadPointer(badAddress).Finding(side)}
 	}
 	frames := source.Frames(strings.Join(places, source.Separator))
+	if len(frames) > 0 && frames[0].Function == "f_end" { // of the Fortran face, which stores the error code
+		advise(f, "The call could not store its error code. Its last argument, ierror, may be missing: use the mpi module to have the compiler check.")
+	}
 	for depth, frame := range frames {
 		// Frame 0 is the fault, not a call. Folding its caller into it would hide the recursion.
 		if recursion := depth > 1 && frame == frames[depth-1]; !recursion {

@@ -23,12 +23,13 @@ const (
 
 // A Type is a variable's, without its qualifiers.
 type Type struct {
-	Name    string
-	Kind    Kind
-	Size    int64 // 0 if only the running program knows it
-	Fortran bool
-	Members []Member
-	Element *Type // of an array
+	Name             string
+	Kind             Kind
+	Size             int64 // 0 if only the running program knows it
+	Fortran          bool
+	Signed, Unsigned bool // an enumeration is neither
+	Members          []Member
+	Element          *Type // of an array
 
 	module *module
 	target dwarf.Offset
@@ -81,7 +82,7 @@ func (m *module) readType(t *Type, entry *dwarf.Entry, entries *dwarf.Reader) {
 		t.Name = cmp.Or(t.Name, name)
 	case dwarf.TagBaseType:
 		encoding, _ := entry.Val(dwarf.AttrEncoding).(int64)
-		t.Kind = kindOf(encoding, t.Size)
+		t.Kind, t.Signed, t.Unsigned = kindOf(encoding, t.Size), encoding == encodingSigned, encoding == encodingUnsigned
 	case dwarf.TagEnumerationType:
 		t.Kind = kindOf(encodingSigned, t.Size)
 	case dwarf.TagStringType:

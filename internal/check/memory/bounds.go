@@ -139,6 +139,12 @@ func subject(a job.Argument) string {
 func (c *checker) reportOverrun(a job.Argument, o object, size int, end uintptr) {
 	advice := countAdvice
 	switch {
+	case a.Spare:
+		c.rank.Warn(boundsCheck, func() error {
+			return c.withOrigin(fault.New(fault.Buffer, "%s, of %d bytes, would not fit %s", a.What, size, &o), &o).
+				Advise("Another library's text may be longer. Size the array with the call's MPI_MAX_ constant.")
+		})
+		return
 	case a.What != "":
 		advice = "All that the call is told of must fit the memory that it starts in."
 	case a.From != nil:

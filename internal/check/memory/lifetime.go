@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -253,16 +254,19 @@ func (c *checker) endBlock(l *lender, f *Free) {
 		how = "reallocated"
 	}
 	site := r.SiteAt(how+" by", callers...)
-	for held := range l.leases {
-		if held.window {
-			r.On.Lost.Announce(job.Free{Site: site, Start: uint64(l.start), End: uint64(l.end)})
-			break
-		}
-	}
+	c.loseWindows(l, site)
 	if how = "was " + how; c.isTemporary(f) {
 		how = "is a compiler's temporary, which " + how
 	}
 	c.end(l, how, func() finding.Side { return r.Job.Side(r.ID, site, "") })
+}
+
+// loseWindows leaves it to the face to judge a window whose memory is gone, since that knows the epochs.
+func (c *checker) loseWindows(l *lender, site job.Site) {
+	held := len(l.leases)
+	if maps.DeleteFunc(l.leases, func(e *lease, _ bool) bool { return e.window }); len(l.leases) < held {
+		c.rank.On.Lost.Announce(job.Free{Site: site, Start: uint64(l.start), End: uint64(l.end)})
+	}
 }
 
 // isTemporary knows the copy of a Fortran argument by the statement that both makes and frees it.
@@ -335,6 +339,7 @@ func (c *checker) endVariable(l *lender, in code, now uint64) {
 	how := "is a variable of a function that has returned"
 	if left != nil && left.Block {
 		how = "is a variable of a block that has been left"
+		c.loseWindows(l, c.rank.SiteAt("its block has ended before", c.rank.CallPC()))
 	}
 	if l.name != "" {
 		how = l.String() + " " + how
@@ -352,12 +357,12 @@ func (c *checker) endVariable(l *lender, in code, now uint64) {
 	})
 }
 
-// end reports the oldest of a lender's leases. The face judges a window whose memory is freed, since it knows the epochs.
+// end reports the oldest of a lender's leases.
 func (c *checker) end(l *lender, how string, ending func() finding.Side) {
 	c.forget(l)
 	var first *lease
 	for held := range l.leases {
-		if (!held.window || l.top != 0) && (first == nil || held.number < first.number) {
+		if first == nil || held.number < first.number {
 			first = held
 		}
 	}

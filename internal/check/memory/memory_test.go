@@ -29,7 +29,8 @@ func scenarios(t *testing.T, file string, command []string, unseen ...string) {
 		first, _, _ := strings.Cut(name, "_")
 		result := run(t, slices.Concat(command, []string{name})...)
 		if result.Status != 66 || !strings.Contains(result.Stderr, "-allow "+kinds[first]) || strings.Contains(result.Stderr, "simrun: race") ||
-			strings.Contains(name, "temporary") != strings.Contains(result.Stderr, "compiler's temporary") {
+			strings.Contains(name, "temporary") != strings.Contains(result.Stderr, "compiler's temporary") ||
+			strings.Contains(name, "extent") != strings.Contains(result.Stderr, "the datatype's extent") {
 			t.Fatalf("want a finding of the kind %s\n%v", kinds[first], result)
 		}
 		require(result)
@@ -50,11 +51,13 @@ func TestProgramOfAnotherABIWithoutHooks(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "mpich")
 	testkit.MustRun(t, "cc", "-abi", "mpich", "-O2", "-pthread", "-o", program, "testdata/mpi.c")
-	scenarios(t, "testdata/mpi.c", []string{"-seed", "2", program}, "bounds_of_local", "bounds_of_statuses")
+	scenarios(t, "testdata/mpi.c", []string{"-seed", "2", program}, "bounds_of_local", "bounds_of_statuses", "bounds_of_text")
 	if result := run(t, program, "unset_sum"); !result.Clean() {
 		t.Errorf("a plain run checks nothing\n%v", result)
 	}
 }
+
+func TestHarmlessMismatchesOnlyWarn(t *testing.T) { testkit.RunCases(t, "testdata/harmless.c") }
 
 func TestAllowing(t *testing.T) {
 	t.Parallel()

@@ -13,6 +13,7 @@ type search struct {
 	*frames
 	buffer   datatype.Buffer
 	object   object
+	signs    bool // they must agree too
 	declared bool // the object has a type of its own, which does not agree
 
 	early    bool // the variable in hand may still hold what an earlier one left there
@@ -140,7 +141,7 @@ func (s *search) consider(v view, from route, mayAccuse bool) {
 	if !exact && (v.start > first || !o.holds(v.start)) {
 		return
 	}
-	switch found := judge(v, s.buffer); {
+	switch found := judge(v, s.buffer, s.signs); {
 	// A wrapper takes any buffer as void * or char *. Elsewhere such a pointer is the sign of a pool.
 	case found.agrees, found.untyped && !from.parameter && !s.declared:
 		s.excused = true
@@ -156,7 +157,7 @@ func (s *search) consider(v view, from route, mayAccuse bool) {
 
 // doubt is for a pointer whose value is gone. It may be the very one that was passed.
 func (s *search) doubt(target *source.Type) {
-	if target.Kind != source.Pointer && judge(view{"", firstByte(s.buffer), target, true}, s.buffer).agrees {
+	if target.Kind != source.Pointer && judge(view{"", firstByte(s.buffer), target, true}, s.buffer, s.signs).agrees {
 		s.excused = true
 	}
 }

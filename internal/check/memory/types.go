@@ -11,7 +11,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/source"
 )
 
-const typeCheckName = "type-mismatch"
+const typeCheckName, signCheckName = "type-mismatch", "signedness"
 
 // A typeCheck is made once, since it reads many variables.
 type typeCheck struct {
@@ -48,7 +48,16 @@ func (c *checker) checkType(b datatype.Buffer, o object) {
 		return
 	}
 	remember(&c.typed, key, true)
-	if mismatch := c.findMismatch(b, o); mismatch != "" {
+	inSign := c.findMismatch(b, o, true)
+	if inSign == "" {
+		return
+	}
+	if mismatch := c.findMismatch(b, o, false); mismatch == "" {
+		c.rank.Warn(signCheckName, func() error {
+			return c.withOrigin(fault.New(fault.Type, "%s", inSign), &o).
+				Advise("Only the sign differs. That spoils a minimum or maximum, once a value has its top bit set.")
+		})
+	} else {
 		c.rank.Survivable(typeCheckName, func() error {
 			return c.withOrigin(fault.New(fault.Type, "%s", mismatch), &o).
 				Advise("The datatype must match the variable's type. MPI_BYTE and MPI_PACKED match any.")
@@ -57,14 +66,14 @@ func (c *checker) checkType(b datatype.Buffer, o object) {
 }
 
 // findMismatch trusts a variable's own type. For other memory it goes by the pointers that lead there.
-func (c *checker) findMismatch(b datatype.Buffer, o object) (mismatch string) {
+func (c *checker) findMismatch(b datatype.Buffer, o object, signs bool) (mismatch string) {
 	all := &frames{c, c.program.Stack(), nil}
 	if all.count() == 0 || c.codeAt(all.stack.ReturnAddresses[0]).Function == nil {
 		return "" // a library may see its caller's work space as any type
 	}
 	owners, certain := c.ownersOf(all, firstByte(b), o)
 	for _, v := range owners {
-		found := judge(view{v.Name, v.start, v.Type, false}, b)
+		found := judge(view{v.Name, v.start, v.Type, false}, b, signs)
 		if found.mismatch == "" {
 			return ""
 		}
@@ -74,7 +83,7 @@ func (c *checker) findMismatch(b datatype.Buffer, o object) (mismatch string) {
 	if mismatch != "" && certain {
 		return mismatch
 	}
-	s := search{frames: all, buffer: b, object: o, declared: mismatch != ""}
+	s := search{frames: all, buffer: b, object: o, signs: signs, declared: mismatch != ""}
 	s.run()
 	switch {
 	case s.excused:
@@ -122,7 +131,7 @@ func (c *checker) ownersOf(all *frames, address uintptr, o object) (owners []pla
 }
 
 // judge compares some of the buffer's elements with what the view has in their places.
-func judge(v view, b datatype.Buffer) (found verdict) {
+func judge(v view, b datatype.Buffer, signs bool) (found verdict) {
 	const maxGroups, maxEach = 64, 16
 	position, groups := 0, 0
 	for basic, count := range b.Type.Basics(b.Count) {
@@ -136,8 +145,10 @@ func judge(v view, b datatype.Buffer) (found verdict) {
 				case leaf == nil:
 				case leaf.Kind == source.Opaque || leaf.Kind == source.Character:
 					found.untyped = true
-				case suits(basic, leaf, within, b, !v.repeats && leaf == v.of):
+				case suits(basic, leaf, within, b, !v.repeats && leaf == v.of) && (!signs || !differInSign(basic, leaf)):
 					found.agrees = true
+				case v.isOutOfStep(b, position+i*basic.Size()):
+					return verdict{mismatch: fmt.Sprintf("the datatype's extent is %d bytes, but each %s of %q takes %d", b.Type.Extent(), v.item().Name, v.name, v.item().Size)}
 				default:
 					return verdict{mismatch: describeMismatch(v.name+path, leaf, basic, b.Type)}
 				}
@@ -148,6 +159,18 @@ func judge(v view, b datatype.Buffer) (found verdict) {
 		}
 	}
 	return found
+}
+
+func (v view) item() *source.Type {
+	if v.of.Kind == source.Array {
+		return v.of.Element
+	}
+	return v.of
+}
+
+// isOutOfStep reports that a mismatch lies past the first item, because the datatype's items are not as far apart as the structs.
+func (v view) isOutOfStep(b datatype.Buffer, position int) bool {
+	return position >= b.Type.Size() && v.item().Kind == source.Struct && !b.Type.Predefined() && int64(b.Type.Extent()) != v.item().Size
 }
 
 func (v view) leafAt(address uintptr, b datatype.Buffer) (leaf *source.Type, within int64, path string) {
@@ -184,6 +207,14 @@ func suits(basic *datatype.Type, leaf *source.Type, within int64, b datatype.Buf
 	}
 	inHalves := alone && size < leafSize && int64(b.Size()) == leafSize
 	return (fits || inHalves) && (leaf.Kind == source.Integer || leaf.Kind == source.Pointer)
+}
+
+// differInSign spares Fortran, which has no unsigned variables.
+func differInSign(basic *datatype.Type, leaf *source.Type) bool {
+	if leaf.Fortran || int64(basic.Size()) != leaf.Size {
+		return false
+	}
+	return leaf.Signed && basic.Kind() == datatype.Unsigned || leaf.Unsigned && basic.Kind() == datatype.Signed
 }
 
 func describeMismatch(name string, leaf *source.Type, basic, whole *datatype.Type) string {

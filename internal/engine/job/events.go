@@ -164,6 +164,7 @@ type Argument struct {
 	Buffer datatype.Buffer
 	From   unsafe.Pointer // if it is one block of a collective, where the displacements count from
 	What   string         // if it is not a call's data, such as "a window"
+	Spare  bool           // the call needs less than the standard asks for
 }
 
 // A Flag is the bytes that a rank waits on.

@@ -196,6 +196,7 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.locks == nil {
 		w.locks = map[int]*heldLock{}
 	}
+	w.awaitOwner(target)
 	if w.deliver(); w.rank.TakeLock != nil {
 		w.rank.TakeLock()
 	}
@@ -304,6 +305,7 @@ func (w *Window) unlock(target int, owner job.ID) error {
 	} else {
 		w.release(target)
 	}
+	w.noteUnlock()
 	w.announceEpoch("lock", target, false)
 	if delete(w.locks, target); len(w.locks) == 0 {
 		w.turn(noAccess)

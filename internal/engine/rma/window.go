@@ -5,6 +5,7 @@ package rma
 import (
 	"cmp"
 	"fmt"
+	"time"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/info"
@@ -44,6 +45,7 @@ type part struct {
 	noPut   [2]bool // promised at the last even and the last odd fence
 	exposed shm.Word
 	regions regionList
+	start   partStart
 
 	atomics shm.Mutex
 	lock    partLock
@@ -79,7 +81,8 @@ type Window struct {
 	emptyRegions []uintptr
 	mapped       bool    // the program may have a pointer to another rank's part
 	copies       *copies // nil in the unified model
-	neverLocked  bool    // it was made with the hint no_locks
+	firstLock    firstLock
+	neverLocked  bool // it was made with the hint no_locks
 
 	epochs
 	freedoms
@@ -214,6 +217,7 @@ func (w *Window) join(c *comm.Comm, own offer) (*Window, error) {
 		w.announceExposed(w.base, own.size, own.place)
 	}
 	w.announce()
+	w.own().start.madeAt.Store(time.Now().UnixNano())
 	return w, nil
 }
 

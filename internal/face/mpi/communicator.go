@@ -101,9 +101,9 @@ func mpiCommCompare(_ *call, first, second *communicator) (int, error) {
 
 func mpiCommGetName(c *call, h handle, name chars) (int, error) {
 	if h == c.communicators.null {
-		return name.write(c.communicators.nullName, abi.MPI_MAX_OBJECT_NAME), nil
+		return c.writeText(name, c.communicators.nullName, abi.MPI_MAX_OBJECT_NAME), nil
 	}
-	return name.write(c.communicators.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
+	return c.writeText(name, c.communicators.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
 }
 
 // objectName cuts a name as the standard says.

@@ -85,7 +85,7 @@ func mpiTypeGetName(c *call, h handle, out chars) (int, error) {
 			name = ""
 		}
 	}
-	return out.write(name, abi.MPI_MAX_OBJECT_NAME), nil
+	return c.writeText(out, name, abi.MPI_MAX_OBJECT_NAME), nil
 }
 
 func mpiGetAddress(_ *call, location address) (int, error) { return int(location), nil }

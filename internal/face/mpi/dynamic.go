@@ -16,7 +16,7 @@ import (
 
 func mpiOpenPort(c *call, _ *info.Info, name chars) error {
 	name.address.pointer(name.name)
-	name.write(c.endpoint.OpenPort(), abi.MPI_MAX_PORT_NAME)
+	c.writeText(name, c.endpoint.OpenPort(), abi.MPI_MAX_PORT_NAME)
 	return nil
 }
 
@@ -83,7 +83,7 @@ func mpiUnpublishName(c *call, service string, _ *info.Info, _ string) error {
 func mpiLookupName(c *call, service string, _ *info.Info, name chars) error {
 	port, err := c.endpoint.Lookup(service)
 	if err == nil {
-		name.write(port, abi.MPI_MAX_PORT_NAME)
+		c.writeText(name, port, abi.MPI_MAX_PORT_NAME)
 	}
 	return err
 }

@@ -16,14 +16,14 @@ func mpiGetVersion(*call) (version, subversion int, err error) {
 	return abi.MPI_VERSION, abi.MPI_SUBVERSION, nil
 }
 
-func mpiGetLibraryVersion(_ *call, version chars) (int, error) {
+func mpiGetLibraryVersion(c *call, version chars) (int, error) {
 	text := fmt.Sprintf("simrun, MPI %d.%d", abi.MPI_VERSION, abi.MPI_SUBVERSION)
-	return version.write(text, abi.MPI_MAX_LIBRARY_VERSION_STRING), nil
+	return c.writeText(version, text, abi.MPI_MAX_LIBRARY_VERSION_STRING), nil
 }
 
 func mpiGetProcessorName(c *call, name chars) (int, error) {
 	host, err := os.Hostname()
-	return name.write(c.endpoint.ProcessorName(host), abi.MPI_MAX_PROCESSOR_NAME), err
+	return c.writeText(name, c.endpoint.ProcessorName(host), abi.MPI_MAX_PROCESSOR_NAME), err
 }
 
 func mpiAbiGetVersion(*call) (major, minor int, err error) {

@@ -3,6 +3,7 @@ package mpi
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/hint"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
@@ -110,6 +111,12 @@ func (c *call) raise(err error, args *arguments) uint64 {
 				Advise("The object has no error handler set, so the standard makes this error fatal. Here, as in MPICH, it is returned.")
 		})
 	}
+	if !c.choseFileHandler && c.entered && strings.HasPrefix(c.name, "MPI_File_") && !fault.Of(err).Blameless {
+		c.rank.Warn("handler", func() error {
+			return fault.New(fault.Errhandler, "%v", err).
+				Advise("The call has done nothing. Errors on files are returned by default, so check its result, or call MPI_File_set_errhandler.")
+		})
+	}
 	if function := owner.errhandler.function; function != 0 {
 		args[0], args[1] = uint64(function), uint64(owner.handle)
 		result |= callHandler
@@ -183,6 +190,7 @@ func mpiWinSetErrhandler(_ *call, w *window, h *errhandler) error {
 
 func mpiFileSetErrhandler(c *call, f handle, h handle) error {
 	c.fileOrDefault(f).errhandler = c.errhandlers.get(h).fit(fault.File)
+	c.choseFileHandler = true
 	return nil
 }
 

@@ -75,7 +75,7 @@ func (st *State) errorText(code int) string {
 }
 
 func mpiErrorString(c *call, code int, text chars) (int, error) {
-	return text.write(c.errorText(code), abi.MPI_MAX_ERROR_STRING), nil
+	return c.writeText(text, c.errorText(code), abi.MPI_MAX_ERROR_STRING), nil
 }
 
 func mpiErrorClass(c *call, code int) (int, error) {

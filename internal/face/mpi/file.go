@@ -89,8 +89,8 @@ func mpiFileSetView(c *call, f *file, displacement int, etype, filetype handle, 
 	return nil
 }
 
-func mpiFileGetView(_ *call, f *file, representation chars) (displacement int, etype, filetype *dtype, err error) {
-	representation.write(f.View().Representation, abi.MPI_MAX_DATAREP_STRING)
+func mpiFileGetView(c *call, f *file, representation chars) (displacement int, etype, filetype *dtype, err error) {
+	c.writeText(representation, f.View().Representation, abi.MPI_MAX_DATAREP_STRING)
 	return f.View().Displacement, f.etype.alias(), f.filetype.alias(), nil
 }
 

@@ -44,12 +44,13 @@ type State struct {
 	environment    environment
 	worldKinds     func() string // of memory
 
-	fatalHandler errhandler
-	fileErrors   errorOwner // stands for MPI_FILE_NULL, whose handler new files start with
-	userCodes    map[int]*userCode
-	firstVacancy int      // no code below it is free
-	lastDetails  sync.Map // by class, what the latest error that was returned had to say
-	said         sync.Map // by sayOnce
+	fatalHandler     errhandler
+	fileErrors       errorOwner // stands for MPI_FILE_NULL, whose handler new files start with
+	choseFileHandler bool
+	userCodes        map[int]*userCode
+	firstVacancy     int      // no code below it is free
+	lastDetails      sync.Map // by class, what the latest error that was returned had to say
+	said             sync.Map // by sayOnce
 
 	offered, cache *answerCache // the same, but cache is nil while C may answer nothing
 	// usedRuns marks the runs of attributes that were ever filled, so that the rest need never be in memory.

@@ -24,6 +24,16 @@ func (st *State) announceBytes(what string, start address, size int) {
 	}
 }
 
+// writeText is for a call that is told of no size, so that the standard asks for room for the longest text.
+func (c *call) writeText(out chars, text string, capacity int) int {
+	if c.entered && c.rank.On.Passed.Heard() && out.address.usable() {
+		c.announceBytes("a text", out.address, min(len(text)+1, capacity))
+		room := datatype.Buffer{Base: shm.Address(uintptr(out.address)), Count: capacity, Type: datatype.Byte}
+		c.rank.On.Passed(job.Argument{Buffer: room, What: "the longest text", Spare: true})
+	}
+	return out.write(text, capacity)
+}
+
 func announceArray[T any](st *State, what string, items []T) {
 	if st.rank.On.Passed.Heard() && len(items) > 0 {
 		st.announceBytes(what, addressOf(&items[0]), shm.SizeOf[T](len(items)))

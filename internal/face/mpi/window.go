@@ -133,9 +133,9 @@ func mpiWinSetInfo(c *call, w *window, given *info.Info) error {
 
 func mpiWinGetName(c *call, h handle, name chars) (int, error) {
 	if h == c.windows.null {
-		return name.write(c.windows.nullName, abi.MPI_MAX_OBJECT_NAME), nil
+		return c.writeText(name, c.windows.nullName, abi.MPI_MAX_OBJECT_NAME), nil
 	}
-	return name.write(c.windows.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
+	return c.writeText(name, c.windows.get(h).Name, abi.MPI_MAX_OBJECT_NAME), nil
 }
 
 func mpiWinSetName(_ *call, w *window, name string) error {

@@ -264,6 +264,21 @@ static void unset_reduced(void) {
     MPI_Win_free(&window);
 }
 
+static void type_with_short_extent(void) {
+    struct { int id; float weight; double unsent; } items[4] = {{0}};
+    MPI_Datatype pair, item;
+    MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 4}, (MPI_Datatype[]){MPI_INT, MPI_FLOAT}, &pair);
+    MPI_Type_create_resized(pair, 0, wrong ? 8 : sizeof *items, &item);
+    share(items, 4, committed(item)); // <- type_with_short_extent
+    MPI_Type_free(&item), MPI_Type_free(&pair);
+}
+
+static void bounds_of_text(void) {
+    char *text = malloc(wrong ? 4 : MPI_MAX_ERROR_STRING);
+    MPI_Error_string(MPI_ERR_TRUNCATE, text, &(int){0}); // <- bounds_of_text
+    free(text);
+}
+
 static void like_types(void) {
     struct { double x, y, z; } point = {0};
     struct { int id; double mass; } mixed = {0};
@@ -276,7 +291,7 @@ static void like_types(void) {
     void *pointer = NULL;
     share(&point.x, 3, MPI_DOUBLE), share(&mixed, sizeof mixed, MPI_BYTE), share(&mixed, sizeof mixed, MPI_CHAR), share(&mixed.mass, 1, MPI_DOUBLE);
     share(&best, 1, MPI_DOUBLE_INT), share(&either, 2, MPI_INT), share(&phase, 1, MPI_INT), share(wave, 4, MPI_DOUBLE);
-    share(pairs, 2, MPI_C_DOUBLE_COMPLEX), share(&size, 1, MPI_LONG), share(&pointer, 1, MPI_AINT), share(&(float){1}, 1, MPI_FLOAT);
+    share(pairs, 2, MPI_C_DOUBLE_COMPLEX), share(&size, 1, MPI_UNSIGNED_LONG), share(&pointer, 1, MPI_AINT), share(&(float){1}, 1, MPI_FLOAT);
     for (int i = 0; i < 2; i++) { // these may share a slot
         if (i == rank % 1) {
             long wide[40] = {0};
@@ -366,7 +381,8 @@ static void like_unset(void) {
 static const struct { const char *name; void (*run)(void); } scenarios[] = {
     S(type_of_local), S(type_of_static), S(type_of_member), S(type_of_heap), S(type_behind_pointers), S(type_in_datatype),
     S(bounds_of_heap), S(bounds_of_local), S(bounds_of_column), S(bounds_of_entry), S(bounds_of_block), S(bounds_wrapped), S(bounds_of_window),
-    S(bounds_of_automatic), S(bounds_of_statuses), S(bounds_of_counts), S(bounds_of_packed), S(lifetime_of_file_buffer),
+    S(bounds_of_automatic), S(bounds_of_statuses), S(bounds_of_counts), S(bounds_of_packed), S(bounds_of_text), S(type_with_short_extent),
+    S(lifetime_of_file_buffer),
     S(lifetime_free), S(lifetime_realloc), S(lifetime_persistent), S(lifetime_return), S(lifetime_inlined), S(lifetime_block), S(window_freed),
     S(unset_sum), S(unset_far), S(unset_reduced), S(like_types), S(like_pools), S(like_spans), S(like_lifetimes), S(like_unset),
 };
