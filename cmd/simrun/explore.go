@@ -45,14 +45,16 @@ func explore(p plan, runs int, run runner) *job.Failure {
 	if p.spec.WritesFiles() {
 		width = 1 // so that they hold the run that is shown
 	}
-	for next := 0; ; width = 1 {
+	for next, widest := 0, width; ; width = 1 {
 		index, t := e.search(next, runs, width, interrupts)
 		// Runs side by side can spoil each other's files, so a failure other than a finding must recur alone.
 		if f := t.failure; width > 1 && f != nil && f.Status != finding.Misuse.Status() && t.stdout != nil && index < runs-1 {
 			t.discard()
-			_, _ = fmt.Fprintf(p.spec.Stderr, "simrun: seed %d failed beside other runs, so it and the rest now run one by one\n", p.config.Seed+uint64(index))
 			next = index
 			continue
+		}
+		if retried := width < widest; retried && index > next {
+			_, _ = fmt.Fprintf(p.spec.Stderr, "simrun: seed %d failed beside other runs and passed alone; they may share a file\n", p.config.Seed+uint64(next))
 		}
 		if p.recorded != nil {
 			*p.recorded, t.recorded = t.recorded, recorded{}

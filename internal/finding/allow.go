@@ -70,7 +70,7 @@ func PatternFor(stack []Frame) string {
 		isInlined := f.System && f.Library() == "" // as from the C++ library, which all code uses
 		switch {
 		case isInlined && slices.ContainsFunc(stack[i:], Frame.isOwn):
-		case len(stack) > 1 && f.Function != "" && f.Function != "main" && !strings.ContainsAny(f.Function, "<{*?/"):
+		case len(stack) > 1 && f.Function != "" && f.Function != "main" && !strings.HasSuffix(f.Function, "lambda") && !strings.ContainsAny(f.Function, "<{*?/"):
 			return f.Function
 		case !strings.ContainsAny(filepath.Base(f.Where), "(+"):
 			return filepath.Base(f.Where)
@@ -101,7 +101,7 @@ func (f *Finding) IsInLibrary() bool { return isInLibrary(f.blamed()) }
 // blamed is the stack of the first side that is in a library, or else of the first that has one.
 func (f *Finding) blamed() (stack []Frame) {
 	for _, side := range f.Sides {
-		if stack == nil || !isInLibrary(stack) && isInLibrary(side.Stack) {
+		if !side.Incidental && (stack == nil || !isInLibrary(stack) && isInLibrary(side.Stack)) {
 			stack = side.Stack
 		}
 	}

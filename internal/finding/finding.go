@@ -42,6 +42,8 @@ type Side struct {
 	Where string // "/home/me/ring.c:19": the innermost line of the user's own code, or empty when unknown
 	// Stack has the frames that led there, innermost first. It may be empty.
 	Stack []Frame `json:",omitempty"`
+	// Incidental marks a call that only helps to explain the fault. No allowance goes by it.
+	Incidental bool `json:",omitempty"`
 }
 
 // A Finding leads with what happened, then gives each side, then the rule and the way out.

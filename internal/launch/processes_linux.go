@@ -259,17 +259,22 @@ func (r *run) exited(pid int, status syscall.WaitStatus, cpu time.Duration) {
 	case status.Signaled():
 		r.end(r.crashes.explain(r.memory.died(rank.name, status), rank), exitGrace)
 	case status.ExitStatus() != 0 && state == job.Finalized:
-		r.lateStatus = cmp.Or(r.lateStatus, r.memory.died(rank.name, status))
+		r.lateStatus = cmp.Or(r.lateStatus, r.withReturned(r.memory.died(rank.name, status), rank))
 	case status.ExitStatus() != 0:
 		f := r.crashes.explain(r.memory.died(rank.name, status), rank)
 		if state == job.Joined {
 			f.Finding.Headline += ", without finalizing"
 		}
-		r.end(f, exitGrace)
+		r.end(r.withReturned(f, rank), exitGrace)
 	case state == job.Joined:
 		r.end(unfinalized(rank.name), exitGrace)
 	}
 	r.guarded(func() { r.job.Gone(rank.id) })
+}
+
+func (r *run) withReturned(f *job.Failure, rank rank) *job.Failure {
+	r.guarded(func() { r.job.AddReturned(f.Finding, rank.id) })
+	return f
 }
 
 func unfinalized(who string) *job.Failure {

@@ -15,6 +15,8 @@ import (
 
 const lifetimeCheck, windowCheck = "lifetime", "window-memory"
 
+const leftBlock = "is a variable of a block that has been left"
+
 // A lease is the claim of an open operation, or of a window, on an object.
 type lease struct {
 	lender *lender
@@ -338,7 +340,7 @@ func (c *checker) endVariable(l *lender, in code, now uint64) {
 	}
 	how := "is a variable of a function that has returned"
 	if left != nil && left.Block {
-		how = "is a variable of a block that has been left"
+		how = leftBlock
 		c.loseWindows(l, c.rank.SiteAt("its block has ended before", c.rank.CallPC()))
 	}
 	if l.name != "" {
@@ -373,7 +375,11 @@ func (c *checker) end(l *lender, how string, ending func() finding.Side) {
 	if first.window {
 		check = windowCheck
 	}
-	r.Survivable(check, func() error {
+	report := r.Survivable
+	if first.queue != nil && !first.key.written && strings.HasSuffix(how, leftBlock) { // common, and harmless until the slot is used again
+		report = r.Warn
+	}
+	report(check, func() error {
 		call, _ := r.Job.Unresolved(first.site)
 		headline, advice := call+"'s buffer "+how+" before the operation was complete", "Keep the buffer until the wait, flush, fence or quiet that completes it has returned."
 		if strings.Contains(how, "is a variable") {

@@ -143,12 +143,20 @@ func (ep *Endpoint) firstFreedSend(finalized Group) *Request {
 	return first
 }
 
+// reportLeftovers takes the oldest of each site, so that one which is allowed hides no other.
 func (ep *Endpoint) reportLeftovers() {
-	r := ep.Rank
-	if q := ep.open.first; q != nil {
-		r.Survivable("leftover", func() error { return ep.leftoverRequest(q) })
+	seen := map[job.Site]bool{}
+	report := func(site job.Site, build func() error) {
+		if !seen[site] {
+			seen[site] = true
+			ep.Rank.SurvivableAt("leftover", site, build)
+		}
 	}
-	if m := ep.oldestUnreceived(); m != nil {
-		r.Survivable("leftover", func() error { return ep.leftoverMessage(m.envelope) })
+	for q := ep.open.first; q != nil; q = q.next {
+		report(q.site, func() error { return ep.leftoverRequest(q) })
+	}
+	clear(seen)
+	for _, m := range ep.unreceived() {
+		report(m.envelope.site, func() error { return ep.leftoverMessage(m.envelope) })
 	}
 }

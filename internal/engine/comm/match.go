@@ -1,6 +1,8 @@
 package comm
 
 import (
+	"cmp"
+	"slices"
 	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/engine/sched"
@@ -257,13 +259,15 @@ func (ep *Endpoint) take(key matchKey, tag int) *Message {
 	}
 }
 
-func (m *matcher) oldestUnreceived() (oldest *Message) {
+// unreceived lists the user's messages, oldest first. One may be there twice.
+func (m *matcher) unreceived() (all []*Message) {
 	for key, queue := range m.unexpected {
 		for message := queue.first; message != nil && key.isUsers(); message = message.links[key.link()].next {
-			if message.eligible(AnyTag) && (oldest == nil || message.order < oldest.order) {
-				oldest = message
+			if message.eligible(AnyTag) {
+				all = append(all, message)
 			}
 		}
 	}
-	return oldest
+	slices.SortFunc(all, func(a, b *Message) int { return cmp.Compare(a.order, b.order) })
+	return all
 }

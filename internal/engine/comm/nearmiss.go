@@ -2,6 +2,7 @@ package comm
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -83,8 +84,8 @@ func (l Loose) AsReceive(j *job.Job) finding.Side {
 
 // leftoverRequest adds the message that an unfinished receive has nearly matched.
 func (ep *Endpoint) leftoverRequest(q *Request) error {
-	problem := fault.New(fault.Request, "a request was never completed").With(q.side()).
-		Advise("Wait for every request, or free it, before the rank finalizes.")
+	problem := fault.New(fault.Request, "a request was never completed").Advise("Wait for every request, or free it, before the rank finalizes.")
+	problem.Parties = []finding.Side{q.side(), incidental(ep.Rank.Side(""))}
 	if q.kind != kindReceive || q.done || !q.key.isPlain() {
 		return problem
 	}
@@ -92,10 +93,16 @@ func (ep *Endpoint) leftoverRequest(q *Request) error {
 	for _, message := range ep.unreceivedMessages() {
 		if miss := receive.Misses(message); miss != NoNearMiss {
 			problem.Message += ": " + miss.Word(ep.Rank.Job, receive, message)
-			return problem.With(message.AsMessage(ep.Rank.Job))
+			problem.Parties = slices.Insert(problem.Parties, 1, incidental(message.AsMessage(ep.Rank.Job)))
+			break
 		}
 	}
 	return problem
+}
+
+func incidental(side finding.Side) finding.Side {
+	side.Incidental = true
+	return side
 }
 
 // leftoverMessage leads with the send, and adds the receive that has nearly matched it.
@@ -107,16 +114,16 @@ func (ep *Endpoint) leftoverMessage(e *envelope) error {
 		problem.Parties[0].What += ", on " + message.Comm
 	}
 	if more := int(ep.unexpectedCount) - 1; more > 0 {
-		problem.Advice = fmt.Sprintf("It is the oldest of %d that %s has left. %s", more+1, j.Name(message.To), problem.Advice)
+		problem.Advice = fmt.Sprintf("It is one of %d that %s has left. %s", more+1, j.Name(message.To), problem.Advice)
 	}
 	for _, receive := range ep.postedReceives() {
 		if miss := receive.Misses(message); miss != NoNearMiss && e.key.isPlain() {
 			problem.Message += ": " + miss.Word(j, receive, message)
-			problem.Parties = append(problem.Parties, receive.AsReceive(j))
+			problem.Parties = append(problem.Parties, incidental(receive.AsReceive(j)))
 			break
 		}
 	}
-	problem.Parties = append(problem.Parties, ep.Rank.Side(""))
+	problem.Parties = append(problem.Parties, incidental(ep.Rank.Side("")))
 	return problem
 }
 

@@ -174,8 +174,11 @@ func (ep *Endpoint) checkOverlap(buffer datatype.Buffer, kind requestKind) {
 	for left := overlapWindow; q != nil && left > 0; q, left = q.previous, left-1 {
 		if (q.kind == kindReceive || q.kind == kindSend && kind == kindReceive) && datatype.Overlap(buffer, q.buffer) {
 			ep.Rank.Survivable("overlap", func() error {
-				return fault.New(fault.Buffer, "a buffer overlaps that of a request that is still open").With(q.side()).
-					Advise("Wait for the request first, or use separate memory.")
+				advice := "Wait for the request first, or use separate memory."
+				if q.kind != kind && q.site == ep.Rank.Site() {
+					advice = "Use separate memory, or MPI_Sendrecv_replace."
+				}
+				return fault.New(fault.Buffer, "a buffer overlaps that of a request that is still open").With(q.side()).Advise(advice)
 			})
 			return
 		}

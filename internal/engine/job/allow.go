@@ -26,7 +26,7 @@ func (j *Job) Allowed(check string) bool {
 // Passes reports whether a pattern matches any side of a finding. The user knows of it, so it is not shown.
 func (j *Job) Passes(check string, sides ...finding.Side) bool {
 	return slices.ContainsFunc(j.allowances, func(a finding.Allowance) bool {
-		return a.Check == check && !a.IsWhole() && slices.ContainsFunc(sides, func(s finding.Side) bool { return a.Covers(s.Stack) })
+		return a.Check == check && !a.IsWhole() && slices.ContainsFunc(sides, func(s finding.Side) bool { return !s.Incidental && a.Covers(s.Stack) })
 	})
 }
 

@@ -74,10 +74,12 @@ func (r *Rank) Abort(code int) {
 	if status == 0 {
 		status = 1
 	}
-	r.Quit(Failure{status, &finding.Finding{
+	f := &finding.Finding{
 		Kind: finding.Error, Check: "abort", Sides: []finding.Side{r.Side("")},
 		Headline: fmt.Sprintf("%s aborted the job with code %d", r.Job.Name(r.ID), code),
-	}})
+	}
+	r.Job.AddReturned(f, r.ID)
+	r.Quit(Failure{status, f})
 }
 
 // Fail ends the job because of err, a *fault.Error or a *finding.Finding. It does not return.

@@ -39,6 +39,15 @@ func (r *Rank) Survivable(check string, build func() error) {
 	}
 }
 
+// SurvivableAt is Survivable for the fault of an earlier call. Each such call has its own warning.
+func (r *Rank) SurvivableAt(check string, site Site, build func() error) {
+	if r.Job.Strict() && !r.AllowedHere(check) {
+		r.FailUnlessAllowed(check, build)
+	} else {
+		r.warn(warning{check, site}, build)
+	}
+}
+
 // FailUnlessAllowed reports misuse that the engine can go on past, if the user says so.
 func (r *Rank) FailUnlessAllowed(check string, build func() error) {
 	if r.AllowedHere(check) {
@@ -88,7 +97,11 @@ type warning struct {
 // Warn prints a warning, unless build finds nothing to say. It does so once in the whole job for each check and each
 // way that the user's code takes to the call.
 func (r *Rank) Warn(check string, build func() error) {
-	j, w := r.Job, warning{check, r.SiteWithCallers()}
+	r.warn(warning{check, r.SiteWithCallers()}, build)
+}
+
+func (r *Rank) warn(w warning, build func() error) {
+	j, check := r.Job, w.check
 	if r.warned[w] || j.header.inquest.doomed.Load() != 0 {
 		return
 	}

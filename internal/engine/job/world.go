@@ -37,6 +37,7 @@ type record struct {
 	command   int32
 	state     shm.Word
 	history   shm.Word
+	returned  shm.Offset
 }
 
 // A Command is one program of a world, and the number of ranks that run it.

@@ -16,7 +16,7 @@ func (w *Window) CheckClosed(verb string) error {
 		return w.requireNoExposure(verb)
 	}
 	problem, r := fault.Of(err), w.rank
-	if len(w.locks) > 0 {
+	if len(w.locks) > 0 && r.Job.Strict() { // only then has a lock its site
 		problem = problem.With(r.Job.Side(r.ID, w.locks[slices.Min(slices.Collect(maps.Keys(w.locks)))].site, ""))
 	}
 	if site := w.queue.Unfinished(); site != 0 {

@@ -111,17 +111,24 @@ func (c *call) raise(err error, args *arguments) uint64 {
 				Advise("The object has no error handler set, so the standard makes this error fatal. Here, as in MPICH, it is returned.")
 		})
 	}
-	if !c.choseFileHandler && c.entered && strings.HasPrefix(c.name, "MPI_File_") && !fault.Of(err).Blameless {
-		c.rank.Warn("handler", func() error {
-			return fault.New(fault.Errhandler, "%v", err).
-				Advise("The call has done nothing. Errors on files are returned by default, so check its result, or call MPI_File_set_errhandler.")
-		})
+	if c.entered && !fault.Of(err).Blameless {
+		c.returnMisuse(err)
 	}
 	if function := owner.errhandler.function; function != 0 {
 		args[0], args[1] = uint64(function), uint64(owner.handle)
 		result |= callHandler
 	}
 	return result
+}
+
+func (c *call) returnMisuse(err error) {
+	c.rank.Returned(err)
+	if !c.choseFileHandler && strings.HasPrefix(c.name, "MPI_File_") {
+		c.rank.Warn("handler", func() error {
+			return fault.New(fault.Errhandler, "%v", err).
+				Advise("Errors on files are returned by default. Check the call's result, or call MPI_File_set_errhandler.")
+		})
+	}
 }
 
 func createErrhandler(function address, serves fault.Class) (*errhandler, error) {

@@ -4,6 +4,7 @@
 // stderr: the datatype is MPI_UNSIGNED, but the type of "cells" is int
 // stderr: the longest text, of 256 bytes, would not fit "host"
 // stderr: the memory of a window is freed before the window
+// stderr: MPI_Put's buffer "origin" is a variable of a block that has been left
 // expect: ok
 #include <mpi.h>
 #include <stdio.h>
@@ -22,6 +23,14 @@ int main(void) {
         int exposed[4];
         MPI_Win_create(exposed, sizeof exposed, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     }
+    MPI_Win_free(&win);
+    MPI_Win_create(cells, sizeof *cells, 1, MPI_INFO_NULL, MPI_COMM_SELF, &win);
+    MPI_Win_fence(0, win);
+    {
+        int origin = 1;
+        MPI_Put(&origin, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
+    }
+    MPI_Win_fence(0, win);
     MPI_Win_free(&win);
     puts("ok");
     free(cells);
