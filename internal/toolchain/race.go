@@ -37,7 +37,8 @@ func init() {
 
 // raceFlags have the compiler add the calls, without its own library for them. gcc gets -fsanitize=thread from
 // specs, which only the compiler proper sees. They also keep the memory functions calls, outside Fortran, and turn
-// link-time optimization off, which would drop the hooks. Each variable keeps its own slot.
+// link-time optimization off, which would drop the hooks. Each variable keeps its own slot, and little is
+// inlined, so that a wrapper has a frame that is seen to end. C may need its inline functions inlined in order to link.
 func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 	if !k.Race {
 		return Flags{}, nil

@@ -57,8 +57,9 @@ type checker struct {
 	program Program
 	objects
 	leases
-	typed map[typeCheck]bool
-	unset unsetMemory
+	typed   map[typeCheck]string // the mismatch that is suspected, if any
+	suspect suspect
+	unset   unsetMemory
 }
 
 // maxRemembered bounds each cache, which is emptied when it is full.
@@ -79,6 +80,7 @@ func Listen(r *job.Rank, program Program) {
 	}
 	c, on := &checker{rank: r, program: program}, r.Watch()
 	on.Passed.Listen(c.passed)
+	on.Used.Listen(c.confirm)
 	on.Issued.Listen(c.issued)
 	on.Allocated.Listen(c.allocated)
 	on.Deallocated.Listen(c.deallocated)

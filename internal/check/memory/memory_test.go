@@ -51,7 +51,7 @@ func TestProgramOfAnotherABIWithoutHooks(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "mpich")
 	testkit.MustRun(t, "cc", "-abi", "mpich", "-O2", "-pthread", "-o", program, "testdata/mpi.c")
-	scenarios(t, "testdata/mpi.c", []string{"-seed", "2", program}, "bounds_of_local", "bounds_of_statuses", "bounds_of_text")
+	scenarios(t, "testdata/mpi.c", []string{"-seed", "2", program}, "bounds_of_local", "bounds_of_statuses", "bounds_of_text", "lifetime_of_parameter")
 	if result := run(t, program, "unset_sum"); !result.Clean() {
 		t.Errorf("a plain run checks nothing\n%v", result)
 	}

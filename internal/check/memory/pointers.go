@@ -19,6 +19,7 @@ type search struct {
 	early    bool // the variable in hand may still hold what an earlier one left there
 	excused  bool
 	mismatch string
+	isDouble bool    // the view that gave it is a C pointer to double
 	nameless bool    // its variable is the compiler's own
 	nearest  uintptr // where the view that gave the mismatch starts
 	steps    int
@@ -149,6 +150,7 @@ func (s *search) consider(v view, from route, mayAccuse bool) {
 	case found.mismatch != "" && mayAccuse && (exact || v.start == o.start && from.pointers <= 1):
 		if v.start > s.nearest || s.mismatch == "" || s.nameless {
 			s.nearest, s.mismatch, s.nameless = v.start, found.mismatch, v.name == ""
+			s.isDouble = v.of.Kind == source.Float && v.of.Size == 8 && !v.of.Fortran
 		}
 	case v.start > s.nearest && !found.untyped:
 		s.nearest, s.mismatch = v.start, ""
@@ -157,7 +159,7 @@ func (s *search) consider(v view, from route, mayAccuse bool) {
 
 // doubt is for a pointer whose value is gone. It may be the very one that was passed.
 func (s *search) doubt(target *source.Type) {
-	if target.Kind != source.Pointer && judge(view{"", firstByte(s.buffer), target, true}, s.buffer, s.signs).agrees {
+	if first, _, _ := target.Leaf(0); first != nil && target.Kind != source.Pointer && judge(view{"", firstByte(s.buffer), target, true}, s.buffer, s.signs).agrees {
 		s.excused = true
 	}
 }

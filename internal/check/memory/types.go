@@ -44,54 +44,69 @@ func (c *checker) checkType(b datatype.Buffer, o object) {
 	if o.storage == heap || o.storage == allocated {
 		key.origin = o.caller + uintptr(o.site)
 	}
-	if c.typed[key] {
-		return
+	suspected, known := c.typed[key]
+	if !known {
+		suspected = remember(&c.typed, key, c.judgeType(b, o))
 	}
-	remember(&c.typed, key, true)
-	inSign := c.findMismatch(b, o, true)
+	if suspected != "" {
+		c.suspect = suspect{c.rank.Site(), o, suspected}
+	}
+}
+
+// judgeType reports a mismatch. One that only the data can prove it gives back.
+func (c *checker) judgeType(b datatype.Buffer, o object) (suspected string) {
+	inSign, _ := c.findMismatch(b, o, true)
 	if inSign == "" {
-		return
+		return ""
 	}
-	if mismatch := c.findMismatch(b, o, false); mismatch == "" {
+	switch mismatch, isDouble := c.findMismatch(b, o, false); {
+	case mismatch == "":
 		c.rank.Warn(signCheckName, func() error {
 			return c.withOrigin(fault.New(fault.Type, "%s", inSign), &o).
 				Advise("Only the sign differs. That spoils a minimum or maximum, once a value has its top bit set.")
 		})
-	} else {
-		c.rank.Survivable(typeCheckName, func() error {
-			return c.withOrigin(fault.New(fault.Type, "%s", mismatch), &o).
-				Advise("The datatype must match the variable's type. MPI_BYTE and MPI_PACKED match any.")
-		})
+	case isDouble && c.mayBeWorkSpace(b, o):
+		return mismatch
+	default:
+		c.reportMismatch(mismatch, o)
 	}
+	return ""
+}
+
+func (c *checker) reportMismatch(mismatch string, o object) {
+	c.rank.Survivable(typeCheckName, func() error {
+		return c.withOrigin(fault.New(fault.Type, "%s", mismatch), &o).
+			Advise("The datatype must match the variable's type. MPI_BYTE and MPI_PACKED match any.")
+	})
 }
 
 // findMismatch trusts a variable's own type. For other memory it goes by the pointers that lead there.
-func (c *checker) findMismatch(b datatype.Buffer, o object, signs bool) (mismatch string) {
+func (c *checker) findMismatch(b datatype.Buffer, o object, signs bool) (mismatch string, isDouble bool) {
 	all := &frames{c, c.program.Stack(), nil}
 	if all.count() == 0 || c.codeAt(all.stack.ReturnAddresses[0]).Function == nil {
-		return "" // a library may see its caller's work space as any type
+		return "", false // a library may see its caller's work space as any type
 	}
 	owners, certain := c.ownersOf(all, firstByte(b), o)
 	for _, v := range owners {
 		found := judge(view{v.Name, v.start, v.Type, false}, b, signs)
 		if found.mismatch == "" {
-			return ""
+			return "", false
 		}
 		// An array may be a pool, as the work arrays of Fortran 77 are.
 		mismatch, certain = found.mismatch, certain && v.Type.Kind != source.Array
 	}
 	if mismatch != "" && certain {
-		return mismatch
+		return mismatch, false
 	}
 	s := search{frames: all, buffer: b, object: o, signs: signs, declared: mismatch != ""}
 	s.run()
 	switch {
 	case s.excused:
-		return ""
+		return "", false
 	case s.declared:
-		return mismatch
+		return mismatch, false
 	}
-	return s.mismatch
+	return s.mismatch, s.isDouble
 }
 
 // ownersOf lists the variables at an address. certain is false if an object without a name may be there in their place.

@@ -9,7 +9,7 @@ type rule struct {
 var (
 	writerMustSync = &rule{"window-sync", []string{
 		"A barrier or a message orders the ranks, but not their memory: the first has not synchronized the window after its store.",
-		"Call MPI_Win_sync before the barrier or message, and again in the other rank after it. A fence does all three.",
+		"Call MPI_Win_sync before the barrier or message, and again in the other rank after it. A fence does all three, and so do atomics that release and acquire.",
 	}}
 	readerMustSync = &rule{"window-sync", []string{
 		"A barrier or a message orders the ranks, but not their memory: the second has not synchronized the window since.",

@@ -64,6 +64,9 @@ func (q *inquest) nearMiss() *cause {
 		return nil
 	}
 	c := &cause{rank: best.waiter.id, headline: best.miss.Word(q.Job, best.receive, best.message), advice: missAdvice[best.miss]}
+	if to := q.of[best.message.To]; best.waiter.Sending != nil && to.Sending != nil {
+		c.advice = "Both ranks wait in a send. If the receive for this message is posted later, the code relies on buffering. Otherwise: " + c.advice
+	}
 	if sender := q.of[best.message.From]; sender == nil || sender.Sending == nil || sender.Sending.Site != best.message.Site {
 		c.sides = append(c.sides, best.message.AsMessage(q.Job))
 	}

@@ -22,7 +22,8 @@ func TestEndlessPollsAreDeadlocks(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("only x86-64 can be stepped")
 	}
-	for _, file := range []string{polls, "testdata/polls_shmem.c"} {
+	testkit.Need(t, "gfortran")
+	for _, file := range []string{polls, "testdata/polls_shmem.c", "testdata/polls.f90"} {
 		testkit.Scenarios(t, file, func(t *testing.T, name string, require func(testkit.Result)) {
 			for _, flags := range []string{"-timeout 60s", "-timeout 60s -race -seed 2"} {
 				result := run(t, append(strings.Fields(flags), file, name)...)

@@ -273,6 +273,26 @@ static void type_with_short_extent(void) {
     MPI_Type_free(&item), MPI_Type_free(&pair);
 }
 
+static void type_in_work_space(void) {
+    static double *work;
+    work = malloc(n * sizeof *work);
+    for (int i = 0; i < n; i++) work[i] = 1.5;
+    for (int i = 0; !wrong && rank == 0 && i < 3; i++) memcpy((char *)work + i * sizeof i, &i, sizeof i);
+    share_apart(work, 3, MPI_INT); // <- type_in_work_space
+    free(work);
+}
+
+static void post_value(int value, MPI_Request *request) {
+    MPI_Isend(&value, 1, MPI_INT, peer, 0, WORLD, request); // <- lifetime_of_parameter
+    if (!wrong) receive(), MPI_Wait(request, MPI_STATUS_IGNORE);
+}
+
+static void lifetime_of_parameter(void) {
+    MPI_Request request;
+    post_value(rank, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void bounds_of_text(void) {
     char *text = malloc(wrong ? 4 : MPI_MAX_ERROR_STRING);
     MPI_Error_string(MPI_ERR_TRUNCATE, text, &(int){0}); // <- bounds_of_text
@@ -382,7 +402,7 @@ static const struct { const char *name; void (*run)(void); } scenarios[] = {
     S(type_of_local), S(type_of_static), S(type_of_member), S(type_of_heap), S(type_behind_pointers), S(type_in_datatype),
     S(bounds_of_heap), S(bounds_of_local), S(bounds_of_column), S(bounds_of_entry), S(bounds_of_block), S(bounds_wrapped), S(bounds_of_window),
     S(bounds_of_automatic), S(bounds_of_statuses), S(bounds_of_counts), S(bounds_of_packed), S(bounds_of_text), S(type_with_short_extent),
-    S(lifetime_of_file_buffer),
+    S(lifetime_of_file_buffer), S(lifetime_of_parameter), S(type_in_work_space),
     S(lifetime_free), S(lifetime_realloc), S(lifetime_persistent), S(lifetime_return), S(lifetime_inlined), S(lifetime_block), S(window_freed),
     S(unset_sum), S(unset_far), S(unset_reduced), S(like_types), S(like_pools), S(like_spans), S(like_lifetimes), S(like_unset),
 };

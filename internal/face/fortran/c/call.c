@@ -15,6 +15,7 @@ void f_begin(struct call *c, const char *name, const void *caller) {
     c->name = name;
     c->caller = simrun_caller = caller;
     c->subject = c->error = c->task_count = 0;
+    c->has_few_handles = false;
 }
 
 struct task *f_later(struct call *c, struct task task) {

@@ -56,6 +56,8 @@ struct task {
     ptrdiff_t length, capacity;
 };
 
+enum { FEW_HANDLES = 128 };
+
 struct call {
     const char *name;
     const void *caller;
@@ -64,6 +66,8 @@ struct call {
     const int *request; // that the call makes
     int task_count;
     struct task tasks[8];
+    bool has_few_handles;
+    intptr_t few_handles[FEW_HANDLES]; // a loop of tests can be proved endless only if it leaves the heap alone
 };
 
 // All that the face keeps for a rank.

@@ -9,8 +9,7 @@ enum { UNWRITTEN = -1 };
 static intptr_t *wide_handles(struct task *t) { return t->temporary ? t->temporary : (intptr_t *)&t->capacity; }
 
 static void free_handles(struct call *c, struct task *t) {
-    (void)c;
-    free(t->temporary);
+    if (t->temporary != c->few_handles) free(t->temporary);
 }
 
 static void return_new_handles(struct call *c, struct task *t) {
@@ -34,7 +33,8 @@ void *f_wide_handles(struct call *c, int *handles, MPI_Count length, enum direct
     static void (*const finish[])(struct call *, struct task *) = {
         [IN] = free_handles, [OUT] = return_new_handles, [INOUT] = return_changed_handles};
     struct task *t = f_later(c, (struct task){finish[direction], .place = handles, .length = length});
-    if (length > 1) t->temporary = f_allocate(length * sizeof(intptr_t));
+    if (length > 1 && length <= FEW_HANDLES && !c->has_few_handles) t->temporary = c->few_handles, c->has_few_handles = true;
+    else if (length > 1) t->temporary = f_allocate(length * sizeof(intptr_t));
     intptr_t *wide = wide_handles(t);
     for (MPI_Count i = 0; i < length; i++) wide[i] = direction == OUT ? UNWRITTEN : handles[i];
     return wide;
