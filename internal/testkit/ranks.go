@@ -25,13 +25,14 @@ func RunRanks(t testing.TB, size int, body func(r *job.Rank, number int)) {
 		})
 	}
 	watch := supervisor.Supervisor{Job: j}
-	go func() {
+	var stopping sync.WaitGroup
+	stopping.Go(func() {
 		ranks.Wait()
 		watch.Stop()
-	}()
+	})
 	if failure := j.Verdict(watch.Run()); failure != nil {
 		t.Fatalf("the job ended with status %d: %v", failure.Status, failure.Finding)
 	}
-	ranks.Wait()
+	stopping.Wait() // Stop uses the segment after Run has seen it
 	j.Close()
 }
