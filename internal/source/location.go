@@ -126,9 +126,9 @@ func extendSign(value uint64, bits int) uint64 {
 	return uint64(int64(value<<unused) >> unused)
 }
 
-func (m *Machine) register(number int) (uint64, bool) {
+func (m *Machine) register(number int, u *debugUnit) (uint64, bool) {
 	if runtime.GOARCH == "amd64" && number == 7 || runtime.GOARCH == "arm64" && number == 31 {
-		return m.Bottom, true
+		return m.Bottom, !u.hidesPushes
 	}
 	return m.Register(number)
 }
@@ -186,10 +186,10 @@ func (m *Machine) evaluate(code cursor, u *debugUnit, frameBase []byte) (pieces 
 		case opLiteral <= op && op < opRegister:
 			push(uint64(op-opLiteral), true)
 		case opRegister <= op && op < opRegisterOffset:
-			push(m.register(op - opRegister))
+			push(m.register(op-opRegister, u))
 			isValue()
 		case opRegisterOffset <= op && op < opRegisterNumber:
-			value, ok := m.register(op - opRegisterOffset)
+			value, ok := m.register(op-opRegisterOffset, u)
 			push(value+code.signed(), ok)
 		case op == opFrameOffset:
 			base := m.evaluate(frameBase, u, nil)

@@ -69,6 +69,7 @@ type debugUnit struct {
 	module           *module
 	entry            *dwarf.Entry
 	fortran          bool
+	hidesPushes      bool // it counts from the stack pointer as though no call pushed arguments, as clang does
 	base             uint64
 	lists, addresses []byte
 	oldLists         bool
@@ -175,6 +176,8 @@ func (m *module) readVariables(file *elf.File) {
 		if u.oldLists = oldLists != nil && (lists == nil || isBeforeVersion5(info, entry)); u.oldLists {
 			u.lists = oldLists
 		}
+		producer, _ := entry.Val(dwarf.AttrProducer).(string)
+		u.hidesPushes = file.Machine == elf.EM_X86_64 && !strings.HasPrefix(producer, "GNU")
 		u.base, _ = entry.Val(dwarf.AttrLowpc).(uint64)
 		table, _ := entry.Val(dwarf.AttrAddrBase).(int64)
 		u.addresses = addresses[min(uint64(table), uint64(len(addresses))):]
