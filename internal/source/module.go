@@ -132,12 +132,6 @@ func (m *module) symbolAt(address uint64) string {
 	return ""
 }
 
-// covers tells whether an instruction belongs to a function.
-func (m *module) covers(function *dwarf.Entry, address uint64) bool {
-	ranges, _ := m.data.Ranges(function)
-	return holds(ranges, address)
-}
-
 func holds(ranges [][2]uint64, address uint64) bool {
 	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
 }

@@ -131,7 +131,7 @@ func TestEpochsFollowTheStandard(t *testing.T) {
 				} else if state = next; s.Call == "put" {
 					want[number] = 1
 				}
-				if et.Barrier(world); !state.accessing() && !(state.posting && state.served) { // only the wait ends those puts
+				if et.Barrier(world); !state.accessing() && (!state.posting || !state.served) { // only the wait ends those puts
 					et.Equal("the cells after "+what, cells, want)
 				}
 				et.Barrier(world)

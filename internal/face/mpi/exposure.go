@@ -45,7 +45,7 @@ func (st *State) exposureProblem(e exposure, w *window, what string) func() erro
 		r := st.rank
 		problem := fault.New(fault.Buffer, "the memory of %s %s", w, what).With(r.Job.Side(r.ID, e.site, ""))
 		if w.freed == e.start && w.freedAt != r.Site() {
-			problem.With(r.Job.Side(r.ID, w.freedAt, ""))
+			problem = problem.With(r.Job.Side(r.ID, w.freedAt, ""))
 		}
 		return problem.Advise("Memory must stay allocated until its window is freed, or it is detached.")
 	}

@@ -35,7 +35,7 @@ func (c *call) open(level int) {
 	c.openings.Add(1)
 	if !c.joined.Load() {
 		c.rank.On.PermitsReset.Listen(c.resetCache)
-		c.rank.On.Sharing.Listen(c.State.listShared)
+		c.rank.On.Sharing.Listen(c.listShared)
 	}
 	c.rank.ResetPermits()
 	c.joined.Store(true)
