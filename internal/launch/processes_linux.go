@@ -229,6 +229,9 @@ func (r *run) end(f *job.Failure, grace time.Duration) {
 		r.failure = cmp.Or(r.failure, f)
 	}
 	r.failure = cmp.Or(r.failure, r.recordedFailure(), f)
+	if found := r.failure.Finding; found != nil && found.Kind == finding.Timeout {
+		r.addRunning(found)
+	}
 	r.ending, r.waiting, r.graceOver = true, nil, time.After(grace)
 	if grace > 0 {
 		go r.guarded(func() { r.job.End(*f) })

@@ -118,7 +118,14 @@ static void act_by_default(int number) {
     raise(number);
 }
 
+enum { STACK_REQUEST = -0x5352 }; // as the launcher sends it at a timeout
+void (*simrun_stack_logger)(void);
+
 static void relay(int number, siginfo_t *info, void *context) {
+    if (number == SIGBUS && info->si_code == STACK_REQUEST) {
+        if (simrun_thread.side == IN_PROGRAM && simrun_stack_logger) simrun_stack_logger();
+        return;
+    }
     const struct sigaction action = programs[number];
     bool faulted = is_fault(number) && info->si_code > 0;
     bool in_go = simrun_thread.side == IN_GO;

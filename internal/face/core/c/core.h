@@ -35,7 +35,7 @@ static inline const void *simrun_take_caller(const void *return_address) {
 #define SIMRUN_CALLER simrun_take_caller(__builtin_return_address(0))
 
 // Runs when a face is loaded, and again before the core is.
-__attribute__((visibility("hidden"))) void simrun_catch_crashes(void);
+__attribute__((visibility("hidden"))) void simrun_catch_crashes(void), simrun_log_stack(void);
 
 // Returns the path of the module that holds an address, which is empty for the executable, or NULL.
 __attribute__((visibility("hidden"))) const char *simrun_find_module(const void *address, uintptr_t *bias);

@@ -62,6 +62,10 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *argu
     return ++walk->frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+void simrun_log_stack(void) {
+    if (log_is_open()) _Unwind_Backtrace(visit_frame, &(struct walk){0});
+}
+
 static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
     static bool crashed;

@@ -96,6 +96,7 @@ static void load(void) {
         _exit(STATUS_CANNOT_START);
     }
     entry(SIMRUN_CORE, SIMRUN_SET_HELPERS, NULL, (uint64_t[]){(uint64_t)simrun_find_module, (uint64_t)fflush, (uint64_t)simrun_unwind, (uint64_t)&simrun_heap});
+    *(void (**)(void))dlsym(core, "simrun_stack_logger") = simrun_log_stack;
     setrlimit(RLIMIT_NOFILE, &files); // Go has raised it, past what select can take
     core_entry = entry;
     __atomic_store_n(&simrun_enter, &simrun_heap ? enter_saving_registers : entry, __ATOMIC_RELEASE);

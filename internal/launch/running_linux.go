@@ -1,0 +1,59 @@
+package launch
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/internal/source"
+	"golang.org/x/sys/unix"
+)
+
+// stackRequest is the code of a SIGBUS that asks a thread to add its stack to the crash log, as libsimrun's signals.c knows.
+const stackRequest = -0x5352
+
+// addRunning says where some of the ranks are that run their own code when the time is up.
+func (r *run) addRunning(f *finding.Finding) {
+	const maxAsked, maxShown, patience = 64, 4, 200 * time.Millisecond
+	asked := slices.Sorted(maps.Keys(r.ranks))
+	asked = slices.DeleteFunc(asked[:min(len(asked), maxAsked)], func(pid int) bool { return !requestStack(pid) })
+	if len(asked) > 0 {
+		time.Sleep(patience)
+	}
+	var shown []finding.Side
+	for _, pid := range asked {
+		places, _ := r.crashes.read(r.ranks[pid].id)
+		side := finding.Side{Who: r.ranks[pid].name, What: "is running here"}.At(source.Frames(strings.Join(places, source.Separator)))
+		hasOwnCode := slices.ContainsFunc(side.Stack, func(f finding.Frame) bool { return !f.System })
+		if len(places) > 0 && hasOwnCode && len(shown) < maxShown && !slices.ContainsFunc(shown, side.SamePlace) {
+			shown = append(shown, side)
+		}
+	}
+	f.Sides = append(f.Sides, shown...)
+}
+
+// requestStack asks a thread that is busy, or else the first. Any other process than a native rank would die of the signal.
+func requestStack(pid int) bool {
+	if mapped, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid)); !bytes.Contains(mapped, []byte("/libsimrun.so")) {
+		return false
+	}
+	thread := pid
+	states, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
+	for _, path := range states {
+		if state, _ := os.ReadFile(path); bytes.Contains(state, []byte(") R ")) {
+			thread, _ = strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			break
+		}
+	}
+	info := unix.Siginfo{Signo: int32(unix.SIGBUS), Code: stackRequest}
+	_, _, errno := unix.Syscall6(unix.SYS_RT_TGSIGQUEUEINFO, uintptr(pid), uintptr(thread), uintptr(unix.SIGBUS), uintptr(unsafe.Pointer(&info)), 0, 0)
+	return errno == 0
+}
