@@ -18,6 +18,7 @@ import (
 )
 
 // stackRequest is the code of a SIGBUS that asks a thread to add its stack to the crash log, as libsimrun's signals.c knows.
+// With EINTR, the thread was asleep, and must not go on as though its sleep were over.
 const stackRequest = -0x5352
 
 // addRunning says where some of the ranks are that run their own code when the time is up.
@@ -45,15 +46,15 @@ func requestStack(pid int) bool {
 	if mapped, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid)); !bytes.Contains(mapped, []byte("/libsimrun.so")) {
 		return false
 	}
-	thread := pid
+	thread, info := pid, unix.Siginfo{Signo: int32(unix.SIGBUS), Code: stackRequest, Errno: int32(unix.EINTR)}
 	states, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
 	for _, path := range states {
 		if state, _ := os.ReadFile(path); bytes.Contains(state, []byte(") R ")) {
 			thread, _ = strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			info.Errno = 0
 			break
 		}
 	}
-	info := unix.Siginfo{Signo: int32(unix.SIGBUS), Code: stackRequest}
 	_, _, errno := unix.Syscall6(unix.SYS_RT_TGSIGQUEUEINFO, uintptr(pid), uintptr(thread), uintptr(unix.SIGBUS), uintptr(unsafe.Pointer(&info)), 0, 0)
 	return errno == 0
 }

@@ -123,7 +123,8 @@ void (*simrun_stack_logger)(void);
 
 static void relay(int number, siginfo_t *info, void *context) {
     if (number == SIGBUS && info->si_code == STACK_REQUEST) {
-        if (simrun_thread.side == IN_PROGRAM && simrun_stack_logger) simrun_stack_logger();
+        if (simrun_thread.side != IN_PROGRAM || !simrun_stack_logger) return;
+        for (simrun_stack_logger(); info->si_errno == EINTR;) pause();
         return;
     }
     const struct sigaction action = programs[number];
