@@ -13,11 +13,12 @@ func init() {
 		setting := func(name, usage string) {
 			flags.Func(name, usage, func(value string) error {
 				v.config.Settings[name] = value
-				_, _, err := device.ParseSettings(v.config.Settings)
+				_, err := device.ParseSettings(v.config.Settings)
 				return err
 			})
 		}
-		setting(device.WaveSizeSetting, "the `lanes` of a GPU's wave, 32 or 64 (default 64)")
+		setting(device.CountSetting, "give each node `N` GPUs (default: one for each rank on it)")
+		setting(device.WaveSizeSetting, "the `lanes` of a wave in HIP, 32 or 64 (default 64)")
 		setting(device.ResidentBlocksSetting, "let a GPU hold at most `N` blocks at once (default: no cap)")
 	})
 }

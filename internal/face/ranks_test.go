@@ -33,7 +33,7 @@ func runPrograms(t *testing.T, size int, body func(p program)) {
 		t.Fatal(err)
 	}
 	gpu := map[string]int{}
-	for _, file := range []string{"gpu/runtime_generated.go", "gpu/rocshmem_generated.go"} {
+	for _, file := range []string{"gpu/runtime_generated.go", "gpu/symmetric_generated.go"} {
 		dispatch, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

@@ -22,6 +22,8 @@ type Driver struct {
 	Bare bool
 	// Flags, if set, provides the language's own libraries and gives its flags.
 	Flags func(*Kit) (Flags, error)
+	// Translate, if set, first turns the arguments into the compiler's, or answers them on out.
+	Translate func(k *Kit, args []string, out io.Writer) (translated []string, answered bool, err error)
 	// Run, if set, replaces the one run of the compiler with the user's arguments between the flags.
 	// Its error is an *exec.ExitError when the compiler has already said what is wrong.
 	Run func(k *Kit, flags Flags, args []string) error
@@ -125,6 +127,13 @@ func (d *Driver) flags(k *Kit, links bool) (Flags, error) {
 
 // Drive runs the compiler on the user's arguments, or answers a query such as -show on out.
 func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) error {
+	if d.Translate != nil {
+		translated, answered, err := d.Translate(k, args, out)
+		if answered || err != nil {
+			return err
+		}
+		args = translated
+	}
 	query, abi, given := "", table.Standard, parseArguments(args)
 	kept := slices.DeleteFunc(slices.Clone(given), func(arg argument) bool {
 		name := "-" + strings.TrimLeft(arg[0], "-")
@@ -174,6 +183,9 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 		return err
 	case d.Run != nil:
 		return d.Run(k, flags, args)
+	}
+	if !d.Bare && k.abi == nil {
+		args = k.standInForGPULibraries(d.Compiler, args)
 	}
 	line := slices.Concat(flags.Compile, args, flags.Link)
 	if k.abi != nil && d.Compiler != fortranCompiler { // whose modules suit only one gfortran

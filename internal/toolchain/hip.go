@@ -17,45 +17,67 @@ import (
 // HIPStepName is the subcommand through which g++ runs each of its steps for a HIP source.
 const HIPStepName = "hipcc-step"
 
-// hipLibrary is the HIP runtime. rocSHMEM is headers on top of it.
+// hipLibrary is the HIP and CUDA runtimes, with NCCL. rocSHMEM and NVSHMEM are headers on top of it.
 var hipLibrary = &Library{
 	Name:    "hip",
-	Inputs:  []string{"internal/face/core/c", "internal/face/gpu/c", "internal/face/gpu/include/hip"},
+	Inputs:  []string{"internal/face/core/c", "internal/face/gpu/c", "internal/face/gpu/include"},
 	Sonames: []string{"libsimrun_hip.so.1"},
 	Link:    []string{"-lsimrun_hip"},
-	Headers: []string{"hip/", "rocshmem/", "roc_shmem"},
+	Headers: []string{"hip/", "rocshmem/", "roc_shmem", "hipcub/", "rccl", "roctx", "roctracer/", "rocprofiler-sdk-roctx/", cudaHeaders},
 }
 
-var hipExtensions = append([]string{".hip"}, cxxExtensions...)
+var gpuExtensions = append([]string{".hip", ".cu", ".c"}, cxxExtensions...)
 
-// hipFlags make a large frame run into its stack's guard instead of past it.
-var hipFlags = []string{
-	"-D__HIPCC__", "-D__HIP__", "-D__HIP_PLATFORM_AMD__", "-pthread",
-	"-fno-strict-aliasing", "-fstack-clash-protection", "-Wno-unknown-pragmas",
-}
+// kernelFlags make a large frame run into its stack's guard instead of past it.
+var kernelFlags = []string{"-pthread", "-fno-strict-aliasing", "-fstack-clash-protection", "-Wno-unknown-pragmas"}
+
+var hipFlags = append([]string{"-D__HIPCC__", "-D__HIP__", "-D__HIP_PLATFORM_AMD__"}, kernelFlags...)
 
 func init() {
 	RegisterLibrary(hipLibrary)
-	RegisterLanguage(&Language{Extensions: hipExtensions, With: append([]string{".c"}, hipExtensions...), Claims: isHIP, Build: buildHIP})
+	RegisterLanguage(&Language{Extensions: gpuExtensions, With: gpuExtensions, Claims: isForGPU, Build: buildForGPU})
 	RegisterDriver(&Driver{
-		Name: "hipcc", Wrappers: []string{"hipcc"}, Compiler: cxxCompiler, Run: runHIPCompiler,
+		Name: "hipcc", Wrappers: []string{"hipcc", hipCompilerForCMake}, Compiler: cxxCompiler, Run: runHIPCompiler,
 		Flags: func(*Kit) (Flags, error) { return Flags{Compile: append([]string{"-O2"}, hipFlags...)}, nil },
 	})
 }
 
-var hipHeader = regexp.MustCompile(`\b(hip/hip_\w+\.h|roc_?shmem\.hpp)\b`)
+var (
+	hipHeader  = regexp.MustCompile(`\b(hip/hip_\w+\.h|roc_?shmem\.hpp|hipcub/|rccl\.h|roctx\.h)`)
+	cudaHeader = regexp.MustCompile(`[\s<"/](cuda_runtime(_api)?|nvshmemx?|nccl|nvToolsExt)\.h\b`)
+)
 
-// isHIP claims C++ that includes a header of HIP or rocSHMEM, itself or through headers of its own.
-func isHIP(k *Kit, sources []string) bool {
-	if slices.ContainsFunc(sources, func(name string) bool { return extension(name) == ".hip" }) {
-		return true
+func hasExtension(sources []string, wanted string) bool {
+	return slices.ContainsFunc(sources, func(name string) bool { return extension(name) == wanted })
+}
+
+// includedBy names the headers of the sources: all those of C++ but the system's, and for C, which is spared a run of the
+// compiler, those that it names itself. Errors are for the real build to report.
+func includedBy(k *Kit, sources []string) (text []byte) {
+	cxx := slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return filepath.Ext(name) == ".c" })
+	for _, name := range sources {
+		if source, _ := os.ReadFile(name); !slices.Contains(cxx, name) {
+			text = slices.Concat(append([][]byte{text}, includeLine.FindAll(source, -1)...)...)
+		}
 	}
-	// The system's headers are left unread, which is quick. Errors are for the real build to report.
+	if len(cxx) == 0 {
+		return text
+	}
 	flags, _ := k.BaseFlags(cxxCompiler)
 	extra, _ := ShellWords(os.Getenv(extraFlagsVariable))
-	args := slices.Concat([]string{"-M", "-MG", "-nostdinc"}, flags.Compile, extra, []string{"-x", "c++"}, sources)
-	rules, _ := cxxCompiler.Command(args...).Output()
-	return hipHeader.Match(rules)
+	rules, _ := cxxCompiler.Command(slices.Concat([]string{"-M", "-MG", "-nostdinc"}, flags.Compile, extra, []string{"-x", "c++"}, cxx)...).Output()
+	return append(text, rules...)
+}
+
+var includeLine = regexp.MustCompile(`(?m)^\s*#\s*include.*\n`)
+
+// isForGPU claims C and C++ that include a header of a GPU's library.
+func isForGPU(k *Kit, sources []string) bool {
+	if hasExtension(sources, ".hip") || hasExtension(sources, ".cu") {
+		return true
+	}
+	included := includedBy(k, sources)
+	return hipHeader.Match(included) || cudaHeader.Match(included)
 }
 
 // rewritingFlags have g++ preprocess in a step of its own, and run every step through this process's
@@ -68,19 +90,24 @@ func rewritingFlags() ([]string, error) {
 	return []string{"-no-integrated-cpp", "-wrapper", fmt.Sprintf("/proc/%s/exe,%s", self, HIPStepName)}, err
 }
 
-func buildHIP(c *Compilation) error {
+func buildForGPU(c *Compilation) error {
 	c.DependOnEmbedded("internal/face/gpu/hipcc")
 	c.DependOnEmbedded("internal/face/gpu/gen")
 	c.DependOnEmbedded("internal/face/gpu/include") // the compiler does not list what a system header includes
-	rewriting, err := rewritingFlags()
-	if err != nil {
-		return err
+	c.Program.Libraries = append(c.Program.Libraries, hipLibrary.Name)
+	own, ownInC, linker := hipFlags, []string(nil), cCompiler
+	if !hasExtension(c.Sources, ".hip") && !hipHeader.Match(includedBy(c.Kit, c.Sources)) {
+		own, ownInC = c.Kit.cudaFlags(), c.Kit.cudaIncludes("-I")
 	}
 	var objects []string
 	for _, source := range c.Sources {
-		compiler, flags := cCompiler, []string{"-x", "c"}
+		compiler, flags := cCompiler, append(ownInC, "-x", "c")
 		if c.isCxx(source) {
-			compiler, flags = cxxCompiler, slices.Concat(hipFlags, rewriting, []string{"-x", "c++"})
+			rewriting, err := rewritingFlags()
+			if err != nil {
+				return err
+			}
+			compiler, linker, flags = cxxCompiler, cxxCompiler, slices.Concat(own, rewriting, []string{"-x", "c++"})
 		}
 		object, err := c.Compile(compiler, source, flags...)
 		if err != nil {
@@ -88,7 +115,7 @@ func buildHIP(c *Compilation) error {
 		}
 		objects = append(objects, object)
 	}
-	return c.Link(cxxCompiler, objects...)
+	return c.Link(linker, objects...)
 }
 
 func runHIPCompiler(_ *Kit, flags Flags, args []string) error {
@@ -96,7 +123,29 @@ func runHIPCompiler(_ *Kit, flags Flags, args []string) error {
 	if err != nil {
 		return err
 	}
-	return RunAttached(cxxCompiler.Command(slices.Concat(flags.Compile, rewriting, hipcc.Arguments(args), flags.Link)...))
+	args, archive := hipcc.CutArchive(hipcc.Arguments(args))
+	line := slices.Concat(flags.Compile, rewriting, args)
+	switch {
+	case archive != "":
+		return makeArchive(archive, line)
+	case linksProgram(parseArguments(args)): // device code is found in an archive wherever that is named
+		line = slices.Concat(flags.Compile, rewriting, []string{"-Wl,--start-group"}, args, []string{"-Wl,--end-group"}, flags.Link)
+	}
+	return RunAttached(cxxCompiler.Command(line...))
+}
+
+// makeArchive makes a static library of one object, which holds all that the command line names.
+func makeArchive(archive string, line []string) error {
+	dir, err := os.MkdirTemp("", "simrun-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	object := filepath.Join(dir, filepath.Base(archive)+".o")
+	if err := RunAttached(cxxCompiler.Command(append(line, "-r", "-nostdlib", "-o", object)...)); err != nil {
+		return err
+	}
+	return RunAttached(exec.Command("ar", "rcs", archive, object))
 }
 
 // spinFlags put a call before each access to memory, and tell volatile ones apart. They go to the compiler
@@ -128,6 +177,7 @@ func HIPStep(command []string) error {
 			command = append(command, spinFlags...)
 		}
 	}
+	command = markCUDA(command)
 	path, err := exec.LookPath(command[0])
 	if err != nil {
 		return err

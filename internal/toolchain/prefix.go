@@ -57,7 +57,11 @@ func (k *Kit) Environment(launchers []string, version string) (string, error) {
 		}
 		return nil
 	})
-	return fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport PKG_CONFIG_PATH=%s\"${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}\"\nexport MPI_HOME=%s MPI_ROOT=%[3]s\n%[4]s",
+	if err != nil {
+		return "", err
+	}
+	toolkits, err := k.toolkits()
+	return toolkits + fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport PKG_CONFIG_PATH=%s\"${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}\"\nexport MPI_HOME=%s MPI_ROOT=%[3]s\n%[4]s",
 		shellWord(bin), shellWord(packages), shellWord(home), wrapperSettings), err
 }
 

@@ -66,6 +66,7 @@ func Listen(r *job.Rank) {
 	on.Collected.Listen(o.collected)
 	on.Issued.Listen(o.issued)
 	on.Epoch.Listen(o.epoch)
+	on.Range.Listen(func(e job.Epoch) { o.epoch(job.Epoch{Window: -e.Window, Name: e.Name, Opens: e.Opens}) })
 	on.Window.Listen(o.window)
 }
 

@@ -38,7 +38,6 @@ type rankTracks struct {
 	pid      int
 	quoted   string // its name
 	lanes    map[lane]track
-	epochs   []track
 	accessed track
 }
 

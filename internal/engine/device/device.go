@@ -22,12 +22,16 @@ const ( //c:runner
 	MaxSharedBytes           = 64 << 10 // = SIMRUN_HIP_SHARED_BYTES
 	// MaxGridThreads bounds blocks times threads along each axis.
 	MaxGridThreads = 1<<32 - 1
+	// CUDA has these in its place. The first bounds both y and z.
+	MaxCUDAGridHeight = 1<<16 - 1
+	MaxCUDABlockDepth = 64
 )
 
 // The names of the settings, which are also those of the launcher's flags.
 const (
 	WaveSizeSetting       = "wave-size"
 	ResidentBlocksSetting = "resident-blocks"
+	CountSetting          = "gpus"
 )
 
 const defaultWaveSize = 64
@@ -46,13 +50,21 @@ type Call struct {
 	PC   uintptr
 }
 
-// A Device is one rank's GPU.
-type Device struct {
+// Settings are what the user chooses about a device.
+type Settings struct {
 	WaveSize       int
 	ResidentBlocks int // 0 for no cap
-	// Null is the stream that is ordered with every blocking stream.
+	Count          int // of the ordinals; 0 for as many as the node has ranks
+}
+
+// A Device is one rank's GPU. It answers to an ordinal for each GPU of the rank's node. Each ordinal has streams
+// of its own, and all share the memory and the resident blocks.
+type Device struct {
+	Settings
+	// Null is the null stream of ordinal 0.
 	Null *Stream
 
+	nulls       map[int]*Stream
 	rank        *job.Rank
 	streams     int
 	spawn       func(func())
@@ -65,31 +77,43 @@ type Device struct {
 
 // New gives a rank its device. spawn starts a goroutine that acts for the rank, and counts it as an actor.
 func New(r *job.Rank, spawn func(func())) (*Device, error) {
-	d := &Device{rank: r, spawn: spawn}
+	d := &Device{rank: r, spawn: spawn, nulls: map[int]*Stream{}}
 	var err error
-	if d.WaveSize, d.ResidentBlocks, err = ParseSettings(r.Job.Config.Settings); err != nil {
+	if d.Settings, err = ParseSettings(r.Job.Config.Settings); err != nil {
 		return nil, err
 	}
-	d.Null = d.NewStream(true)
+	if d.Count == 0 {
+		for rank := range r.World.Size() {
+			if r.Job.Node(r.World.ID(rank)) == r.Job.Node(r.ID) {
+				d.Count++
+			}
+		}
+	}
+	d.Null = d.NullOf(0)
 	r.AllowThreads()
 	r.AddAdvancer(d)
 	return d, nil
 }
 
 // ParseSettings reads the device's settings, and refuses a value that makes no sense.
-func ParseSettings(settings map[string]string) (waveSize, residentBlocks int, err error) {
-	waveSize = defaultWaveSize
+func ParseSettings(settings map[string]string) (s Settings, err error) {
+	s.WaveSize = defaultWaveSize
 	if text, set := settings[WaveSizeSetting]; set {
-		if waveSize, _ = strconv.Atoi(text); waveSize != 32 && waveSize != 64 {
-			return 0, 0, fmt.Errorf("a wave has 32 or 64 lanes, not %s", text)
+		if s.WaveSize, _ = strconv.Atoi(text); s.WaveSize != 32 && s.WaveSize != 64 {
+			return s, fmt.Errorf("a wave has 32 or 64 lanes, not %s", text)
 		}
 	}
 	if text, set := settings[ResidentBlocksSetting]; set {
-		if residentBlocks, err = strconv.Atoi(text); err != nil || residentBlocks < 1 {
-			return 0, 0, fmt.Errorf("the number of resident blocks must be 1 or more, not %s", text)
+		if s.ResidentBlocks, err = strconv.Atoi(text); err != nil || s.ResidentBlocks < 1 {
+			return s, fmt.Errorf("the number of resident blocks must be 1 or more, not %s", text)
 		}
 	}
-	return waveSize, residentBlocks, nil
+	if text, set := settings[CountSetting]; set {
+		if s.Count, err = strconv.Atoi(text); err != nil || s.Count < 1 || s.Count > math.MaxInt32 {
+			return s, fmt.Errorf("the number of GPUs must be 1 or more, not %s", text)
+		}
+	}
+	return s, nil
 }
 
 // A Dim is the size of a grid or a block, or a place in one.
@@ -108,14 +132,26 @@ type Shape struct {
 	Grid, Block Dim
 	SharedBytes int
 	Cooperative bool // all blocks must be resident at once
+	CUDA        bool // the limits are NVIDIA's
+}
+
+// fitsAxis reports whether a grid and a block are within the limits along the axis with this number.
+func (s Shape) fitsAxis(axis, grid, block int) bool {
+	switch {
+	case grid < 1 || block < 1 || block > MaxThreadsPerBlock || grid > math.MaxInt32:
+		return false
+	case s.CUDA:
+		return (axis == 0 || grid <= MaxCUDAGridHeight) && (axis < 2 || block <= MaxCUDABlockDepth)
+	}
+	return grid <= MaxGridThreads/block
 }
 
 // Check refuses a shape that is past the device's limits.
 func (d *Device) Check(s Shape) error {
 	blocks := 1.0
-	for _, axis := range [][2]int{{s.Grid.X, s.Block.X}, {s.Grid.Y, s.Block.Y}, {s.Grid.Z, s.Block.Z}} {
+	for i, axis := range [][2]int{{s.Grid.X, s.Block.X}, {s.Grid.Y, s.Block.Y}, {s.Grid.Z, s.Block.Z}} {
 		grid, block := axis[0], axis[1]
-		if grid < 1 || block < 1 || block > MaxThreadsPerBlock || grid > min(math.MaxInt32, MaxGridThreads/block) {
+		if !s.fitsAxis(i, grid, block) {
 			return fmt.Errorf("%w: a grid of %v blocks of %v threads is empty or too large", ErrShape, s.Grid, s.Block)
 		}
 		blocks *= float64(grid)

@@ -65,3 +65,10 @@ func (k *Kernel) Divergence(arrived int, first, other Place) *finding.Finding {
 		Advice:   []string{"Every thread of a block must make this call. Move it out of the branch, and let no thread return before it."},
 	}
 }
+
+// EarlyReturn words a barrier that opened although some threads had returned before it.
+func (k *Kernel) EarlyReturn(arrived int, first, returned Place) *finding.Finding {
+	f := k.Divergence(arrived, first, returned)
+	f.Advice = []string{"AMD's hardware lets this pass, and HIP does not promise that. Let no thread return before a barrier."}
+	return f
+}

@@ -65,8 +65,11 @@ func (s *Stream) Launch(launch Call, name string, shape Shape, program Program) 
 	if err := s.device.Check(shape); err != nil {
 		return err
 	}
-	k := &Kernel{Name: name, Shape: shape, device: s.device, launch: launch, program: program}
-	s.Enqueue(k.call(launch.PC), k.run)
+	k := Kernel{Name: name, Shape: shape, device: s.device, launch: launch, program: program}
+	s.Enqueue(k.call(launch.PC), func() {
+		fresh := k // a graph runs it many times
+		fresh.run()
+	})
 	return nil
 }
 

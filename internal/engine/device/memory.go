@@ -27,10 +27,11 @@ func (k Kind) OnDevice() bool { return k <= Symmetric }
 
 // An Allocation is memory that the device knows. The face that tracks it provides and frees the bytes.
 type Allocation struct {
-	Base  unsafe.Pointer
-	Bytes int
-	Kind  Kind
-	Site  job.Site // Track sets it
+	Base    unsafe.Pointer
+	Bytes   int
+	Kind    Kind
+	Ordinal int
+	Site    job.Site // Track sets it
 }
 
 // Room is the number of bytes from p to the allocation's end.

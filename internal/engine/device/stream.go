@@ -14,7 +14,9 @@ const holdBack = 20 * time.Millisecond
 // A Stream does its work in order, apart from the host.
 type Stream struct {
 	Blocking bool // ordered with the null stream
+	Ordinal  int
 
+	capture      *capture // nil unless its work goes into a graph
 	device       *Device
 	number       int    // 0 for the null stream
 	queue        []work // the first is under way
@@ -40,10 +42,28 @@ func (m Mark) Done() bool { return m.stream == nil || m.stream.done >= m.count }
 // Describe names the work that the stream is at.
 func (m Mark) Describe() job.Reason { return job.Reason{Detail: "for " + m.stream.queue[0].call.Name} }
 
+// Wait returns once the mark is reached.
+func (m Mark) Wait() {
+	if m.stream != nil {
+		m.stream.device.await([]Mark{m})
+	}
+}
+
 // NewStream makes a stream. It needs no freeing, and finishes its work even if it is dropped.
-func (d *Device) NewStream(blocking bool) *Stream {
+func (d *Device) NewStream(blocking bool) *Stream { return d.NewStreamOn(0, blocking) }
+
+// NewStreamOn is NewStream for any ordinal.
+func (d *Device) NewStreamOn(ordinal int, blocking bool) *Stream {
 	d.streams++
-	return &Stream{device: d, number: d.streams - 1, Blocking: blocking}
+	return &Stream{device: d, number: d.streams - 1, Blocking: blocking, Ordinal: ordinal}
+}
+
+// NullOf is the stream that is ordered with every blocking stream of an ordinal.
+func (d *Device) NullOf(ordinal int) *Stream {
+	if d.nulls[ordinal] == nil {
+		d.nulls[ordinal] = d.NewStreamOn(ordinal, true)
+	}
+	return d.nulls[ordinal]
 }
 
 // End is the mark after all work so far.
@@ -52,9 +72,9 @@ func (s *Stream) End() Mark { return Mark{s, s.issued} }
 // implied is the work of other streams that the next work of this one follows.
 func (s *Stream) implied() []Mark {
 	var marks []Mark
-	null := s.device.Null
+	null := s.device.nulls[s.Ordinal]
 	for _, other := range s.device.unsettled() {
-		if other != s && other.Blocking && s.Blocking && (s == null || other == null) {
+		if other != s && other.Ordinal == s.Ordinal && other.Blocking && s.Blocking && (s == null || other == null) {
 			marks = append(marks, other.End())
 		}
 	}
@@ -68,8 +88,12 @@ func allDone(marks []Mark) bool {
 	return !slices.ContainsFunc(marks, func(m Mark) bool { return !m.Done() })
 }
 
-// Enqueue adds work, which runs between the rank's Enter and Leave once the marks are reached.
+// Enqueue adds work, which runs between the rank's Enter and Leave once the marks are reached. Nil only waits.
 func (s *Stream) Enqueue(call Call, run func(), after ...Mark) {
+	if s.Capturing() {
+		s.capture.add(s, call, run, noNode)
+		return
+	}
 	s.queue = append(s.queue, work{call, append(s.implied(), after...), run})
 	s.issued++
 	s.device.release(s.End().queuedKey())
@@ -105,7 +129,9 @@ func (s *Stream) runFirst() bool {
 	d.acquire(own.queuedKey())
 	d.await(w.after)
 	r.On.StreamStarted.Announce(s.number)
-	w.run()
+	if w.run != nil {
+		w.run()
+	}
 	d.release(own.doneKey())
 	s.queue[0] = work{}
 	s.queue = s.queue[1:]
@@ -131,7 +157,7 @@ func (d *Device) Advance() {
 func (s *Stream) Synchronize() { s.device.await(s.ends()) }
 
 func (s *Stream) ends() []Mark {
-	if s == s.device.Null {
+	if s == s.device.nulls[s.Ordinal] {
 		return append(s.implied(), s.End())
 	}
 	return []Mark{s.End()}
@@ -154,10 +180,19 @@ func (s *Stream) Do(run func()) {
 }
 
 // Synchronize waits for all streams.
-func (d *Device) Synchronize() {
+func (d *Device) Synchronize() { d.synchronize(func(*Stream) bool { return true }) }
+
+// SynchronizeOn waits for the streams of one ordinal.
+func (d *Device) SynchronizeOn(ordinal int) {
+	d.synchronize(func(s *Stream) bool { return s.Ordinal == ordinal })
+}
+
+func (d *Device) synchronize(chosen func(*Stream) bool) {
 	var marks []Mark
 	for _, s := range d.unsettled() {
-		marks = append(marks, s.End())
+		if chosen(s) {
+			marks = append(marks, s.End())
+		}
 	}
 	d.await(marks)
 }
@@ -175,23 +210,25 @@ func (d *Device) await(marks []Mark) {
 type Event struct {
 	Mark
 	at *time.Time // each recording has its own, since an earlier one may still be queued
+
+	capture *capture // if it was recorded into a graph
+	node    int
 }
 
 // Record gives the event that follows the stream's work so far.
 func (s *Stream) Record(call Call) Event {
+	if s.Capturing() {
+		return Event{capture: s.capture, node: s.capture.add(s, call, nil, noNode)}
+	}
 	at := time.Now()
 	if !s.Idle() || s.device.tracksOrder() {
 		s.Enqueue(call, func() { at = time.Now() })
 	}
-	return Event{s.End(), &at}
+	return Event{Mark: s.End(), at: &at}
 }
 
 // Synchronize waits until the event is done.
-func (e Event) Synchronize() {
-	if e.Recorded() {
-		e.stream.device.await([]Mark{e.Mark})
-	}
-}
+func (e Event) Synchronize() { e.Wait() }
 
 // Query reports whether the event is done.
 func (e Event) Query() bool { return !e.Recorded() || e.stream.device.rank.Poll(e.Reached) }
@@ -204,7 +241,9 @@ func (e Event) Since(start Event) time.Duration { return e.at.Sub(*start.at) }
 
 // Await holds the stream's later work until an event is done.
 func (s *Stream) Await(call Call, e Event) {
-	if !e.Reached() {
-		s.Enqueue(call, func() {}, e.Mark)
+	if e.Captured() {
+		e.capture.add(s, call, nil, e.node)
+	} else if !e.Reached() {
+		s.Enqueue(call, nil, e.Mark)
 	}
 }

@@ -18,6 +18,7 @@ type Events struct {
 	Waiting       Event[bool]   // a wait that was not over at once begins, or ends
 	Awaited       Event[ID]     // that rank has done the last that a request or a collective needed
 	StreamStarted Event[int]    // a call that was entered without a name is now a GPU stream's work; the null stream is 0
+	Range         Event[Epoch]  // a stretch of time that the program names; Window is its number
 	Noted         Event[*finding.Finding]
 	PermitsReset  Event[struct{}]  // a face must drop them all, and take none while the rank is watched
 	Sharing       Event[*[]Region] // a face must add the memory that ranks share through it

@@ -18,6 +18,8 @@ type Format struct {
 // The formats.
 var (
 	Half     = Format{11, 10, 5}
+	Brain    = Format{8, 7, 8} // bfloat16
+	Single   = Format{24, 23, 8}
 	Extended = Format{64, 64, 15} // of the x87
 	Quad     = Format{113, 112, 15}
 )

@@ -131,3 +131,15 @@ func (t *Team) Reduce(dest, source datatype.Buffer, op *reduce.Op) error {
 	}
 	return t.comm.Do(comm.Collective{Kind: comm.Allreduce, Op: op, Send: comm.Blocks{First: source}, Recv: comm.Blocks{First: dest}, InPlace: dest == source})
 }
+
+// ReduceScatter combines the sources of all PEs, and gives PE i the ith block. The buffers describe one block.
+func (t *Team) ReduceScatter(dest, source datatype.Buffer, op *reduce.Op) error {
+	if uint(dest.Count) > maxArena {
+		return t.pe.misuse(fault.Count, "passes a count of %d, which no memory can hold", dest.Count)
+	}
+	source.Count *= t.Size()
+	if err := t.pe.checkData(dest, source); err != nil {
+		return err
+	}
+	return t.comm.Do(comm.Collective{Kind: comm.ReduceScatterBlock, Op: op, Send: comm.Blocks{First: source}, Recv: comm.Blocks{First: dest}, InPlace: dest.Base == source.Base})
+}

@@ -1,7 +1,8 @@
-// Package gpu binds the HIP runtime and rocSHMEM to the engine.
+// Package gpu binds the HIP and CUDA runtimes, rocSHMEM, NVSHMEM and NCCL to the engine.
 package gpu
 
 import (
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// A status is a hipError_t.
+// A status is a hipError_t, a cudaError_t or an ncclResult_t.
 type status uint64
 
 const ( //c:hip_h
@@ -29,16 +30,27 @@ const ( //c:hip_h
 	notReady             status = 600 // = hipErrorNotReady
 	alreadyRegistered    status = 712 // = hipErrorHostMemoryAlreadyRegistered
 	notRegistered        status = 713 // = hipErrorHostMemoryNotRegistered
+	unsupportedLimit     status = 215 // = hipErrorUnsupportedLimit
+	illegalState         status = 401 // = hipErrorIllegalState
+	peerEnabled          status = 704 // = hipErrorPeerAccessAlreadyEnabled
+	peerNotEnabled       status = 705 // = hipErrorPeerAccessNotEnabled
+	launchFailure        status = 719 // = hipErrorLaunchFailure
+	notInCapture         status = 900 // = hipErrorStreamCaptureUnsupported
+	captureSpoilt        status = 901 // = hipErrorStreamCaptureInvalidated
+	captureUnmatched     status = 903 // = hipErrorStreamCaptureUnmatched
+	captureUnjoined      status = 904 // = hipErrorStreamCaptureUnjoined
+	captureIsolated      status = 905 // = hipErrorStreamCaptureIsolation
+	capturedEvent        status = 907 // = hipErrorCapturedEvent
 	launchTooLarge       status = 720 // = hipErrorCooperativeLaunchTooLarge
 )
 
-// A handle stands for a stream, an event, a team or a context. None is used twice.
+// A handle stands for a stream, an event, a team or the like. None is used twice.
 type handle uint64
 
 // firstHandle is above the handles that the headers define.
 const firstHandle = 0x100
 
-// A State is all that HIP and rocSHMEM keep for one rank, which has one device.
+// A State is all that the GPU libraries keep for one rank.
 type State struct {
 	native     *bridge.Rank
 	mpi        *mpi.State
@@ -47,13 +59,24 @@ type State struct {
 	gpu        *device.Device
 	lastHandle handle
 
-	streams       map[handle]*device.Stream
-	threadStreams map[int]*device.Stream
-	events        map[handle]*event
+	isCUDA bool // the program has used that spelling
+
+	hosts       map[int]*host // by thread of the system
+	peers       map[[2]int]bool
+	limitValues map[int]int
+
+	streams            map[handle]*device.Stream
+	perThreadIsDefault bool
+	events             map[handle]*event
+	graphs             map[handle]*device.Graph
+	ranges             map[handle]string
+	virtual            virtualMemory
+	communicators      map[handle]*communicator
 
 	kernelOn map[int]*device.Kernel // the kernel that each of the hooks' threads is running
 
-	self                *symmetric.PE // nil unless rocSHMEM is running
+	self                *symmetric.PE // nil unless rocSHMEM or NVSHMEM is running
+	starts              int           // that have yet to be finalized
 	everRan, startedMPI bool
 	teams               map[handle]team
 	contexts            map[handle]*symmetric.Context
@@ -66,7 +89,10 @@ func NewState(native *bridge.Rank, below *mpi.State) *State {
 }
 
 func (st *State) startDevice() {
-	st.streams, st.threadStreams, st.events = map[handle]*device.Stream{}, map[int]*device.Stream{}, map[handle]*event{}
+	st.hosts, st.peers, st.limitValues = map[int]*host{}, map[[2]int]bool{}, map[int]int{}
+	st.streams, st.events = map[handle]*device.Stream{}, map[handle]*event{}
+	st.graphs, st.ranges, st.communicators = map[handle]*device.Graph{}, map[handle]string{}, map[handle]*communicator{}
+	st.virtual = virtualMemory{map[handle]*pages{}, map[unsafe.Pointer]int{}, map[unsafe.Pointer]*mapping{}}
 	st.kernelOn, st.teams, st.contexts = map[int]*device.Kernel{}, map[handle]team{}, map[handle]*symmetric.Context{}
 	st.rank = st.native.Join()
 	st.rank.Enter("", 0)
@@ -92,7 +118,8 @@ func (st *State) newHandle() handle {
 type call struct {
 	*State
 	device.Call
-	thread *thread // nil on the host
+	thread   *thread // nil on the host
+	inStream bool    // the host has queued it, and its turn has come
 }
 
 // Serve runs a function for the host.
@@ -100,16 +127,30 @@ func (st *State) Serve(function int, caller uintptr, args *bridge.Args) uint64 {
 	st.starting.Do(st.startDevice)
 	c := call{State: st, Call: device.Call{Name: nameAt(args[0]), PC: caller}}
 	st.rank.Enter(c.Name, c.PC)
+	st.isCUDA = st.isCUDA || strings.HasPrefix(c.Name, "cu") || c.isNVSHMEM()
 	result := c.run(function, args)
 	st.rank.Leave()
 	return result
 }
 
 func (c *call) run(function int, args *bridge.Args) uint64 {
-	if function < runtimeFunctions {
+	switch {
+	case function < firstSymmetricFunction:
 		return uint64(c.runtimeFunction(function, args))
+	case function >= firstNCCLFunction:
+		return uint64(c.ncclFunction(function, args))
+	case args[3] >= streamUnit:
+		return c.runOnStream(function, args)
 	}
-	return c.rocshmemFunction(function, args)
+	return c.symmetricFunction(function, args)
+}
+
+// spell turns the names of HIP in a text into those that the program uses.
+func (st *State) spell(text string) string {
+	if st.isCUDA {
+		return strings.NewReplacer("hipHostMalloc", "cudaMallocHost", "hip", "cuda").Replace(text)
+	}
+	return text
 }
 
 // located adds the block and the thread to an error in a kernel.

@@ -20,6 +20,16 @@ const ( //c:hip_h
 	anyDirection                    // = hipMemcpyDefault
 )
 
+// noSuchDevice is the direction of a copy between devices of which one does not exist.
+const noSuchDevice = ^direction(0) - 1
+
+func (c *call) between(one, other int) direction {
+	if c.checkDevice(one) != success || c.checkDevice(other) != success {
+		return noSuchDevice
+	}
+	return deviceToDevice
+}
+
 // rows is the memory on one side of a copy.
 type rows struct {
 	base                 unsafe.Pointer
@@ -57,6 +67,9 @@ func (st *State) pageable(r rows, kind, onDevice direction) bool {
 }
 
 func (st *State) checkCopy(dst, src rows, kind direction) status {
+	if kind == noSuchDevice {
+		return invalidDevice
+	}
 	if kind > anyDirection {
 		return invalidDirection
 	}
@@ -74,7 +87,7 @@ func (st *State) copyRows(dst, src rows) {
 }
 
 func (c *call) copy(stream handle, dst, src rows, kind direction) status {
-	return c.onStream(stream, func(s *device.Stream) status {
+	return c.onLiveStream(stream, func(s *device.Stream) status {
 		result := c.checkCopy(dst, src, kind)
 		if result == success {
 			s.Do(func() { c.copyRows(dst, src) })
@@ -83,16 +96,35 @@ func (c *call) copy(stream handle, dst, src rows, kind direction) status {
 	})
 }
 
-// copyLater is done with pageable memory by the time it returns, as in HIP.
+// returnsEarly reports whether a copy or fill that names no stream is only queued, which the vendors allow for memory
+// that the host cannot see. With nothing to wait for, hardware is all but sure to win a race with the host, and so it does in a plain run.
+func (st *State) returnsEarly(sides ...rows) bool {
+	for _, side := range sides {
+		if a, known := st.gpu.Find(side.base); !known || a.Kind != device.Private {
+			return false
+		}
+	}
+	s, _ := st.findStream(nullStream)
+	return !s.Idle() || st.rank.Job.Strict()
+}
+
+func (c *call) copySoon(dst, src rows, kind direction) status {
+	if c.returnsEarly(dst, src) {
+		return c.copyLater(nullStream, dst, src, kind)
+	}
+	return c.copy(nullStream, dst, src, kind)
+}
+
+// copyLater is done with pageable memory by the time it returns, unless it goes into a graph.
 func (c *call) copyLater(stream handle, dst, src rows, kind direction) status {
-	if c.pageable(dst, kind, hostToDevice) {
+	if s, _ := c.findStream(stream); s != nil && !s.Capturing() && c.pageable(dst, kind, hostToDevice) {
 		return c.copy(stream, dst, src, kind)
 	}
 	return c.onStream(stream, func(s *device.Stream) status {
 		if result := c.checkCopy(dst, src, kind); result != success || dst.empty() {
 			return result
 		}
-		if c.pageable(src, kind, deviceToHost) {
+		if !s.Capturing() && c.pageable(src, kind, deviceToHost) {
 			staged := rows{unsafe.Pointer(&make([]byte, src.width*src.height)[0]), src.width, src.width, src.height}
 			c.copyRows(staged, src)
 			src = staged
@@ -117,11 +149,16 @@ func (st *State) fillRows(dst rows, value, valueBytes int) {
 }
 
 func (c *call) fill(dst rows, value, valueBytes int) status {
-	result := c.checkRows(dst)
-	if result == success {
-		c.gpu.Null.Do(func() { c.fillRows(dst, value, valueBytes) })
+	if c.returnsEarly(dst) {
+		return c.fillLater(nullStream, dst, value, valueBytes)
 	}
-	return result
+	return c.onLiveStream(nullStream, func(s *device.Stream) status {
+		result := c.checkRows(dst)
+		if result == success {
+			s.Do(func() { c.fillRows(dst, value, valueBytes) })
+		}
+		return result
+	})
 }
 
 func (c *call) fillLater(stream handle, dst rows, value, valueBytes int) status {

@@ -58,6 +58,26 @@ func (c *call) allocateOn(stream handle, result *unsafe.Pointer, bytes int) stat
 	return c.onStream(stream, func(*device.Stream) status { return c.allocate(result, bytes, device.Private) })
 }
 
+// Each device has one pool, whose handle is its ordinal plus one. A pool keeps nothing back.
+func (c *call) defaultPool(pool *handle, ordinal int) status {
+	*pool = handle(ordinal + 1)
+	return c.checkDevice(ordinal)
+}
+
+func (c *call) hintOnPool(pool handle) status {
+	if c.checkDevice(int(pool)-1) != success {
+		return invalidValue
+	}
+	return success
+}
+
+func (c *call) allocateFromPool(pool, stream handle, result *unsafe.Pointer, bytes int) status {
+	if refusal := c.hintOnPool(pool); refusal != success {
+		return refusal
+	}
+	return c.allocateOn(stream, result, bytes)
+}
+
 func (c *call) allocateRows(result *unsafe.Pointer, pitch *int, width, height int) status {
 	const alignment = 256
 	if width < 0 || height < 0 || width > math.MaxInt32 || height > math.MaxInt32 {
@@ -77,7 +97,7 @@ func (st *State) release(a device.Allocation) {
 // startingAt finds the allocation of one of these kinds that starts at base.
 func (st *State) startingAt(base unsafe.Pointer, kinds ...device.Kind) (device.Allocation, bool) {
 	a, found := st.gpu.Find(base)
-	return a, found && a.Base == base && slices.Contains(kinds, a.Kind)
+	return a, found && a.Base == base && st.virtual.mappings[base] == nil && slices.Contains(kinds, a.Kind)
 }
 
 // releaseWhenIdle first waits for the whole device, as HIP does.
@@ -103,8 +123,9 @@ func (c *call) freePinned(base unsafe.Pointer) status { return c.releaseWhenIdle
 func (c *call) freeOn(stream handle, base unsafe.Pointer) status {
 	return c.onStream(stream, func(s *device.Stream) status {
 		if a, found := c.startingAt(base, device.Private); found {
-			st := c.State
-			s.Enqueue(c.Call, func() { st.release(a) })
+			if st := c.State; !s.Capturing() { // a graph keeps its memory for the next launch
+				s.Enqueue(c.Call, func() { st.release(a) })
+			}
 		} else if base != nil {
 			return invalidValue
 		}
@@ -150,8 +171,8 @@ const ( //c:hip_h
 )
 
 type pointerAttributes struct { //c:hip_h =hipPointerAttribute_t
-	memoryType int32 `c:"type"`
-	_          int32
+	memoryType int32   `c:"type"`
+	ordinal    int32   `c:"device"`
 	onDevice   uintptr `c:"devicePointer"`
 	onHost     uintptr `c:"hostPointer"`
 	managed    int32   `c:"isManaged"`
@@ -164,9 +185,9 @@ func (c *call) pointerAttributes(result *pointerAttributes, p unsafe.Pointer) st
 	case !known:
 		*result = pointerAttributes{}
 	case a.Kind == device.Managed:
-		*result = pointerAttributes{memoryType: managedMemory, onDevice: address, onHost: address, managed: 1}
+		*result = pointerAttributes{memoryType: managedMemory, ordinal: int32(a.Ordinal), onDevice: address, onHost: address, managed: 1}
 	case a.Kind.OnDevice():
-		*result = pointerAttributes{memoryType: deviceMemory, onDevice: address}
+		*result = pointerAttributes{memoryType: deviceMemory, ordinal: int32(a.Ordinal), onDevice: address}
 	default:
 		*result = pointerAttributes{memoryType: hostMemory, onDevice: address, onHost: address}
 	}

@@ -30,13 +30,14 @@ func (st *State) watchAccesses(a device.Allocation, delta int) {
 		return
 	}
 	start, end := uintptr(a.Base), uintptr(a.Base)+uintptr(a.Bytes)
-	if a.Kind != device.Private {
+	if a.Kind != device.Private && (a.Kind != device.Symmetric || !st.isCUDA) {
 		start = end - 1
 	}
 	st.native.WatchAccesses(start, end+uintptr(slack(a)), delta)
 }
 
 func (st *State) track(a device.Allocation) {
+	a.Ordinal = st.ordinal()
 	st.gpu.Track(a)
 	st.watchAccesses(a, +1)
 }
@@ -76,8 +77,11 @@ func (st *State) checkAccess(at job.Access) {
 		f.Headline = fmt.Sprintf("kernel %s reaches %s past an allocation of %s", kernel.Name, finding.Count(past, "byte"), finding.Count(a.Bytes, "byte"))
 		f.Advice = []string{"If the grid has more threads than there are elements, compare each thread's index with their number."}
 	case kernel == nil && past <= 0 && a.Kind == device.Private:
-		f.Headline = "the host touches device memory from hipMalloc"
-		f.Advice = []string{"Copy it with hipMemcpy, or allocate it with hipMallocManaged or hipHostMalloc."}
+		f.Headline = st.spell("the host touches device memory from hipMalloc")
+		f.Advice = []string{st.spell("Copy it with hipMemcpy, or allocate it with hipMallocManaged or hipHostMalloc.")}
+	case kernel == nil && past <= 0 && a.Kind == device.Symmetric && st.isCUDA:
+		f.Headline = "the host touches NVSHMEM's symmetric heap, which is device memory"
+		f.Advice = []string{"Copy it with cudaMemcpy."}
 	default:
 		return
 	}

@@ -49,14 +49,29 @@ type exchange struct { //c:runner
 	otherThread                      int
 	otherPC                          uintptr
 	otherName                        uint64
+	early                            earlyReturn
 }
+
+// An earlyReturn is the first barrier of a launch that opened without threads that had returned.
+type earlyReturn struct { //c:runner
+	arrived, thread, returned int // arrived is 0 while there is none
+	pc                        uintptr
+}
+
+const stackBytes = 256 << 10 //c:runner
+
+const ( //c:hip_h
+	cooperativeLaunch = 1  // = SIMRUN_HIP_COOPERATIVE
+	cudaLaunch        = 2  // = SIMRUN_HIP_CUDA
+	boundShift        = 32 // = SIMRUN_HIP_BOUND_SHIFT
+)
 
 type launch struct { //c:hip_h =simrun_hip_launch
 	grid, block [3]uint32
 	sharedBytes int
 	stream      handle
-	cooperative uint64
-	kernel      [4]uint64 // its name comes first
+	flags       uint64
+	kernel      [4]uint64 // its name comes first, and what releases its arguments last
 	_           [2]uintptr
 }
 
@@ -70,13 +85,18 @@ type runner struct {
 	c        cRuntime
 	kernel   *device.Kernel
 	exchange *exchange // the start of C's runner
+
+	hasWarned            bool
+	atGrid, gridMeetings int // the blocks at a barrier of the grid, and how many such have opened
 }
 
 // blockState is what Go keeps of a block that has stopped at least once.
 type blockState struct {
 	address uint64
 	// collectives holds those that are under way, by the thread that called.
-	collectives map[int]job.Condition
+	collectives  map[int]job.Condition
+	gridMeetings int // that it has come to
+	waitsForGrid bool
 }
 
 // A thread is the thread of a kernel that is making a call.
@@ -95,8 +115,14 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 	c.symmetricHeap.Advance()
 	r := &runner{State: c.State, launch: *(*launch)(cLaunch), c: *(*cRuntime)(table)}
 	l := &r.launch
-	shape := device.Shape{Grid: dimOf(l.grid), Block: dimOf(l.block), SharedBytes: l.sharedBytes, Cooperative: l.cooperative != 0}
+	shape := device.Shape{Grid: dimOf(l.grid), Block: dimOf(l.block), SharedBytes: l.sharedBytes, Cooperative: l.flags&cooperativeLaunch != 0, CUDA: l.flags&cudaLaunch != 0}
+	if bound := int(l.flags >> boundShift); bound > 0 && c.gpu.Check(shape) == nil && shape.Block.Count() > bound {
+		return c.refuseLaunch(nameAt(l.kernel[0]), shape, bound)
+	}
 	return c.onStream(l.stream, func(s *device.Stream) status {
+		if s.Capturing() { // the graph needs the arguments again
+			l.kernel[len(l.kernel)-1] = 0
+		}
 		switch err := s.Launch(c.Call, nameAt(l.kernel[0]), shape, r); {
 		case err == nil:
 			return success
@@ -109,9 +135,45 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 	})
 }
 
+func (c *call) refuseLaunch(kernel string, shape device.Shape, bound int) status {
+	c.rank.Rename("launch of kernel "+kernel, c.PC)
+	c.rank.Warn("launch-bounds", func() error {
+		return fault.New(fault.Arg, "kernel %s does not run: its blocks have %d threads, and its __launch_bounds__ allow %d", kernel, shape.Block.Count(), bound)
+	})
+	if shape.CUDA {
+		return invalidValue
+	}
+	return launchFailure
+}
+
+// meetGrid is a block's part in a barrier of all blocks.
+func (c *call) meetGrid() status {
+	r, b := c.thread.runner, stateOf(c.thread.block)
+	if !r.kernel.Cooperative {
+		c.fail(fault.New(fault.Other, "kernel %s synchronizes its grid, and was not launched cooperatively", r.kernel.Name).
+			Advise(c.spell("Launch it with hipLaunchCooperativeKernel.")))
+	}
+	if !b.waitsForGrid {
+		b.gridMeetings++
+		if r.atGrid++; r.atGrid == r.kernel.Grid.Count() {
+			r.atGrid, r.gridMeetings = 0, r.gridMeetings+1
+		}
+	}
+	open := func() bool { return r.gridMeetings >= b.gridMeetings }
+	if b.waitsForGrid = !open(); b.waitsForGrid {
+		c.park(job.Until{Holds: open, Reason: func() job.Reason {
+			return job.Reason{Detail: fmt.Sprintf("with %d of the %d blocks", r.atGrid, r.kernel.Grid.Count())}
+		}})
+	} else {
+		c.reply(commandEffect)
+	}
+	return success
+}
+
 // Begin counts on a stream to stay on one thread, since fibers hold addresses of its thread-local variables.
 func (r *runner) Begin(k *device.Kernel) {
 	r.kernel, r.kernelOn[r.rank.Thread] = k, k
+	r.atGrid, r.gridMeetings = 0, 0
 	if r.exchange = at[exchange](uint64(bridge.CallHelper(r.c.open, uintptr(unsafe.Pointer(&r.launch))))); r.exchange == nil {
 		r.outOfMemory()
 	}
@@ -149,7 +211,11 @@ func (r *runner) Run(b *device.Block) (ended bool) {
 		x.block, next = stateOf(b).address, commandResume
 	}
 	for {
-		switch event := r.step(next); event {
+		event := r.step(next)
+		if x.early.arrived > 0 && !r.hasWarned {
+			r.warnOfEarlyReturn(b)
+		}
+		switch event {
 		case eventFinished:
 			return true
 		case eventPolling:
@@ -171,11 +237,24 @@ func (r *runner) Run(b *device.Block) (ended bool) {
 	}
 }
 
+// warnOfEarlyReturn never ends the job, since hardware lets such a barrier open. In CUDA that is promised.
+func (r *runner) warnOfEarlyReturn(b *device.Block) {
+	if r.hasWarned = true; r.kernel.CUDA {
+		return
+	}
+	e := r.exchange.early
+	barrier := device.Call{Name: "__syncthreads", PC: e.pc}
+	r.rank.Rename(barrier.Name, barrier.PC)
+	r.rank.Warn("early-return", func() error {
+		return r.kernel.EarlyReturn(e.arrived, device.Place{Block: b, Thread: e.thread, Call: barrier}, device.Place{Block: b, Thread: e.returned})
+	})
+}
+
 func (r *runner) serve(b *device.Block) command {
 	x := r.exchange
 	args := at[bridge.Args](x.address)
 	t := thread{runner: r, block: b, number: x.thread, reply: commandReturn}
-	c := call{r.State, device.Call{Name: nameAt(args[0]), PC: x.pc}, &t}
+	c := call{State: r.State, Call: device.Call{Name: nameAt(args[0]), PC: x.pc}, thread: &t}
 	defer c.reportBadPointer()
 	r.rank.Rename(c.Name, c.PC)
 	r.rank.Unyielding = true // the thread gives way to its block, and the kernel to other ranks

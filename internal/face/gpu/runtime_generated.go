@@ -9,8 +9,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 )
 
-const runtimeFunctions = 74
-
 func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 	switch function {
 	case 0: // simrun_hip_limits
@@ -19,77 +17,121 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 	case 1: // simrun_hip_misuse
 		complaint := pointer(a[1])
 		return c.misuse(complaint)
-	case 2: // hipInit
+	case 2: // simrun_hip_meet_grid
+		return c.meetGrid()
+	case 3: // simrun_hip_push_range
+		name := pointer(a[1])
+		depth := at[int32](a[2])
+		if depth == nil {
+			return invalidValue
+		}
+		return c.pushRange(name, depth)
+	case 4: // simrun_hip_pop_range
+		depth := at[int32](a[1])
+		if depth == nil {
+			return invalidValue
+		}
+		return c.popRange(depth)
+	case 5: // simrun_hip_start_range
+		name := pointer(a[1])
+		id := at[int](a[2])
+		if id == nil {
+			return invalidValue
+		}
+		return c.startRange(name, id)
+	case 6: // simrun_hip_end_range
+		id := int(a[1])
+		return c.endRange(id)
+	case 7: // hipInit
 		return c.hint()
-	case 3: // hipGetDeviceCount
+	case 8: // hipGetDeviceCount
 		count := at[int32](a[1])
 		if count == nil {
 			return invalidValue
 		}
-		return c.answer(count, 1)
-	case 4: // hipGetDevice
+		return c.answer(count, c.gpu.Count)
+	case 9: // hipGetDevice
 		ordinal := at[int32](a[1])
 		if ordinal == nil {
 			return invalidValue
 		}
-		return c.answer(ordinal, 0)
-	case 5: // hipSetDevice
+		return c.answer(ordinal, c.ordinal())
+	case 10: // hipSetDevice
 		ordinal := int(int32(a[1]))
-		return c.checkDevice(ordinal)
-	case 6: // hipDeviceGet
+		return c.setDevice(ordinal)
+	case 11: // hipDeviceGet
 		handle := at[int32](a[1])
 		ordinal := int(int32(a[2]))
 		if handle == nil {
 			return invalidValue
 		}
-		return c.answerFor(ordinal, handle, 0)
-	case 7: // hipDeviceSynchronize
+		return c.answerFor(ordinal, handle, ordinal)
+	case 12: // hipDeviceSynchronize
 		return c.synchronize()
-	case 8: // hipDeviceReset
+	case 13: // hipDeviceReset
 		return c.reset()
-	case 9: // hipSetDeviceFlags
+	case 14: // hipSetDeviceFlags
 		return c.hint()
-	case 10: // hipDeviceSetCacheConfig
+	case 15: // hipDeviceSetCacheConfig
 		return c.hint()
-	case 11: // hipDeviceCanAccessPeer
+	case 16: // hipDeviceCanAccessPeer
 		can := at[int32](a[1])
 		ordinal := int(int32(a[2]))
 		peer := int(int32(a[3]))
 		if can == nil {
 			return invalidValue
 		}
-		return c.answerFor(ordinal|peer, can, 0)
-	case 12: // hipDeviceEnablePeerAccess
-		return c.noPeer()
-	case 13: // hipDeviceDisablePeerAccess
-		return c.noPeer()
-	case 14: // hipDeviceTotalMem
+		return c.canAccessPeer(can, ordinal, peer)
+	case 17: // hipDeviceEnablePeerAccess
+		peer := int(int32(a[1]))
+		return c.setPeerAccess(peer, true)
+	case 18: // hipDeviceDisablePeerAccess
+		peer := int(int32(a[1]))
+		return c.setPeerAccess(peer, false)
+	case 19: // hipDeviceTotalMem
 		bytes := at[int](a[1])
 		ordinal := int(int32(a[2]))
 		if bytes == nil {
 			return invalidValue
 		}
 		return c.totalMemory(bytes, ordinal)
-	case 15: // hipRuntimeGetVersion
+	case 20: // hipRuntimeGetVersion
 		version := at[int32](a[1])
 		if version == nil {
 			return invalidValue
 		}
-		return c.answer(version, hipVersion)
-	case 16: // hipDriverGetVersion
+		return c.version(version)
+	case 21: // hipDriverGetVersion
 		version := at[int32](a[1])
 		if version == nil {
 			return invalidValue
 		}
-		return c.answer(version, hipVersion)
-	case 17: // hipMalloc
+		return c.version(version)
+	case 22: // hipDeviceSetLimit
+		limit := int(int32(a[1]))
+		value := int(a[2])
+		return c.setLimit(limit, value)
+	case 23: // hipDeviceGetLimit
+		value := at[int](a[1])
+		limit := int(int32(a[2]))
+		if value == nil {
+			return invalidValue
+		}
+		return c.getLimit(value, limit)
+	case 24: // hipDeviceSetSharedMemConfig
+		return c.hint()
+	case 25: // hipProfilerStart
+		return c.hint()
+	case 26: // hipProfilerStop
+		return c.hint()
+	case 27: // hipMalloc
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Private)
-	case 18: // hipExtMallocWithFlags
+	case 28: // hipExtMallocWithFlags
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		flags := int(uint32(a[3]))
@@ -97,7 +139,7 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateWithFlags(ptr, bytes, flags)
-	case 19: // hipMallocAsync
+	case 29: // hipMallocAsync
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		stream := handle(a[3])
@@ -105,7 +147,7 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateOn(stream, ptr, bytes)
-	case 20: // hipMallocPitch
+	case 30: // hipMallocPitch
 		ptr := at[unsafe.Pointer](a[1])
 		pitch := at[int](a[2])
 		width := int(a[3])
@@ -114,109 +156,202 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateRows(ptr, pitch, width, height)
-	case 21: // hipMallocManaged
+	case 31: // hipMallocManaged
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Managed)
-	case 22: // hipHostMalloc
+	case 32: // hipHostMalloc
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Pinned)
-	case 23: // hipHostAlloc
+	case 33: // hipHostAlloc
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Pinned)
-	case 24: // hipMallocHost
+	case 34: // hipMallocHost
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Pinned)
-	case 25: // hipFree
+	case 35: // hipFree
 		ptr := pointer(a[1])
 		return c.free(ptr)
-	case 26: // hipFreeAsync
+	case 36: // hipFreeAsync
 		ptr := pointer(a[1])
 		stream := handle(a[2])
 		return c.freeOn(stream, ptr)
-	case 27: // hipHostFree
+	case 37: // hipHostFree
 		ptr := pointer(a[1])
 		return c.freePinned(ptr)
-	case 28: // hipFreeHost
+	case 38: // hipFreeHost
 		ptr := pointer(a[1])
 		return c.freePinned(ptr)
-	case 29: // hipHostRegister
+	case 39: // hipHostRegister
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.register(ptr, bytes)
-	case 30: // hipHostUnregister
+	case 40: // hipHostUnregister
 		ptr := pointer(a[1])
 		return c.unregister(ptr)
-	case 31: // hipHostGetDevicePointer
+	case 41: // hipHostGetDevicePointer
 		onDevice := at[unsafe.Pointer](a[1])
 		onHost := pointer(a[2])
 		if onDevice == nil {
 			return invalidValue
 		}
 		return c.devicePointer(onDevice, onHost)
-	case 32: // hipMemGetInfo
+	case 42: // hipMemGetInfo
 		available := at[int](a[1])
 		total := at[int](a[2])
 		if available == nil || total == nil {
 			return invalidValue
 		}
 		return c.memoryInfo(available, total)
-	case 33: // hipPointerGetAttributes
+	case 43: // hipPointerGetAttributes
 		attributes := at[pointerAttributes](a[1])
 		ptr := pointer(a[2])
 		if attributes == nil {
 			return invalidValue
 		}
 		return c.pointerAttributes(attributes, ptr)
-	case 34: // hipMemPrefetchAsync
+	case 44: // hipMemPrefetchAsync
 		stream := handle(a[4])
 		return c.hintOn(stream)
-	case 35: // hipMemAdvise
+	case 45: // hipMemAdvise
 		return c.hint()
-	case 36: // hipMemcpy
+	case 46: // hipDeviceGetDefaultMemPool
+		pool := at[handle](a[1])
+		ordinal := int(int32(a[2]))
+		if pool == nil {
+			return invalidValue
+		}
+		return c.defaultPool(pool, ordinal)
+	case 47: // hipDeviceGetMemPool
+		pool := at[handle](a[1])
+		ordinal := int(int32(a[2]))
+		if pool == nil {
+			return invalidValue
+		}
+		return c.defaultPool(pool, ordinal)
+	case 48: // hipMemPoolSetAttribute
+		pool := handle(a[1])
+		return c.hintOnPool(pool)
+	case 49: // hipMemPoolTrimTo
+		pool := handle(a[1])
+		return c.hintOnPool(pool)
+	case 50: // hipMallocFromPoolAsync
+		ptr := at[unsafe.Pointer](a[1])
+		bytes := int(a[2])
+		pool := handle(a[3])
+		stream := handle(a[4])
+		if ptr == nil {
+			return invalidValue
+		}
+		return c.allocateFromPool(pool, stream, ptr, bytes)
+	case 51: // hipMemGetAllocationGranularity
+		bytes := at[int](a[1])
+		if bytes == nil {
+			return invalidValue
+		}
+		return c.granularity(bytes)
+	case 52: // hipMemCreate
+		pages := at[handle](a[1])
+		bytes := int(a[2])
+		if pages == nil {
+			return invalidValue
+		}
+		return c.createPages(pages, bytes)
+	case 53: // hipMemRetainAllocationHandle
+		pages := at[handle](a[1])
+		ptr := pointer(a[2])
+		if pages == nil {
+			return invalidValue
+		}
+		return c.retainPages(pages, ptr)
+	case 54: // hipMemRelease
+		pages := handle(a[1])
+		return c.releasePages(pages)
+	case 55: // hipMemAddressReserve
+		ptr := at[unsafe.Pointer](a[1])
+		bytes := int(a[2])
+		alignment := int(a[3])
+		if ptr == nil {
+			return invalidValue
+		}
+		return c.reserve(ptr, bytes, alignment)
+	case 56: // hipMemAddressFree
+		ptr := pointer(a[1])
+		bytes := int(a[2])
+		return c.unreserve(ptr, bytes)
+	case 57: // hipMemMap
+		ptr := pointer(a[1])
+		bytes := int(a[2])
+		offset := int(a[3])
+		pages := handle(a[4])
+		return c.mapPages(ptr, bytes, offset, pages)
+	case 58: // hipMemSetAccess
+		ptr := pointer(a[1])
+		bytes := int(a[2])
+		return c.openPages(ptr, bytes)
+	case 59: // hipMemUnmap
+		ptr := pointer(a[1])
+		bytes := int(a[2])
+		return c.unmapPages(ptr, bytes)
+	case 60: // hipMemcpy
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
-		return c.copy(0, row(dst, bytes), row(src, bytes), kind)
-	case 37: // hipMemcpyWithStream
+		return c.copySoon(row(dst, bytes), row(src, bytes), kind)
+	case 61: // hipMemcpyPeer
+		dst := pointer(a[1])
+		dstOrdinal := int(int32(a[2]))
+		src := pointer(a[3])
+		srcOrdinal := int(int32(a[4]))
+		bytes := int(a[5])
+		return c.copySoon(row(dst, bytes), row(src, bytes), c.between(dstOrdinal, srcOrdinal))
+	case 62: // hipMemcpyPeerAsync
+		dst := pointer(a[1])
+		dstOrdinal := int(int32(a[2]))
+		src := pointer(a[3])
+		srcOrdinal := int(int32(a[4]))
+		bytes := int(a[5])
+		stream := handle(a[6])
+		return c.copyLater(stream, row(dst, bytes), row(src, bytes), c.between(dstOrdinal, srcOrdinal))
+	case 63: // hipMemcpyWithStream
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		stream := handle(a[5])
 		return c.copy(stream, row(dst, bytes), row(src, bytes), kind)
-	case 38: // hipMemcpyHtoD
+	case 64: // hipMemcpyHtoD
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copy(0, row(dst, bytes), row(src, bytes), hostToDevice)
-	case 39: // hipMemcpyDtoH
+	case 65: // hipMemcpyDtoH
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copy(0, row(dst, bytes), row(src, bytes), deviceToHost)
-	case 40: // hipMemcpyDtoD
+	case 66: // hipMemcpyDtoD
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
-		return c.copy(0, row(dst, bytes), row(src, bytes), deviceToDevice)
-	case 41: // hipMemcpy2D
+		return c.copySoon(row(dst, bytes), row(src, bytes), deviceToDevice)
+	case 67: // hipMemcpy2D
 		dst := pointer(a[1])
 		dstPitch := int(a[2])
 		src := pointer(a[3])
@@ -224,33 +359,33 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		width := int(a[5])
 		height := int(a[6])
 		kind := direction(a[7])
-		return c.copy(0, rows{dst, dstPitch, width, height}, rows{src, srcPitch, width, height}, kind)
-	case 42: // hipMemcpyAsync
+		return c.copySoon(rows{dst, dstPitch, width, height}, rows{src, srcPitch, width, height}, kind)
+	case 68: // hipMemcpyAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		stream := handle(a[5])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), kind)
-	case 43: // hipMemcpyHtoDAsync
+	case 69: // hipMemcpyHtoDAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), hostToDevice)
-	case 44: // hipMemcpyDtoHAsync
+	case 70: // hipMemcpyDtoHAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), deviceToHost)
-	case 45: // hipMemcpyDtoDAsync
+	case 71: // hipMemcpyDtoDAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), deviceToDevice)
-	case 46: // hipMemcpy2DAsync
+	case 72: // hipMemcpy2DAsync
 		dst := pointer(a[1])
 		dstPitch := int(a[2])
 		src := pointer(a[3])
@@ -260,121 +395,138 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		kind := direction(a[7])
 		stream := handle(a[8])
 		return c.copyLater(stream, rows{dst, dstPitch, width, height}, rows{src, srcPitch, width, height}, kind)
-	case 47: // hipMemset
+	case 73: // hipMemset
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		bytes := int(a[3])
 		return c.fill(row(dst, bytes), value, 1)
-	case 48: // hipMemsetD8
+	case 74: // hipMemsetD8
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		return c.fill(row(dst, count), value, 1)
-	case 49: // hipMemsetD32
+	case 75: // hipMemsetD32
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		return c.fill(row(dst, 4*count), value, 4)
-	case 50: // hipMemset2D
+	case 76: // hipMemset2D
 		dst := pointer(a[1])
 		pitch := int(a[2])
 		value := int(int32(a[3]))
 		width := int(a[4])
 		height := int(a[5])
 		return c.fill(rows{dst, pitch, width, height}, value, 1)
-	case 51: // hipMemsetAsync
+	case 77: // hipMemsetAsync
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.fillLater(stream, row(dst, bytes), value, 1)
-	case 52: // hipMemsetD32Async
+	case 78: // hipMemsetD32Async
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		stream := handle(a[4])
 		return c.fillLater(stream, row(dst, 4*count), value, 4)
-	case 53: // hipStreamCreate
+	case 79: // hipMemset2DAsync
+		dst := pointer(a[1])
+		pitch := int(a[2])
+		value := int(int32(a[3]))
+		width := int(a[4])
+		height := int(a[5])
+		stream := handle(a[6])
+		return c.fillLater(stream, rows{dst, pitch, width, height}, value, 1)
+	case 80: // simrun_hip_per_thread_default
+		return c.defaultToThreadStreams()
+	case 81: // hipStreamCreate
 		stream := at[handle](a[1])
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, 0)
-	case 54: // hipStreamCreateWithFlags
+	case 82: // hipStreamCreateWithFlags
 		stream := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, flags)
-	case 55: // hipStreamCreateWithPriority
+	case 83: // hipStreamCreateWithPriority
 		stream := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, flags)
-	case 56: // hipDeviceGetStreamPriorityRange
+	case 84: // hipDeviceGetStreamPriorityRange
 		optionalLeast := at[int32](a[1])
 		optionalGreatest := at[int32](a[2])
 		return c.priorityRange(optionalLeast, optionalGreatest)
-	case 57: // hipStreamGetFlags
+	case 85: // hipStreamGetFlags
 		stream := handle(a[1])
 		flags := at[uint32](a[2])
 		if flags == nil {
 			return invalidValue
 		}
 		return c.streamFlags(stream, flags)
-	case 58: // hipStreamDestroy
+	case 86: // hipStreamGetPriority
+		stream := handle(a[1])
+		priority := at[int32](a[2])
+		if priority == nil {
+			return invalidValue
+		}
+		return c.streamPriority(stream, priority)
+	case 87: // hipStreamDestroy
 		stream := handle(a[1])
 		return c.destroyStream(stream)
-	case 59: // hipStreamSynchronize
+	case 88: // hipStreamSynchronize
 		stream := handle(a[1])
 		return c.synchronizeStream(stream)
-	case 60: // hipStreamQuery
+	case 89: // hipStreamQuery
 		stream := handle(a[1])
 		return c.queryStream(stream)
-	case 61: // hipStreamWaitEvent
+	case 90: // hipStreamWaitEvent
 		stream := handle(a[1])
 		event := handle(a[2])
 		return c.awaitEvent(stream, event)
-	case 62: // hipLaunchHostFunc
+	case 91: // hipLaunchHostFunc
 		stream := handle(a[1])
 		function := uintptr(a[2])
 		data := pointer(a[3])
 		return c.callLater(stream, function, uintptr(data))
-	case 63: // hipStreamAddCallback
+	case 92: // hipStreamAddCallback
 		stream := handle(a[1])
 		function := uintptr(a[2])
 		data := pointer(a[3])
 		return c.callLater(stream, function, uintptr(stream), uintptr(success), uintptr(data))
-	case 64: // hipEventCreate
+	case 93: // hipEventCreate
 		event := at[handle](a[1])
 		if event == nil {
 			return invalidValue
 		}
 		return c.createEvent(event, 0)
-	case 65: // hipEventCreateWithFlags
+	case 94: // hipEventCreateWithFlags
 		event := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if event == nil {
 			return invalidValue
 		}
 		return c.createEvent(event, flags)
-	case 66: // hipEventDestroy
+	case 95: // hipEventDestroy
 		event := handle(a[1])
 		return c.destroyEvent(event)
-	case 67: // hipEventRecord
+	case 96: // hipEventRecord
 		event := handle(a[1])
 		stream := handle(a[2])
 		return c.recordEvent(event, stream)
-	case 68: // hipEventSynchronize
+	case 97: // hipEventSynchronize
 		event := handle(a[1])
 		return c.synchronizeEvent(event)
-	case 69: // hipEventQuery
+	case 98: // hipEventQuery
 		event := handle(a[1])
 		return c.queryEvent(event)
-	case 70: // hipEventElapsedTime
+	case 99: // hipEventElapsedTime
 		milliseconds := at[float32](a[1])
 		start := handle(a[2])
 		stop := handle(a[3])
@@ -382,16 +534,78 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.elapsed(milliseconds, start, stop)
-	case 71: // hipFuncSetCacheConfig
+	case 100: // hipStreamBeginCapture
+		stream := handle(a[1])
+		return c.beginCapture(stream)
+	case 101: // hipStreamEndCapture
+		stream := handle(a[1])
+		graph := at[handle](a[2])
+		if graph == nil {
+			return invalidValue
+		}
+		return c.endCapture(stream, graph)
+	case 102: // hipStreamIsCapturing
+		stream := handle(a[1])
+		state := at[int32](a[2])
+		if state == nil {
+			return invalidValue
+		}
+		return c.captureState(stream, state)
+	case 103: // hipGraphInstantiate
+		exec := at[handle](a[1])
+		graph := handle(a[2])
+		if exec == nil {
+			return invalidValue
+		}
+		return c.copyGraph(exec, graph)
+	case 104: // hipGraphInstantiate
+		exec := at[handle](a[1])
+		graph := handle(a[2])
+		if exec == nil {
+			return invalidValue
+		}
+		return c.copyGraph(exec, graph)
+	case 105: // hipGraphInstantiateWithFlags
+		exec := at[handle](a[1])
+		graph := handle(a[2])
+		if exec == nil {
+			return invalidValue
+		}
+		return c.copyGraph(exec, graph)
+	case 106: // hipGraphClone
+		clone := at[handle](a[1])
+		graph := handle(a[2])
+		if clone == nil {
+			return invalidValue
+		}
+		return c.copyGraph(clone, graph)
+	case 107: // hipGraphUpload
+		exec := handle(a[1])
+		stream := handle(a[2])
+		return c.uploadGraph(exec, stream)
+	case 108: // hipGraphLaunch
+		exec := handle(a[1])
+		stream := handle(a[2])
+		return c.launchGraph(exec, stream)
+	case 109: // hipGraphDestroy
+		graph := handle(a[1])
+		return c.destroyGraph(graph)
+	case 110: // hipGraphExecDestroy
+		exec := handle(a[1])
+		return c.destroyGraph(exec)
+	case 111: // hipFuncSetCacheConfig
 		return c.hint()
-	case 72: // hipFuncSetAttribute
+	case 112: // hipFuncSetAttribute
 		attribute := int(a[2])
 		value := int(int32(a[3]))
 		return c.kernelAttribute(attribute, value)
-	case 73: // simrun_hip_submit
+	case 113: // simrun_hip_submit
 		launch := pointer(a[1])
 		runtime := pointer(a[2])
 		return c.submit(launch, runtime)
 	}
 	return invalidValue
 }
+
+// The first function of each table but the runtime's.
+const firstSymmetricFunction, firstNCCLFunction = 1000, 3000

@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"syscall"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/device"
@@ -19,19 +18,28 @@ const ( //c:hip_h
 
 type event struct {
 	device.Event
-	timed bool
+	timed   bool
+	ordinal int
 }
 
 func (st *State) findStream(h handle) (*device.Stream, status) {
-	switch h {
-	case nullStream, legacyStream:
-		return st.gpu.Null, success
-	case perThreadStream:
-		id := syscall.Gettid() // a goroutine stays on its thread for the length of a call from C
-		if st.threadStreams[id] == nil {
-			st.threadStreams[id] = st.gpu.NewStream(true)
+	if h >= firstHandle { // which spares asking for the thread's device
+		return st.streamOn(0, h)
+	}
+	return st.streamOn(st.ordinal(), h)
+}
+
+// streamOn takes a predefined stream to be that of a device.
+func (st *State) streamOn(ordinal int, h handle) (*device.Stream, status) {
+	switch {
+	case h == perThreadStream, h == nullStream && st.perThreadIsDefault:
+		own := st.host()
+		if own.streams[ordinal] == nil {
+			own.streams[ordinal] = st.gpu.NewStreamOn(ordinal, true)
 		}
-		return st.threadStreams[id], success
+		return own.streams[ordinal], success
+	case h == nullStream, h == legacyStream:
+		return st.gpu.NullOf(ordinal), success
 	}
 	if st.streams[h] == nil {
 		return nil, invalidHandle
@@ -45,6 +53,22 @@ func (st *State) onStream(h handle, act func(*device.Stream) status) status {
 		return result
 	}
 	return act(s)
+}
+
+// onLiveStream is for a call that cannot be captured.
+func (st *State) onLiveStream(h handle, act func(*device.Stream) status) status {
+	return st.onStream(h, func(s *device.Stream) status {
+		if s.Capturing() {
+			s.Spoil()
+			return notInCapture
+		}
+		return act(s)
+	})
+}
+
+func (c *call) defaultToThreadStreams() status {
+	c.perThreadIsDefault = true
+	return success
 }
 
 func (st *State) onEvent(h handle, act func(*event) status) status {
@@ -66,7 +90,7 @@ func (c *call) createStream(result *handle, flags int) status {
 		return invalidValue
 	}
 	*result = c.newHandle()
-	c.streams[*result] = c.gpu.NewStream(flags != nonBlocking)
+	c.streams[*result] = c.gpu.NewStreamOn(c.ordinal(), flags != nonBlocking)
 	return success
 }
 
@@ -77,6 +101,12 @@ func (c *call) priorityRange(bounds ...*int32) status {
 		}
 	}
 	return success
+}
+
+// streamPriority knows one, to which any other is clamped.
+func (c *call) streamPriority(stream handle, priority *int32) status {
+	*priority = 0
+	return c.hintOn(stream)
 }
 
 func (c *call) streamFlags(stream handle, flags *uint32) status {
@@ -97,19 +127,23 @@ func (c *call) destroyStream(stream handle) status {
 }
 
 func (c *call) synchronizeStream(stream handle) status {
-	return c.onStream(stream, func(s *device.Stream) status {
+	return c.onLiveStream(stream, func(s *device.Stream) status {
 		s.Synchronize()
 		return success
 	})
 }
 
 func (c *call) queryStream(stream handle) status {
-	return c.onStream(stream, func(s *device.Stream) status { return readiness(s.Query()) })
+	return c.onLiveStream(stream, func(s *device.Stream) status { return readiness(s.Query()) })
 }
 
 func (c *call) awaitEvent(stream, h handle) status {
 	return c.onStream(stream, func(s *device.Stream) status {
 		return c.onEvent(h, func(e *event) status {
+			if !s.CanAwait(e.Event) {
+				s.Spoil()
+				return captureIsolated
+			}
 			s.Await(c.Call, e.Event)
 			return success
 		})
@@ -129,7 +163,7 @@ func (c *call) callLater(stream handle, function uintptr, args ...uintptr) statu
 
 func (c *call) createEvent(result *handle, flags int) status {
 	*result = c.newHandle()
-	c.events[*result] = &event{timed: flags&disableTiming == 0}
+	c.events[*result] = &event{timed: flags&disableTiming == 0, ordinal: c.ordinal()}
 	return success
 }
 
@@ -151,13 +185,21 @@ func (c *call) recordEvent(h, stream handle) status {
 
 func (c *call) synchronizeEvent(h handle) status {
 	return c.onEvent(h, func(e *event) status {
+		if e.Captured() {
+			return capturedEvent
+		}
 		e.Synchronize()
 		return success
 	})
 }
 
 func (c *call) queryEvent(h handle) status {
-	return c.onEvent(h, func(e *event) status { return readiness(e.Query()) })
+	return c.onEvent(h, func(e *event) status {
+		if e.Captured() {
+			return capturedEvent
+		}
+		return readiness(e.Query())
+	})
 }
 
 func (c *call) elapsed(milliseconds *float32, first, second handle) status {

@@ -39,20 +39,32 @@ __attribute__((noinline)) static void describe_divergence(struct runner *r) {
     r->event = EVENT_DIVERGED;
 }
 
-/* Called when every thread has ended or is at a barrier. */
+__attribute__((noinline)) static void note_early_return(struct runner *r) {
+    const struct block *b = r->block;
+    bool arrived[MAX_THREADS_PER_BLOCK] = {0};
+    for (unsigned i = 0; i < b->ready.count; i++) arrived[b->fibers[b->ready.fibers[i]].thread] = true;
+    const struct fiber *first = &b->fibers[b->ready.fibers[0]];
+    struct early_return *early = &r->exchange.early;
+    *early = (struct early_return){.arrived = b->ready.count, .thread = first->thread, .pc = (uintptr_t)first->pc};
+    while (arrived[early->returned]) early->returned++;
+}
+
+/* Called when every thread has ended or is at a barrier. Only a library call needs those that have ended. */
 void release_barrier(struct runner *r) {
     struct block *b = r->block;
-    bool whole = b->at_barrier == r->threads;
-    for (unsigned i = 1; whole && i < r->threads; i++) whole = b->fibers[i].site == b->fibers[0].site;
-    if (!whole) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < b->fiber_count; i++)
+        if (b->fibers[i].state == FIBER_AT_BARRIER) b->ready.fibers[count++] = (uint16_t)i;
+    int site = b->fibers[b->ready.fibers[0]].site;
+    bool opens = count == r->threads || site >= 0;
+    for (unsigned i = 1; opens && i < count; i++) opens = b->fibers[b->ready.fibers[i]].site == site;
+    if (!opens) {
         describe_divergence(r);
         return;
     }
-    for (unsigned i = 0; i < r->threads; i++) {
-        b->fibers[i].state = FIBER_READY;
-        b->ready.fibers[i] = (uint16_t)i;
-    }
-    b->ready.count = r->threads;
+    for (unsigned i = 0; i < count; i++) b->fibers[b->ready.fibers[i]].state = FIBER_READY;
+    b->ready.count = count;
+    if (count < r->threads && !r->exchange.early.arrived) note_early_return(r);
     b->last_votes = b->votes;
     b->at_barrier = b->votes = 0;
 }

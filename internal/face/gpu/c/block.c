@@ -9,6 +9,7 @@ SIMRUN_HIP_LOCAL struct runner *running;
 EXPORT SIMRUN_HIP_LOCAL simrun_hip_index simrun_hip_thread_index, simrun_hip_block_index, simrun_hip_block_size,
     simrun_hip_grid_size;
 EXPORT int simrun_hip_wave_size = 64;
+SIMRUN_HIP_LOCAL int wave_size;
 EXPORT SIMRUN_HIP_LOCAL simrun_hip_threads simrun_hip_unstarted;
 
 unsigned current_thread(void) {
@@ -35,7 +36,7 @@ static void admit(struct runner *r, struct list *list) {
     struct block *b = r->block;
     for (unsigned i = 0; i < list->count; i++) {
         unsigned thread = b->fibers[list->fibers[i]].thread;
-        b->waves[thread / simrun_hip_wave_size].away &= ~(UINT64_C(1) << thread % simrun_hip_wave_size);
+        b->waves[thread / wave_size].away &= ~(UINT64_C(1) << thread % wave_size);
         b->ready.fibers[b->ready.count++] = list->fibers[i];
     }
     list->count = 0;
@@ -93,7 +94,7 @@ void suspend(struct runner *r, const void *pc) {
 void step_aside(struct runner *r, struct list *list, const void *pc) {
     struct block *b = r->block;
     unsigned thread = current_thread();
-    b->waves[thread / simrun_hip_wave_size].away |= UINT64_C(1) << thread % simrun_hip_wave_size;
+    b->waves[thread / wave_size].away |= UINT64_C(1) << thread % wave_size;
     list->fibers[list->count++] = (uint16_t)(r->current - b->fibers);
     suspend(r, pc);
 }

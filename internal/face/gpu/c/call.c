@@ -46,8 +46,8 @@ static uint64_t call_from_block(struct runner *r, unsigned function, const void 
     return r->block->broadcast;
 }
 
-static uint64_t call_from_wave(struct runner *r, unsigned function, const void *pc, const uint64_t *args) {
-    uint64_t active = simrun_hip_wave(0, 0, 0, ~(int)function).active, result = 0;
+static uint64_t call_from_wave(struct runner *r, uint64_t mask, unsigned function, const void *pc, const uint64_t *args) {
+    uint64_t active = simrun_hip_wave(mask, 0, 0, ~(int)function).active, result = 0;
     int leader = __builtin_ctzll(active);
     if ((int)simrun_hip_lane() == leader) result = call_from_thread(r, function, pc, args);
     return simrun_hip_wave(active, result, leader, ~(int)function).value;
@@ -60,12 +60,24 @@ EXPORT uint64_t simrun_hip_call(unsigned function, enum simrun_hip_scope scope, 
     case SIMRUN_HIP_EVERYONE:
         gather_block(kernel_runner(name, pc), function, pc, args);
         return call_from_thread(running, function, pc, args);
-    case SIMRUN_HIP_WAVE: return call_from_wave(kernel_runner(name, pc), function, pc, args);
+    case SIMRUN_HIP_WAVE: return call_from_wave(kernel_runner(name, pc), 0, function, pc, args);
+    case SIMRUN_HIP_WARP: return call_from_wave(kernel_runner(name, pc), UINT32_MAX, function, pc, args);
     case SIMRUN_HIP_HOST:
         if (running) misuse(name, "is called in a kernel, and only the host may call it", pc);
         return call_from_host(function, pc, args);
     default: return running ? call_from_thread(running, function, pc, args) : call_from_host(function, pc, args);
     }
+}
+
+EXPORT void simrun_hip_grid_barrier(void) {
+    simrun_hip_call(MEET_GRID_FUNCTION, SIMRUN_HIP_BLOCK, CALLER, (uint64_t[]){(uint64_t) "grid_group::sync"});
+}
+
+SIMRUN_HIP_LOCAL int last_error;
+
+EXPORT hipError_t simrun_hip_set_error(hipError_t error) {
+    if (error != hipSuccess && error != hipErrorNotReady) last_error = (int)error;
+    return error;
 }
 
 void misuse(const char *name, const char *complaint, const void *pc) {

@@ -1,17 +1,10 @@
 /* Each thread's last error, and the names of errors. */
 #include "call.h"
 
-static SIMRUN_HIP_LOCAL hipError_t last_error;
-
-EXPORT hipError_t simrun_hip_set_error(hipError_t error) {
-    if (error != hipSuccess && error != hipErrorNotReady) last_error = error;
-    return error;
-}
-
-EXPORT hipError_t hipPeekAtLastError(void) { return last_error; }
+EXPORT hipError_t hipPeekAtLastError(void) { return (hipError_t)last_error; }
 
 EXPORT hipError_t hipGetLastError(void) {
-    hipError_t error = last_error;
+    hipError_t error = (hipError_t)last_error;
     last_error = hipSuccess;
     return error;
 }
@@ -28,3 +21,12 @@ EXPORT const char *hipGetErrorString(hipError_t error) {
     switch (error) { SIMRUN_HIP_ERRORS(TEXT) }
     return "unknown error";
 }
+
+#ifdef SIMRUN_CUDA
+/* The driver's errors have the numbers of the runtime's. */
+EXPORT int cuGetErrorString(int error, const char **text) {
+    if (!text) return hipErrorInvalidValue;
+    *text = hipGetErrorString((hipError_t)error);
+    return hipSuccess;
+}
+#endif

@@ -1,15 +1,70 @@
 /* A launch, from <<< to its place in a stream. */
 #include "call.h"
 
+#include <stdlib.h>
+
 static const struct c_runtime runtime = {.open = (uintptr_t)open_runner, .step = (uintptr_t)step, .close = (uintptr_t)close_runner};
 
 static SIMRUN_HIP_LOCAL simrun_hip_launch *innermost;
 static SIMRUN_HIP_LOCAL hipError_t last_result;
 
 EXPORT void simrun_hip_begin_launch(simrun_hip_launch *launch) {
-    if (running) misuse("a launch", "is made in a kernel, which HIP does not allow", launch->pc);
+    if (running) misuse("a launch", "is made in a kernel, and simrun has no launches from the device", launch->pc);
     launch->outer = innermost;
     innermost = launch;
+}
+
+/* Not null while a kernel is called only to tell its bound. */
+static SIMRUN_HIP_LOCAL unsigned *asked_bound;
+
+EXPORT int simrun_hip_state_bound(unsigned threads) {
+    if (asked_bound) *asked_bound = threads;
+    else if (innermost) innermost->flags |= (uint64_t)threads << SIMRUN_HIP_BOUND_SHIFT;
+    return asked_bound != NULL;
+}
+
+/* The kernels whose addresses the process has taken, with what unpacks the arguments of each. */
+static struct known {
+    const void *kernel;
+    simrun_hip_caller caller;
+    struct known *next;
+} *known;
+
+simrun_hip_caller caller_of(const void *kernel) {
+    for (const struct known *k = __atomic_load_n(&known, __ATOMIC_ACQUIRE); k; k = k->next)
+        if (k->kernel == kernel) return k->caller;
+    return NULL;
+}
+
+EXPORT void simrun_hip_know_kernel(const void *kernel, simrun_hip_caller caller) {
+    if (!kernel || caller_of(kernel)) return;
+    struct known *k = malloc(sizeof *k);
+    if (!k) abort();
+    *k = (struct known){kernel, caller, __atomic_load_n(&known, __ATOMIC_ACQUIRE)};
+    while (!__atomic_compare_exchange_n(&known, &k->next, k, true, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE)) {}
+}
+
+/* A kernel that is asked returns before it looks at its arguments, so it is given none. */
+unsigned bound_of(const void *kernel) {
+    unsigned bound = 0;
+    if (caller_of(kernel)) {
+        asked_bound = &bound;
+        ((void (*)(void))(uintptr_t)kernel)();
+        asked_bound = NULL;
+    }
+    return bound > 0 && bound < MAX_THREADS_PER_BLOCK ? bound : MAX_THREADS_PER_BLOCK;
+}
+
+EXPORT hipError_t simrun_hip_launch_by_address(const void *pc, unsigned flags, const void *kernel, dim3 grid, dim3 block, void **args,
+                                               size_t shared_bytes, hipStream_t stream) {
+    if (!kernel) return simrun_hip_set_error(hipErrorInvalidDeviceFunction);
+    simrun_hip_caller caller = caller_of(kernel);
+    if (!caller) misuse("a launch", "is given an address whose parameters are unknown; cast the kernel to a void pointer by its own name", pc);
+    simrun_hip_launch launch = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream, flags, {0}, pc, NULL};
+    simrun_hip_begin_launch(&launch);
+    caller(kernel, args);
+    simrun_hip_end_launch(&launch, 0);
+    return last_result;
 }
 
 EXPORT void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel, const void *pc) {

@@ -7,37 +7,40 @@
 
 enum { KILOHERTZ = 1000000 /* the clocks count nanoseconds */, UNCAPPED_PROCESSORS = 8 };
 
+#ifdef SIMRUN_CUDA
+enum { GRID_HEIGHT = MAX_CUDAGRID_HEIGHT, BLOCK_DEPTH = MAX_CUDABLOCK_DEPTH, SHARED_BYTES = 48 << 10, MAJOR = 8 };
+#else
+enum { GRID_HEIGHT = 1 << 16, BLOCK_DEPTH = MAX_THREADS_PER_BLOCK, SHARED_BYTES = SIMRUN_HIP_SHARED_BYTES, MAJOR = 9 };
+
 /* A store to this register flushes a cache that only hardware has. */
 static unsigned flush_register;
+#endif
 
 EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal) {
     if (!properties) return simrun_hip_set_error(hipErrorInvalidValue);
-    if (ordinal != 0) return simrun_hip_set_error(hipErrorInvalidDevice);
     struct limits limits;
     simrun_hip_limits(&limits);
+    if (ordinal < 0 || ordinal >= limits.devices) return simrun_hip_set_error(hipErrorInvalidDevice);
     int threads = MAX_THREADS_PER_BLOCK;
     *properties = (hipDeviceProp_t){
         .name = "simrun GPU",
-        .gcnArchName = "simrun",
         .totalGlobalMem = MEMORY_BYTES,
         .totalConstMem = INT_MAX,
         .memPitch = INT_MAX,
-        .sharedMemPerBlock = SIMRUN_HIP_SHARED_BYTES,
+        .sharedMemPerBlock = SHARED_BYTES,
         .sharedMemPerBlockOptin = SIMRUN_HIP_SHARED_BYTES,
         .sharedMemPerMultiprocessor = SIMRUN_HIP_SHARED_BYTES,
-        .maxSharedMemoryPerMultiProcessor = SIMRUN_HIP_SHARED_BYTES,
-        .warpSize = (int)limits.wave_size,
+        .warpSize = SIMRUN_HIP_DIALECT == SIMRUN_HIP_CUDA ? 32 : (int)limits.wave_size,
         .maxThreadsPerBlock = threads,
-        .maxThreadsDim = {threads, threads, threads},
-        .maxGridSize = {INT_MAX, INT_MAX, INT_MAX},
+        .maxThreadsDim = {threads, threads, BLOCK_DEPTH},
+        .maxGridSize = {INT_MAX, GRID_HEIGHT, GRID_HEIGHT},
         /* One block for each processor, so that a grid sized from these figures is resident at once. */
         .multiProcessorCount = limits.resident_blocks ? (int)limits.resident_blocks : UNCAPPED_PROCESSORS,
         .maxThreadsPerMultiProcessor = threads,
         .maxBlocksPerMultiProcessor = 1,
         .regsPerBlock = 65536,
-        .major = 9,
+        .major = MAJOR,
         .clockRate = KILOHERTZ,
-        .clockInstructionRate = KILOHERTZ,
         .memoryClockRate = KILOHERTZ,
         .memoryBusWidth = 64,
         .canMapHostMemory = 1,
@@ -48,9 +51,25 @@ EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordina
         .unifiedAddressing = 1,
         .managedMemory = 1,
         .concurrentManagedAccess = 1,
+        .pciBusID = ordinal,
+        .regsPerMultiprocessor = 65536,
+        .textureAlignment = 256,
+        .texturePitchAlignment = 256,
+        .memoryPoolsSupported = 1,
+        .hostRegisterSupported = 1,
+        .canUseHostPointerForRegisteredMem = 1,
+        .maxTexture1D = INT_MAX,
+        .maxTexture2D = {INT_MAX, INT_MAX},
+#ifndef SIMRUN_CUDA
+        .gcnArchName = "simrun",
+        .maxSharedMemoryPerMultiProcessor = SIMRUN_HIP_SHARED_BYTES,
+        .clockInstructionRate = KILOHERTZ,
         .hdpMemFlushCntl = &flush_register,
         .hdpRegFlushCntl = &flush_register,
+        .imageSupport = 1,
+#endif
     };
+    snprintf(properties->uuid.bytes, sizeof properties->uuid.bytes, "gpu %d", ordinal);
     return hipSuccess;
 }
 
@@ -62,13 +81,23 @@ EXPORT hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribu
     hipError_t error = hipGetDeviceProperties(value ? &properties : NULL, ordinal);
     if (error != hipSuccess) return error;
     switch (attribute) {
+#ifndef SIMRUN_CUDA
     case hipDeviceAttributeHdpMemFlushCntl:
     case hipDeviceAttributeHdpRegFlushCntl: memcpy(value, &properties.hdpMemFlushCntl, sizeof(unsigned *)); return hipSuccess;
+#endif
     SIMRUN_HIP_ATTRIBUTES(ATTRIBUTE)
     }
     return simrun_hip_set_error(hipErrorInvalidValue);
 }
 
+EXPORT hipError_t hipDeviceGetPCIBusId(char *name, int capacity, int ordinal) {
+    hipDeviceProp_t properties;
+    hipError_t error = hipGetDeviceProperties(name && capacity > 0 ? &properties : NULL, ordinal);
+    if (error == hipSuccess) snprintf(name, (size_t)capacity, "0000:%02x:00.0", (unsigned)properties.pciBusID);
+    return error;
+}
+
+#ifndef SIMRUN_CUDA
 EXPORT hipError_t hipDeviceGetName(char *name, int capacity, int ordinal) {
     hipDeviceProp_t properties;
     hipError_t error = hipGetDeviceProperties(name && capacity > 0 ? &properties : NULL, ordinal);
@@ -76,16 +105,14 @@ EXPORT hipError_t hipDeviceGetName(char *name, int capacity, int ordinal) {
     return error;
 }
 
-EXPORT hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads,
-                                                               size_t shared_bytes) {
-    if (!blocks || !kernel || threads < 1) return simrun_hip_set_error(hipErrorInvalidValue);
-    *blocks = threads <= MAX_THREADS_PER_BLOCK && shared_bytes <= SIMRUN_HIP_SHARED_BYTES;
-    return hipSuccess;
-}
+EXPORT int cuDeviceGetName(char *name, int capacity, int ordinal) { return (int)hipDeviceGetName(name, capacity, ordinal); }
 
-EXPORT hipError_t hipOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const void *kernel, size_t shared_bytes,
-                                                    int limit) {
-    if (!threads || !kernel || shared_bytes > SIMRUN_HIP_SHARED_BYTES) return simrun_hip_set_error(hipErrorInvalidValue);
-    *threads = limit > 0 && limit < MAX_THREADS_PER_BLOCK ? limit : MAX_THREADS_PER_BLOCK;
-    return hipDeviceGetAttribute(blocks, hipDeviceAttributeMultiprocessorCount, 0);
+/* Programs that were built with the shorter struct call this. */
+#undef hipGetDeviceProperties
+EXPORT hipError_t hipGetDeviceProperties(void *properties, int ordinal) {
+    hipDeviceProp_t whole;
+    hipError_t error = hipGetDevicePropertiesR0600(properties ? &whole : NULL, ordinal);
+    if (error == hipSuccess) memcpy(properties, &whole, offsetof(hipDeviceProp_t, uuid));
+    return error;
 }
+#endif

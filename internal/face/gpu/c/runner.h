@@ -17,7 +17,6 @@
 
 enum {
     MAX_WAVES = MAX_THREADS_PER_BLOCK / 32,
-    STACK_BYTES = 256 << 10,
     GUARD_BYTES = 64 << 10,
 };
 
@@ -37,7 +36,8 @@ struct lane {
     uint64_t mask;
     simrun_hip_wave_result result; /* its value is the lane's own until the wave meets */
     int source;
-    int depth; /* the regions that it is in */
+    int depth;     /* the regions that it is in */
+    uint64_t path; /* a hash of which they are */
     uint16_t fiber;
     const volatile void *watched;
 };
@@ -96,6 +96,9 @@ extern INTERNAL SIMRUN_HIP_LOCAL struct runner *running;
 extern SIMRUN_HIP_LOCAL simrun_hip_index simrun_hip_thread_index, simrun_hip_block_index, simrun_hip_block_size,
     simrun_hip_grid_size;
 extern int simrun_hip_wave_size;
+
+/* Of the launch that this thread runs. */
+extern INTERNAL SIMRUN_HIP_LOCAL int wave_size;
 
 /* fiber.c */
 INTERNAL void switch_stack(void **save_sp, void *sp);

@@ -180,6 +180,8 @@ struct runner *open_runner(const simrun_hip_launch *launch) {
         }
     }
     r->launch = *launch;
+    r->exchange.early.arrived = 0;
+    wave_size = launch->flags & SIMRUN_HIP_CUDA ? 32 : simrun_hip_wave_size;
     r->threads = launch->block.x * launch->block.y * launch->block.z;
     simrun_hip_block_size = launch->block;
     simrun_hip_grid_size = launch->grid;
@@ -187,7 +189,7 @@ struct runner *open_runner(const simrun_hip_launch *launch) {
 }
 
 void close_runner(struct runner *r) {
-    r->launch.kernel.release(r->launch.kernel.closure);
+    if (r->launch.kernel.release) r->launch.kernel.release(r->launch.kernel.closure);
     free_block(r->spare);
     r->spare = NULL;
     pthread_mutex_lock(&free_lock);

@@ -8,7 +8,7 @@
     for (uint64_t rest = (lanes), lane; rest && (lane = __builtin_ctzll(rest), 1); rest &= rest - 1)
 #define BIT(lane) (UINT64_C(1) << (lane))
 
-EXPORT unsigned simrun_hip_lane(void) { return current_thread() & (simrun_hip_wave_size - 1); }
+EXPORT unsigned simrun_hip_lane(void) { return current_thread() & (wave_size - 1); }
 
 struct lane *current_lane(struct runner *r) {
     struct block *b = r->block;
@@ -25,10 +25,18 @@ EXPORT simrun_hip_wave_result simrun_hip_wave(uint64_t mask, uint64_t value, int
     lane->source = source_lane;
     lane->fiber = (uint16_t)(r->current - b->fibers);
     r->current->site = line;
-    b->waves[current_thread() / simrun_hip_wave_size].gathered |= BIT(simrun_hip_lane());
+    b->waves[current_thread() / wave_size].gathered |= BIT(simrun_hip_lane());
     b->any_gathered = true;
     suspend(r, CALLER);
     return lane->result;
+}
+
+EXPORT uint64_t simrun_hip_set_path(uint64_t path) {
+    if (!running) return 0;
+    struct lane *lane = current_lane(running);
+    uint64_t previous = lane->path;
+    lane->path = path;
+    return previous;
 }
 
 EXPORT void simrun_hip_enter_region(void) {
@@ -43,11 +51,13 @@ EXPORT void simrun_hip_leave_region(void) {
 
 static int site_of(const struct block *b, const struct lane *lane) { return b->fibers[lane->fiber].site; }
 
+static bool same_path(const struct lane *one, const struct lane *other) { return one->depth == other->depth && one->path == other->path; }
+
 static uint64_t lanes_like(const struct block *b, const struct lane *lanes, uint64_t gathered, const struct lane *leader) {
     uint64_t like = 0;
     EACH_LANE(i, gathered) {
         const struct lane *lane = &lanes[i];
-        if (lane->mask == leader->mask && site_of(b, lane) == site_of(b, leader) && (lane->mask || lane->depth == leader->depth))
+        if (lane->mask == leader->mask && site_of(b, lane) == site_of(b, leader) && (lane->mask || same_path(lane, leader)))
             like |= BIT(i);
     }
     return like;
@@ -99,10 +109,10 @@ static void meet(struct block *b, struct lane *lanes, uint64_t active) {
 void settle_waves(struct runner *r) {
     struct block *b = r->block;
     b->any_gathered = false;
-    for (unsigned w = 0; w * simrun_hip_wave_size < r->threads; w++) {
+    for (unsigned w = 0; w * wave_size < r->threads; w++) {
         struct wave *wave = &b->waves[w];
         if (!wave->gathered) continue;
-        struct lane *lanes = &b->lanes[w * simrun_hip_wave_size];
+        struct lane *lanes = &b->lanes[w * wave_size];
         uint64_t active = next_to_meet(b, wave, lanes);
         meet(b, lanes, active);
         wave->gathered &= ~active;

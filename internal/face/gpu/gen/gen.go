@@ -1,9 +1,10 @@
-// Package gen writes the headers, the C face and the Go dispatch of the HIP runtime and of rocSHMEM from their tables.
+// Package gen writes the headers, the C face and the Go dispatch of the GPU libraries from their tables.
 package gen
 
 import (
 	_ "embed"
 	"errors"
+	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
 )
@@ -13,8 +14,8 @@ const (
 	folder = "internal/face/gpu/"
 	module = "github.com/simrun-hpc/simrun"
 
-	// firstRocshmemFunction leaves the runtime room to grow, since users' programs hold rocSHMEM's numbers.
-	firstRocshmemFunction = 1000
+	// functionsPerTable leaves each table room to grow, since users' programs hold the numbers of rocSHMEM and NVSHMEM.
+	functionsPerTable = 1000
 )
 
 func newText() *emit.Text {
@@ -41,37 +42,64 @@ var (
 	runtimeTable string
 	//go:embed rocshmem.txt
 	rocshmemTable string
+	//go:embed nvshmem.txt
+	nvshmemTable string
+	//go:embed nccl.txt
+	ncclTable string
 )
 
-func readTables() (runtime, rocshmem []row, err error) {
-	if runtime, err = readTable(runtimeTable, 0); err == nil {
-		rocshmem, err = readTable(rocshmemTable, firstRocshmemFunction)
+type tables struct{ runtime, rocshmem, nvshmem, nccl []row }
+
+func readTables() (tables, *respelling, error) {
+	var errs []error
+	read := func(text string) []row {
+		rows, err := readTable(text, len(errs)*functionsPerTable)
+		errs = append(errs, err)
+		return rows
 	}
-	return runtime, rocshmem, err
+	t := tables{read(runtimeTable), read(rocshmemTable), read(nvshmemTable), read(ncclTable)}
+	cuda, err := readRespelling()
+	return t, cuda, errors.Join(append(errs, err)...)
 }
 
 // Sources writes what the library is built from.
 func Sources() (emit.Files, error) {
-	runtime, rocshmem, err := readTables()
+	t, cuda, err := readTables()
 	if err != nil {
 		return nil, err
 	}
-	return emit.Files{
-		folder + "c/functions.c":                   runtimeFace(runtime),
-		folder + "include/hip/simrun/functions.h":  runtimeHeader(runtime),
-		folder + "include/rocshmem/rocshmem.hpp":   present.header(rocshmem),
-		folder + "include/roc_shmem/roc_shmem.hpp": earlier.header(rocshmem),
-		folder + "include/roc_shmem.hpp":           forwardingHeader("roc_shmem/roc_shmem.hpp"),
-	}, nil
+	const include, runtimeHeader, ncclHeader = folder + "include/", "hip/simrun/functions.h", "hip/simrun/nccl_functions.h"
+	runtime, nccl := runtimeAPI(t.runtime), ncclAPI(t.nccl)
+	files := emit.Files{
+		folder + "c/functions.c":            runtime.face(isInHIP, "hip/hip_runtime_api.h"),
+		folder + "c/nccl_functions.c":       nccl.face(isInHIP, "rccl/rccl.h"),
+		include + runtimeHeader:             runtime.header(isInHIP),
+		include + ncclHeader:                nccl.header(isInHIP),
+		include + "rocshmem/rocshmem.hpp":   present.header(t.rocshmem),
+		include + "roc_shmem/roc_shmem.hpp": earlier.header(t.rocshmem),
+		include + "roc_shmem.hpp":           forwardingHeader("roc_shmem/roc_shmem.hpp"),
+		include + cudaFolder + "nvshmem.h":  nvidia.header(t.nvshmem),
+	}
+	hasOwnName := func(r row) bool { return isInCUDA(r) && cuda.name(r.name) != r.name }
+	files[folder+"c/cuda_functions.c"] = cuda.file(runtime.face(hasOwnName, "hip/hip_runtime_api.h").Bytes(), cudaFolder)
+	return files, cuda.addTo(files, map[string]*emit.Text{runtimeHeader: runtime.header(isInCUDA), ncclHeader: nccl.header(isInCUDA)})
 }
 
-// Committed writes the Go.
+// Committed writes the Go, and the manual's list of calls.
 func Committed() (emit.Files, error) {
-	runtime, rocshmem, err := readTables()
+	t, cuda, err := readTables()
 	if err != nil {
 		return nil, err
 	}
-	runtimeFile, runtimeErr := runtimeDispatch(runtime)
-	rocshmemFile, rocshmemErr := rocshmemDispatch(rocshmem)
-	return emit.Files{folder + "runtime_generated.go": runtimeFile, folder + "rocshmem_generated.go": rocshmemFile}, errors.Join(runtimeErr, rocshmemErr)
+	runtime, runtimeErr := runtimeAPI(t.runtime).dispatch()
+	nccl, ncclErr := ncclAPI(t.nccl).dispatch(module + "/internal/engine/ccl")
+	symmetric, symmetricErr := symmetricDispatch(slices.Concat(t.rocshmem, t.nvshmem))
+	if err := errors.Join(runtimeErr, ncclErr, symmetricErr); err != nil {
+		return nil, err
+	}
+	runtime.Line("\n// The first function of each table but the runtime's.\nconst firstSymmetricFunction, firstNCCLFunction = %d, %d", t.rocshmem[0].number, t.nccl[0].number)
+	return emit.Files{
+		folder + "runtime_generated.go": runtime, folder + "nccl_generated.go": nccl, folder + "symmetric_generated.go": symmetric,
+		"docs/gpu-coverage.md": coverage(t, cuda),
+	}, nil
 }

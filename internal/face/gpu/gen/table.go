@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/face/core/emit"
@@ -19,6 +20,8 @@ type row struct {
 	marks        []string
 	binding      string
 }
+
+func (r row) has(mark string) bool { return slices.Contains(r.marks, mark) }
 
 type param struct {
 	cType, name, byDefault string
@@ -71,7 +74,17 @@ var goValues = map[string]string{
 
 	"hipStream_t": "handle(%s)", "hipStream_t *": "at[handle](%s)", "hipEvent_t": "handle(%s)", "hipEvent_t *": "at[handle](%s)",
 	"hipMemcpyKind": "direction(%s)", "hipFuncAttribute": "int(%s)", "hipHostFn_t": "uintptr(%s)", "hipStreamCallback_t": "uintptr(%s)",
-	"hipPointerAttribute_t *": "at[pointerAttributes](%s)",
+	"hipPointerAttribute_t *": "at[pointerAttributes](%s)", "hipLimit_t": "int(int32(%s))", "hipStreamCaptureStatus *": "at[int32](%s)",
+	"hipGraph_t": "handle(%s)", "hipGraph_t *": "at[handle](%s)", "hipGraphExec_t": "handle(%s)", "hipGraphExec_t *": "at[handle](%s)",
+	"hipMemPool_t": "handle(%s)", "hipMemPool_t *": "at[handle](%s)",
+	"hipMemGenericAllocationHandle_t": "handle(%s)", "hipMemGenericAllocationHandle_t *": "at[handle](%s)",
+
+	"ncclComm_t": "handle(%s)", "ncclComm_t *": "at[handle](%s)", "ncclUniqueId": "at[uniqueID](%s)", "ncclUniqueId *": "at[uniqueID](%s)",
+	"ncclDataType_t": "ccl.Element(%s)", "ncclRedOp_t": "ccl.Operator(%s)", "ncclResult_t *": "at[int32](%s)",
+
+	"ptrdiff_t": "int(%s)", "nvshmem_team_t": "teamNumber(%s).handle()", "nvshmem_team_t *": "at[teamNumber](%s)",
+	"nvshmemx_uniqueid_t *": "at[uniqueID](%s)", "const nvshmemx_uniqueid_t *": "at[uniqueID](%s)", "rocshmem_uniqueid_t *": "at[uniqueID](%s)",
+	"nvshmemx_init_attr_t *": "at[startAttributes](%s)", "rocshmem_init_attr_t *": "at[startAttributes](%s)",
 
 	"T": "%s", "T *": "pointer(%s)", "const T *": "pointer(%s)", "const int *": "pointer(%s)", "long *": "pointer(%s)",
 	"uint64_t *": "pointer(%s)", "const uint64_t *": "pointer(%s)", "MPI_Comm": "%s",

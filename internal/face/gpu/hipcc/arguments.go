@@ -11,13 +11,39 @@ var gpuFlags = []string{
 	"--offload-", "--no-offload-", "--amdgpu-target", "--cuda-gpu-arch", "--gpu-", "--hip-", "--rocm-", "-fgpu-", "-fno-gpu-",
 	"-fhip-", "-fno-hip-", "-foffload-", "-parallel-jobs=", "-mcode-object-version", "-mcumode", "-mno-cumode", "-mwavefrontsize",
 	"-mno-wavefrontsize", "-munsafe-fp-atomics", "-mno-unsafe-fp-atomics", "-mxnack", "-mno-xnack", "-mprintf-kind", "-Rpass",
+	"--rtlib=", "-rtlib=", "-unwindlib=", "--unwindlib=",
 }
 
 // gpuFlagsWithValue take the next argument with them.
 var gpuFlagsWithValue = []string{"--offload-arch", "-mllvm", "-Xclang", "-Xarch_device", "-Xoffload-linker"}
 
 // replacedLibraries are those that simrun's own stand in for.
-var replacedLibraries = []string{"amdhip64", "hsa-runtime64", "rocshmem", "mpi"}
+var replacedLibraries = []string{
+	"amdhip64", "hsa-runtime64", "rocshmem", "mpi", "rccl", "roctx64", "rocprofiler-sdk-roctx",
+	"cuda", "cudart", "cudart_static", "cudadevrt", "nvshmem", "nvshmem_host", "nvshmem_device", "nccl", "nccl_static", "nvToolsExt", "nvidia-ml",
+}
+
+// ReplacedLibraries names them.
+func ReplacedLibraries() []string { return slices.Clone(replacedLibraries) }
+
+// emitArchive asks for a static library in place of a program.
+const emitArchive = "--emit-static-lib"
+
+// CutArchive takes a wish for a static library out of the arguments of g++, and gives that library's name.
+func CutArchive(args []string) (rest []string, archive string) {
+	if !slices.Contains(args, emitArchive) {
+		return args, ""
+	}
+	archive = "a.a"
+	for _, arg := range args {
+		if name, isOutput := strings.CutPrefix(arg, "-o"); isOutput {
+			archive = name
+		} else if arg != emitArchive {
+			rest = append(rest, arg)
+		}
+	}
+	return rest, archive
+}
 
 // Arguments turns hipcc's command line into that of g++.
 func Arguments(args []string) []string {

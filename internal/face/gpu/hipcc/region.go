@@ -1,18 +1,21 @@
 package hipcc
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
 
 // On hardware the lanes of a wave part at a branch and join again after it, which decides who takes part
 // in a shuffle or a vote. So each branch, loop and iteration that may lead to one becomes a region, at
-// whose end the runtime makes the lanes wait for each other.
+// whose end the runtime makes the lanes wait for each other. Lanes meet only if they are in the same regions, and
+// each arm of a branch counts as one of its own, since two arms may call the same function.
 
 // unmaskedOperations act on whichever lanes are active.
 var unmaskedOperations = []string{
 	"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__ballot64", "__any", "__all",
-	"__activemask", "__match_any", "__match_all", "__builtin_amdgcn_wave_barrier",
+	"__activemask", "__match_any", "__match_all", "__builtin_amdgcn_wave_barrier", "__builtin_amdgcn_readfirstlane",
+	"coalesced_threads",
 }
 
 var controlKeywords = []string{"if", "switch", "for", "while", "do"}
@@ -22,7 +25,7 @@ type waveNames map[string]bool
 
 func (names waveNames) usedIn(tokens file) bool {
 	return slices.ContainsFunc(tokens, func(t token) bool {
-		return names[t.text] || strings.HasPrefix(t.text, "roc") && strings.HasSuffix(t.text, "_wave")
+		return names[t.text] || names["operator"] && t.text == "(" || strings.HasPrefix(t.text, "roc") && strings.HasSuffix(t.text, "_wave")
 	})
 }
 
@@ -32,9 +35,10 @@ func (f file) markRegions(functions []function) {
 		names[name] = true
 	}
 	functions = slices.DeleteFunc(slices.Clone(functions), func(fn function) bool { return fn.alsoOnHost })
+	callable := slices.Concat(functions, f.namedLambdas(functions))
 	for grown := true; grown; {
 		grown = false
-		for _, fn := range functions {
+		for _, fn := range callable {
 			if fn.name != "" && !names[fn.name] && names.usedIn(f[fn.body:fn.last]) {
 				names[fn.name], grown = true, true
 			}
@@ -44,9 +48,23 @@ func (f file) markRegions(functions []function) {
 	for _, fn := range functions {
 		for i := max(fn.body, done); i < fn.last; i++ {
 			f.markStatement(i, names)
+			f.markOperands(i, names)
 		}
 		done = max(done, fn.last)
 	}
+}
+
+// namedLambdas finds each "name = [" within the functions.
+func (f file) namedLambdas(functions []function) (lambdas []function) {
+	for _, fn := range functions {
+		for i := fn.body; i < fn.last; i++ {
+			if f.isName(i) && f.reads(i+1, "=", "[") {
+				last, _ := f.find(i, ";")
+				lambdas = append(lambdas, function{name: f[i].text, body: i + 1, last: last})
+			}
+		}
+	}
+	return lambdas
 }
 
 func (f file) markStatement(i int, names waveNames) {
@@ -59,14 +77,86 @@ func (f file) markStatement(i int, names waveNames) {
 		return
 	}
 	f.enclose(i, last)
-	if keyword == "if" || keyword == "switch" {
+	body := f.bodyOf(i)
+	switch keyword {
+	case "if":
+		if other := f.statementEnd(body) + 1; f.at(other) == "else" && other < last && names.usedIn(f[other:last]) {
+			f.enclose(other+1, last)
+		}
+		return
+	case "switch":
+		f.markCases(body+1, last)
 		return
 	}
-	body := f.bodyOf(i)
 	last = f.statementEnd(body)
 	branches := func(t token) bool { return t.text == "?" || slices.Contains(controlKeywords, t.text) }
 	if slices.ContainsFunc(f[body:last], branches) {
 		f.enclose(body, last)
+	}
+}
+
+// markCases has the lanes that take different labels of a switch part.
+func (f file) markCases(first, last int) {
+	for i := first; i < last; i++ {
+		switch f[i].text {
+		case "switch":
+			i = f.statementEnd(i)
+		case "case", "default":
+			if colon, found := f.find(i, ":"); found && f.at(colon+1) != "case" && f.at(colon+1) != "default" {
+				f[colon].after = fmt.Sprintf(" simrun_hip_region.turn(%d);", colon) + f[colon].after
+			}
+		}
+	}
+}
+
+// markOperands makes a region of each operand of ?:, && and || that only some lanes evaluate.
+func (f file) markOperands(i int, names waveNames) {
+	switch text := f[i].text; {
+	case text == "?":
+		colon := f.operandEnd(i+1, false)
+		if f.at(colon) == ":" {
+			f.encloseOperand(i+1, colon, names)
+			f.encloseOperand(colon+1, f.operandEnd(colon+1, false), names)
+		}
+	case f.isLogical(i):
+		f.encloseOperand(i+2, f.operandEnd(i+2, true), names)
+	}
+}
+
+func (f file) isLogical(i int) bool {
+	return (f.reads(i, "&", "&") || f.reads(i, "|", "|")) && f[i+1].gap == ""
+}
+
+// operandEnd gives the token after the operand that starts at first.
+func (f file) operandEnd(first int, ofLogical bool) int {
+	i, choices := first, 0
+	for ; f.at(i) != "" && f[i].partner >= i; i = f.next(i) {
+		switch text := f[i].text; {
+		case text == ";", text == ",", text == ":" && choices == 0, ofLogical && (text == "?" || f.isLogical(i)):
+			return i
+		case text == "?":
+			choices++
+		case text == ":":
+			choices--
+		case text == "<" && f.isName(i-1) && slices.Contains([]string{"(", "::", "{"}, f.at(f.templateEnd(i)+1)):
+			i = f.templateEnd(i)
+		}
+	}
+	return i
+}
+
+func (f file) encloseOperand(first, end int, names waveNames) {
+	if first >= end || end >= len(f) {
+		return
+	}
+	calls := false
+	for i := first; i < end; i++ {
+		calls = calls || names.usedIn(f[i:i+1]) && f.isName(i) && (f.at(i+1) == "(" || f.at(i+1) == "<")
+	}
+	declares := f.isName(first) && (f.at(first+1) == "=" && f.at(first+2) != "=" || f.at(first+1) == "{") // as after "auto &&"
+	if calls && !declares {
+		f[first].before += fmt.Sprintf(" [&]() -> decltype(auto) { ::simrun_hip::Region simrun_hip_region(%d); return (", first)
+		f[end-1].after = "); }()" + f[end-1].after
 	}
 }
 
@@ -82,7 +172,7 @@ func (f file) endsDo(while int) bool {
 
 // enclose opens the region after the token before it, so that a #pragma stays with its loop.
 func (f file) enclose(first, last int) {
-	f[first-1].after += " { ::simrun_hip::Region simrun_hip_region;"
+	f[first-1].after += fmt.Sprintf(" { ::simrun_hip::Region simrun_hip_region(%d);", first)
 	f[last].after += " }"
 }
 

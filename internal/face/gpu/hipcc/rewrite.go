@@ -1,4 +1,4 @@
-// Package hipcc turns preprocessed HIP into the C++ that g++ compiles against internal/face/gpu/include/hip.
+// Package hipcc turns preprocessed HIP and CUDA into the C++ that g++ compiles against internal/face/gpu/include/hip.
 // It works after preprocessing, so it also sees what headers and macros produce. It knows brackets and
 // statements, and leaves names and types to the compiler: what it cannot make sense of, it leaves as it is.
 package hipcc
@@ -23,6 +23,7 @@ type function struct {
 	body, last int // the braces; without them, both are the end of the declaration
 	kernel     bool
 	alsoOnHost bool
+	bounds     string // the arguments of __launch_bounds__
 }
 
 // Rewrite translates one preprocessed file.
@@ -47,13 +48,16 @@ func Rewrite(source string) Result {
 			f.rewriteShared(i, scopes.inFunction())
 		case "<":
 			f.rewriteLaunch(i)
-		case "hipLaunchKernel", "hipLaunchCooperativeKernel":
+		case "__launch_bounds__":
+			f.erase(i, f[min(i+1, len(f)-1)].partner)
+		case "hipLaunchKernel", "hipLaunchCooperativeKernel", "cudaLaunchKernel", "cudaLaunchCooperativeKernel", "nvshmemx_collective_launch":
 			f.removeVoidCast(i + 2)
 		case "volatile": // in a member or a typedef, which device code may use
 			volatileType = volatileType || !f[i].system && !scopes.inFunction()
 		}
 	}
 	f.markRegions(functions)
+	f.markKernelAddresses(functions)
 	spins := volatileType && len(functions) > 0
 	for _, fn := range functions {
 		spins = spins || f.spins(fn)
@@ -75,6 +79,10 @@ func (f file) function(mark int) function {
 		switch {
 		case f[i].text == "__host__" || f[i].text == "constexpr":
 			fn.alsoOnHost = true
+		case f[i].text == "__launch_bounds__":
+			fn.bounds = f.oneLine(i+2, f[i+1].partner)
+		case fn.name == "" && f[i].text == "operator":
+			fn.name = f[i].text
 		case fn.name == "" && f.isName(i) && f.at(i+1) == "(" && !isAttribute(f[i].text):
 			fn.name = f[i].text
 		}
@@ -83,7 +91,7 @@ func (f file) function(mark int) function {
 }
 
 func isAttribute(name string) bool {
-	return name == "__attribute__" || name == "alignas" || name == "decltype"
+	return name == "__attribute__" || name == "alignas" || name == "decltype" || name == "__launch_bounds__"
 }
 
 // specifiersStart goes back from one of a declaration's specifiers to the first.
@@ -130,7 +138,7 @@ func (f file) rewriteBody(fn function) {
 		}
 	}
 	if fn.kernel {
-		f[fn.body].after = keepName + " ::simrun_hip::bind(__func__, [=]() mutable -> void {" + f[fn.body].after
+		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return; ::simrun_hip::bind(__func__, [=]() mutable -> void {" + f[fn.body].after
 		f[fn.last].before += "}); "
 	}
 }

@@ -4,7 +4,6 @@
 #pragma GCC system_header
 
 #include <hip/hip_runtime_api.h>
-#include <hip/hip_vector_types.h>
 
 #include <assert.h>
 #include <math.h>
@@ -13,22 +12,28 @@
 #include <string.h>
 #include <time.h>
 
-#if defined(__cplusplus) && defined(__HIPCC__)
+#ifdef __cplusplus
+#include <hip/simrun/textures.h>
+#endif
+
+#if defined(__cplusplus) && defined(SIMRUN_HIP_KERNELS)
+#ifndef SIMRUN_CUDA
 #include <algorithm> /* programs count on what ROCm's header brings in */
+#include <string>
+#endif
 #include <climits>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <limits>
-#include <string>
 #include <type_traits>
 
 #include <hip/simrun/atomics.h>
-#include <hip/simrun/math.h>
 #include <hip/simrun/threads.h>
 
 #include <hip/simrun/launch.h>
+#include <hip/simrun/math.h>
 #endif
 
 #endif

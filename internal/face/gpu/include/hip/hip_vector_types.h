@@ -1,10 +1,29 @@
-// HIP's short vectors: char1 to double4, their make_ functions and their element-wise operators.
+// The short vectors: char1 to double4, their make_ functions and their element-wise operators.
 #ifndef SIMRUN_HIP_VECTOR_TYPES_H
 #define SIMRUN_HIP_VECTOR_TYPES_H
 #pragma GCC system_header
-#ifdef __cplusplus
 
-#include <type_traits>
+#if defined(SIMRUN_CUDA) || !defined(__cplusplus) /* plain structs, with no operators */
+
+#define SIMRUN_ALIGNED(T, length) __attribute__((aligned(length * sizeof(T) < 16 ? length * sizeof(T) : 16)))
+#define SIMRUN_MAKE(vector, parameters, ...) \
+    static inline vector make_##vector parameters { \
+        vector made = {__VA_ARGS__}; \
+        return made; \
+    }
+#define SIMRUN_VECTORS(name, T) \
+    typedef struct name##1 { T x; } name##1; \
+    typedef struct SIMRUN_ALIGNED(T, 2) name##2 { T x, y; } name##2; \
+    typedef struct name##3 { T x, y, z; } name##3; \
+    typedef struct SIMRUN_ALIGNED(T, 4) name##4 { T x, y, z, w; } name##4; \
+    SIMRUN_MAKE(name##1, (T x), x) \
+    SIMRUN_MAKE(name##2, (T x, T y), x, y) \
+    SIMRUN_MAKE(name##3, (T x, T y, T z), x, y, z) \
+    SIMRUN_MAKE(name##4, (T x, T y, T z, T w), x, y, z, w)
+
+SIMRUN_VECTORS(char, signed char)
+
+#else
 
 template <class T, unsigned Length> struct HIP_vector_type;
 
@@ -105,6 +124,9 @@ template <class T, unsigned Length> bool operator!=(const SIMRUN_VECTOR &a, cons
     template <class = void> constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 
 SIMRUN_VECTORS(char, char)
+
+#endif
+
 SIMRUN_VECTORS(uchar, unsigned char)
 SIMRUN_VECTORS(short, short)
 SIMRUN_VECTORS(ushort, unsigned short)
@@ -122,6 +144,7 @@ SIMRUN_VECTORS(double, double)
 #undef SIMRUN_BINARY
 #undef SIMRUN_SCALAR
 #undef SIMRUN_VECTOR
+#undef SIMRUN_MAKE
+#undef SIMRUN_ALIGNED
 
-#endif
 #endif

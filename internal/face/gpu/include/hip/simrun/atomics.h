@@ -52,6 +52,9 @@ SIMRUN_NUMBER_ATOMICS(double, f64)
 SIMRUN_ATOMIC(atomicInc, inc, unsigned, u32)
 SIMRUN_ATOMIC(atomicDec, dec, unsigned, u32)
 
+unsigned short atomicCAS(unsigned short *address, unsigned short expected, unsigned short value) __asm__("simrun_hip_cas_u16");
+
+#ifndef SIMRUN_CUDA
 float unsafeAtomicAdd(float *address, float value) __asm__("simrun_hip_add_f32");
 double unsafeAtomicAdd(double *address, double value) __asm__("simrun_hip_add_f64");
 float safeAtomicAdd(float *address, float value) __asm__("simrun_hip_add_f32");
@@ -62,6 +65,7 @@ double safeAtomicAdd(double *address, double value) __asm__("simrun_hip_add_f64"
 #define __HIP_MEMORY_SCOPE_WORKGROUP 3
 #define __HIP_MEMORY_SCOPE_AGENT 4
 #define __HIP_MEMORY_SCOPE_SYSTEM 5
+#endif
 
 #undef SIMRUN_INTEGER_ATOMICS
 #undef SIMRUN_NUMBER_ATOMICS

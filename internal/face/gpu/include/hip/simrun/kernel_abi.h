@@ -25,12 +25,20 @@ typedef struct simrun_hip_kernel {
     void (*release)(void *closure);
 } simrun_hip_kernel;
 
+enum { SIMRUN_HIP_COOPERATIVE = 1, SIMRUN_HIP_CUDA = 2, SIMRUN_HIP_BOUND_SHIFT = 32 };
+
+#ifdef SIMRUN_CUDA
+#define SIMRUN_HIP_DIALECT SIMRUN_HIP_CUDA
+#else
+#define SIMRUN_HIP_DIALECT 0
+#endif
+
 /* What stands between <<< and >>>. Evaluating a launch's arguments may launch, so these nest. */
 typedef struct simrun_hip_launch {
     simrun_hip_index grid, block;
     size_t shared_bytes;
-    struct ihipStream_t *stream;
-    uint64_t cooperative;
+    void *stream;
+    uint64_t flags; /* and above them the most threads that the kernel takes, or 0 */
     simrun_hip_kernel kernel;
     const void *pc;
     struct simrun_hip_launch *outer;
@@ -39,6 +47,15 @@ typedef struct simrun_hip_launch {
 void simrun_hip_begin_launch(simrun_hip_launch *launch);
 void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel, const void *pc);
 void simrun_hip_end_launch(simrun_hip_launch *launch, int unwinding);
+
+/* Every kernel starts with this, and returns if the answer is not 0. */
+int simrun_hip_state_bound(unsigned threads);
+
+/* A void pointer has lost a kernel's parameters, so they are told as the pointer is made. */
+typedef void (*simrun_hip_caller)(const void *kernel, void **args);
+void simrun_hip_know_kernel(const void *kernel, simrun_hip_caller caller);
+
+void simrun_hip_grid_barrier(void);
 
 /* The threads of the current block that have yet to start: how many, and the first. */
 typedef struct simrun_hip_threads {
@@ -64,13 +81,14 @@ typedef struct simrun_hip_wave_result {
 
 enum { SIMRUN_HIP_MATCH = -1 };
 
-/* With a mask of 0, the lanes that reach the same line meet. */
+/* With a mask of 0, the lanes that reach the same line by the same path meet. */
 simrun_hip_wave_result simrun_hip_wave(uint64_t mask, uint64_t value, int source_lane, int line);
 unsigned simrun_hip_lane(void);
 void simrun_hip_enter_region(void);
 void simrun_hip_leave_region(void);
+uint64_t simrun_hip_set_path(uint64_t path); /* gives the previous */
 
-enum simrun_hip_scope { SIMRUN_HIP_HOST, SIMRUN_HIP_THREAD, SIMRUN_HIP_WAVE, SIMRUN_HIP_BLOCK, SIMRUN_HIP_EVERYONE };
+enum simrun_hip_scope { SIMRUN_HIP_HOST, SIMRUN_HIP_THREAD, SIMRUN_HIP_WAVE, SIMRUN_HIP_BLOCK, SIMRUN_HIP_EVERYONE, SIMRUN_HIP_WARP };
 
 /* Makes a library call, once for each thread (the host counts as one), wave or block, or for
  * every thread once its whole block has come. args[0] is its name. */

@@ -19,10 +19,8 @@ inline bool unwinding() { return std::uncaught_exception(); }
 class Launch {
 public:
     [[gnu::noinline]] Launch(dim3 grid, dim3 block, size_t shared_bytes = 0, hipStream_t stream = nullptr)
-        : Launch(__builtin_return_address(0), false, grid, block, shared_bytes, stream) {}
-
-    Launch(const void *pc, bool cooperative, dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream)
-        : launch_{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream, cooperative, {}, pc, {}} {
+        : launch_{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream, SIMRUN_HIP_DIALECT, {},
+                  __builtin_return_address(0), {}} {
         simrun_hip_begin_launch(&launch_);
     }
 
@@ -75,48 +73,36 @@ struct DynamicShared {
     template <class Array> operator Array &() const { return *static_cast<Array *>(simrun_hip_dynamic_shared); }
 };
 
-// A branch or an iteration, after which the lanes of a wave join again.
-struct Region {
-    Region() { simrun_hip_enter_region(); }
-    ~Region() { simrun_hip_leave_region(); }
+// A branch or an iteration, after which the lanes of a wave join again. Until then, only those that took the same arms meet.
+class Region {
+public:
+    explicit Region(uint64_t place) : outer_(simrun_hip_set_path(0)) {
+        turn(place);
+        simrun_hip_enter_region();
+    }
+
+    ~Region() {
+        simrun_hip_set_path(outer_);
+        simrun_hip_leave_region();
+    }
+
+    void turn(uint64_t place) { simrun_hip_set_path((outer_ ^ outer_ >> 29 ^ place) * 0x9e3779b97f4a7c15); }
+
+private:
+    uint64_t outer_;
 };
 
-template <class... Parameters, size_t... Indices>
-void call_with(void (*kernel)(Parameters...), void **args, std::index_sequence<Indices...>) {
-    (void)args;
-    kernel(*static_cast<typename std::remove_reference<Parameters>::type *>(args[Indices])...);
-}
-
-template <class... Parameters>
-hipError_t launch_with(const void *pc, bool cooperative, void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                       void **args, size_t shared_bytes, hipStream_t stream) {
-    (Launch(pc, cooperative, grid, block, shared_bytes, stream),
-     call_with(kernel, args, std::index_sequence_for<Parameters...>()));
-    return simrun_hip_launch_result();
-}
+// Takes the arguments of __launch_bounds__, of which only the first is more than a hint.
+inline bool is_only_asked(unsigned threads = 0, unsigned = 0, unsigned = 0) { return simrun_hip_state_bound(threads); }
 
 } // namespace simrun_hip
 
-template <class... Parameters>
-[[gnu::noinline]] hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **args,
-                                             size_t shared_bytes = 0, hipStream_t stream = nullptr) {
-    return simrun_hip::launch_with(__builtin_return_address(0), false, kernel, grid, block, args, shared_bytes, stream);
-}
-
-template <class... Parameters>
-[[gnu::noinline]] hipError_t hipLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                                                        void **args, size_t shared_bytes, hipStream_t stream) {
-    return simrun_hip::launch_with(__builtin_return_address(0), true, kernel, grid, block, args, shared_bytes, stream);
-}
-
-// A void pointer has lost the parameters' types. The driver removes such a cast where it is written in the call.
-hipError_t hipLaunchKernel(const void *kept_as_void_pointer, dim3, dim3, void **, size_t = 0, hipStream_t = nullptr) = delete;
-hipError_t hipLaunchCooperativeKernel(const void *kept_as_void_pointer, dim3, dim3, void **, size_t, hipStream_t) = delete;
-
+#ifndef SIMRUN_CUDA
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 #define SIMRUN_HIP_LAUNCH(kernel, grid, block, shared_bytes, stream, ...) \
     (::simrun_hip::Launch((grid), (block), (shared_bytes), (stream)), kernel(__VA_ARGS__))
 #define hipLaunchKernelGGL(kernel, ...) SIMRUN_HIP_LAUNCH((kernel), __VA_ARGS__)
+#endif
 
 #endif

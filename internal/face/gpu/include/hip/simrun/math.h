@@ -2,6 +2,20 @@
 #ifndef SIMRUN_HIP_MATH_H
 #define SIMRUN_HIP_MATH_H
 
+using std::isfinite;
+using std::isinf;
+using std::isnan;
+using std::signbit;
+
+namespace simrun_hip {
+
+template <class To> To saturate(double x) {
+    using Limits = std::numeric_limits<To>;
+    return x != x ? 0 : x <= double(Limits::min()) ? Limits::min() : x >= double(Limits::max()) ? Limits::max() : To(x);
+}
+
+} // namespace simrun_hip
+
 #define SIMRUN_MIN_MAX(Result, A, B) \
     inline Result min(A a, B b) { return (Result)a < (Result)b ? (Result)a : (Result)b; } \
     inline Result max(A a, B b) { return (Result)a > (Result)b ? (Result)a : (Result)b; }
@@ -70,12 +84,6 @@ inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
 inline double __drcp_rn(double x) { return 1 / x; }
 inline double __dsqrt_rn(double x) { return sqrt(x); }
 
-inline int __float2int_rn(float x) { return int(rintf(x)); }
-inline int __float2int_rz(float x) { return int(x); }
-inline int __float2int_rd(float x) { return int(floorf(x)); }
-inline int __float2int_ru(float x) { return int(ceilf(x)); }
-inline int __double2int_rn(double x) { return int(rint(x)); }
-inline int __double2int_rz(double x) { return int(x); }
 inline float __int2float_rn(int x) { return float(x); }
 inline float __uint2float_rn(unsigned x) { return float(x); }
 inline double __int2double_rn(int x) { return x; }
@@ -112,6 +120,55 @@ inline unsigned long long __brevll(unsigned long long x) {
 
 inline unsigned __brev(unsigned x) { return unsigned(__brevll(x) >> 32); }
 
+inline unsigned __sad(int a, int b, unsigned c) { return (a < b ? unsigned(b) - a : unsigned(a) - b) + c; }
+inline unsigned __usad(unsigned a, unsigned b, unsigned c) { return (a < b ? b - a : a - b) + c; }
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) { return unsigned((uint64_t(high) << 32 | low) << (by & 31) >> 32); }
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return unsigned((uint64_t(high) << 32 | low) >> (by & 31)); }
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
+    unsigned result = 0;
+    for (int i = 0; i < 4; i++) result |= unsigned((uint64_t(high) << 32 | low) >> 8 * (choices >> 4 * i & 7) & 0xff) << 8 * i;
+    return result;
+}
+
+#define SIMRUN_ROUNDINGS(name, To, From) \
+    inline To name##_rn(From x) { return simrun_hip::saturate<To>(rint(x)); } \
+    inline To name##_rz(From x) { return simrun_hip::saturate<To>(trunc(x)); } \
+    inline To name##_rd(From x) { return simrun_hip::saturate<To>(floor(x)); } \
+    inline To name##_ru(From x) { return simrun_hip::saturate<To>(ceil(x)); }
+SIMRUN_ROUNDINGS(__float2int, int, float)
+SIMRUN_ROUNDINGS(__float2uint, unsigned, float)
+SIMRUN_ROUNDINGS(__float2ll, long long, float)
+SIMRUN_ROUNDINGS(__float2ull, unsigned long long, float)
+SIMRUN_ROUNDINGS(__double2int, int, double)
+SIMRUN_ROUNDINGS(__double2uint, unsigned, double)
+SIMRUN_ROUNDINGS(__double2ll, long long, double)
+SIMRUN_ROUNDINGS(__double2ull, unsigned long long, double)
+#undef SIMRUN_ROUNDINGS
+
 template <class T> T __ldg(const T *address) { return *address; }
+
+#ifdef SIMRUN_CUDA // the rest only choose a cache
+template <class T> T __ldca(const T *address) { return *address; }
+template <class T> T __ldcg(const T *address) { return *address; }
+template <class T> T __ldcs(const T *address) { return *address; }
+template <class T> T __ldlu(const T *address) { return *address; }
+template <class T> T __ldcv(const T *address) { return __threadfence(), *address; }
+template <class T> void __stwb(T *address, std::common_type_t<T> value) { *address = value; }
+template <class T> void __stcg(T *address, std::common_type_t<T> value) { *address = value; }
+template <class T> void __stcs(T *address, std::common_type_t<T> value) { *address = value; }
+template <class T> void __stwt(T *address, std::common_type_t<T> value) { *address = value; }
+#else
+inline unsigned __bitextract_u32(unsigned x, unsigned offset, unsigned width) { return x >> (offset & 31) & ((1u << (width & 31)) - 1); }
+inline uint64_t __bitextract_u64(uint64_t x, unsigned offset, unsigned width) { return x >> (offset & 63) & ((1ull << (width & 63)) - 1); }
+
+inline unsigned __bitinsert_u32(unsigned x, unsigned bits, unsigned offset, unsigned width) {
+    unsigned field = ((1u << (width & 31)) - 1) << (offset & 31);
+    return (x & ~field) | (bits << (offset & 31) & field);
+}
+
+template <class T> T __builtin_nontemporal_load(const T *address) { return *address; }
+template <class T> void __builtin_nontemporal_store(std::common_type_t<T> value, T *address) { *address = value; }
+#endif
 
 #endif

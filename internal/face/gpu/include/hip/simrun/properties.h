@@ -4,6 +4,14 @@
 
 #include <stddef.h>
 
+typedef struct hipUUID_t {
+    char bytes[16];
+} hipUUID_t;
+#ifndef SIMRUN_CUDA
+typedef hipUUID_t hipUUID;
+#endif
+
+/* Programs hold the places of these and the numbers of the attributes, so new ones go last. */
 typedef struct hipDeviceProp_t {
     char name[256], gcnArchName[256];
     size_t totalGlobalMem, totalConstMem, memPitch;
@@ -15,6 +23,12 @@ typedef struct hipDeviceProp_t {
     int canMapHostMemory, concurrentKernels, deviceOverlap, asyncEngineCount, cooperativeLaunch;
     int unifiedAddressing, managedMemory, concurrentManagedAccess, pageableMemoryAccess, isLargeBar;
     unsigned *hdpMemFlushCntl, *hdpRegFlushCntl;
+    hipUUID_t uuid;
+    size_t textureAlignment, texturePitchAlignment, reservedSharedMemPerBlock;
+    int regsPerMultiprocessor, kernelExecTimeoutEnabled, tccDriver, multiGpuBoardGroupID, asicRevision, imageSupport;
+    int cooperativeMultiDeviceLaunch, streamPrioritiesSupported, computePreemptionSupported, persistingL2CacheMaxSize;
+    int memoryPoolsSupported, hostRegisterSupported, canUseHostPointerForRegisteredMem, hostNativeAtomicSupported;
+    int directManagedMemAccessFromHost, pageableMemoryAccessUsesHostPageTables, maxTexture1D, maxTexture2D[2], maxTexture3D[3];
 } hipDeviceProp_t;
 
 /* Each attribute, and the property that it repeats. */
@@ -55,12 +69,29 @@ typedef struct hipDeviceProp_t {
     X(ManagedMemory, managedMemory) \
     X(ConcurrentManagedAccess, concurrentManagedAccess) \
     X(PageableMemoryAccess, pageableMemoryAccess) \
-    X(IsLargeBar, isLargeBar)
+    X(IsLargeBar, isLargeBar) \
+    X(SharedMemPerBlockOptin, sharedMemPerBlockOptin) \
+    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor) \
+    X(CooperativeMultiDeviceLaunch, cooperativeMultiDeviceLaunch) \
+    X(ImageSupport, imageSupport) \
+    X(TextureAlignment, textureAlignment) \
+    X(KernelExecTimeout, kernelExecTimeoutEnabled) \
+    X(EccEnabled, ECCEnabled) \
+    X(IsMultiGpuBoard, isMultiGpuBoard) \
+    X(MaxPitch, memPitch) \
+    X(MemoryPoolsSupported, memoryPoolsSupported) \
+    X(HostRegisterSupported, hostRegisterSupported) \
+    X(HostNativeAtomicSupported, hostNativeAtomicSupported) \
+    X(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem) \
+    X(StreamPrioritiesSupported, streamPrioritiesSupported) \
+    X(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost)
 
 #define SIMRUN_HIP_ENUMERATOR(name, property) hipDeviceAttribute##name,
 typedef enum hipDeviceAttribute_t {
+#ifndef SIMRUN_CUDA
     hipDeviceAttributeHdpMemFlushCntl, /* these two are pointers */
     hipDeviceAttributeHdpRegFlushCntl,
+#endif
     SIMRUN_HIP_ATTRIBUTES(SIMRUN_HIP_ENUMERATOR)
 } hipDeviceAttribute_t;
 #undef SIMRUN_HIP_ENUMERATOR

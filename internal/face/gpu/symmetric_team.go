@@ -68,11 +68,29 @@ func (c *call) split(parent handle, start, stride, size int, result *handle) uin
 	if !valid {
 		return c.number(refused)
 	}
+	return c.keepTeam(made, result)
+}
+
+func (c *call) splitGrid(parent handle, width int, row, column *handle) uint64 {
+	*row, *column = invalidTeam, invalidTeam
+	if parent == invalidTeam {
+		return 0
+	}
+	across, down, err := c.findTeam(parent).host.Split2D(width)
+	c.check(err)
+	if across == nil {
+		return c.number(refused)
+	}
+	return c.keepTeam(across, row) | c.keepTeam(down, column)
+}
+
+func (c *call) keepTeam(made *symmetric.Team, result *handle) uint64 {
 	if made == nil {
 		return 0
 	}
 	h := c.newHandle()
-	if c.teams[h] = (team{made, made.Duplicate()}); len(c.teams) > maxTeams() {
+	const uncounted = 1 // the shared team
+	if c.teams[h] = (team{made, made.Duplicate()}); !c.isNVSHMEM() && len(c.teams)-uncounted > maxTeams() {
 		c.destroyTeam(h)
 		return c.number(refused)
 	}
@@ -80,9 +98,9 @@ func (c *call) split(parent handle, start, stride, size int, result *handle) uin
 	return 0
 }
 
-// destroyTeam passes over the invalid team and the world, as rocSHMEM does.
+// destroyTeam passes over the predefined teams, as rocSHMEM does.
 func (c *call) destroyTeam(h handle) uint64 {
-	if h != invalidTeam && h != worldTeam {
+	if h > nodeTeam {
 		t := c.findTeam(h)
 		delete(c.teams, h)
 		c.check(t.host.Destroy())

@@ -16,7 +16,7 @@ type members func() (*symmetric.Team, error)
 func (c *call) team(h handle) members {
 	t := c.findTeam(h)
 	chosen := t.host
-	if c.thread != nil {
+	if c.thread != nil || c.inStream {
 		chosen = t.kernels
 	}
 	return func() (*symmetric.Team, error) { return chosen, nil }
@@ -59,16 +59,19 @@ func (c *call) together(find members, run func(*symmetric.Team) error) uint64 {
 	return c.effect(nil)
 }
 
-func (c *call) barrier(ctx *symmetric.Context) uint64 {
+func (c *call) barrier(ctx *symmetric.Context) uint64 { return c.barrierOf(ctx, c.team(worldTeam)) }
+
+func (c *call) barrierOf(ctx *symmetric.Context, among members) uint64 {
 	c.check(ctx.Quiet())
-	return c.together(c.team(worldTeam), (*symmetric.Team).Barrier)
+	return c.together(among, (*symmetric.Team).Barrier)
 }
 
 func (c *call) sync(among members) uint64 { return c.together(among, (*symmetric.Team).Sync) }
 
-// broadcast leaves the root's own destination alone, as rocSHMEM does.
+// broadcast leaves the root's own destination alone in rocSHMEM, and not in NVSHMEM.
 func (c *call) broadcast(among members, dest datatype.Buffer, source unsafe.Pointer, root int) uint64 {
-	return c.together(among, func(t *symmetric.Team) error { return t.Broadcast(dest, like(dest, source), root, false) })
+	toRoot := c.isNVSHMEM()
+	return c.together(among, func(t *symmetric.Team) error { return t.Broadcast(dest, like(dest, source), root, toRoot) })
 }
 
 func (c *call) allToAll(among members, dest datatype.Buffer, source unsafe.Pointer) uint64 {
@@ -84,4 +87,8 @@ func (c *call) collect(among members, dest unsafe.Pointer, source datatype.Buffe
 
 func (c *call) reduce(among members, dest datatype.Buffer, source unsafe.Pointer, op *reduce.Op) uint64 {
 	return c.together(among, func(t *symmetric.Team) error { return t.Reduce(dest, like(dest, source), op) })
+}
+
+func (c *call) reduceScatter(among members, dest datatype.Buffer, source unsafe.Pointer, op *reduce.Op) uint64 {
+	return c.together(among, func(t *symmetric.Team) error { return t.ReduceScatter(dest, like(dest, source), op) })
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -48,12 +49,25 @@ func (c *call) test(w *watched) uint64 {
 		done = c.rank.Poll(w.Done)
 	} else {
 		done = w.Done()
-		c.read(c.self.Default, w.Elements.Base, c.self.Me(), w.Elements.Size(), w.Seen)
+		c.noteTest(w)
 	}
 	if done {
 		return 1
 	}
 	return 0
+}
+
+// noteTest notes all the elements as read, since the thread may be spinning on any.
+func (c *call) noteTest(w *watched) {
+	size := w.Elements.Type.Size()
+	if w.Elements.Count == 1 {
+		c.read(c.self.Default, w.Elements.Base, c.self.Me(), size, w.Seen)
+		return
+	}
+	for i := range w.Elements.Count {
+		element := unsafe.Add(w.Elements.Base, i*size)
+		c.read(c.self.Default, element, c.self.Me(), size, device.Peek(element, size))
+	}
 }
 
 func (c *call) wait(w *watched, indices *int) uint64 {
@@ -64,8 +78,23 @@ func (c *call) wait(w *watched, indices *int) uint64 {
 		c.park(w)
 		return 0
 	}
+	return w.which(indices)
+}
+
+func (w *watched) which(indices *int) uint64 {
 	if w.Quorum == symmetric.Some {
-		return c.number(copy(unsafe.Slice(indices, w.Passed), w.Indices))
+		return uint64(copy(unsafe.Slice(indices, w.Passed), w.Indices))
 	}
-	return c.number(w.Index)
+	return uint64(w.Index)
+}
+
+func (c *call) testWhich(w *watched, indices *int) uint64 {
+	c.test(w)
+	return w.which(indices)
+}
+
+func (c *call) awaitSignal(address unsafe.Pointer, comparison int, value uint64) uint64 {
+	w := watch(buffer(address, 1, datatype.Uint64), symmetric.All, nil, comparison, value, nil)
+	c.wait(w, nil)
+	return w.Seen
 }

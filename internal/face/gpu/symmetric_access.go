@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
@@ -72,11 +73,19 @@ func (c *call) localMode(local unsafe.Pointer, mode symmetric.Mode) symmetric.Mo
 }
 
 func (c *call) put(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, pe int, mode symmetric.Mode) uint64 {
+	if c.staysHome(dest.Base, dest.Size(), pe) {
+		datatype.Copy(dest, like(dest, source))
+		return c.effect(nil)
+	}
 	c.approach(ctx, dest.Base, dest.Size(), pe)
 	return c.effect(ctx.Put(dest, like(dest, source), pe, c.localMode(source, mode)))
 }
 
 func (c *call) get(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, pe int, mode symmetric.Mode) uint64 {
+	if c.staysHome(source, dest.Size(), pe) {
+		datatype.Copy(dest, like(dest, source))
+		return c.effect(nil)
+	}
 	c.approach(ctx, source, dest.Size(), pe)
 	c.effect(ctx.Get(dest, like(dest, source), pe, c.localMode(dest.Base, mode)))
 	if bytes := dest.Size(); c.thread != nil && mode == symmetric.Blocking && bytes > 0 && bytes <= 8 {
@@ -86,11 +95,18 @@ func (c *call) get(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.P
 }
 
 func (c *call) putValue(ctx *symmetric.Context, dest unsafe.Pointer, t *datatype.Type, value uint64, pe int) uint64 {
+	if c.staysHome(dest, t.Size(), pe) {
+		copy(unsafe.Slice((*byte)(dest), t.Size()), binary.LittleEndian.AppendUint64(nil, value))
+		return c.effect(nil)
+	}
 	c.approach(ctx, dest, t.Size(), pe)
 	return c.effect(ctx.PutValue(dest, t, value, pe))
 }
 
 func (c *call) getValue(ctx *symmetric.Context, source unsafe.Pointer, t *datatype.Type, pe int) uint64 {
+	if c.staysHome(source, t.Size(), pe) {
+		return c.effect(nil) + device.Peek(source, t.Size())
+	}
 	c.approach(ctx, source, t.Size(), pe)
 	value, err := ctx.GetValue(source, t, pe)
 	c.check(err)

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"math/bits"
 	"syscall"
 	"time"
 	"unsafe"
@@ -55,12 +56,25 @@ func (h *heap) Advance() {
 	}
 }
 
-func (c *call) allocateSymmetric(bytes int) uint64 {
+func (c *call) allocateSymmetric(bytes int) uint64 { return c.allocateAligned(granule, bytes) }
+
+func (c *call) allocateArray(count, size int) uint64 {
+	high, bytes := bits.Mul64(uint64(count), uint64(size))
+	if high != 0 {
+		return c.requireStarted()
+	}
+	return c.allocateSymmetric(int(bytes))
+}
+
+func (c *call) allocateAligned(alignment, bytes int) uint64 {
+	if alignment > 0 && granule%alignment == 0 {
+		alignment = granule
+	}
 	h, padded := &c.symmetricHeap, bytes
 	if h.pads && bytes > 0 {
 		padded = max(bytes, bytes+padding(bytes)) // which may overflow
 	}
-	base, err := c.pe().Alloc(padded, granule, symmetric.Zeroed)
+	base, err := c.pe().Alloc(padded, alignment, symmetric.Zeroed)
 	c.check(err)
 	if base == nil {
 		return 0

@@ -23,11 +23,15 @@ var elements = []element{
 	{"longlong", "long long", "CLongLong"}, {"ulonglong", "unsigned long long", "CUnsignedLongLong"},
 	{"int32", "int32_t", "Int32"}, {"uint32", "uint32_t", "Uint32"}, {"int64", "int64_t", "Int64"}, {"uint64", "uint64_t", "Uint64"},
 	{"size", "size_t", "CUnsignedLong"}, {"ptrdiff", "ptrdiff_t", "CLong"},
+	{"int8", "int8_t", "Int8"}, {"uint8", "uint8_t", "Uint8"}, {"int16", "int16_t", "Int16"}, {"uint16", "uint16_t", "Uint16"},
+	{"half", "__half", "FReal2"}, {"bfloat16", "__nv_bfloat16", "Uint16"},
+	{"mem", "void", "Byte"}, {"8", "void", "Uint8"}, {"16", "void", "Uint16"}, {"32", "void", "Uint32"}, {"64", "void", "Uint64"}, {"128", "void", "Complex128"},
 }
 
 const (
 	rmaTypes      = "float double char schar short int long longlong uchar ushort uint ulong ulonglong"
 	standardTypes = "int long longlong uint ulong ulonglong int32 int64 uint32 uint64 size ptrdiff"
+	exactTypes    = "int8 int16 int32 int64 uint8 uint16 uint32 uint64 size"
 )
 
 var typeSets = map[string]string{
@@ -38,13 +42,29 @@ var typeSets = map[string]string{
 	"bitwise":    "uint ulong ulonglong int32 int64 uint32 uint64",
 	"integer":    "short int long longlong",
 	"arithmetic": "short int long longlong float double",
+	"every":      rmaTypes + " " + exactTypes + " ptrdiff half bfloat16",
+	"reducible":  rmaTypes + " " + exactTypes + " half",
+	"bits":       "uchar ushort uint ulong ulonglong " + exactTypes,
+	"brain":      "bfloat16",
+	"comparable": "short ushort " + standardTypes,
+	"untyped":    "mem 8 16 32 64 128",
+}
+
+func setNames() []string { return slices.Sorted(maps.Keys(typeSets)) }
+
+func setOf(r row) string {
+	if i := slices.IndexFunc(r.marks, func(mark string) bool { return typeSets[mark] != "" }); i >= 0 {
+		return r.marks[i]
+	}
+	return ""
 }
 
 // operations are the words in a name that choose a reduction, in the order of their numbers.
 var operations = [][2]string{{"sum", "Sum"}, {"min", "Min"}, {"max", "Max"}, {"prod", "Prod"}, {"and", "Band"}, {"or", "Bor"}, {"xor", "Bxor"}}
 
 // After the name, every call passes these words: the context, the element, and the operation or the mode.
-const firstParameterWord = 4
+// A call on a stream adds streamUnit times the place of its stream to the last of them.
+const firstParameterWord, streamUnit = 4, 256
 
 var choicePattern = regexp.MustCompile(`[\[{]([^\]}]*)[\]}]`)
 
@@ -65,16 +85,23 @@ func expand(pattern string) []string {
 	return names
 }
 
-// A spelling is one of the names that the library has had.
+// A spelling is a library, under one of the names that it has had.
 type spelling struct {
-	prefix    string
-	isEarlier bool
+	prefix, stream   string
+	preamble, ending string
+	isEarlier        bool
 }
 
-var present, earlier = spelling{"rocshmem_", false}, spelling{"roc_shmem_", true}
+var (
+	//go:embed rocshmem.hpp.in
+	rocshmemPreamble string
+	//go:embed nvshmem.hpp.in
+	nvshmemPreamble string
 
-//go:embed rocshmem.hpp.in
-var preamble string
+	present = spelling{"rocshmem_", "hipStream_t", rocshmemPreamble, "} // namespace rocshmem\n", false}
+	earlier = spelling{"roc_shmem_", "hipStream_t", rocshmemPreamble, "} // namespace rocshmem\n", true}
+	nvidia  = spelling{"nvshmem_", "cudaStream_t", nvshmemPreamble, "", false}
+)
 
 func (s spelling) respell(text string) string {
 	return strings.NewReplacer("rocshmem_", s.prefix, "ROCSHMEM_", strings.ToUpper(s.prefix)).Replace(text)
@@ -88,8 +115,8 @@ func forwardingHeader(to string) *emit.Text {
 
 func (s spelling) header(rows []row) *emit.Text {
 	out := newText()
-	out.Line("%s", s.respell(preamble))
-	for _, set := range slices.Sorted(maps.Keys(typeSets)) {
+	out.Line("%s", s.respell(s.preamble))
+	for _, set := range setNames() {
 		var members []string
 		for i, e := range elements {
 			if slices.Contains(strings.Fields(typeSets[set]), e.name) {
@@ -102,40 +129,47 @@ func (s spelling) header(rows []row) *emit.Text {
 		if r.heading != "" {
 			out.Line("\n// %s", r.heading)
 		}
-		if s.isEarlier || !slices.Contains(r.marks, "earlier") {
+		if s.isEarlier || !r.has("earlier") {
 			s.writeRow(out, r)
 		}
 	}
-	out.Line("\n} // namespace rocshmem\n#endif")
+	out.Line("\n%s#endif", s.ending)
 	return out
 }
 
 func (s spelling) writeRow(out *emit.Text, r row) {
 	var definitions []string
 	for _, name := range expand(r.name) {
-		definitions = append(definitions, s.define(r, s.prefix, name))
-		if s.isEarlier && slices.Contains(r.marks, "x") && scopeOf(r, name) != "THREAD" {
+		prefix := s.prefix
+		if s == nvidia && (r.has("x") || isOnStream(name) || strings.HasSuffix(name, "_block") || strings.HasSuffix(name, "_warp")) {
+			prefix = "nvshmemx_"
+		}
+		definitions = append(definitions, s.define(r, prefix, name))
+		if s.isEarlier && r.has("x") && s.scopeOf(r, name) != "THREAD" {
 			definitions = append(definitions, s.define(r, "roc_shmemx_", name))
 		}
 	}
-	i := slices.IndexFunc(r.marks, func(mark string) bool { return typeSets[mark] != "" })
-	if i < 0 {
+	if setOf(r) == "" {
 		out.Line("%s", strings.Join(definitions, "\n"))
 		return
 	}
 	out.Line("#define SIMRUN_EACH(T, NAME, ELEMENT) \\\n    %s", strings.Join(definitions, " \\\n    "))
-	out.Line("SIMRUN_%s_TYPES(SIMRUN_EACH)\n#undef SIMRUN_EACH", strings.ToUpper(r.marks[i]))
+	out.Line("SIMRUN_%s_TYPES(SIMRUN_EACH)\n#undef SIMRUN_EACH", strings.ToUpper(setOf(r)))
 }
 
-func scopeOf(r row, name string) string {
+func isOnStream(name string) bool { return strings.HasSuffix(name, "_on_stream") }
+
+func (s spelling) scopeOf(r row, name string) string {
 	switch words := strings.Split(name, "_"); {
-	case slices.Contains(r.marks, "everyone"):
+	case r.has("everyone"):
 		return "EVERYONE"
-	case slices.Contains(words, "wg"):
+	case slices.Contains(words, "wg"), slices.Contains(words, "block"):
 		return "BLOCK"
 	case slices.Contains(words, "wave"):
 		return "WAVE"
-	case slices.Contains(r.marks, "host") || strings.HasSuffix(name, "_reduce") || strings.HasSuffix(name, "_to_all") || strings.HasSuffix(name, "_broadcast"):
+	case slices.Contains(words, "warp"):
+		return "WARP"
+	case r.has("host"), isOnStream(name), s != nvidia && slices.Contains([]string{"reduce", "broadcast"}, words[len(words)-1]), strings.HasSuffix(name, "_to_all"):
 		return "HOST"
 	}
 	return "THREAD"
@@ -153,11 +187,15 @@ func variantOf(name string) int {
 func (s spelling) define(r row, prefix, name string) string {
 	var params []string
 	words := []string{"1", "0", fmt.Sprint(variantOf(name))}
-	if strings.HasPrefix(name, "ctx_") && !slices.Contains(r.marks, "plain") {
+	if strings.HasPrefix(name, "ctx_") && !r.has("plain") {
 		params, words[0] = []string{"rocshmem_ctx_t ctx"}, "(uint64_t)ctx.ctx_opaque"
 	}
 	if strings.Contains(name, "$") {
 		words[1] = "ELEMENT"
+	}
+	if isOnStream(name) {
+		words[2] = fmt.Sprint(variantOf(name) + streamUnit*(firstParameterWord+len(r.params)))
+		r.params = append(slices.Clip(r.params), param{cType: s.stream, name: "stream"})
 	}
 	for _, p := range r.params {
 		declaration := emit.Declare(p.cType, p.name)
@@ -175,15 +213,15 @@ func (s spelling) define(r row, prefix, name string) string {
 		}
 	}
 	first, result := "", "return ("+r.result+")result;"
-	if slices.Contains(r.marks, "flush") {
+	if r.has("flush") {
 		first = "fflush(nullptr); "
 	}
 	if r.result == "T" {
 		result = "return simrun_hip::from_word<T>(result);"
 	}
-	head := emit.Declare(r.result, prefix+strings.Replace(name, "$", "##NAME##", 1))
+	head := emit.Declare(r.result, strings.TrimSuffix(prefix+strings.Replace(name, "$", "##NAME##", 1), "##"))
 	return fmt.Sprintf("SIMRUN_HIP_ENTRY %s(%s) { %sSIMRUN_HIP_CALL(%d, %s, %s); %s }",
-		head, s.respell(strings.Join(params, ", ")), first, r.number, scopeOf(r, name), strings.Join(words, ", "), result)
+		head, s.respell(strings.Join(params, ", ")), first, r.number, s.scopeOf(r, name), strings.Join(words, ", "), result)
 }
 
 // implicitArguments are what a binding may use besides the parameters.
@@ -191,8 +229,9 @@ var implicitArguments = [][2]string{
 	{"ctx", "c.context(handle(a[1]))"}, {"t", "elements[a[2]]"}, {"op", "operations[a[3]]"}, {"mode", "symmetric.Mode(a[3] == 0)"},
 }
 
-func rocshmemDispatch(rows []row) (*emit.Text, error) {
+func symmetricDispatch(rows []row) (*emit.Text, error) {
 	out := newGoText("", module+"/internal/engine/datatype", module+"/internal/engine/reduce", module+"/internal/engine/symmetric", module+"/internal/face/core/bridge")
+	out.Line("const streamUnit = %d\n", streamUnit)
 	out.Line("var elements = [...]*datatype.Type{")
 	for _, e := range elements {
 		out.Line("datatype.%s, // %s", e.engine, e.name)
@@ -201,7 +240,7 @@ func rocshmemDispatch(rows []row) (*emit.Text, error) {
 	for _, op := range operations {
 		out.Line("reduce.%s,", op[1])
 	}
-	out.Line("}\n\nfunc (c *call) rocshmemFunction(function int, a *bridge.Args) uint64 {\nswitch function {")
+	out.Line("}\n\nfunc (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {\nswitch function {")
 	for _, r := range rows {
 		out.Line("case %d: // %s", r.number, r.name)
 		for _, implicit := range implicitArguments {

@@ -1,0 +1,5 @@
+set(HIP_FOUND TRUE)
+set(HIP_PLATFORM amd)
+set(HIP_RUNTIME rocclr)
+set(HIP_COMPILER clang)
+set_property(TARGET hip::host hip::device PROPERTY INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1)

@@ -1,0 +1,1 @@
+#include <rccl/rccl.h>
