@@ -40,6 +40,11 @@ func markCUDA(step []string) []string {
 	if filepath.Base(step[0]) != "cc1plus" || !slices.Contains(step, "-E") || !slices.Contains(step, markNVCC) || !slices.ContainsFunc(step, isCUDA) {
 		return step
 	}
+	for _, arg := range step { // HIP for NVIDIA's GPUs is HIP here
+		if slices.Contains(gpuExtensions, extension(arg)) && hipHeader.Match(includeLines(arg)) {
+			return slices.Insert(step, 1, hipMacros...)
+		}
+	}
 	return slices.Insert(step, 1, hipcc.MarkCUDA, "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__", "-include", "cuda_runtime.h")
 }
 

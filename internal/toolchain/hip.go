@@ -31,7 +31,10 @@ var gpuExtensions = append([]string{".hip", ".cu", ".c"}, cxxExtensions...)
 // kernelFlags make a large frame run into its stack's guard instead of past it.
 var kernelFlags = []string{"-pthread", "-fno-strict-aliasing", "-fstack-clash-protection", "-Wno-unknown-pragmas"}
 
-var hipFlags = append([]string{"-D__HIPCC__", "-D__HIP__", "-D__HIP_PLATFORM_AMD__"}, kernelFlags...)
+var (
+	hipMacros = []string{"-D__HIPCC__", "-D__HIP__", "-D__HIP_PLATFORM_AMD__"}
+	hipFlags  = slices.Concat(hipMacros, kernelFlags)
+)
 
 func init() {
 	RegisterLibrary(hipLibrary)
@@ -56,8 +59,8 @@ func hasExtension(sources []string, wanted string) bool {
 func includedBy(k *Kit, sources []string) (text []byte) {
 	cxx := slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return filepath.Ext(name) == ".c" })
 	for _, name := range sources {
-		if source, _ := os.ReadFile(name); !slices.Contains(cxx, name) {
-			text = slices.Concat(append([][]byte{text}, includeLine.FindAll(source, -1)...)...)
+		if !slices.Contains(cxx, name) {
+			text = append(text, includeLines(name)...)
 		}
 	}
 	if len(cxx) == 0 {
@@ -70,6 +73,11 @@ func includedBy(k *Kit, sources []string) (text []byte) {
 }
 
 var includeLine = regexp.MustCompile(`(?m)^\s*#\s*include.*\n`)
+
+func includeLines(path string) []byte {
+	source, _ := readRegularFile(path) // the compiler reports a file that cannot be read
+	return slices.Concat(includeLine.FindAll([]byte(source), -1)...)
+}
 
 // isForGPU claims C and C++ that include a header of a GPU's library.
 func isForGPU(k *Kit, sources []string) bool {
@@ -191,5 +199,8 @@ func rewriteHIP(path string) (spins bool, err error) {
 		return false, err
 	}
 	result := hipcc.Rewrite(string(source))
+	for _, place := range result.TestsOfTheGPU(readRegularFile) {
+		fmt.Fprintf(os.Stderr, "simrun: warning: %s: device code tests a macro that only a GPU's compiler pass defines, so what it guards is left out\n", place)
+	}
 	return result.Spins, os.WriteFile(path, []byte(result.Source), 0o600)
 }

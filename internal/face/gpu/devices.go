@@ -3,7 +3,9 @@ package gpu
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/device"
@@ -21,10 +23,11 @@ const cudaVersion = 12060
 
 // A host is what the libraries keep for one thread of the program.
 type host struct {
-	ordinal int
-	streams map[int]*device.Stream // its own on each device
-	ranges  []handle
-	group   group
+	ordinal   int
+	hasChosen bool
+	streams   map[int]*device.Stream // its own on each device
+	ranges    []handle
+	group     group
 }
 
 // host counts on a goroutine to stay on its thread for the length of a call from C.
@@ -74,7 +77,8 @@ func (c *call) checkDevice(ordinal int) status {
 func (c *call) setDevice(ordinal int) status {
 	result := c.checkDevice(ordinal)
 	if result == success {
-		c.host().ordinal = ordinal
+		own := c.host()
+		own.ordinal, own.hasChosen = ordinal, true
 	}
 	return result
 }
@@ -101,8 +105,22 @@ func (c *call) setPeerAccess(peer int, enabled bool) status {
 	case !enabled && !c.peers[pair]:
 		return peerNotEnabled
 	}
-	c.peers[pair] = enabled
+	if c.peers[pair] = enabled; enabled {
+		c.outwaitSetupOf(peer)
+	}
 	return success
+}
+
+// outwaitSetupOf stands for the many milliseconds that hardware takes to enable access. Programs with a thread for each device
+// count on those for the peer's thread to have allocated, so a plain run waits, for a bounded time, until that has come as far.
+func (c *call) outwaitSetupOf(peer int) {
+	hasThread := slices.ContainsFunc(slices.Collect(maps.Values(c.hosts)), func(h *host) bool { return h.ordinal == peer && h.hasChosen })
+	isBehind := func() bool {
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(c.peers)), func(pair [2]int) bool { return pair[0] == peer })
+	}
+	for until := time.Now().Add(headStart); hasThread && !c.rank.Job.Strict() && isBehind() && time.Now().Before(until); {
+		c.rank.Outside(func() { time.Sleep(time.Millisecond) })
+	}
 }
 
 func (c *call) totalMemory(bytes *int, ordinal int) status {

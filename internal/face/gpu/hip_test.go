@@ -46,7 +46,7 @@ func TestWavesOfBothSizes(t *testing.T) {
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
-	for flag, complaint := range map[string]string{"-wave-size=16": "32 or 64", "-resident-blocks=0": "1 or more"} {
+	for flag, complaint := range map[string]string{"-wave-size=16": "32 or 64", "-resident-blocks=0": "1 or more", "-gpus=0": "1 or more"} {
 		if result := testkit.Run(t, flag, "testdata/waves.hip"); result.Status != 2 || !strings.Contains(result.Stderr, complaint) {
 			t.Errorf("%s: %v", flag, result)
 		}
@@ -83,17 +83,17 @@ func expectFindings(t *testing.T, path string, flags []string, wanted map[string
 
 func TestMistakesInKernels(t *testing.T) {
 	expectFindings(t, "testdata/mistakes.hip", []string{"-resident-blocks", "7"}, map[string][]string{
-		"returned":     {"simrun: misuse: only 24 of the 64", "PE 0 block (1,0,0) thread (24,0,0)"},
-		"two-barriers": {"simrun: misuse: only 8 of the 64", "thread (8,0,0)"},
-		"null":         {"kernel store", "block (2,0,0) thread (5,0,0)"},
-		"null-atomic":  {"kernel add", "at 0x0"},
-		"overflow":     {"kernel deep has a stack overflow", "thread (3,0,0)"},
-		"assert":       {"`threadIdx.x != 9`", "thread (9,0,0)"},
-		"shared":       {"80000 bytes of shared memory"},
-		"host-call":    {"hipMalloc is called in a kernel"},
-		"unlaunched":   {"without <<<...>>>"},
-		"grid":         {"simrun: deadlock", "kernel grid_barrier", "1 of 8 blocks cannot start"},
-		"volatile":     {"simrun: deadlock", "kernel await"},
+		"uncooperative": {"kernel meet synchronizes its grid"},
+		"two-barriers":  {"simrun: misuse: only 8 of the 64", "thread (8,0,0)"},
+		"null":          {"kernel store", "block (2,0,0) thread (5,0,0)"},
+		"null-atomic":   {"kernel add", "at 0x0"},
+		"overflow":      {"kernel deep has a stack overflow", "thread (3,0,0)"},
+		"assert":        {"`threadIdx.x != 9`", "thread (9,0,0)"},
+		"shared":        {"80000 bytes of shared memory"},
+		"host-call":     {"hipMalloc is called in a kernel"},
+		"unlaunched":    {"without <<<...>>>"},
+		"grid":          {"simrun: deadlock", "kernel grid_barrier", "1 of 8 blocks cannot start"},
+		"volatile":      {"simrun: deadlock", "kernel await"},
 	})
 }
 

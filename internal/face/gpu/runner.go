@@ -183,6 +183,9 @@ func (r *runner) Begin(k *device.Kernel) {
 func (r *runner) End() {
 	r.rank.Outside(func() { bridge.Call(r.c.close, uintptr(unsafe.Pointer(r.exchange))) })
 	delete(r.kernelOn, r.rank.Thread)
+	if r.self != nil {
+		r.symmetricHeap.kernels.Add(1)
+	}
 }
 
 func (r *runner) outOfMemory() {

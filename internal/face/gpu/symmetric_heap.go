@@ -13,7 +13,7 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// rocSHMEM programs commit two mistakes with the heap that hardware forgives. A plain run forgives them too,
+// Programs commit three mistakes with the heap that hardware forgives. A plain run forgives them too,
 // and -race, -seed and -explore do not.
 //
 // They reach a little past an allocation, into the padding that rocSHMEM's allocator leaves. So allocations
@@ -22,6 +22,9 @@ import (
 // They clear an allocation and let other PEs write to it with no barrier in between, which works where all
 // PEs have a core and a store is far quicker than a put. So an operation on another PE waits, for a bounded
 // time, until that PE has made its next call after the allocation.
+//
+// They copy out what the kernels of other PEs put there as soon as their own kernel has ended, which works where
+// the GPUs run side by side. So within the same time such a copy waits until all PEs have ended as many kernels.
 
 const (
 	granule   = 128 // as in rocSHMEM
@@ -40,12 +43,13 @@ type heap struct {
 	movedOn     *shm.Word // symmetric: the allocations after which the PE has made another call
 	allocator   int       // the thread that has yet to make that call, or 0
 	waitUntil   time.Time // zero when there is nobody to wait for
+	kernels     *shm.Word // symmetric: those that have ended since the last allocation
 }
 
 func (c *call) openHeap(p *symmetric.PE) {
-	word, err := p.Alloc(shm.SizeOf[shm.Word](1), 0, symmetric.Zeroed)
+	words, err := p.Alloc(shm.SizeOf[shm.Word](2), 0, symmetric.Zeroed)
 	c.check(err)
-	c.symmetricHeap = heap{pads: !c.rank.Job.Strict() || c.rank.Job.Allowed(paddingCheck), movedOn: (*shm.Word)(word)}
+	c.symmetricHeap = heap{pads: !c.rank.Job.Strict() || c.rank.Job.Allowed(paddingCheck), movedOn: &(*[2]shm.Word)(words)[0], kernels: &(*[2]shm.Word)(words)[1]}
 }
 
 // Advance notes that this PE has moved on from its last allocation.
@@ -70,7 +74,9 @@ func (c *call) allocateAligned(alignment, bytes int) uint64 {
 	if alignment > 0 && granule%alignment == 0 {
 		alignment = granule
 	}
+	c.pe()
 	h, padded := &c.symmetricHeap, bytes
+	h.kernels.Store(0)
 	if h.pads && bytes > 0 {
 		padded = max(bytes, bytes+padding(bytes)) // which may overflow
 	}
@@ -113,6 +119,20 @@ func (c *call) approach(ctx *symmetric.Context, address unsafe.Pointer, bytes, p
 	}
 	if time.Now().After(h.waitUntil) {
 		h.waitUntil = time.Time{}
+	}
+}
+
+// outwaitKernels comes before a copy from an address.
+func (st *State) outwaitKernels(source unsafe.Pointer) {
+	h := &st.symmetricHeap
+	if a, known := st.gpu.Find(source); !known || a.Kind != device.Symmetric || st.self == nil || h.waitUntil.IsZero() {
+		return
+	}
+	for pe := range st.self.Size() {
+		theirs := (*shm.Word)(st.self.Reach(unsafe.Pointer(h.kernels), pe))
+		for theirs != nil && theirs.Load() < h.kernels.Load() && time.Now().Before(h.waitUntil) {
+			st.rank.Poll(func() bool { return false })
+		}
 	}
 }
 

@@ -67,6 +67,13 @@ EXPORT hipError_t simrun_hip_launch_by_address(const void *pc, unsigned flags, c
     return last_result;
 }
 
+/* With no cap any number fits, and the answer is about that of a large GPU, which programs may insist on. */
+EXPORT int simrun_hip_resident_blocks(void) {
+    struct limits limits;
+    simrun_hip_limits(&limits);
+    return limits.resident_blocks ? (int)limits.resident_blocks : 128;
+}
+
 EXPORT void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel, const void *pc) {
     simrun_hip_launch *launch = innermost;
     if (!launch || launch->kernel.name) misuse(kernel->name, "is a kernel, and is called without <<<...>>>", pc);

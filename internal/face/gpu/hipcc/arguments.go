@@ -8,7 +8,7 @@ import (
 
 // gpuFlags are the beginnings of hipcc's flags that choose or tune a GPU, or find ROCm.
 var gpuFlags = []string{
-	"--offload-", "--no-offload-", "--amdgpu-target", "--cuda-gpu-arch", "--gpu-", "--hip-", "--rocm-", "-fgpu-", "-fno-gpu-",
+	"--offload-", "--no-offload-", "--amdgpu-target", "--cuda-", "--gpu-", "--hip-", "--rocm-", "-fgpu-", "-fno-gpu-",
 	"-fhip-", "-fno-hip-", "-foffload-", "-parallel-jobs=", "-mcode-object-version", "-mcumode", "-mno-cumode", "-mwavefrontsize",
 	"-mno-wavefrontsize", "-munsafe-fp-atomics", "-mno-unsafe-fp-atomics", "-mxnack", "-mno-xnack", "-mprintf-kind", "-Rpass",
 	"--rtlib=", "-rtlib=", "-unwindlib=", "--unwindlib=",

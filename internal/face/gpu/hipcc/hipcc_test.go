@@ -54,7 +54,7 @@ func TestHooksOnlyWhereDeviceCodeMaySpin(t *testing.T) {
 
 func TestAnyTextKeepsItsLines(t *testing.T) {
 	words := strings.Fields(`__global__ __device__ __shared__ extern static alignas <<< >>> < > ( ) { } [ ] ; , :: . k x if else
-		do while for __ballot asm " ' R" hipLaunchKernel void * namespace template`)
+		do while for switch case default : ? & | = operator __launch_bounds__ __ballot asm " ' R" hipLaunchKernel void * namespace template`)
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(append(words, "\n", "\n")), 0, 40).Draw(t, "words"), " ")
 		if got := Rewrite(source).Source; strings.Count(got, "\n") != strings.Count(source, "\n") {
@@ -73,5 +73,22 @@ func TestArguments(t *testing.T) {
 		if got := Arguments(strings.Fields(given)); !slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("%s: got %q, want %q", given, got, want)
 		}
+	}
+}
+
+func TestNVCCArguments(t *testing.T) {
+	read := func(string) ([]string, error) { return []string{"-I", "listed", "-G"}, nil }
+	for given, want := range map[string]string{
+		"-gencode arch=compute_80,code=sm_80 -arch=sm_90 -ccbin mpic++ -lineinfo -rdc=true -dc a.cu -o a.o": "-c a.cu -oa.o",
+		"-Xcompiler -fopenmp,-Wall -Xcompiler=-Wl,-z,now -Xptxas -v -Xlinker -rpath,/x -t4 -O3":             "-fopenmp -Wall -Wl,-z,now -Wl,-rpath -Wl,/x -O3",
+		"-x cu a.cpp --std c++17 -isystem=/s -DA=1,2 -D B --options-file f -lm":                             "-D__CUDACC__ -xc++ a.cpp -std=c++17 -isystem/s -DA=1,2 -DB -Ilisted -lm",
+		"-shared -dlink a.o -o link.o": "-c -xc /dev/null -olink.o",
+	} {
+		if got, err := FromNVCC(strings.Fields(given), read); err != nil || !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("%s: got %q and %v, want %q", given, got, err, want)
+		}
+	}
+	if _, err := FromNVCC([]string{"a.cu", "-arch"}, read); err == nil {
+		t.Error("a flag without its value is accepted")
 	}
 }

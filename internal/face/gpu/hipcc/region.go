@@ -103,7 +103,7 @@ func (f file) markCases(first, last int) {
 			i = f.statementEnd(i)
 		case "case", "default":
 			if colon, found := f.find(i, ":"); found && f.at(colon+1) != "case" && f.at(colon+1) != "default" {
-				f[colon].after = fmt.Sprintf(" simrun_hip_region.turn(%d);", colon) + f[colon].after
+				f[colon].after = fmt.Sprintf(" simrun_hip_path.turn(%d);", colon) + f[colon].after
 			}
 		}
 	}
@@ -155,7 +155,7 @@ func (f file) encloseOperand(first, end int, names waveNames) {
 	}
 	declares := f.isName(first) && (f.at(first+1) == "=" && f.at(first+2) != "=" || f.at(first+1) == "{") // as after "auto &&"
 	if calls && !declares {
-		f[first].before += fmt.Sprintf(" [&]() -> decltype(auto) { ::simrun_hip::Region simrun_hip_region(%d); return (", first)
+		f[first].before += " [&]() -> decltype(auto) {" + regionAt(first) + " return ("
 		f[end-1].after = "); }()" + f[end-1].after
 	}
 }
@@ -170,9 +170,13 @@ func (f file) endsDo(while int) bool {
 	return false
 }
 
+func regionAt(token int) string {
+	return fmt.Sprintf(" ::simrun_hip::Region simrun_hip_region; ::simrun_hip::Path simrun_hip_path(%d);", token)
+}
+
 // enclose opens the region after the token before it, so that a #pragma stays with its loop.
 func (f file) enclose(first, last int) {
-	f[first-1].after += fmt.Sprintf(" { ::simrun_hip::Region simrun_hip_region(%d);", first)
+	f[first-1].after += " {" + regionAt(first)
 	f[last].after += " }"
 }
 

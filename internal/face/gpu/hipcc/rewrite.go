@@ -14,6 +14,8 @@ type Result struct {
 	// Spins reports device code that may spin on memory without calling the runtime, and so needs the
 	// compiler's hooks on its accesses.
 	Spins bool
+
+	deviceCode []span
 }
 
 // A function is a declaration marked __global__ or __device__.
@@ -25,6 +27,10 @@ type function struct {
 	alsoOnHost bool
 	bounds     string // the arguments of __launch_bounds__
 }
+
+// forFirstHeaders stands in for what the first release's headers lack, for a project that keeps a copy of those.
+const forFirstHeaders = "namespace simrun_hip { struct Path { explicit Path(int) {} void turn(int) {} }; " +
+	"inline bool is_only_asked() { return false; } template <class T> T known(T kernel) { return kernel; } } "
 
 // Rewrite translates one preprocessed file.
 func Rewrite(source string) Result {
@@ -63,7 +69,10 @@ func Rewrite(source string) Result {
 		spins = spins || f.spins(fn)
 		f.rewriteBody(fn)
 	}
-	return Result{f.String(), spins}
+	if strings.Contains(source, "simrun_hip_enter_region") && !strings.Contains(source, "simrun_hip_set_path") {
+		f[1].before = forFirstHeaders + f[1].before
+	}
+	return Result{f.String(), spins, f.deviceSpans(functions)}
 }
 
 func (f file) function(mark int) function {

@@ -1,13 +1,9 @@
 // Wrong kernels. The argument chooses one, and the line that a finding must name is marked with it.
+#include <hip/hip_cooperative_groups.h>
 #include <hip/hip_runtime.h>
 
 #include "check.h"
 #include <string>
-
-__global__ void some_return() {
-    if (threadIdx.x >= 24 && blockIdx.x == 1) return;
-    __syncthreads(); // <- returned
-}
 
 __global__ void two_barriers(int *to) {
     if (threadIdx.x < 8) {
@@ -61,10 +57,14 @@ __global__ void await(volatile int *flag) {
     while (!*flag) {} // <- volatile
 }
 
+__global__ void meet() {
+    cooperative_groups::this_grid().sync(); // <- uncooperative
+}
+
 int main(int, char **argv) {
     std::string mistake = argv[1];
     int *word = managed<int>(2);
-    if (mistake == "returned") some_return<<<2, 64>>>();
+    if (mistake == "uncooperative") meet<<<2, 8>>>();
     if (mistake == "two-barriers") two_barriers<<<1, 64>>>(word);
     if (mistake == "null") store<<<4, 8>>>(nullptr);
     if (mistake == "null-atomic") add<<<1, 1>>>(nullptr);

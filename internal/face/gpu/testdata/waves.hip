@@ -56,7 +56,38 @@ __global__ void lockstep(int *sum) {
     if (threadIdx.x == 0) *sum = values[0];
 }
 
+// Counts the lanes that call it together.
+__device__ int company() { return __popcll(__ballot(1)); }
+
+template <int, int> __device__ int company_of() { return company(); }
+
+__global__ void arms() {
+    const int lane = __lane_id(), quarter = warpSize / 4, side = lane % 4;
+    auto counted = [] { return company(); };
+    int seen;
+    if (side == 0) seen = company();
+    else if (side == 1) seen = company();
+    else seen = company() / 2;
+    assert(seen == quarter);
+    if (side) seen = counted() / 3;
+    else seen = counted();
+    assert(seen == quarter);
+    switch (side) {
+    case 0: seen = company(); break;
+    case 1:
+    case 2: seen = company() / 2; break;
+    default: seen = company();
+    }
+    assert(seen == quarter);
+    seen = (side ? company_of<1, 2>() / 3 : company_of<1, 2>()) + company();
+    assert(seen == quarter + warpSize);
+    bool alone = side == 0 && company() == quarter;
+    seen = company();
+    assert(alone == (side == 0) && seen == warpSize);
+}
+
 int main(int, char **argv) {
+    arms<<<1, 128>>>();
     int size = atoi(argv[1]), *sum = managed<int>(1);
     hipDeviceProp_t properties;
     OK(hipGetDeviceProperties(&properties, 0));

@@ -92,7 +92,7 @@ static void errors() {
     CHECK(before - after == 1 << 30);
     OK(hipFree(large));
     CHECK(hipFree(large) == hipErrorInvalidValue && hipMemcpy(memory, &total, 8, hipMemcpyHostToDevice) == hipErrorInvalidValue);
-    CHECK(hipGetDeviceCount(&count) == hipSuccess && count == 1 && hipSetDevice(1) == hipErrorInvalidDevice);
+    CHECK(hipGetDeviceCount(&count) == hipSuccess && count == 2 && hipSetDevice(2) == hipErrorInvalidDevice);
     CHECK(hipPeekAtLastError() == hipErrorInvalidDevice && !strcmp(hipGetErrorName(hipGetLastError()), "hipErrorInvalidDevice"));
     CHECK(hipStreamSynchronize((hipStream_t)&count) == hipErrorInvalidHandle && hipEventCreate(nullptr) == hipErrorInvalidValue);
 }

@@ -56,6 +56,7 @@ typedef void (*simrun_hip_caller)(const void *kernel, void **args);
 void simrun_hip_know_kernel(const void *kernel, simrun_hip_caller caller);
 
 void simrun_hip_grid_barrier(void);
+int simrun_hip_resident_blocks(void);
 
 /* The threads of the current block that have yet to start: how many, and the first. */
 typedef struct simrun_hip_threads {

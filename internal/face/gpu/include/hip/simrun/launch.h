@@ -73,19 +73,17 @@ struct DynamicShared {
     template <class Array> operator Array &() const { return *static_cast<Array *>(simrun_hip_dynamic_shared); }
 };
 
-// A branch or an iteration, after which the lanes of a wave join again. Until then, only those that took the same arms meet.
-class Region {
+// A branch or an iteration, after which the lanes of a wave join again.
+struct Region {
+    Region() { simrun_hip_enter_region(); }
+    ~Region() { simrun_hip_leave_region(); }
+};
+
+// Which regions and arms a lane is in. Only lanes on the same path meet.
+class Path {
 public:
-    explicit Region(uint64_t place) : outer_(simrun_hip_set_path(0)) {
-        turn(place);
-        simrun_hip_enter_region();
-    }
-
-    ~Region() {
-        simrun_hip_set_path(outer_);
-        simrun_hip_leave_region();
-    }
-
+    explicit Path(uint64_t place) : outer_(simrun_hip_set_path(0)) { turn(place); }
+    ~Path() { simrun_hip_set_path(outer_); }
     void turn(uint64_t place) { simrun_hip_set_path((outer_ ^ outer_ >> 29 ^ place) * 0x9e3779b97f4a7c15); }
 
 private:

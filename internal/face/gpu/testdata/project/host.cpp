@@ -1,0 +1,8 @@
+#include <cuda_runtime_api.h>
+
+void greet();
+
+int main() {
+    greet();
+    return cudaDeviceSynchronize();
+}
