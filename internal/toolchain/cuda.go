@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,10 +86,16 @@ func (k *Kit) standInForGPULibraries(compiler *Tool, args []string) []string {
 	if len(kept) < len(parsed) {
 		args = slices.Concat(kept...)
 	}
-	if !slices.ContainsFunc(parsed, func(arg argument) bool { return slices.Contains(gpuExtensions, extension(arg[0])) }) {
+	if !slices.ContainsFunc(parsed, asksForCUDA) { // a script that only looks for cuda.h would go on to want all of a toolkit
 		return args
 	}
 	return slices.Concat(args, k.cudaIncludes("-idirafter"))
+}
+
+var cudaFlag = regexp.MustCompile(`^-(I|isystem|l).*(cuda|nccl|nvshmem)`)
+
+func asksForCUDA(arg argument) bool {
+	return cudaFlag.MatchString(arg.joined()) || slices.Contains(gpuExtensions, extension(arg[0])) && cudaHeader.Match(includeLines(arg[0]))
 }
 
 func findsLibrary(compiler *Tool, args []argument, name string) bool {

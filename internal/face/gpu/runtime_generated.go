@@ -68,13 +68,15 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		return c.answerFor(ordinal, handle, ordinal)
 	case 12: // hipDeviceSynchronize
 		return c.synchronize()
-	case 13: // hipDeviceReset
+	case 13: // hipThreadSynchronize
+		return c.synchronize()
+	case 14: // hipDeviceReset
 		return c.reset()
-	case 14: // hipSetDeviceFlags
+	case 15: // hipSetDeviceFlags
 		return c.hint()
-	case 15: // hipDeviceSetCacheConfig
+	case 16: // hipDeviceSetCacheConfig
 		return c.hint()
-	case 16: // hipDeviceCanAccessPeer
+	case 17: // hipDeviceCanAccessPeer
 		can := at[int32](a[1])
 		ordinal := int(int32(a[2]))
 		peer := int(int32(a[3]))
@@ -82,56 +84,56 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.canAccessPeer(can, ordinal, peer)
-	case 17: // hipDeviceEnablePeerAccess
+	case 18: // hipDeviceEnablePeerAccess
 		peer := int(int32(a[1]))
 		return c.setPeerAccess(peer, true)
-	case 18: // hipDeviceDisablePeerAccess
+	case 19: // hipDeviceDisablePeerAccess
 		peer := int(int32(a[1]))
 		return c.setPeerAccess(peer, false)
-	case 19: // hipDeviceTotalMem
+	case 20: // hipDeviceTotalMem
 		bytes := at[int](a[1])
 		ordinal := int(int32(a[2]))
 		if bytes == nil {
 			return invalidValue
 		}
 		return c.totalMemory(bytes, ordinal)
-	case 20: // hipRuntimeGetVersion
+	case 21: // hipRuntimeGetVersion
 		version := at[int32](a[1])
 		if version == nil {
 			return invalidValue
 		}
 		return c.version(version)
-	case 21: // hipDriverGetVersion
+	case 22: // hipDriverGetVersion
 		version := at[int32](a[1])
 		if version == nil {
 			return invalidValue
 		}
 		return c.version(version)
-	case 22: // hipDeviceSetLimit
+	case 23: // hipDeviceSetLimit
 		limit := int(int32(a[1]))
 		value := int(a[2])
 		return c.setLimit(limit, value)
-	case 23: // hipDeviceGetLimit
+	case 24: // hipDeviceGetLimit
 		value := at[int](a[1])
 		limit := int(int32(a[2]))
 		if value == nil {
 			return invalidValue
 		}
 		return c.getLimit(value, limit)
-	case 24: // hipDeviceSetSharedMemConfig
+	case 25: // hipDeviceSetSharedMemConfig
 		return c.hint()
-	case 25: // hipProfilerStart
+	case 26: // hipProfilerStart
 		return c.hint()
-	case 26: // hipProfilerStop
+	case 27: // hipProfilerStop
 		return c.hint()
-	case 27: // hipMalloc
+	case 28: // hipMalloc
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Private)
-	case 28: // hipExtMallocWithFlags
+	case 29: // hipExtMallocWithFlags
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		flags := int(uint32(a[3]))
@@ -139,7 +141,7 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateWithFlags(ptr, bytes, flags)
-	case 29: // hipMallocAsync
+	case 30: // hipMallocAsync
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		stream := handle(a[3])
@@ -147,7 +149,7 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateOn(stream, ptr, bytes)
-	case 30: // hipMallocPitch
+	case 31: // hipMallocPitch
 		ptr := at[unsafe.Pointer](a[1])
 		pitch := at[int](a[2])
 		width := int(a[3])
@@ -156,101 +158,104 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateRows(ptr, pitch, width, height)
-	case 31: // hipMallocManaged
+	case 32: // hipMallocManaged
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Managed)
-	case 32: // hipHostMalloc
+	case 33: // hipHostMalloc
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Pinned)
-	case 33: // hipHostAlloc
+	case 34: // hipHostAlloc
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Pinned)
-	case 34: // hipMallocHost
+	case 35: // hipMallocHost
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		if ptr == nil {
 			return invalidValue
 		}
 		return c.allocate(ptr, bytes, device.Pinned)
-	case 35: // hipFree
+	case 36: // hipFree
 		ptr := pointer(a[1])
 		return c.free(ptr)
-	case 36: // hipFreeAsync
+	case 37: // hipFreeAsync
 		ptr := pointer(a[1])
 		stream := handle(a[2])
 		return c.freeOn(stream, ptr)
-	case 37: // hipHostFree
+	case 38: // hipHostFree
 		ptr := pointer(a[1])
 		return c.freePinned(ptr)
-	case 38: // hipFreeHost
+	case 39: // hipFreeHost
 		ptr := pointer(a[1])
 		return c.freePinned(ptr)
-	case 39: // hipHostRegister
+	case 40: // hipHostRegister
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.register(ptr, bytes)
-	case 40: // hipHostUnregister
+	case 41: // hipHostUnregister
 		ptr := pointer(a[1])
 		return c.unregister(ptr)
-	case 41: // hipHostGetDevicePointer
+	case 42: // hipHostGetDevicePointer
 		onDevice := at[unsafe.Pointer](a[1])
 		onHost := pointer(a[2])
 		if onDevice == nil {
 			return invalidValue
 		}
 		return c.devicePointer(onDevice, onHost)
-	case 42: // hipMemGetInfo
+	case 43: // hipMemGetInfo
 		available := at[int](a[1])
 		total := at[int](a[2])
 		if available == nil || total == nil {
 			return invalidValue
 		}
 		return c.memoryInfo(available, total)
-	case 43: // hipPointerGetAttributes
+	case 44: // hipPointerGetAttributes
 		attributes := at[pointerAttributes](a[1])
 		ptr := pointer(a[2])
 		if attributes == nil {
 			return invalidValue
 		}
 		return c.pointerAttributes(attributes, ptr)
-	case 44: // hipMemPrefetchAsync
+	case 45: // hipMemPrefetchAsync
 		stream := handle(a[4])
 		return c.hintOn(stream)
-	case 45: // hipMemAdvise
+	case 46: // hipStreamAttachMemAsync
+		stream := handle(a[1])
+		return c.hintOn(stream)
+	case 47: // hipMemAdvise
 		return c.hint()
-	case 46: // hipDeviceGetDefaultMemPool
+	case 48: // hipDeviceGetDefaultMemPool
 		pool := at[handle](a[1])
 		ordinal := int(int32(a[2]))
 		if pool == nil {
 			return invalidValue
 		}
 		return c.defaultPool(pool, ordinal)
-	case 47: // hipDeviceGetMemPool
+	case 49: // hipDeviceGetMemPool
 		pool := at[handle](a[1])
 		ordinal := int(int32(a[2]))
 		if pool == nil {
 			return invalidValue
 		}
 		return c.defaultPool(pool, ordinal)
-	case 48: // hipMemPoolSetAttribute
+	case 50: // hipMemPoolSetAttribute
 		pool := handle(a[1])
 		return c.hintOnPool(pool)
-	case 49: // hipMemPoolTrimTo
+	case 51: // hipMemPoolTrimTo
 		pool := handle(a[1])
 		return c.hintOnPool(pool)
-	case 50: // hipMallocFromPoolAsync
+	case 52: // hipMallocFromPoolAsync
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		pool := handle(a[3])
@@ -259,30 +264,30 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateFromPool(pool, stream, ptr, bytes)
-	case 51: // hipMemGetAllocationGranularity
+	case 53: // hipMemGetAllocationGranularity
 		bytes := at[int](a[1])
 		if bytes == nil {
 			return invalidValue
 		}
 		return c.granularity(bytes)
-	case 52: // hipMemCreate
+	case 54: // hipMemCreate
 		pages := at[handle](a[1])
 		bytes := int(a[2])
 		if pages == nil {
 			return invalidValue
 		}
 		return c.createPages(pages, bytes)
-	case 53: // hipMemRetainAllocationHandle
+	case 55: // hipMemRetainAllocationHandle
 		pages := at[handle](a[1])
 		ptr := pointer(a[2])
 		if pages == nil {
 			return invalidValue
 		}
 		return c.retainPages(pages, ptr)
-	case 54: // hipMemRelease
+	case 56: // hipMemRelease
 		pages := handle(a[1])
 		return c.releasePages(pages)
-	case 55: // hipMemAddressReserve
+	case 57: // hipMemAddressReserve
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		alignment := int(a[3])
@@ -290,38 +295,38 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.reserve(ptr, bytes, alignment)
-	case 56: // hipMemAddressFree
+	case 58: // hipMemAddressFree
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.unreserve(ptr, bytes)
-	case 57: // hipMemMap
+	case 59: // hipMemMap
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		offset := int(a[3])
 		pages := handle(a[4])
 		return c.mapPages(ptr, bytes, offset, pages)
-	case 58: // hipMemSetAccess
+	case 60: // hipMemSetAccess
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.openPages(ptr, bytes)
-	case 59: // hipMemUnmap
+	case 61: // hipMemUnmap
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.unmapPages(ptr, bytes)
-	case 60: // hipMemcpy
+	case 62: // hipMemcpy
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		return c.copySoon(row(dst, bytes), row(src, bytes), kind)
-	case 61: // hipMemcpyPeer
+	case 63: // hipMemcpyPeer
 		dst := pointer(a[1])
 		dstOrdinal := int(int32(a[2]))
 		src := pointer(a[3])
 		srcOrdinal := int(int32(a[4]))
 		bytes := int(a[5])
 		return c.copySoon(row(dst, bytes), row(src, bytes), c.between(dstOrdinal, srcOrdinal))
-	case 62: // hipMemcpyPeerAsync
+	case 64: // hipMemcpyPeerAsync
 		dst := pointer(a[1])
 		dstOrdinal := int(int32(a[2]))
 		src := pointer(a[3])
@@ -329,29 +334,29 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		bytes := int(a[5])
 		stream := handle(a[6])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), c.between(dstOrdinal, srcOrdinal))
-	case 63: // hipMemcpyWithStream
+	case 65: // hipMemcpyWithStream
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		stream := handle(a[5])
 		return c.copy(stream, row(dst, bytes), row(src, bytes), kind)
-	case 64: // hipMemcpyHtoD
+	case 66: // hipMemcpyHtoD
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copy(0, row(dst, bytes), row(src, bytes), hostToDevice)
-	case 65: // hipMemcpyDtoH
+	case 67: // hipMemcpyDtoH
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copy(0, row(dst, bytes), row(src, bytes), deviceToHost)
-	case 66: // hipMemcpyDtoD
+	case 68: // hipMemcpyDtoD
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copySoon(row(dst, bytes), row(src, bytes), deviceToDevice)
-	case 67: // hipMemcpy2D
+	case 69: // hipMemcpy2D
 		dst := pointer(a[1])
 		dstPitch := int(a[2])
 		src := pointer(a[3])
@@ -360,32 +365,32 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		height := int(a[6])
 		kind := direction(a[7])
 		return c.copySoon(rows{dst, dstPitch, width, height}, rows{src, srcPitch, width, height}, kind)
-	case 68: // hipMemcpyAsync
+	case 70: // hipMemcpyAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		stream := handle(a[5])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), kind)
-	case 69: // hipMemcpyHtoDAsync
+	case 71: // hipMemcpyHtoDAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), hostToDevice)
-	case 70: // hipMemcpyDtoHAsync
+	case 72: // hipMemcpyDtoHAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), deviceToHost)
-	case 71: // hipMemcpyDtoDAsync
+	case 73: // hipMemcpyDtoDAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), deviceToDevice)
-	case 72: // hipMemcpy2DAsync
+	case 74: // hipMemcpy2DAsync
 		dst := pointer(a[1])
 		dstPitch := int(a[2])
 		src := pointer(a[3])
@@ -395,41 +400,41 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		kind := direction(a[7])
 		stream := handle(a[8])
 		return c.copyLater(stream, rows{dst, dstPitch, width, height}, rows{src, srcPitch, width, height}, kind)
-	case 73: // hipMemset
+	case 75: // hipMemset
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		bytes := int(a[3])
 		return c.fill(row(dst, bytes), value, 1)
-	case 74: // hipMemsetD8
+	case 76: // hipMemsetD8
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		return c.fill(row(dst, count), value, 1)
-	case 75: // hipMemsetD32
+	case 77: // hipMemsetD32
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		return c.fill(row(dst, 4*count), value, 4)
-	case 76: // hipMemset2D
+	case 78: // hipMemset2D
 		dst := pointer(a[1])
 		pitch := int(a[2])
 		value := int(int32(a[3]))
 		width := int(a[4])
 		height := int(a[5])
 		return c.fill(rows{dst, pitch, width, height}, value, 1)
-	case 77: // hipMemsetAsync
+	case 79: // hipMemsetAsync
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.fillLater(stream, row(dst, bytes), value, 1)
-	case 78: // hipMemsetD32Async
+	case 80: // hipMemsetD32Async
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		stream := handle(a[4])
 		return c.fillLater(stream, row(dst, 4*count), value, 4)
-	case 79: // hipMemset2DAsync
+	case 81: // hipMemset2DAsync
 		dst := pointer(a[1])
 		pitch := int(a[2])
 		value := int(int32(a[3]))
@@ -437,96 +442,100 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		height := int(a[5])
 		stream := handle(a[6])
 		return c.fillLater(stream, rows{dst, pitch, width, height}, value, 1)
-	case 80: // simrun_hip_per_thread_default
+	case 82: // simrun_hip_per_thread_default
 		return c.defaultToThreadStreams()
-	case 81: // hipStreamCreate
+	case 83: // hipStreamCreate
 		stream := at[handle](a[1])
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, 0)
-	case 82: // hipStreamCreateWithFlags
+	case 84: // hipStreamCreateWithFlags
 		stream := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, flags)
-	case 83: // hipStreamCreateWithPriority
+	case 85: // hipStreamCreateWithPriority
 		stream := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, flags)
-	case 84: // hipDeviceGetStreamPriorityRange
+	case 86: // hipDeviceGetStreamPriorityRange
 		optionalLeast := at[int32](a[1])
 		optionalGreatest := at[int32](a[2])
 		return c.priorityRange(optionalLeast, optionalGreatest)
-	case 85: // hipStreamGetFlags
+	case 87: // hipStreamGetFlags
 		stream := handle(a[1])
 		flags := at[uint32](a[2])
 		if flags == nil {
 			return invalidValue
 		}
 		return c.streamFlags(stream, flags)
-	case 86: // hipStreamGetPriority
+	case 88: // hipStreamGetPriority
 		stream := handle(a[1])
 		priority := at[int32](a[2])
 		if priority == nil {
 			return invalidValue
 		}
 		return c.streamPriority(stream, priority)
-	case 87: // hipStreamDestroy
+	case 89: // hipStreamDestroy
 		stream := handle(a[1])
 		return c.destroyStream(stream)
-	case 88: // hipStreamSynchronize
+	case 90: // hipStreamSynchronize
 		stream := handle(a[1])
 		return c.synchronizeStream(stream)
-	case 89: // hipStreamQuery
+	case 91: // hipStreamQuery
 		stream := handle(a[1])
 		return c.queryStream(stream)
-	case 90: // hipStreamWaitEvent
+	case 92: // hipStreamWaitEvent
 		stream := handle(a[1])
 		event := handle(a[2])
 		return c.awaitEvent(stream, event)
-	case 91: // hipLaunchHostFunc
+	case 93: // hipLaunchHostFunc
 		stream := handle(a[1])
 		function := uintptr(a[2])
 		data := pointer(a[3])
 		return c.callLater(stream, function, uintptr(data))
-	case 92: // hipStreamAddCallback
+	case 94: // hipStreamAddCallback
 		stream := handle(a[1])
 		function := uintptr(a[2])
 		data := pointer(a[3])
 		return c.callLater(stream, function, uintptr(stream), uintptr(success), uintptr(data))
-	case 93: // hipEventCreate
+	case 95: // hipEventCreate
 		event := at[handle](a[1])
 		if event == nil {
 			return invalidValue
 		}
 		return c.createEvent(event, 0)
-	case 94: // hipEventCreateWithFlags
+	case 96: // hipEventCreateWithFlags
 		event := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if event == nil {
 			return invalidValue
 		}
 		return c.createEvent(event, flags)
-	case 95: // hipEventDestroy
+	case 97: // hipEventDestroy
 		event := handle(a[1])
 		return c.destroyEvent(event)
-	case 96: // hipEventRecord
+	case 98: // hipEventRecord
 		event := handle(a[1])
 		stream := handle(a[2])
 		return c.recordEvent(event, stream)
-	case 97: // hipEventSynchronize
+	case 99: // hipEventRecordWithFlags
+		event := handle(a[1])
+		stream := handle(a[2])
+		return c.recordEvent(event, stream)
+	case 100: // hipEventSynchronize
 		event := handle(a[1])
 		return c.synchronizeEvent(event)
-	case 98: // hipEventQuery
+	case 101: // hipEventQuery
 		event := handle(a[1])
 		return c.queryEvent(event)
-	case 99: // hipEventElapsedTime
+	case 102: // hipEventElapsedTime
 		milliseconds := at[float32](a[1])
 		start := handle(a[2])
 		stop := handle(a[3])
@@ -534,72 +543,72 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.elapsed(milliseconds, start, stop)
-	case 100: // hipStreamBeginCapture
+	case 103: // hipStreamBeginCapture
 		stream := handle(a[1])
 		return c.beginCapture(stream)
-	case 101: // hipStreamEndCapture
+	case 104: // hipStreamEndCapture
 		stream := handle(a[1])
 		graph := at[handle](a[2])
 		if graph == nil {
 			return invalidValue
 		}
 		return c.endCapture(stream, graph)
-	case 102: // hipStreamIsCapturing
+	case 105: // hipStreamIsCapturing
 		stream := handle(a[1])
 		state := at[int32](a[2])
 		if state == nil {
 			return invalidValue
 		}
 		return c.captureState(stream, state)
-	case 103: // hipGraphInstantiate
+	case 106: // hipGraphInstantiate
 		exec := at[handle](a[1])
 		graph := handle(a[2])
 		if exec == nil {
 			return invalidValue
 		}
 		return c.copyGraph(exec, graph)
-	case 104: // hipGraphInstantiate
+	case 107: // hipGraphInstantiate
 		exec := at[handle](a[1])
 		graph := handle(a[2])
 		if exec == nil {
 			return invalidValue
 		}
 		return c.copyGraph(exec, graph)
-	case 105: // hipGraphInstantiateWithFlags
+	case 108: // hipGraphInstantiateWithFlags
 		exec := at[handle](a[1])
 		graph := handle(a[2])
 		if exec == nil {
 			return invalidValue
 		}
 		return c.copyGraph(exec, graph)
-	case 106: // hipGraphClone
+	case 109: // hipGraphClone
 		clone := at[handle](a[1])
 		graph := handle(a[2])
 		if clone == nil {
 			return invalidValue
 		}
 		return c.copyGraph(clone, graph)
-	case 107: // hipGraphUpload
+	case 110: // hipGraphUpload
 		exec := handle(a[1])
 		stream := handle(a[2])
 		return c.uploadGraph(exec, stream)
-	case 108: // hipGraphLaunch
+	case 111: // hipGraphLaunch
 		exec := handle(a[1])
 		stream := handle(a[2])
 		return c.launchGraph(exec, stream)
-	case 109: // hipGraphDestroy
+	case 112: // hipGraphDestroy
 		graph := handle(a[1])
 		return c.destroyGraph(graph)
-	case 110: // hipGraphExecDestroy
+	case 113: // hipGraphExecDestroy
 		exec := handle(a[1])
 		return c.destroyGraph(exec)
-	case 111: // hipFuncSetCacheConfig
+	case 114: // hipFuncSetCacheConfig
 		return c.hint()
-	case 112: // hipFuncSetAttribute
+	case 115: // hipFuncSetAttribute
 		attribute := int(a[2])
 		value := int(int32(a[3]))
 		return c.kernelAttribute(attribute, value)
-	case 113: // simrun_hip_submit
+	case 116: // simrun_hip_submit
 		launch := pointer(a[1])
 		runtime := pointer(a[2])
 		return c.submit(launch, runtime)

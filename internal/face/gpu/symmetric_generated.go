@@ -842,7 +842,29 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[8])
 		pe := int(int32(a[9]))
 		return c.effect(ctx.Get(c.strided(dest, destStride, nelems, t), c.strided(source, sourceStride, nelems, t), pe, mode))
-	case 2041: // $_put_signal[_nbi][_warp|_block|_on_stream]
+	case 2041: // iput$[_warp|_block|_on_stream]
+		ctx := c.context(handle(a[1]))
+		t := elements[a[2]]
+		mode := symmetric.Mode(a[3] == 0)
+		dest := pointer(a[4])
+		source := pointer(a[5])
+		destStride := int(a[6])
+		sourceStride := int(a[7])
+		nelems := int(a[8])
+		pe := int(int32(a[9]))
+		return c.effect(ctx.Put(c.strided(dest, destStride, nelems, t), c.strided(source, sourceStride, nelems, t), pe, mode))
+	case 2042: // iget$[_warp|_block|_on_stream]
+		ctx := c.context(handle(a[1]))
+		t := elements[a[2]]
+		mode := symmetric.Mode(a[3] == 0)
+		dest := pointer(a[4])
+		source := pointer(a[5])
+		destStride := int(a[6])
+		sourceStride := int(a[7])
+		nelems := int(a[8])
+		pe := int(int32(a[9]))
+		return c.effect(ctx.Get(c.strided(dest, destStride, nelems, t), c.strided(source, sourceStride, nelems, t), pe, mode))
+	case 2043: // $_put_signal[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -854,7 +876,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		sigOp := int(int32(a[9]))
 		pe := int(int32(a[10]))
 		return c.putSignal(ctx, buffer(dest, nelems, t), source, c.signal(sigAddr, signal, sigOp), pe, mode)
-	case 2042: // put$_signal[_nbi][_warp|_block|_on_stream]
+	case 2044: // put$_signal[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -866,47 +888,47 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		sigOp := int(int32(a[9]))
 		pe := int(int32(a[10]))
 		return c.putSignal(ctx, buffer(dest, nelems, t), source, c.signal(sigAddr, signal, sigOp), pe, mode)
-	case 2043: // signal_op[_on_stream]
+	case 2045: // signal_op[_on_stream]
 		ctx := c.context(handle(a[1]))
 		sigAddr := pointer(a[4])
 		signal := a[5]
 		sigOp := int(int32(a[6]))
 		pe := int(int32(a[7]))
 		return c.raise(ctx, c.signal(sigAddr, signal, sigOp), pe)
-	case 2044: // signal_fetch
+	case 2046: // signal_fetch
 		sigAddr := pointer(a[4])
 		return c.fetchSignal(sigAddr)
-	case 2045: // signal_wait_until
+	case 2047: // signal_wait_until
 		sigAddr := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.awaitSignal(sigAddr, cmp, val)
-	case 2046: // signal_wait_until_on_stream
+	case 2048: // signal_wait_until_on_stream
 		sigAddr := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.awaitSignal(sigAddr, cmp, val)
-	case 2047: // $_atomic_fetch
+	case 2049: // $_atomic_fetch
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		source := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.fetch(ctx, atomic(source, t, pe, reduce.NoOp, 0))
-	case 2048: // $_atomic_set
+	case 2050: // $_atomic_set
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.update(ctx, atomic(dest, t, pe, reduce.Replace, value))
-	case 2049: // $_atomic_swap
+	case 2051: // $_atomic_swap
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.fetch(ctx, atomic(dest, t, pe, reduce.Replace, value))
-	case 2050: // $_atomic_compare_swap
+	case 2052: // $_atomic_compare_swap
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
@@ -914,33 +936,33 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		value := a[6]
 		pe := int(int32(a[7]))
 		return c.fetch(ctx, compareSwap(dest, t, pe, cond, value))
-	case 2051: // $_atomic_fetch_inc
+	case 2053: // $_atomic_fetch_inc
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.fetch(ctx, atomic(dest, t, pe, reduce.Sum, 1))
-	case 2052: // $_atomic_inc
+	case 2054: // $_atomic_inc
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.update(ctx, atomic(dest, t, pe, reduce.Sum, 1))
-	case 2053: // $_atomic_fetch_add
+	case 2055: // $_atomic_fetch_add
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.fetch(ctx, atomic(dest, t, pe, reduce.Sum, value))
-	case 2054: // $_atomic_add
+	case 2056: // $_atomic_add
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.update(ctx, atomic(dest, t, pe, reduce.Sum, value))
-	case 2055: // $_atomic_fetch_{and|or|xor}
+	case 2057: // $_atomic_fetch_{and|or|xor}
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		op := operations[a[3]]
@@ -948,7 +970,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.fetch(ctx, atomic(dest, t, pe, op, value))
-	case 2056: // $_atomic_{and|or|xor}
+	case 2058: // $_atomic_{and|or|xor}
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		op := operations[a[3]]
@@ -956,13 +978,13 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.update(ctx, atomic(dest, t, pe, op, value))
-	case 2057: // $_wait_until[_on_stream]
+	case 2059: // $_wait_until[_on_stream]
 		t := elements[a[2]]
 		ivar := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.wait(watch(buffer(ivar, 1, t), symmetric.All, nil, cmp, val, nil), nil)
-	case 2058: // $_wait_until_all[_on_stream]
+	case 2060: // $_wait_until_all[_on_stream]
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -970,7 +992,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, val, nil), nil)
-	case 2059: // $_wait_until_any
+	case 2061: // $_wait_until_any
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -978,7 +1000,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, val, nil), nil)
-	case 2060: // $_wait_until_some
+	case 2062: // $_wait_until_some
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -990,7 +1012,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, val, nil), indices)
-	case 2061: // $_wait_until_all_vector[_on_stream]
+	case 2063: // $_wait_until_all_vector[_on_stream]
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -998,7 +1020,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, 0, vals), nil)
-	case 2062: // $_wait_until_any_vector
+	case 2064: // $_wait_until_any_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1006,7 +1028,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, 0, vals), nil)
-	case 2063: // $_wait_until_some_vector
+	case 2065: // $_wait_until_some_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1018,13 +1040,13 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, 0, vals), indices)
-	case 2064: // $_test
+	case 2066: // $_test
 		t := elements[a[2]]
 		ivar := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.test(watch(buffer(ivar, 1, t), symmetric.All, nil, cmp, val, nil))
-	case 2065: // $_test_all
+	case 2067: // $_test_all
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1032,7 +1054,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.test(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, val, nil))
-	case 2066: // $_test_any
+	case 2068: // $_test_any
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1040,7 +1062,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, val, nil), nil)
-	case 2067: // $_test_some
+	case 2069: // $_test_some
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1052,7 +1074,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, val, nil), indices)
-	case 2068: // $_test_all_vector
+	case 2070: // $_test_all_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1060,7 +1082,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.test(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, 0, vals))
-	case 2069: // $_test_any_vector
+	case 2071: // $_test_any_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1068,7 +1090,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, 0, vals), nil)
-	case 2070: // $_test_some_vector
+	case 2072: // $_test_some_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1080,22 +1102,22 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, 0, vals), indices)
-	case 2071: // barrier_all[_warp|_block|_on_stream]
+	case 2073: // barrier_all[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		return c.barrier(ctx)
-	case 2072: // sync_all[_warp|_block|_on_stream]
+	case 2074: // sync_all[_warp|_block|_on_stream]
 		return c.sync(c.team(worldTeam))
-	case 2073: // barrier[_warp|_block|_on_stream]
+	case 2075: // barrier[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		team := teamNumber(a[4]).handle()
 		return c.barrierOf(ctx, c.team(team))
-	case 2074: // team_sync[_warp|_block|_on_stream]
+	case 2076: // team_sync[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		return c.sync(c.team(team))
-	case 2075: // sync
+	case 2077: // sync
 		team := teamNumber(a[4]).handle()
 		return c.sync(c.team(team))
-	case 2076: // $_broadcast[_warp|_block|_on_stream]
+	case 2078: // $_broadcast[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
@@ -1103,55 +1125,39 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[7])
 		peRoot := int(int32(a[8]))
 		return c.broadcast(c.team(team), buffer(dest, nelems, t), source, peRoot)
-	case 2077: // broadcastmem[_warp|_block|_on_stream]
+	case 2079: // broadcastmem[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		peRoot := int(int32(a[8]))
 		return c.broadcast(c.team(team), buffer(dest, nelems, datatype.Byte), source, peRoot)
-	case 2078: // $_alltoall[_warp|_block|_on_stream]
+	case 2080: // $_alltoall[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.allToAll(c.team(team), buffer(dest, nelems, t), source)
-	case 2079: // alltoallmem[_warp|_block|_on_stream]
+	case 2081: // alltoallmem[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.allToAll(c.team(team), buffer(dest, nelems, datatype.Byte), source)
-	case 2080: // $_fcollect[_warp|_block|_on_stream]
+	case 2082: // $_fcollect[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.collect(c.team(team), dest, buffer(source, nelems, t))
-	case 2081: // fcollectmem[_warp|_block|_on_stream]
+	case 2083: // fcollectmem[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.collect(c.team(team), dest, buffer(source, nelems, datatype.Byte))
-	case 2082: // $_{sum|min|max|prod}_reduce[_warp|_block|_on_stream]
-		t := elements[a[2]]
-		op := operations[a[3]]
-		team := teamNumber(a[4]).handle()
-		dest := pointer(a[5])
-		source := pointer(a[6])
-		nreduce := int(a[7])
-		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 2083: // $_{and|or|xor}_reduce[_warp|_block|_on_stream]
-		t := elements[a[2]]
-		op := operations[a[3]]
-		team := teamNumber(a[4]).handle()
-		dest := pointer(a[5])
-		source := pointer(a[6])
-		nreduce := int(a[7])
-		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
 	case 2084: // $_{sum|min|max|prod}_reduce[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
@@ -1159,24 +1165,40 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nreduce := int(a[7])
+		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
+	case 2085: // $_{and|or|xor}_reduce[_warp|_block|_on_stream]
+		t := elements[a[2]]
+		op := operations[a[3]]
+		team := teamNumber(a[4]).handle()
+		dest := pointer(a[5])
+		source := pointer(a[6])
+		nreduce := int(a[7])
+		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
+	case 2086: // $_{sum|min|max|prod}_reduce[_warp|_block|_on_stream]
+		t := elements[a[2]]
+		op := operations[a[3]]
+		team := teamNumber(a[4]).handle()
+		dest := pointer(a[5])
+		source := pointer(a[6])
+		nreduce := int(a[7])
 		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op.OnBrainFloats())
-	case 2085: // $_{sum|min|max|prod}_reducescatter[_warp|_block|_on_stream]
-		t := elements[a[2]]
-		op := operations[a[3]]
-		team := teamNumber(a[4]).handle()
-		dest := pointer(a[5])
-		source := pointer(a[6])
-		nreduce := int(a[7])
-		return c.reduceScatter(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 2086: // $_{and|or|xor}_reducescatter[_warp|_block|_on_stream]
-		t := elements[a[2]]
-		op := operations[a[3]]
-		team := teamNumber(a[4]).handle()
-		dest := pointer(a[5])
-		source := pointer(a[6])
-		nreduce := int(a[7])
-		return c.reduceScatter(c.team(team), buffer(dest, nreduce, t), source, op)
 	case 2087: // $_{sum|min|max|prod}_reducescatter[_warp|_block|_on_stream]
+		t := elements[a[2]]
+		op := operations[a[3]]
+		team := teamNumber(a[4]).handle()
+		dest := pointer(a[5])
+		source := pointer(a[6])
+		nreduce := int(a[7])
+		return c.reduceScatter(c.team(team), buffer(dest, nreduce, t), source, op)
+	case 2088: // $_{and|or|xor}_reducescatter[_warp|_block|_on_stream]
+		t := elements[a[2]]
+		op := operations[a[3]]
+		team := teamNumber(a[4]).handle()
+		dest := pointer(a[5])
+		source := pointer(a[6])
+		nreduce := int(a[7])
+		return c.reduceScatter(c.team(team), buffer(dest, nreduce, t), source, op)
+	case 2089: // $_{sum|min|max|prod}_reducescatter[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := teamNumber(a[4]).handle()

@@ -47,6 +47,7 @@ var typeSets = map[string]string{
 	"bits":       "uchar ushort uint ulong ulonglong " + exactTypes,
 	"brain":      "bfloat16",
 	"comparable": "short ushort " + standardTypes,
+	"sized":      "8 16 32 64 128",
 	"untyped":    "mem 8 16 32 64 128",
 }
 

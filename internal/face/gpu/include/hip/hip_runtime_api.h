@@ -188,6 +188,7 @@ typedef struct hipMemAccessDesc {
 #define hipHostRegisterMapped 0x2
 #define hipMemAttachGlobal 0x1
 #define hipMemAttachHost 0x2
+#define hipMemAttachSingle 0x4
 #define hipDeviceScheduleAuto 0x0
 #define hipDeviceScheduleSpin 0x1
 #define hipDeviceScheduleYield 0x2

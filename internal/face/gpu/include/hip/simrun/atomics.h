@@ -9,7 +9,13 @@
 
 // The order and the scope are passed and ignored: every atomic here is sequentially consistent.
 #define SIMRUN_SCOPED(name, op, T, kind) \
-    T name(volatile T *address, T value, int order, int scope) __asm__("simrun_hip_" #op "_" #kind);
+    SIMRUN_IN_HIP(T name(volatile T *address, T value, int order, int scope) __asm__("simrun_hip_" #op "_" #kind);)
+
+#ifdef SIMRUN_CUDA
+#define SIMRUN_IN_HIP(...)
+#else
+#define SIMRUN_IN_HIP(...) __VA_ARGS__
+#endif
 
 #define SIMRUN_NUMBER_ATOMICS(T, kind) \
     SIMRUN_ATOMIC(atomicAdd, add, T, kind) \
@@ -26,11 +32,12 @@
     SIMRUN_SCOPED(__hip_atomic_fetch_max, max, T, kind) \
     SIMRUN_SCOPED(__hip_atomic_exchange, exchange, T, kind) \
     SIMRUN_SCOPED(__hip_atomic_store, exchange, T, kind) \
+    SIMRUN_IN_HIP( \
     T __hip_atomic_load(const volatile T *address, int order, int scope) __asm__("simrun_hip_load_" #kind); \
     bool __hip_atomic_compare_exchange_strong(volatile T *address, T *expected, T value, int success, int failure, \
                                               int scope) __asm__("simrun_hip_try_" #kind); \
     bool __hip_atomic_compare_exchange_weak(volatile T *address, T *expected, T value, int success, int failure, \
-                                            int scope) __asm__("simrun_hip_try_" #kind);
+                                            int scope) __asm__("simrun_hip_try_" #kind);)
 
 #define SIMRUN_INTEGER_ATOMICS(T, kind) \
     SIMRUN_NUMBER_ATOMICS(T, kind) \
@@ -54,7 +61,13 @@ SIMRUN_ATOMIC(atomicDec, dec, unsigned, u32)
 
 unsigned short atomicCAS(unsigned short *address, unsigned short expected, unsigned short value) __asm__("simrun_hip_cas_u16");
 
-#ifndef SIMRUN_CUDA
+#ifdef SIMRUN_CUDA // each element by itself
+inline float2 atomicAdd(float2 *address, float2 value) { return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)}; }
+
+inline float4 atomicAdd(float4 *address, float4 value) {
+    return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y), atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)};
+}
+#else
 float unsafeAtomicAdd(float *address, float value) __asm__("simrun_hip_add_f32");
 double unsafeAtomicAdd(double *address, double value) __asm__("simrun_hip_add_f64");
 float safeAtomicAdd(float *address, float value) __asm__("simrun_hip_add_f32");
@@ -70,5 +83,6 @@ double safeAtomicAdd(double *address, double value) __asm__("simrun_hip_add_f64"
 #undef SIMRUN_INTEGER_ATOMICS
 #undef SIMRUN_NUMBER_ATOMICS
 #undef SIMRUN_SCOPED
+#undef SIMRUN_IN_HIP
 #undef SIMRUN_ATOMIC
 #endif

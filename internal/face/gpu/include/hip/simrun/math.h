@@ -2,19 +2,12 @@
 #ifndef SIMRUN_HIP_MATH_H
 #define SIMRUN_HIP_MATH_H
 
+#include <hip/simrun/saturate.h>
+
 using std::isfinite;
 using std::isinf;
 using std::isnan;
 using std::signbit;
-
-namespace simrun_hip {
-
-template <class To> To saturate(double x) {
-    using Limits = std::numeric_limits<To>;
-    return x != x ? 0 : x <= double(Limits::min()) ? Limits::min() : x >= double(Limits::max()) ? Limits::max() : To(x);
-}
-
-} // namespace simrun_hip
 
 #define SIMRUN_MIN_MAX(Result, A, B) \
     inline Result min(A a, B b) { return (Result)a < (Result)b ? (Result)a : (Result)b; } \

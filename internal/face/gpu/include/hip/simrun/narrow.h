@@ -3,6 +3,7 @@
 #define SIMRUN_HIP_NARROW_H
 
 #include <hip/hip_runtime.h>
+#include <hip/simrun/saturate.h>
 #include <type_traits>
 
 namespace simrun_hip {
@@ -44,12 +45,18 @@ template <int Fraction> struct Narrow {
 
 #define SIMRUN_NARROW_ARITHMETIC(T, Pair, op, name) \
     inline T __h##name(T a, T b) { return T(double(float(a)) op float(b)); } \
-    inline T __h##name##_rn(T a, T b) { return __h##name(a, b); } \
     inline T operator op(const T &a, const T &b) { return __h##name(a, b); } \
     inline T &operator op##=(T &a, const T &b) { return a = a op b; } \
     inline Pair operator op(const Pair &a, const Pair &b) { return {a.x op b.x, a.y op b.y}; } \
-    inline Pair &operator op##=(Pair &a, const Pair &b) { return a = a op b; } \
-    inline Pair __h##name##2(Pair a, Pair b) { return a op b; }
+    inline Pair &operator op##=(Pair &a, const Pair &b) { return a = a op b; }
+
+#define SIMRUN_NARROW_FORMS(T, Pair, op, name) \
+    SIMRUN_NARROW_ARITHMETIC(T, Pair, op, name) \
+    inline T __h##name##_rn(T a, T b) { return a op b; } \
+    inline T __h##name##_sat(T a, T b) { return fminf(fmaxf(a op b, 0), 1); } \
+    inline Pair __h##name##2(Pair a, Pair b) { return a op b; } \
+    inline Pair __h##name##2_rn(Pair a, Pair b) { return a op b; } \
+    inline Pair __h##name##2_sat(Pair a, Pair b) { return {__h##name##_sat(a.x, b.x), __h##name##_sat(a.y, b.y)}; }
 
 #define SIMRUN_NARROW_COMPARISON(T, Pair, op, name) \
     inline bool operator op(const T &a, const T &b) { return float(a) op float(b); } \
@@ -64,11 +71,18 @@ template <int Fraction> struct Narrow {
     } \
     inline Pair h2##name(Pair a) { return {h##name(a.x), h##name(a.y)}; }
 
+#define SIMRUN_NARROW_INTEGER(T, word, suffix, how, integral, Integer, name) \
+    inline T __##name##2##word##suffix(Integer x) { return T##_raw{T::Format::round(double(x), simrun_hip::how)}; } \
+    inline Integer __##word##2##name##suffix(T a) { return simrun_hip::saturate<Integer>(integral(float(a))); }
+
 #define SIMRUN_NARROW_ROUNDING(T, word, suffix, how, integral) \
     inline T __float2##word##suffix(float x) { return T##_raw{T::Format::round(x, simrun_hip::how)}; } \
-    inline T __int2##word##suffix(int x) { return T##_raw{T::Format::round(x, simrun_hip::how)}; } \
-    inline T __uint2##word##suffix(unsigned x) { return T##_raw{T::Format::round(x, simrun_hip::how)}; } \
-    inline int __##word##2int##suffix(T a) { return __hisnan(a) ? 0 : int(fmin(fmax(integral(float(a)), -2147483648.0), 2147483647)); }
+    SIMRUN_NARROW_INTEGER(T, word, suffix, how, integral, short, short) \
+    SIMRUN_NARROW_INTEGER(T, word, suffix, how, integral, unsigned short, ushort) \
+    SIMRUN_NARROW_INTEGER(T, word, suffix, how, integral, int, int) \
+    SIMRUN_NARROW_INTEGER(T, word, suffix, how, integral, unsigned, uint) \
+    SIMRUN_NARROW_INTEGER(T, word, suffix, how, integral, long long, ll) \
+    SIMRUN_NARROW_INTEGER(T, word, suffix, how, integral, unsigned long long, ull)
 
 #ifdef SIMRUN_HIP_KERNELS
 #define SIMRUN_NARROW_ATOMIC(T, Word) \
@@ -142,9 +156,9 @@ template <int Fraction> struct Narrow {
     inline T operator+(const T &a) { return a; } \
     inline T operator-(const T &a) { return __hneg(a); } \
     inline Pair operator-(const Pair &a) { return __hneg2(a); } \
-    SIMRUN_NARROW_ARITHMETIC(T, Pair, +, add) \
-    SIMRUN_NARROW_ARITHMETIC(T, Pair, -, sub) \
-    SIMRUN_NARROW_ARITHMETIC(T, Pair, *, mul) \
+    SIMRUN_NARROW_FORMS(T, Pair, +, add) \
+    SIMRUN_NARROW_FORMS(T, Pair, -, sub) \
+    SIMRUN_NARROW_FORMS(T, Pair, *, mul) \
     SIMRUN_NARROW_ARITHMETIC(T, Pair, /, div) \
     inline Pair __h2div(Pair a, Pair b) { return a / b; } \
     SIMRUN_NARROW_COMPARISON(T, Pair, ==, eq) \

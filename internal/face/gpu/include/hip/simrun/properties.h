@@ -31,6 +31,12 @@ typedef struct hipDeviceProp_t {
     int directManagedMemAccessFromHost, pageableMemoryAccessUsesHostPageTables, maxTexture1D, maxTexture2D[2], maxTexture3D[3];
 } hipDeviceProp_t;
 
+#ifdef SIMRUN_CUDA
+#define SIMRUN_HIP_ONLY(...)
+#else
+#define SIMRUN_HIP_ONLY(...) __VA_ARGS__
+#endif
+
 /* Each attribute, and the property that it repeats. */
 #define SIMRUN_HIP_ATTRIBUTES(X) \
     X(WarpSize, warpSize) \
@@ -52,8 +58,8 @@ typedef struct hipDeviceProp_t {
     X(ComputeCapabilityMinor, minor) \
     X(ComputeMode, computeMode) \
     X(ClockRate, clockRate) \
-    X(ClockInstructionRate, clockInstructionRate) \
-    X(WallClockRate, clockRate) \
+    SIMRUN_HIP_ONLY(X(ClockInstructionRate, clockInstructionRate)) \
+    SIMRUN_HIP_ONLY(X(WallClockRate, clockRate)) \
     X(MemoryClockRate, memoryClockRate) \
     X(MemoryBusWidth, memoryBusWidth) \
     X(L2CacheSize, l2CacheSize) \
@@ -69,11 +75,11 @@ typedef struct hipDeviceProp_t {
     X(ManagedMemory, managedMemory) \
     X(ConcurrentManagedAccess, concurrentManagedAccess) \
     X(PageableMemoryAccess, pageableMemoryAccess) \
-    X(IsLargeBar, isLargeBar) \
+    SIMRUN_HIP_ONLY(X(IsLargeBar, isLargeBar)) \
     X(SharedMemPerBlockOptin, sharedMemPerBlockOptin) \
     X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor) \
     X(CooperativeMultiDeviceLaunch, cooperativeMultiDeviceLaunch) \
-    X(ImageSupport, imageSupport) \
+    SIMRUN_HIP_ONLY(X(ImageSupport, imageSupport)) \
     X(TextureAlignment, textureAlignment) \
     X(KernelExecTimeout, kernelExecTimeoutEnabled) \
     X(EccEnabled, ECCEnabled) \
