@@ -64,6 +64,7 @@ func translateNVCC(k *Kit, args []string, out io.Writer) (translated []string, a
 		} {
 			fmt.Fprintln(os.Stderr, "#$", line)
 		}
+		fmt.Fprintln(os.Stderr, ShellLine("ld", "-L"+root+"/lib64")) // where another language's link must look
 	}
 	translated, err = hipcc.FromNVCC(args, func(name string) ([]string, error) {
 		text, err := os.ReadFile(name)

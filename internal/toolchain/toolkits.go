@@ -28,7 +28,7 @@ var cmakePackages = map[string]map[string]string{
 	},
 }
 
-var cmakeVersions = map[string]string{"NVSHMEM": "3.4.5", "NCCL": "2.28.3", "CUB": "2.5.0", "hip": "6.4.0", "hipcub": "3.4.0", "rocshmem": "3.2.0", "rccl": "2.28.3"}
+var cmakeVersions = map[string]string{"NVSHMEM": "3.4.5", "NCCL": "2.21.5", "CUB": "2.5.0", "hip": "6.4.0", "hipcub": "3.4.0", "rocshmem": "3.2.0", "rccl": "2.21.5"}
 
 func (k *Kit) toolkitRoot(name string) string { return filepath.Join(k.prefix(), name) }
 

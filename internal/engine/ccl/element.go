@@ -32,7 +32,14 @@ var elements = [...]struct {
 
 const half, brain Element = 6, 9
 
-func (e Element) size() int     { return elements[e].engine.Size() }
+// Size is 0 for a number that is no type.
+func (e Element) Size() int {
+	if int(e) >= len(elements) {
+		return 0
+	}
+	return elements[e].engine.Size()
+}
+
 func (e Element) isFloat() bool { return e >= half }
 
 // An Operator is a reduction, by NCCL's number.
@@ -43,7 +50,12 @@ var operators = [...]struct {
 	engine *reduce.Op
 }{{"ncclSum", reduce.Sum}, {"ncclProd", reduce.Prod}, {"ncclMax", reduce.Max}, {"ncclMin", reduce.Min}, average: {"ncclAvg", reduce.Sum}}
 
-const average Operator = 4
+// The operators that others know by name.
+const (
+	Sum     Operator = 0
+	product Operator = 1
+	average Operator = 4
+)
 
 func (o Operator) fold(in, inout []byte, e Element) {
 	op := operators[o].engine

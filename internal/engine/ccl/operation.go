@@ -1,6 +1,7 @@
 package ccl
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -58,7 +59,7 @@ type Signature struct {
 	Peer     int // or the root
 }
 
-func (s Signature) bytes() int { return s.Count * s.Element.size() }
+func (s Signature) bytes() int { return s.Count * s.Element.Size() }
 
 func (s Signature) String() string {
 	text, k := fmt.Sprintf("of %d %s", s.Count, elements[s.Element].name), kinds[s.Kind]
@@ -83,6 +84,7 @@ type Operation struct {
 	Signature
 	Member   *Member
 	From, To unsafe.Pointer
+	Factor   []byte // if set, one element by which this member's are multiplied first
 	Name     string
 	PC       uintptr
 	Site     job.Site
@@ -141,6 +143,9 @@ func (o *Operation) deposit(p *part) {
 		p.data = r.AllocRaw(p.size)
 		copy(o.Member.data(p), bytesOf(source))
 	}
+	if o.Factor != nil {
+		product.fold(bytes.Repeat(o.Factor, p.size/len(o.Factor)), o.Member.data(p), o.Element)
+	}
 	r.On.Released.Announce(&p.sync)
 }
 
@@ -166,9 +171,9 @@ func (o *Operation) open() []byte {
 	return bytesOf(b)
 }
 
-func (o *Operation) collected(member, bytes int) {
+func (o *Operation) collected(member, size int) {
 	m := o.Member
-	m.rank.On.Collected.Announce(job.Message{Peer: m.seats[member].owner, Bytes: bytes, Site: o.Site})
+	m.rank.On.Collected.Announce(job.Message{Peer: m.seats[member].owner, Bytes: size, Site: o.Site})
 }
 
 // compare ends the job if another member's operation does not fit this one.

@@ -120,6 +120,16 @@ func (t *Team) AllToAll(dest, source datatype.Buffer) error {
 	return t.comm.Do(comm.Collective{Kind: comm.Alltoall, Send: comm.Blocks{First: source}, Recv: comm.Blocks{First: dest}, InPlace: dest == source})
 }
 
+// AllToAllUneven is AllToAll with a buffer of its own for each PE.
+func (t *Team) AllToAllUneven(dests, sources []datatype.Buffer) error {
+	for pe := range dests {
+		if err := t.pe.checkData(dests[pe], sources[pe]); err != nil {
+			return err
+		}
+	}
+	return t.comm.Do(comm.Collective{Kind: comm.Alltoallv, Send: comm.Blocks{List: sources}, Recv: comm.Blocks{List: dests}})
+}
+
 // Reduce combines the sources of all PEs, element by element, into every dest. The two may be the same.
 func (t *Team) Reduce(dest, source datatype.Buffer, op *reduce.Op) error {
 	if err := t.pe.checkData(dest, source); err != nil {

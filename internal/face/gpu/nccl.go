@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/ccl"
@@ -13,7 +14,8 @@ const ( //c:rccl_h
 	runtimeFailed   status = 1     // = ncclUnhandledCudaError
 	invalidArgument status = 4     // = ncclInvalidArgument
 	invalidUsage    status = 5     // = ncclInvalidUsage
-	ncclVersion            = 22803 // = NCCL_VERSION_CODE
+	factorOnHost           = 1     // = ncclScalarHostImmediate
+	ncclVersion            = 22105 // = NCCL_VERSION_CODE
 )
 
 // A uniqueID is the bytes that a program passes round, which need not be aligned.
@@ -33,8 +35,9 @@ func (id *uniqueID) engine() (held ccl.ID) {
 // A communicator is one GPU's ncclComm_t.
 type communicator struct {
 	*ccl.Member
-	ordinal int
-	last    device.Mark // its operations follow each other, whatever their streams
+	ordinal    int
+	scaledSums map[ccl.Operator]scaledSum
+	last       device.Mark // its operations follow each other, whatever their streams
 }
 
 func (m *communicator) number() int { return m.Number }
@@ -71,7 +74,7 @@ func (c *call) newCommunicatorID(id *uniqueID) status {
 
 func (c *call) keep(member *ccl.Member, ordinal int) handle {
 	h := c.newHandle()
-	c.communicators[h] = &communicator{Member: member, ordinal: ordinal}
+	c.communicators[h] = &communicator{Member: member, ordinal: ordinal, scaledSums: map[ccl.Operator]scaledSum{}}
 	return h
 }
 
@@ -137,6 +140,37 @@ func (c *call) describeCommunicator(h handle, to *int32, property func(*communic
 func (c *call) registerBuffer(h handle, base unsafe.Pointer, registration *unsafe.Pointer) status {
 	*registration = base
 	return c.checkCommunicator(h)
+}
+
+// A scaledSum is a reduction that the program has made.
+type scaledSum struct {
+	element ccl.Element
+	factor  []byte // on the device, it is read when the reduction runs
+}
+
+func (c *call) createScaledSum(h handle, result *ccl.Operator, factor unsafe.Pointer, element ccl.Element, residence int) status {
+	return c.onCommunicator(h, func(m *communicator) status {
+		if factor == nil || element.Size() == 0 {
+			return c.refuse(invalidArgument, fault.New(fault.Arg, "%s is passed a null factor, or a number that is no type", c.Name))
+		}
+		sum := scaledSum{element, unsafe.Slice((*byte)(factor), element.Size())}
+		if residence == factorOnHost {
+			sum.factor = slices.Clone(sum.factor)
+		}
+		*result = ccl.Operator(c.newHandle())
+		m.scaledSums[*result] = sum
+		return success
+	})
+}
+
+func (c *call) destroyScaledSum(h handle, operator ccl.Operator) status {
+	return c.onCommunicator(h, func(m *communicator) status {
+		if m.scaledSums[operator].factor == nil {
+			return c.refuse(invalidArgument, fault.New(fault.Op, "%s is passed a reduction that was not made for this communicator", c.Name))
+		}
+		delete(m.scaledSums, operator)
+		return success
+	})
 }
 
 func (c *call) drainCommunicator(h handle) status {

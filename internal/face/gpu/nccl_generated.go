@@ -117,11 +117,25 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 	case 3016: // ncclCommDeregister
 		comm := handle(a[1])
 		return c.checkCommunicator(comm)
-	case 3017: // ncclGroupStart
+	case 3017: // ncclRedOpCreatePreMulSum
+		operation := at[ccl.Operator](a[1])
+		factor := pointer(a[2])
+		element := ccl.Element(a[3])
+		residence := int(int32(a[4]))
+		comm := handle(a[5])
+		if operation == nil {
+			return invalidArgument
+		}
+		return c.createScaledSum(comm, operation, factor, element, residence)
+	case 3018: // ncclRedOpDestroy
+		operation := ccl.Operator(a[1])
+		comm := handle(a[2])
+		return c.destroyScaledSum(comm, operation)
+	case 3019: // ncclGroupStart
 		return c.startGroup()
-	case 3018: // ncclGroupEnd
+	case 3020: // ncclGroupEnd
 		return c.endGroup()
-	case 3019: // ncclSend
+	case 3021: // ncclSend
 		source := pointer(a[1])
 		count := int(a[2])
 		element := ccl.Element(a[3])
@@ -129,7 +143,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[5])
 		stream := handle(a[6])
 		return c.communicate(comm, stream, source, nil, signature(ccl.Send, count, element, 0, peer))
-	case 3020: // ncclRecv
+	case 3022: // ncclRecv
 		dest := pointer(a[1])
 		count := int(a[2])
 		element := ccl.Element(a[3])
@@ -137,7 +151,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[5])
 		stream := handle(a[6])
 		return c.communicate(comm, stream, nil, dest, signature(ccl.Receive, count, element, 0, peer))
-	case 3021: // ncclBroadcast
+	case 3023: // ncclBroadcast
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -146,7 +160,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[6])
 		stream := handle(a[7])
 		return c.communicate(comm, stream, source, dest, signature(ccl.Broadcast, count, element, 0, root))
-	case 3022: // ncclBcast
+	case 3024: // ncclBcast
 		buffer := pointer(a[1])
 		count := int(a[2])
 		element := ccl.Element(a[3])
@@ -154,7 +168,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[5])
 		stream := handle(a[6])
 		return c.communicate(comm, stream, buffer, buffer, signature(ccl.Broadcast, count, element, 0, root))
-	case 3023: // ncclReduce
+	case 3025: // ncclReduce
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -164,7 +178,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[7])
 		stream := handle(a[8])
 		return c.communicate(comm, stream, source, dest, signature(ccl.Reduce, count, element, operation, root))
-	case 3024: // ncclAllReduce
+	case 3026: // ncclAllReduce
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -173,7 +187,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[6])
 		stream := handle(a[7])
 		return c.communicate(comm, stream, source, dest, signature(ccl.AllReduce, count, element, operation, 0))
-	case 3025: // ncclReduceScatter
+	case 3027: // ncclReduceScatter
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -182,7 +196,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[6])
 		stream := handle(a[7])
 		return c.communicate(comm, stream, source, dest, signature(ccl.ReduceScatter, count, element, operation, 0))
-	case 3026: // ncclAllGather
+	case 3028: // ncclAllGather
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -190,7 +204,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[5])
 		stream := handle(a[6])
 		return c.communicate(comm, stream, source, dest, signature(ccl.AllGather, count, element, 0, 0))
-	case 3027: // ncclAlltoAll
+	case 3029: // ncclAlltoAll
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -198,7 +212,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[5])
 		stream := handle(a[6])
 		return c.communicate(comm, stream, source, dest, signature(ccl.AllToAll, count, element, 0, 0))
-	case 3028: // ncclAllToAll
+	case 3030: // ncclAllToAll
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -206,7 +220,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[5])
 		stream := handle(a[6])
 		return c.communicate(comm, stream, source, dest, signature(ccl.AllToAll, count, element, 0, 0))
-	case 3029: // ncclGather
+	case 3031: // ncclGather
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])
@@ -215,7 +229,7 @@ func (c *call) ncclFunction(function int, a *bridge.Args) status {
 		comm := handle(a[6])
 		stream := handle(a[7])
 		return c.communicate(comm, stream, source, dest, signature(ccl.Gather, count, element, 0, root))
-	case 3030: // ncclScatter
+	case 3032: // ncclScatter
 		source := pointer(a[1])
 		dest := pointer(a[2])
 		count := int(a[3])

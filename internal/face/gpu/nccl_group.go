@@ -74,6 +74,9 @@ func appendNew[T comparable](list []T, item T) []T {
 func (c *call) communicate(h, stream handle, from, to unsafe.Pointer, what ccl.Signature) status {
 	return c.onCommunicator(h, func(m *communicator) status {
 		o := &ccl.Operation{Signature: what, Member: m.Member, From: from, To: to, Name: c.Name, PC: c.PC, Site: c.rank.Site()}
+		if sum := m.scaledSums[what.Operator]; sum.factor != nil && sum.element == what.Element {
+			o.Operator, o.Factor = ccl.Sum, sum.factor
+		}
 		if err := o.Check(); err != nil {
 			return c.refuse(invalidArgument, err)
 		}

@@ -44,7 +44,7 @@ func (c *call) splitGridNumbered(parent handle, width int, row, column *teamNumb
 }
 
 func (c *call) describeStartFromMPI(attributes *startAttributes, communicator unsafe.Pointer) uint64 {
-	*(*uintptr)(unsafe.Pointer(&attributes.communicator)) = uintptr(communicator) // what was there may be no pointer
+	attributes.communicator = uint64(uintptr(communicator))
 	return 0
 }
 

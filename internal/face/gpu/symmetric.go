@@ -73,9 +73,9 @@ func (c *call) startAlone(provided *int32) uint64 {
 
 // startAttributes is rocshmem_init_attr_t and nvshmemx_init_attr_t.
 type startAttributes struct {
-	communicator *uint64
 	rank, ranks  int32
 	id           uniqueID
+	communicator uint64 // the address of one
 }
 
 func (c *call) uniqueID(id *uniqueID) uint64 {
@@ -92,10 +92,10 @@ func (c *call) startWith(flags int, attributes *startAttributes) uint64 {
 	switch {
 	case flags&(fromMPI|fromUniqueID) == 0:
 		return c.startAlone(nil)
-	case attributes == nil, flags&fromMPI != 0 && attributes.communicator == nil:
+	case attributes == nil, flags&fromMPI != 0 && attributes.communicator == 0:
 		c.refuseNull()
 	case flags&fromMPI != 0:
-		return c.startAmong(func() *comm.Comm { return c.ranksOf(*attributes.communicator) }, nil)
+		return c.startAmong(func() *comm.Comm { return c.ranksOf(*at[uint64](attributes.communicator)) }, nil)
 	}
 	return c.startAmong(func() *comm.Comm {
 		id := attributes.id.engine()

@@ -92,3 +92,23 @@ func (c *call) reduce(among members, dest datatype.Buffer, source unsafe.Pointer
 func (c *call) reduceScatter(among members, dest datatype.Buffer, source unsafe.Pointer, op *reduce.Op) uint64 {
 	return c.together(among, func(t *symmetric.Team) error { return t.ReduceScatter(dest, like(dest, source), op) })
 }
+
+// shares are the parts of an array that go to each PE, or come from each.
+type shares struct {
+	base            unsafe.Pointer
+	counts, offsets *int
+}
+
+func (s shares) list(pes int, t *datatype.Type) []datatype.Buffer {
+	list := make([]datatype.Buffer, pes)
+	for pe := range list {
+		list[pe] = buffer(unsafe.Add(s.base, unsafe.Slice(s.offsets, pes)[pe]*t.Size()), unsafe.Slice(s.counts, pes)[pe], t)
+	}
+	return list
+}
+
+func (c *call) allToAllUneven(team handle, t *datatype.Type, dest, source shares) uint64 {
+	pes := c.findTeam(team).host.Size()
+	to, from := dest.list(pes, t), source.list(pes, t) // now, since a parked thread's stack is moved away
+	return c.together(c.team(team), func(t *symmetric.Team) error { return t.AllToAllUneven(to, from) })
+}

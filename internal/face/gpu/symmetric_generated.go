@@ -540,22 +540,35 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 	case 1080: // [ctx_]pe_quiet
 		ctx := c.context(handle(a[1]))
 		return c.ordered(ctx.Quiet())
-	case 1081: // barrier_all_{wave|wg|on_stream}
+	case 1081: // buffer_register
+		return c.requireStarted()
+	case 1082: // buffer_unregister
+		return c.requireStarted()
+	case 1083: // buffer_unregister_all
+		return c.requireStarted()
+	case 1084: // [ctx_]$_p
+		ctx := c.context(handle(a[1]))
+		t := elements[a[2]]
+		dest := pointer(a[4])
+		value := a[5]
+		pe := int(int32(a[6]))
+		return c.putValue(ctx, dest, t, value, pe)
+	case 1085: // barrier_all_{wave|wg|on_stream}
 		ctx := c.context(handle(a[1]))
 		return c.barrier(ctx)
-	case 1082: // sync_all_{wave|wg|on_stream}
+	case 1086: // sync_all_{wave|wg|on_stream}
 		return c.sync(c.team(worldTeam))
-	case 1083: // [ctx_]barrier[_wave|_wg|_on_stream]
+	case 1087: // [ctx_]barrier[_wave|_wg|_on_stream]
 		ctx := c.context(handle(a[1]))
 		team := handle(a[4])
 		return c.barrierOf(ctx, c.team(team))
-	case 1084: // ctx_sync[_wave|_wg]
+	case 1088: // ctx_sync[_wave|_wg]
 		team := handle(a[4])
 		return c.sync(c.team(team))
-	case 1085: // [ctx_]team_sync[_wave|_wg|_on_stream]
+	case 1089: // [ctx_]team_sync[_wave|_wg|_on_stream]
 		team := handle(a[4])
 		return c.sync(c.team(team))
-	case 1086: // [ctx_]$_broadcast_{wave|wg}
+	case 1090: // [ctx_]$_broadcast_{wave|wg}
 		t := elements[a[2]]
 		team := handle(a[4])
 		dest := pointer(a[5])
@@ -563,21 +576,34 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(int32(a[7]))
 		peRoot := int(int32(a[8]))
 		return c.broadcast(c.team(team), buffer(dest, nelems, t), source, peRoot)
-	case 1087: // [ctx_]$_alltoall_{wave|wg}
+	case 1091: // [ctx_]$_alltoall_{wave|wg}
 		t := elements[a[2]]
 		team := handle(a[4])
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(int32(a[7]))
 		return c.allToAll(c.team(team), buffer(dest, nelems, t), source)
-	case 1088: // [ctx_]$_fcollect_{wave|wg}
+	case 1092: // $_alltoallv_wg
+		t := elements[a[2]]
+		team := handle(a[4])
+		dest := pointer(a[5])
+		destCounts := at[int](a[6])
+		destOffsets := at[int](a[7])
+		source := pointer(a[8])
+		sourceCounts := at[int](a[9])
+		sourceOffsets := at[int](a[10])
+		if destCounts == nil || destOffsets == nil || sourceCounts == nil || sourceOffsets == nil {
+			c.refuseNull()
+		}
+		return c.allToAllUneven(team, t, shares{dest, destCounts, destOffsets}, shares{source, sourceCounts, sourceOffsets})
+	case 1093: // [ctx_]$_fcollect_{wave|wg}
 		t := elements[a[2]]
 		team := handle(a[4])
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(int32(a[7]))
 		return c.collect(c.team(team), dest, buffer(source, nelems, t))
-	case 1089: // ctx_$_{sum|min|max|prod}_reduce_{wave|wg}
+	case 1094: // ctx_$_{sum|min|max|prod}_reduce_{wave|wg}
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := handle(a[4])
@@ -585,7 +611,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		source := pointer(a[6])
 		nreduce := int(int32(a[7]))
 		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 1090: // ctx_$_{and|or|xor}_reduce_{wave|wg}
+	case 1095: // ctx_$_{and|or|xor}_reduce_{wave|wg}
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := handle(a[4])
@@ -593,10 +619,10 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		source := pointer(a[6])
 		nreduce := int(int32(a[7]))
 		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 1091: // quiet_on_stream
+	case 1096: // quiet_on_stream
 		ctx := c.context(handle(a[1]))
 		return c.ordered(ctx.Quiet())
-	case 1092: // putmem_on_stream
+	case 1097: // putmem_on_stream
 		ctx := c.context(handle(a[1]))
 		mode := symmetric.Mode(a[3] == 0)
 		dest := pointer(a[4])
@@ -604,7 +630,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[6])
 		pe := int(int32(a[7]))
 		return c.put(ctx, buffer(dest, nelems, datatype.Byte), source, pe, mode)
-	case 1093: // getmem_on_stream
+	case 1098: // getmem_on_stream
 		ctx := c.context(handle(a[1]))
 		mode := symmetric.Mode(a[3] == 0)
 		dest := pointer(a[4])
@@ -612,7 +638,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[6])
 		pe := int(int32(a[7]))
 		return c.get(ctx, buffer(dest, nelems, datatype.Byte), source, pe, mode)
-	case 1094: // putmem_signal_on_stream
+	case 1099: // putmem_signal_on_stream
 		ctx := c.context(handle(a[1]))
 		mode := symmetric.Mode(a[3] == 0)
 		dest := pointer(a[4])
@@ -623,18 +649,18 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		sigOp := int(int32(a[9]))
 		pe := int(int32(a[10]))
 		return c.putSignal(ctx, buffer(dest, nelems, datatype.Byte), source, c.signal(sigAddr, signal, sigOp), pe, mode)
-	case 1095: // signal_wait_until_on_stream
+	case 1100: // signal_wait_until_on_stream
 		sigAddr := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.awaitSignal(sigAddr, cmp, val)
-	case 1096: // alltoallmem_on_stream
+	case 1101: // alltoallmem_on_stream
 		team := handle(a[4])
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		size := int(a[7])
 		return c.allToAll(c.team(team), buffer(dest, size, datatype.Byte), source)
-	case 1097: // broadcastmem_on_stream
+	case 1102: // broadcastmem_on_stream
 		team := handle(a[4])
 		dest := pointer(a[5])
 		source := pointer(a[6])

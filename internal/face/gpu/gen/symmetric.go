@@ -48,6 +48,7 @@ var typeSets = map[string]string{
 	"brain":      "bfloat16",
 	"comparable": "short ushort " + standardTypes,
 	"sized":      "8 16 32 64 128",
+	"wide":       "int64",
 	"untyped":    "mem 8 16 32 64 128",
 }
 

@@ -69,7 +69,7 @@ func parseRow(line string) (row, bool) {
 var goValues = map[string]string{
 	"int": "int(int32(%s))", "unsigned": "int(uint32(%s))", "long": "int(%s)", "size_t": "int(%s)", "uint64_t": "%s",
 	"void *": "pointer(%s)", "const void *": "pointer(%s)", "void **": "at[unsafe.Pointer](%s)",
-	"int *": "at[int32](%s)", "unsigned *": "at[uint32](%s)", "size_t *": "at[int](%s)",
+	"int *": "at[int32](%s)", "unsigned *": "at[uint32](%s)", "size_t *": "at[int](%s)", "const size_t *": "at[int](%s)",
 	"float *": "at[float32](%s)",
 
 	"hipStream_t": "handle(%s)", "hipStream_t *": "at[handle](%s)", "hipEvent_t": "handle(%s)", "hipEvent_t *": "at[handle](%s)",
@@ -81,6 +81,7 @@ var goValues = map[string]string{
 
 	"ncclComm_t": "handle(%s)", "ncclComm_t *": "at[handle](%s)", "ncclUniqueId": "at[uniqueID](%s)", "ncclUniqueId *": "at[uniqueID](%s)",
 	"ncclDataType_t": "ccl.Element(%s)", "ncclRedOp_t": "ccl.Operator(%s)", "ncclResult_t *": "at[int32](%s)",
+	"ncclRedOp_t *": "at[ccl.Operator](%s)", "ncclScalarResidence_t": "int(int32(%s))",
 
 	"ptrdiff_t": "int(%s)", "nvshmem_team_t": "teamNumber(%s).handle()", "nvshmem_team_t *": "at[teamNumber](%s)",
 	"nvshmemx_uniqueid_t *": "at[uniqueID](%s)", "const nvshmemx_uniqueid_t *": "at[uniqueID](%s)", "rocshmem_uniqueid_t *": "at[uniqueID](%s)",

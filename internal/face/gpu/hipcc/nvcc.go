@@ -13,7 +13,7 @@ var (
 	nvccDropped = strings.Fields(`lineinfo generate-line-info G device-debug use_fast_math expt-relaxed-constexpr expt-extended-lambda
 		extended-lambda forward-unknown-to-host-compiler forward-unknown-to-host-linker forward-unknown-opts m64 keep save-temps dlto
 		dlink-time-opt restrict res-usage resource-usage src-in-ptx source-in-ptx Wno-deprecated-gpu-targets allow-unsupported-compiler
-		extra-device-vectorization display-error-number err-no Wext-lambda-captures-this no-compress use-local-env verbose`)
+		extra-device-vectorization display-error-number err-no Wext-lambda-captures-this no-compress use-local-env v verbose`)
 	nvccDroppedWithValue = strings.Fields(`gencode generate-code arch gpu-architecture code gpu-code ccbin compiler-bindir rdc
 		relocatable-device-code Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xfatbin maxrregcount t threads cudart cudadevrt
 		keep-dir ftz prec-div prec-sqrt fmad diag-suppress diag-warn diag-error Werror machine split-compile dopt

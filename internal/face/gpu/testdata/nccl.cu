@@ -12,7 +12,7 @@
 constexpr int size = 3;
 
 struct Data {
-    int in[size], sum[size], gathered[size], share, ring[2], root, largest, pair;
+    int in[size], sum[size], gathered[size], share, ring[2], root, largest, pair, scaled;
     __nv_bfloat16 mean;
 };
 
@@ -44,6 +44,9 @@ void correct(std::vector<Gpu> &gpus) {
         OK(ncclBroadcast(d->in + 2, &d->root, 1, ncclInt, 2, g.comm, g.stream));
         for (int i = 0; i < 2; i++) OK(ncclSend(d->in + i, 1, ncclInt, (g.rank + 1) % size, g.comm, g.stream));
         for (int i = 0; i < 2; i++) OK(ncclRecv(d->ring + i, 1, ncclInt, (g.rank + size - 1) % size, g.comm, g.stream));
+        ncclRedOp_t timesRank;
+        OK(ncclRedOpCreatePreMulSum(&timesRank, &g.rank, ncclInt, ncclScalarHostImmediate, g.comm));
+        OK(ncclAllReduce(d->in + 1, &d->scaled, 1, ncclInt, timesRank, g.comm, g.stream) || ncclRedOpDestroy(timesRank, g.comm));
         if (g.part) OK(ncclBroadcast(d->in, &d->pair, 1, ncclInt, 0, g.part, g.stream));
     }
     OK(ncclGroupEnd());
@@ -53,6 +56,7 @@ void correct(std::vector<Gpu> &gpus) {
         OK(cudaStreamSynchronize(g.stream) || cudaMemcpy(&d, g.d, sizeof d, cudaMemcpyDeviceToHost));
         CHECK(d.sum[0] == 3 && d.sum[2] == 300 && __bfloat162float(d.mean) == 3 && d.gathered[2] == 20 && d.share == d.sum[g.rank]);
         CHECK(d.largest == (g.rank == 1 ? 2 : 0) && d.root == 200 && d.ring[0] == before && d.ring[1] == 10 * before && d.pair == (g.rank ? 2 : 0));
+        CHECK(d.scaled == 50);
         if (g.part) OK(ncclCommDestroy(g.part));
     }
 }

@@ -1,6 +1,7 @@
 // NVSHMEM, for 4 PEs. The argument is a way to start, or a mistake, whose line is marked with it.
 #include <cassert>
 #include <cuda.h>
+#include <cuda_fp8.h>
 #include <mpi.h>
 #include <nvshmem.h>
 #include <nvshmemx.h>
@@ -87,6 +88,7 @@ void correct(Heap *h, cudaStream_t stream, int me) {
     OK(cudaMemcpyAsync(&seen, h, sizeof seen, cudaMemcpyDeviceToHost, stream) || cudaStreamSynchronize(stream));
     CHECK(float(seen.brain[1]) == 8 && float(seen.half[1]) == (me | 1) + 0.5f && seen.counter == (me ? 0 : 4 * threads));
     CHECK(seen.in[0] == 100 * (2 + me % 2) && seen.in[1] == 600 + 4 * me && seen.in[4] == 100 * (me ^ 1) + 3);
+    CHECK(float(__nv_fp8_e4m3(seen.half[1])) == (me | 1) + 0.5f && float(__nv_fp8_e4m3(1e9f)) == 448 && float(__nv_fp8_e5m2(-4.5f)) == -4);
     nvshmem_team_destroy(row);
     nvshmem_team_destroy(column);
     lend(me);

@@ -11,10 +11,10 @@
 #include <hip/hip_fp16.h>
 
 #define NCCL_MAJOR 2
-#define NCCL_MINOR 28
-#define NCCL_PATCH 3
+#define NCCL_MINOR 21
+#define NCCL_PATCH 5
 #define NCCL_SUFFIX ""
-#define NCCL_VERSION_CODE 22803
+#define NCCL_VERSION_CODE 22105
 #define NCCL_VERSION(major, minor, patch) ((major) * ((major) <= 2 && (minor) <= 8 ? 1000 : 10000) + (minor) * 100 + (patch))
 
 #define NCCL_UNIQUE_ID_BYTES 128
@@ -49,7 +49,8 @@ typedef enum ncclResult_t {
     ncclNumResults
 } ncclResult_t;
 
-typedef enum ncclRedOp_t { ncclSum, ncclProd, ncclMax, ncclMin, ncclAvg, ncclNumOps } ncclRedOp_t;
+typedef enum ncclRedOp_t { ncclSum, ncclProd, ncclMax, ncclMin, ncclAvg, ncclNumOps, ncclMaxRedOp = INT_MAX } ncclRedOp_t;
+typedef enum ncclScalarResidence_t { ncclScalarDevice, ncclScalarHostImmediate } ncclScalarResidence_t;
 
 typedef enum ncclDataType_t {
     ncclInt8,
