@@ -667,29 +667,29 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[7])
 		peRoot := int(int32(a[8]))
 		return c.broadcast(c.team(team), buffer(dest, nelems, datatype.Byte), source, peRoot)
-	case 2000: // init
+	case 2000: // nvshmem_init
 		return c.startAlone(nil)
-	case 2001: // init_thread
+	case 2001: // nvshmem_init_thread
 		provided := at[int32](a[5])
 		if provided == nil {
 			c.refuseNull()
 		}
 		return c.startAlone(provided)
-	case 2002: // init_attr
+	case 2002: // nvshmem_init_attr
 		flags := int(uint32(a[4]))
 		optionalAttributes := at[startAttributes](a[5])
 		return c.startWith(flags, optionalAttributes)
-	case 2003: // hostlib_init_attr
+	case 2003: // nvshmem_hostlib_init_attr
 		flags := int(uint32(a[4]))
 		optionalAttributes := at[startAttributes](a[5])
 		return c.startWith(flags, optionalAttributes)
-	case 2004: // get_uniqueid
+	case 2004: // nvshmem_get_uniqueid
 		id := at[uniqueID](a[4])
 		if id == nil {
 			c.refuseNull()
 		}
 		return c.uniqueID(id)
-	case 2005: // set_attr_uniqueid_args
+	case 2005: // nvshmem_set_attr_uniqueid_args
 		rank := int(int32(a[4]))
 		ranks := int(int32(a[5]))
 		id := at[uniqueID](a[6])
@@ -698,78 +698,78 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.describeStart(attributes, id, rank, ranks)
-	case 2006: // set_attr_mpi_comm_args
+	case 2006: // nvshmem_set_attr_mpi_comm_args
 		comm := pointer(a[4])
 		attributes := at[startAttributes](a[5])
 		if attributes == nil {
 			c.refuseNull()
 		}
 		return c.describeStartFromMPI(attributes, comm)
-	case 2007: // init_status
+	case 2007: // nvshmem_init_status
 		return c.startStatus()
-	case 2008: // finalize
+	case 2008: // nvshmem_finalize
 		return c.finalize()
-	case 2009: // hostlib_finalize
+	case 2009: // nvshmem_hostlib_finalize
 		return c.finalize()
-	case 2010: // query_thread
+	case 2010: // nvshmem_query_thread
 		provided := at[int32](a[4])
 		if provided == nil {
 			c.refuseNull()
 		}
 		return c.threadLevel(provided)
-	case 2011: // global_exit
+	case 2011: // nvshmem_global_exit
 		status := int(int32(a[4]))
 		return c.exit(status)
-	case 2012: // my_pe
+	case 2012: // nvshmem_my_pe
 		return c.number(c.pe().Me())
-	case 2013: // n_pes
+	case 2013: // nvshmem_n_pes
 		return c.number(c.pe().Size())
-	case 2014: // malloc
+	case 2014: // nvshmem_malloc
 		size := int(a[4])
 		return c.allocateSymmetric(size)
-	case 2015: // calloc
+	case 2015: // nvshmem_calloc
 		count := int(a[4])
 		size := int(a[5])
 		return c.allocateArray(count, size)
-	case 2016: // align
+	case 2016: // nvshmem_align
 		alignment := int(a[4])
 		size := int(a[5])
 		return c.allocateAligned(alignment, size)
-	case 2017: // free
+	case 2017: // nvshmem_free
 		ptr := pointer(a[4])
 		return c.freeSymmetric(ptr)
-	case 2018: // ptr
+	case 2018: // nvshmem_ptr
 		dest := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.directPointer(dest, pe)
-	case 2019: // mc_ptr
+	case 2019: // nvshmem_mc_ptr
 		team := teamNumber(a[4]).handle()
 		return c.multicastPointer(team)
-	case 2020: // buffer_register
+	case 2020: // nvshmem_buffer_register
 		return c.requireStarted()
-	case 2021: // buffer_unregister
+	case 2021: // nvshmem_buffer_unregister
 		return c.requireStarted()
-	case 2022: // buffer_unregister_all
+	case 2022: // nvshmem_buffer_unregister_all
 		return c.requireStarted()
-	case 2023: // buffer_register_symmetric
+	case 2023: // nvshmem_buffer_register_symmetric
 		ptr := pointer(a[4])
 		size := int(a[5])
 		return c.lendToHeap(ptr, size)
-	case 2024: // buffer_unregister_symmetric
+	case 2024: // nvshmem_buffer_unregister_symmetric
 		ptr := pointer(a[4])
 		return c.takeFromHeap(ptr)
-	case 2025: // team_my_pe
+	case 2025: // nvshmem_team_my_pe
 		team := teamNumber(a[4]).handle()
 		return c.teamMyPE(team)
-	case 2026: // team_n_pes
+	case 2026: // nvshmem_team_n_pes
 		team := teamNumber(a[4]).handle()
 		return c.teamSize(team)
-	case 2027: // team_translate_pe
+	case 2027: // nvshmem_team_translate_pe
 		srcTeam := teamNumber(a[4]).handle()
 		srcPE := int(int32(a[5]))
 		destTeam := teamNumber(a[6]).handle()
 		return c.translate(srcTeam, srcPE, destTeam)
-	case 2028: // team_split_strided
+	case 2028: // nvshmem_team_split_strided
 		parent := teamNumber(a[4]).handle()
 		start := int(int32(a[5]))
 		stride := int(int32(a[6]))
@@ -779,7 +779,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.splitNumbered(parent, start, stride, size, newTeam)
-	case 2029: // team_split_2d
+	case 2029: // nvshmem_team_split_2d
 		parent := teamNumber(a[4]).handle()
 		width := int(int32(a[5]))
 		row := at[teamNumber](a[8])
@@ -788,16 +788,16 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.splitGridNumbered(parent, width, row, column)
-	case 2030: // team_destroy
+	case 2030: // nvshmem_team_destroy
 		team := teamNumber(a[4]).handle()
 		return c.destroyTeam(team)
-	case 2031: // fence
+	case 2031: // nvshmem_fence
 		ctx := c.context(handle(a[1]))
 		return c.ordered(ctx.Fence())
-	case 2032: // quiet[_on_stream]
+	case 2032: // nvshmem_quiet[_on_stream]
 		ctx := c.context(handle(a[1]))
 		return c.ordered(ctx.Quiet())
-	case 2033: // $_put[_nbi][_warp|_block|_on_stream]
+	case 2033: // nvshmem_$_put[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -806,7 +806,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[6])
 		pe := int(int32(a[7]))
 		return c.put(ctx, buffer(dest, nelems, t), source, pe, mode)
-	case 2034: // $_get[_nbi][_warp|_block|_on_stream]
+	case 2034: // nvshmem_$_get[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -815,7 +815,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[6])
 		pe := int(int32(a[7]))
 		return c.get(ctx, buffer(dest, nelems, t), source, pe, mode)
-	case 2035: // put$[_nbi][_warp|_block|_on_stream]
+	case 2035: // nvshmem_put$[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -824,7 +824,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[6])
 		pe := int(int32(a[7]))
 		return c.put(ctx, buffer(dest, nelems, t), source, pe, mode)
-	case 2036: // get$[_nbi][_warp|_block|_on_stream]
+	case 2036: // nvshmem_get$[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -833,20 +833,20 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[6])
 		pe := int(int32(a[7]))
 		return c.get(ctx, buffer(dest, nelems, t), source, pe, mode)
-	case 2037: // $_p[_on_stream]
+	case 2037: // nvshmem_$_p[_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.putValue(ctx, dest, t, value, pe)
-	case 2038: // $_g
+	case 2038: // nvshmem_$_g
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		source := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.getValue(ctx, source, t, pe)
-	case 2039: // $_iput[_warp|_block|_on_stream]
+	case 2039: // nvshmem_$_iput[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -857,7 +857,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[8])
 		pe := int(int32(a[9]))
 		return c.effect(ctx.Put(c.strided(dest, destStride, nelems, t), c.strided(source, sourceStride, nelems, t), pe, mode))
-	case 2040: // $_iget[_warp|_block|_on_stream]
+	case 2040: // nvshmem_$_iget[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -868,7 +868,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[8])
 		pe := int(int32(a[9]))
 		return c.effect(ctx.Get(c.strided(dest, destStride, nelems, t), c.strided(source, sourceStride, nelems, t), pe, mode))
-	case 2041: // iput$[_warp|_block|_on_stream]
+	case 2041: // nvshmem_iput$[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -879,7 +879,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[8])
 		pe := int(int32(a[9]))
 		return c.effect(ctx.Put(c.strided(dest, destStride, nelems, t), c.strided(source, sourceStride, nelems, t), pe, mode))
-	case 2042: // iget$[_warp|_block|_on_stream]
+	case 2042: // nvshmem_iget$[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -890,7 +890,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[8])
 		pe := int(int32(a[9]))
 		return c.effect(ctx.Get(c.strided(dest, destStride, nelems, t), c.strided(source, sourceStride, nelems, t), pe, mode))
-	case 2043: // $_put_signal[_nbi][_warp|_block|_on_stream]
+	case 2043: // nvshmem_$_put_signal[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -902,7 +902,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		sigOp := int(int32(a[9]))
 		pe := int(int32(a[10]))
 		return c.putSignal(ctx, buffer(dest, nelems, t), source, c.signal(sigAddr, signal, sigOp), pe, mode)
-	case 2044: // put$_signal[_nbi][_warp|_block|_on_stream]
+	case 2044: // nvshmem_put$_signal[_nbi][_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		mode := symmetric.Mode(a[3] == 0)
@@ -914,47 +914,47 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		sigOp := int(int32(a[9]))
 		pe := int(int32(a[10]))
 		return c.putSignal(ctx, buffer(dest, nelems, t), source, c.signal(sigAddr, signal, sigOp), pe, mode)
-	case 2045: // signal_op[_on_stream]
+	case 2045: // nvshmem_signal_op[_on_stream]
 		ctx := c.context(handle(a[1]))
 		sigAddr := pointer(a[4])
 		signal := a[5]
 		sigOp := int(int32(a[6]))
 		pe := int(int32(a[7]))
 		return c.raise(ctx, c.signal(sigAddr, signal, sigOp), pe)
-	case 2046: // signal_fetch
+	case 2046: // nvshmem_signal_fetch
 		sigAddr := pointer(a[4])
 		return c.fetchSignal(sigAddr)
-	case 2047: // signal_wait_until
+	case 2047: // nvshmem_signal_wait_until
 		sigAddr := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.awaitSignal(sigAddr, cmp, val)
-	case 2048: // signal_wait_until_on_stream
+	case 2048: // nvshmem_signal_wait_until_on_stream
 		sigAddr := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.awaitSignal(sigAddr, cmp, val)
-	case 2049: // $_atomic_fetch
+	case 2049: // nvshmem_$_atomic_fetch
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		source := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.fetch(ctx, atomic(source, t, pe, reduce.NoOp, 0))
-	case 2050: // $_atomic_set
+	case 2050: // nvshmem_$_atomic_set
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.update(ctx, atomic(dest, t, pe, reduce.Replace, value))
-	case 2051: // $_atomic_swap
+	case 2051: // nvshmem_$_atomic_swap
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.fetch(ctx, atomic(dest, t, pe, reduce.Replace, value))
-	case 2052: // $_atomic_compare_swap
+	case 2052: // nvshmem_$_atomic_compare_swap
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
@@ -962,33 +962,33 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		value := a[6]
 		pe := int(int32(a[7]))
 		return c.fetch(ctx, compareSwap(dest, t, pe, cond, value))
-	case 2053: // $_atomic_fetch_inc
+	case 2053: // nvshmem_$_atomic_fetch_inc
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.fetch(ctx, atomic(dest, t, pe, reduce.Sum, 1))
-	case 2054: // $_atomic_inc
+	case 2054: // nvshmem_$_atomic_inc
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		pe := int(int32(a[5]))
 		return c.update(ctx, atomic(dest, t, pe, reduce.Sum, 1))
-	case 2055: // $_atomic_fetch_add
+	case 2055: // nvshmem_$_atomic_fetch_add
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.fetch(ctx, atomic(dest, t, pe, reduce.Sum, value))
-	case 2056: // $_atomic_add
+	case 2056: // nvshmem_$_atomic_add
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		dest := pointer(a[4])
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.update(ctx, atomic(dest, t, pe, reduce.Sum, value))
-	case 2057: // $_atomic_fetch_{and|or|xor}
+	case 2057: // nvshmem_$_atomic_fetch_{and|or|xor}
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		op := operations[a[3]]
@@ -996,7 +996,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.fetch(ctx, atomic(dest, t, pe, op, value))
-	case 2058: // $_atomic_{and|or|xor}
+	case 2058: // nvshmem_$_atomic_{and|or|xor}
 		ctx := c.context(handle(a[1]))
 		t := elements[a[2]]
 		op := operations[a[3]]
@@ -1004,13 +1004,13 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		value := a[5]
 		pe := int(int32(a[6]))
 		return c.update(ctx, atomic(dest, t, pe, op, value))
-	case 2059: // $_wait_until[_on_stream]
+	case 2059: // nvshmem_$_wait_until[_on_stream]
 		t := elements[a[2]]
 		ivar := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.wait(watch(buffer(ivar, 1, t), symmetric.All, nil, cmp, val, nil), nil)
-	case 2060: // $_wait_until_all[_on_stream]
+	case 2060: // nvshmem_$_wait_until_all[_on_stream]
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1018,7 +1018,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, val, nil), nil)
-	case 2061: // $_wait_until_any
+	case 2061: // nvshmem_$_wait_until_any
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1026,7 +1026,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, val, nil), nil)
-	case 2062: // $_wait_until_some
+	case 2062: // nvshmem_$_wait_until_some
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1038,7 +1038,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, val, nil), indices)
-	case 2063: // $_wait_until_all_vector[_on_stream]
+	case 2063: // nvshmem_$_wait_until_all_vector[_on_stream]
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1046,7 +1046,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, 0, vals), nil)
-	case 2064: // $_wait_until_any_vector
+	case 2064: // nvshmem_$_wait_until_any_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1054,7 +1054,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, 0, vals), nil)
-	case 2065: // $_wait_until_some_vector
+	case 2065: // nvshmem_$_wait_until_some_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1066,13 +1066,13 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.wait(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, 0, vals), indices)
-	case 2066: // $_test
+	case 2066: // nvshmem_$_test
 		t := elements[a[2]]
 		ivar := pointer(a[4])
 		cmp := int(int32(a[5]))
 		val := a[6]
 		return c.test(watch(buffer(ivar, 1, t), symmetric.All, nil, cmp, val, nil))
-	case 2067: // $_test_all
+	case 2067: // nvshmem_$_test_all
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1080,7 +1080,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.test(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, val, nil))
-	case 2068: // $_test_any
+	case 2068: // nvshmem_$_test_any
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1088,7 +1088,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		val := a[8]
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, val, nil), nil)
-	case 2069: // $_test_some
+	case 2069: // nvshmem_$_test_some
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1100,7 +1100,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, val, nil), indices)
-	case 2070: // $_test_all_vector
+	case 2070: // nvshmem_$_test_all_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1108,7 +1108,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.test(watch(buffer(ivars, nelems, t), symmetric.All, status, cmp, 0, vals))
-	case 2071: // $_test_any_vector
+	case 2071: // nvshmem_$_test_any_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1116,7 +1116,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		cmp := int(int32(a[7]))
 		vals := pointer(a[8])
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Any, status, cmp, 0, vals), nil)
-	case 2072: // $_test_some_vector
+	case 2072: // nvshmem_$_test_some_vector
 		t := elements[a[2]]
 		ivars := pointer(a[4])
 		nelems := int(a[5])
@@ -1128,22 +1128,22 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 			c.refuseNull()
 		}
 		return c.testWhich(watch(buffer(ivars, nelems, t), symmetric.Some, status, cmp, 0, vals), indices)
-	case 2073: // barrier_all[_warp|_block|_on_stream]
+	case 2073: // nvshmem_barrier_all[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		return c.barrier(ctx)
-	case 2074: // sync_all[_warp|_block|_on_stream]
+	case 2074: // nvshmem_sync_all[_warp|_block|_on_stream]
 		return c.sync(c.team(worldTeam))
-	case 2075: // barrier[_warp|_block|_on_stream]
+	case 2075: // nvshmem_barrier[_warp|_block|_on_stream]
 		ctx := c.context(handle(a[1]))
 		team := teamNumber(a[4]).handle()
 		return c.barrierOf(ctx, c.team(team))
-	case 2076: // team_sync[_warp|_block|_on_stream]
+	case 2076: // nvshmem_team_sync[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		return c.sync(c.team(team))
-	case 2077: // sync
+	case 2077: // nvshmem_sync
 		team := teamNumber(a[4]).handle()
 		return c.sync(c.team(team))
-	case 2078: // $_broadcast[_warp|_block|_on_stream]
+	case 2078: // nvshmem_$_broadcast[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
@@ -1151,40 +1151,40 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		nelems := int(a[7])
 		peRoot := int(int32(a[8]))
 		return c.broadcast(c.team(team), buffer(dest, nelems, t), source, peRoot)
-	case 2079: // broadcastmem[_warp|_block|_on_stream]
+	case 2079: // nvshmem_broadcastmem[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		peRoot := int(int32(a[8]))
 		return c.broadcast(c.team(team), buffer(dest, nelems, datatype.Byte), source, peRoot)
-	case 2080: // $_alltoall[_warp|_block|_on_stream]
+	case 2080: // nvshmem_$_alltoall[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.allToAll(c.team(team), buffer(dest, nelems, t), source)
-	case 2081: // alltoallmem[_warp|_block|_on_stream]
+	case 2081: // nvshmem_alltoallmem[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.allToAll(c.team(team), buffer(dest, nelems, datatype.Byte), source)
-	case 2082: // $_fcollect[_warp|_block|_on_stream]
+	case 2082: // nvshmem_$_fcollect[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.collect(c.team(team), dest, buffer(source, nelems, t))
-	case 2083: // fcollectmem[_warp|_block|_on_stream]
+	case 2083: // nvshmem_fcollectmem[_warp|_block|_on_stream]
 		team := teamNumber(a[4]).handle()
 		dest := pointer(a[5])
 		source := pointer(a[6])
 		nelems := int(a[7])
 		return c.collect(c.team(team), dest, buffer(source, nelems, datatype.Byte))
-	case 2084: // $_{sum|min|max|prod}_reduce[_warp|_block|_on_stream]
+	case 2084: // nvshmem_$_{sum|min|max|prod}_reduce[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := teamNumber(a[4]).handle()
@@ -1192,7 +1192,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		source := pointer(a[6])
 		nreduce := int(a[7])
 		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 2085: // $_{and|or|xor}_reduce[_warp|_block|_on_stream]
+	case 2085: // nvshmem_$_{and|or|xor}_reduce[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := teamNumber(a[4]).handle()
@@ -1200,7 +1200,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		source := pointer(a[6])
 		nreduce := int(a[7])
 		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 2086: // $_{sum|min|max|prod}_reduce[_warp|_block|_on_stream]
+	case 2086: // nvshmem_$_{sum|min|max|prod}_reduce[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := teamNumber(a[4]).handle()
@@ -1208,7 +1208,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		source := pointer(a[6])
 		nreduce := int(a[7])
 		return c.reduce(c.team(team), buffer(dest, nreduce, t), source, op.OnBrainFloats())
-	case 2087: // $_{sum|min|max|prod}_reducescatter[_warp|_block|_on_stream]
+	case 2087: // nvshmem_$_{sum|min|max|prod}_reducescatter[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := teamNumber(a[4]).handle()
@@ -1216,7 +1216,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		source := pointer(a[6])
 		nreduce := int(a[7])
 		return c.reduceScatter(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 2088: // $_{and|or|xor}_reducescatter[_warp|_block|_on_stream]
+	case 2088: // nvshmem_$_{and|or|xor}_reducescatter[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := teamNumber(a[4]).handle()
@@ -1224,7 +1224,7 @@ func (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {
 		source := pointer(a[6])
 		nreduce := int(a[7])
 		return c.reduceScatter(c.team(team), buffer(dest, nreduce, t), source, op)
-	case 2089: // $_{sum|min|max|prod}_reducescatter[_warp|_block|_on_stream]
+	case 2089: // nvshmem_$_{sum|min|max|prod}_reducescatter[_warp|_block|_on_stream]
 		t := elements[a[2]]
 		op := operations[a[3]]
 		team := teamNumber(a[4]).handle()

@@ -244,7 +244,11 @@ func symmetricDispatch(rows []row) (*emit.Text, error) {
 	}
 	out.Line("}\n\nfunc (c *call) symmetricFunction(function int, a *bridge.Args) uint64 {\nswitch function {")
 	for _, r := range rows {
-		out.Line("case %d: // %s", r.number, r.name)
+		if r.number < 2*functionsPerTable {
+			out.Line("case %d: // %s", r.number, r.name)
+		} else {
+			out.Line("case %d: // %s%s", r.number, nvidia.prefix, r.name)
+		}
 		for _, implicit := range implicitArguments {
 			if uses(r.binding, implicit[0]) {
 				out.Line("%s := %s", implicit[0], implicit[1])

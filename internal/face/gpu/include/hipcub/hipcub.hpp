@@ -11,6 +11,13 @@
 #include <numeric>
 #include <vector>
 
+// Programs count on what the real header brings in.
+#include <array>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <tuple>
+
 #ifdef SIMRUN_CUDA
 #define CUB_VERSION 200500
 #endif
