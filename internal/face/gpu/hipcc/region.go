@@ -20,12 +20,15 @@ var unmaskedOperations = []string{
 
 var controlKeywords = []string{"if", "switch", "for", "while", "do"}
 
+// anyCall, among the waveNames, says that no call can be ruled out by its name.
+const anyCall = "operator"
+
 // waveNames are the functions that use the active lanes, themselves or through others.
 type waveNames map[string]bool
 
 func (names waveNames) usedIn(tokens file) bool {
 	return slices.ContainsFunc(tokens, func(t token) bool {
-		return names[t.text] || names["operator"] && t.text == "(" || strings.HasPrefix(t.text, "roc") && strings.HasSuffix(t.text, "_wave")
+		return names[t.text] || names[anyCall] && t.text == "(" || strings.HasPrefix(t.text, "roc") && strings.HasSuffix(t.text, "_wave")
 	})
 }
 
@@ -34,8 +37,8 @@ func (f file) markRegions(functions []function) {
 	for _, name := range unmaskedOperations {
 		names[name] = true
 	}
-	functions = slices.DeleteFunc(slices.Clone(functions), func(fn function) bool { return fn.alsoOnHost })
-	callable := slices.Concat(functions, f.namedLambdas(functions))
+	functions = slices.DeleteFunc(slices.Clone(functions), func(fn function) bool { return fn.constexpr })
+	callable := slices.Concat(functions, f.lambdas(functions))
 	for grown := true; grown; {
 		grown = false
 		for _, fn := range callable {
@@ -54,13 +57,16 @@ func (f file) markRegions(functions []function) {
 	}
 }
 
-// namedLambdas finds each "name = [" within the functions.
-func (f file) namedLambdas(functions []function) (lambdas []function) {
+// lambdas finds those within the functions. One that is passed on has no name, as an operator has none at its call.
+func (f file) lambdas(functions []function) (lambdas []function) {
 	for _, fn := range functions {
 		for i := fn.body; i < fn.last; i++ {
 			if f.isName(i) && f.reads(i+1, "=", "[") {
 				last, _ := f.find(i, ";")
 				lambdas = append(lambdas, function{name: f[i].text, body: i + 1, last: last})
+			} else if (f[i].text == "(" || f[i].text == ",") && f.at(i+1) == "[" {
+				last, _ := f.find(i+1, ",")
+				lambdas = append(lambdas, function{name: anyCall, body: i + 1, last: last})
 			}
 		}
 	}

@@ -25,6 +25,7 @@ type function struct {
 	body, last int // the braces; without them, both are the end of the declaration
 	kernel     bool
 	alsoOnHost bool
+	constexpr  bool
 	bounds     string // the arguments of __launch_bounds__
 }
 
@@ -87,7 +88,7 @@ func (f file) function(mark int) function {
 	for i := f.specifiersStart(mark); i < fn.body; i = f.next(i) {
 		switch {
 		case f[i].text == "__host__" || f[i].text == "constexpr":
-			fn.alsoOnHost = true
+			fn.alsoOnHost, fn.constexpr = true, fn.constexpr || f[i].text == "constexpr"
 		case f[i].text == "__launch_bounds__":
 			fn.bounds = f.oneLine(i+2, f[i+1].partner)
 		case fn.name == "" && f[i].text == "operator":

@@ -10,7 +10,17 @@ __global__ void total(int *values) {
     rocshmem_int_alltoallv_wg(ROCSHMEM_TEAM_WORLD, values + 3, counts, offsets, values + 1, counts, offsets);
 }
 
+template <class Count> __host__ __device__ int in_both_arms(Count count) {
+    if (threadIdx.x % 2) return count();
+    return count();
+}
+
+__global__ void arms() {
+    if (in_both_arms([] { return __popcll(__ballot(1)); }) != warpSize / 2) abort();
+}
+
 int main() {
+    arms<<<1, 64>>>();
     rocshmem_init();
     int *values = (int *)rocshmem_calloc(4, sizeof(int));
     values[0] = 1;
