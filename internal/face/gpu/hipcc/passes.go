@@ -20,7 +20,7 @@ type span struct {
 func (f file) deviceSpans(functions []function) (spans []span) {
 	ends := map[int]int{}
 	for _, fn := range functions {
-		if !fn.alsoOnHost && !f[fn.first].system {
+		if !fn.alsoOnHost && !f[fn.body].system {
 			ends[fn.body] = fn.last
 		}
 	}
