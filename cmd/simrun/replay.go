@@ -3,31 +3,22 @@ package main
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/simrun-hpc/simrun/internal/engine/explore"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
-	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/toolchain"
 )
 
-// replayable adds to a failure the command that shows it again.
-func replayable(written []clause, next runner) runner {
-	return func(p plan) *job.Failure {
-		failure := next(p)
-		if failure == nil || failure.Status == 0 {
-			return failure
-		}
-		if failure.Finding == nil {
-			failure.Finding = &finding.Finding{Kind: finding.Error, Headline: "the job ended with status " + strconv.Itoa(failure.Status)}
-		}
-		failure.Finding.Advice = append(failure.Finding.Advice, "Replay: "+replayLine(os.Args[0], written, p.config.Seed))
-		return failure
+// adviseReplay adds to a failure the command that shows it again.
+func adviseReplay(failure *job.Failure, written []clause, flag, value string) {
+	if failure != nil && failure.Status != 0 {
+		explore.Advise(failure, "Replay: "+replayLine(os.Args[0], written, flag, value))
 	}
 }
 
-// replayLine is the command line with this seed in place of its own -seed and -explore.
-func replayLine(launcher string, written []clause, seed uint64) string {
+// replayLine is the command line with this flag in place of its own -seed and -explore.
+func replayLine(launcher string, written []clause, flag, value string) string {
 	words := []string{launcher}
 	for i, p := range written {
 		flags := withoutSchedule(p.flags)
@@ -36,7 +27,7 @@ func replayLine(launcher string, written []clause, seed uint64) string {
 			if end > 0 && flags[end-1] == "--" {
 				end--
 			}
-			flags = slices.Insert(flags, end, "-seed", strconv.FormatUint(seed, 10))
+			flags = slices.Insert(flags, end, flag, value)
 		} else {
 			words = append(words, ":")
 		}

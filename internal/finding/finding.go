@@ -52,6 +52,7 @@ type Finding struct {
 	Check    string // short name of the check that fired, such as "epoch"
 	Headline string
 	Sides    []Side
+	Story    []string `json:",omitempty"` // the choices of the schedule that it needs, in order
 	Advice   []string
 	Earlier  []*Finding // races that the job went on past
 
@@ -79,6 +80,9 @@ func (f *Finding) Error() string {
 		}
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
+	if len(f.Story) > 0 {
+		fmt.Fprintf(&text, "  It happens when:\n    %s\n", strings.Join(f.Story, "\n    "))
+	}
 	for _, line := range f.Advice {
 		fmt.Fprintf(&text, "  %s\n", line)
 	}

@@ -37,10 +37,12 @@ type Body = func(world *Comm)
 
 // Settings is what the options of sim.Run and simtest.Run change.
 type Settings struct {
-	Config  job.Config
-	Timeout time.Duration
-	Explore int       // schedules that a test tries
-	Stderr  io.Writer // takes warnings; nil for the standard error
+	Config      job.Config
+	Timeout     time.Duration
+	Explore     int // schedules that a test tries
+	ExploresAll bool
+	Schedule    string    // the file of a saved one, for a test to replay
+	Stderr      io.Writer // takes warnings; nil for the standard error
 	// Start runs the job, and gives its failure or nil.
 	Start func(*Settings, Body) *job.Failure
 }
@@ -60,7 +62,7 @@ var notices warn.Notices
 
 // AsProgram runs the job that simrun has asked for, whose failure simrun reports, or else one of its own.
 func AsProgram(s *Settings, body Body) *job.Failure {
-	if s.Config.Processes || s.Explore != 0 {
+	if s.Config.Processes || s.Explore != 0 || s.ExploresAll || s.Schedule != "" {
 		return launch.CannotStart(errors.New("an option of simtest is for tests; run a program with simrun -mode or -explore"))
 	}
 	if _, inTest := os.LookupEnv(TestVariable); !inTest {

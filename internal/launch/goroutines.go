@@ -47,6 +47,11 @@ var requested = sync.OnceValues(func() (*Request, error) {
 	if err := os.Unsetenv(requestVariable); err != nil {
 		return nil, err
 	}
+	if r.Config.Directed || r.Config.Noted {
+		if err := r.takePlan(); err != nil {
+			return nil, err
+		}
+	}
 	r.answers = json.NewEncoder(os.NewFile(answerFD, "simrun"))
 	return r, r.answers.Encode(nil)
 })
@@ -68,7 +73,15 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 		defer signal.Stop(signals)
 	}
 	memory := watchMemory()
-	cmd, answers, err := startProgram(config, spec)
+	var direction *os.File
+	if config.Director != nil {
+		var err error
+		if direction, err = writePlan(config.Director); err != nil {
+			return CannotStart(err)
+		}
+		defer func() { _ = direction.Close() }()
+	}
+	cmd, answers, err := startProgram(config, spec, direction)
 	if err != nil {
 		return failure(StatusCannotStart, "cannot start %s: %v", spec.Commands[0].Args[0], err)
 	}
@@ -91,6 +104,7 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 		spec.Witness.Exited(wholeProgram, cmd.ProcessState.Success(), stopped != nil || reported != nil, 0)
 	}
 
+	traced := direction != nil && readTrace(direction, &config.Director.Trace)
 	switch {
 	case stopped != nil:
 		return stopped
@@ -98,13 +112,15 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 		return reported
 	case !cmd.ProcessState.Success():
 		return memory.died(wholeProgram, cmd.ProcessState.Sys().(syscall.WaitStatus))
+	case config.Directed && !traced:
+		return undirected()
 	case !joined:
 		neverJoined(spec.Stderr, "The program ran once, and did not call sim.Run.")
 	}
 	return nil
 }
 
-func startProgram(config job.Config, spec Spec) (*exec.Cmd, *os.File, error) {
+func startProgram(config job.Config, spec Spec, direction *os.File) (*exec.Cmd, *os.File, error) {
 	request, err := json.Marshal(Request{Config: config, Timeout: spec.Timeout})
 	if err != nil {
 		return nil, nil, err
@@ -115,7 +131,7 @@ func startProgram(config job.Config, spec Spec) (*exec.Cmd, *os.File, error) {
 	}
 	defer func() { _ = theirs.Close() }()
 	command, files := spec.Commands[0], make([]*os.File, FirstFile-answerFD)
-	files[0] = theirs
+	files[0], files[directionFD-answerFD] = theirs, direction
 	cmd := &exec.Cmd{
 		Path: command.Path, Args: command.Args, Dir: command.Dir,
 		Env:    append(environment(command.Env, job.Variable), requestVariable+"="+string(request)),

@@ -3,39 +3,68 @@ package simtest
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/simrun-hpc/simrun/internal/engine/explore"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/engine/warn"
+	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/launch"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
 const (
-	seedVariable    = "SIMRUN_SEED"
-	exploreVariable = "SIMRUN_EXPLORE"
-	raceVariable    = "SIMRUN_RACE"
+	seedVariable     = "SIMRUN_SEED"
+	exploreVariable  = "SIMRUN_EXPLORE"
+	scheduleVariable = "SIMRUN_SCHEDULE"
+	raceVariable     = "SIMRUN_RACE"
 )
 
 // Explore runs the job again and again, under that many seeds from 1 or from the given [sim.Seed]. It
 // stops at the first run that fails, and logs the command that replays it. Only the logs of that run,
 // or else of the last, are shown. The runs follow one another, so each sees what the last left in Go variables.
-func Explore(schedules int) sim.Option { return func(s *goface.Settings) { s.Explore = schedules } }
+// A failure is run some more times, to find the choices that it needs.
+func Explore(schedules int) sim.Option {
+	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = schedules, false, "" }
+}
+
+// ExploreAll is [Explore] for every schedule that can differ. The test fails unless all of them are known to pass.
+// The job must make the same calls whenever it gets the same answers. A [sim.Timeout] is for all the runs together.
+func ExploreAll() sim.Option {
+	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = 0, true, "" }
+}
+
+// Schedule replays the failure that exploring has saved in a file. The test fails if the job no longer fits it.
+func Schedule(file string) sim.Option {
+	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = 0, false, file }
+}
 
 func readEnvironment(s *goface.Settings) (err error) {
 	if text := os.Getenv(seedVariable); text != "" {
-		s.Config.Seeded, s.Explore = true, 0
+		Explore(0)(s)
+		s.Config.Seeded = true
 		if s.Config.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 			return fmt.Errorf("%s is %q, not a whole number from 0 up", seedVariable, text)
 		}
 	}
-	if text := os.Getenv(exploreVariable); text != "" {
-		if s.Explore, err = strconv.Atoi(text); err != nil {
-			return fmt.Errorf("%s is %q, not a whole number", exploreVariable, text)
+	if text := os.Getenv(exploreVariable); text == "all" {
+		ExploreAll()(s)
+	} else if text != "" {
+		schedules, err := strconv.Atoi(text)
+		if err != nil {
+			return fmt.Errorf("%s is %q, not a whole number or all", exploreVariable, text)
 		}
+		Explore(schedules)(s)
+	}
+	if file := os.Getenv(scheduleVariable); file != "" {
+		Schedule(file)(s)
 	}
 	if text := os.Getenv(raceVariable); text != "" {
 		if s.Config.Race, err = strconv.ParseBool(text); err != nil {
@@ -48,38 +77,133 @@ func readEnvironment(s *goface.Settings) (err error) {
 	return nil
 }
 
-// underSeeds runs the job once, or once for each seed that is to be explored.
-func (s *session) underSeeds(settings *goface.Settings, run func() *job.Failure) (failure *job.Failure) {
-	config, timeout := &settings.Config, settings.Timeout
-	if s.holding = settings.Explore > 0; s.holding && !config.Seeded {
-		config.Seeded, config.Seed = true, 1
-	}
-	for left := settings.Explore - 1; ; left, config.Seed = left-1, config.Seed+1 {
-		settings.Timeout = cmp.Or(timeout, timeLeft(s.parent))
-		if failure = run(); failure != nil || s.failed || left <= 0 {
-			break
-		}
-		s.held = s.held[:0]
+// underSchedules runs the job once, or once for each schedule that is to be explored.
+func (s *session) underSchedules(settings *goface.Settings, run func() *job.Failure) (failure *job.Failure) {
+	var replay string
+	timeout := cmp.Or(settings.Timeout, timeLeft(s.parent))
+	explorer := &explore.Explorer{Config: settings.Config, Timeout: timeout, Run: s.trying(settings, run)}
+	switch {
+	case settings.ExploresAll:
+		failure, replay = s.underAll(explorer)
+	case settings.Schedule != "":
+		settings.Timeout = timeout
+		failure = replaySaved(settings, run)
+	default:
+		failure, replay = s.underSeeds(settings, explorer, run)
 	}
 	s.close()
 	if (failure != nil || s.failed) && bytes.Contains(s.repeated, []byte(warn.MayNotRepeat)) {
 		_, _ = s.parent.Output().Write(s.repeated) // the log of a test that failed is read alone
 	}
-	switch {
-	case !config.Seeded:
-	case failure != nil && failure.Finding != nil:
-		failure.Finding.Advice = append(failure.Finding.Advice, s.replay(config))
-	case s.failed:
-		_, _ = fmt.Fprintln(s.parent.Output(), s.replay(config))
+	if failure != nil && failure.Finding != nil && replay != "" {
+		explore.Advise(failure, replay)
+	}
+	if failure != nil && failure.Finding != nil && failure.Finding.Check == byTest {
+		_, lines, _ := strings.Cut(failure.Finding.Error(), "\n") // the rank has given the headline
+		_, _ = fmt.Fprintln(s.parent.Output(), strings.ReplaceAll(strings.TrimPrefix(lines, "  "), "\n  ", "\n"))
+		if failure.Finding = nil; !s.stopped {
+			return nil
+		}
 	}
 	return failure
 }
 
-func (s *session) replay(config *job.Config) string {
-	race := ""
-	if config.Race {
-		race = raceVariable + "=1 "
+// byTest marks the failure that stands for a rank's t.Error or t.Fatal.
+const byTest = "test"
+
+// failureOf gives the failure of the latest run, as exploring should see it.
+func (s *session) failureOf(failure *job.Failure) *job.Failure {
+	if s.failed && (failure == nil || failure.Finding == nil) {
+		return &job.Failure{Status: 1, Finding: &finding.Finding{Kind: finding.Error, Check: byTest}}
 	}
-	pattern := strings.ReplaceAll(patternOf(s.parent), "'", `'\''`)
-	return fmt.Sprintf("Replay: %s%s=%d go test -run '%s'", race, seedVariable, config.Seed, pattern)
+	return failure
+}
+
+// trying gives each run a fresh outcome, and keeps that of the run which is to be shown.
+func (s *session) trying(settings *goface.Settings, run func() *job.Failure) func(explore.Run) *job.Failure {
+	return func(r explore.Run) *job.Failure {
+		settings.Config, settings.Timeout = r.Config, r.Timeout
+		shown := s.swap(outcome{})
+		failure := s.failureOf(run())
+		if !r.Shows(failure) {
+			s.swap(shown)
+		}
+		return failure
+	}
+}
+
+func (s *session) underAll(explorer *explore.Explorer) (failure *job.Failure, replay string) {
+	s.holding = true
+	untilSkipped, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	run := explorer.Run
+	explorer.Cancel, explorer.Run = untilSkipped.Done(), func(r explore.Run) *job.Failure {
+		failure := run(r)
+		if s.skipped && !s.failed {
+			cancel()
+		}
+		return failure
+	}
+	verdict := explorer.All()
+	switch {
+	case s.skipped && !s.failed:
+		return &job.Failure{Status: 1}, ""
+	case verdict.Failure == nil:
+		_, _ = s.Write([]byte(explorer.Proof(verdict, "sim.Race")))
+	case verdict.Saved != "":
+		replay = s.replay(&explorer.Config, scheduleVariable+"="+quoted(verdict.Saved))
+	case verdict.Seed != 0:
+		replay = s.replay(&explorer.Config, fmt.Sprint(seedVariable, "=", verdict.Seed))
+	}
+	return verdict.Failure, replay
+}
+
+func replaySaved(settings *goface.Settings, run func() *job.Failure) *job.Failure {
+	saved, err := search.Load(settings.Schedule)
+	if err == nil {
+		err = saved.Fits(settings.Config.Size)
+	}
+	if err != nil {
+		return launch.CannotStart(err)
+	}
+	return explore.Replay(saved, settings.Config, func(config job.Config) *job.Failure {
+		settings.Config = config
+		return run()
+	})
+}
+
+func (s *session) underSeeds(settings *goface.Settings, explorer *explore.Explorer, run func() *job.Failure) (failure *job.Failure, replay string) {
+	config, timeout := &settings.Config, settings.Timeout
+	if s.holding = settings.Explore > 0; s.holding && !config.Seeded {
+		config.Seeded, config.Seed = true, 1
+	}
+	var began time.Time
+	for left := settings.Explore - 1; ; left, config.Seed = left-1, config.Seed+1 {
+		if settings.Timeout, began = cmp.Or(timeout, timeLeft(s.parent)), time.Now(); s.holding {
+			config.Note(search.NewDirector(search.Plan{}))
+		}
+		if failure = run(); failure != nil || s.failed || left <= 0 {
+			break
+		}
+		s.held = s.held[:0]
+	}
+	if !config.Seeded {
+		return failure, ""
+	}
+	failure, replay = s.failureOf(failure), s.replay(config, fmt.Sprint(seedVariable, "=", config.Seed))
+	if explorer.Timeout = cmp.Or(timeout, timeLeft(s.parent)); s.holding && failure != nil && !s.skipped {
+		if saved := explorer.Explain(failure, &config.Director.Trace, time.Since(began)); saved != "" {
+			explore.Advise(failure, fmt.Sprintf("To keep it as a test: simtest.Schedule(%q)", saved))
+		}
+	}
+	return failure, replay
+}
+
+func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+func (s *session) replay(config *job.Config, setting string) string {
+	if config.Race {
+		setting = raceVariable + "=1 " + setting
+	}
+	return fmt.Sprintf("Replay: %s go test -run %s", setting, quoted(patternOf(s.parent)))
 }

@@ -27,13 +27,25 @@ type session struct {
 	tempDir    string // of ranks that are processes
 	inRank     bool   // this process is one rank, and the test is in another
 
-	mutex                    sync.Mutex
-	closed                   bool // a rank that outlives a failed job must not reach a test that has ended
-	holding                  bool // logs go to held, since they may be of a schedule that nobody will want to see
+	mutex    sync.Mutex
+	closed   bool   // a rank that outlives a failed job must not reach a test that has ended
+	holding  bool   // logs go to held, since they may be of a schedule that nobody will want to see
+	repeated []byte // notices that an earlier job has shown
+	outcome
+}
+
+// An outcome is what the ranks of one run have told.
+type outcome struct {
 	held                     []byte
-	repeated                 []byte // notices that an earlier job has shown
 	failed, stopped, skipped bool
 	elapsed                  time.Duration
+}
+
+func (s *session) swap(next outcome) (previous outcome) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	previous, s.outcome = s.outcome, next
+	return previous
 }
 
 func (s *session) report(e event) {

@@ -11,8 +11,9 @@
 // Plain "go test" runs that. Each call is a job of its own, so parallel tests and subtests work, and
 // misuse, a deadlock or a panic fails that test alone.
 //
-// Three environment variables change every job, whatever its options: SIMRUN_SEED=N is [sim.Seed],
-// SIMRUN_EXPLORE=N is [Explore], and SIMRUN_RACE=1 is [sim.Race].
+// Four environment variables change every job, whatever its options: SIMRUN_SEED=N is [sim.Seed],
+// SIMRUN_EXPLORE=N is [Explore] and SIMRUN_EXPLORE=all [ExploreAll], SIMRUN_SCHEDULE=FILE is [Schedule], and
+// SIMRUN_RACE=1 is [sim.Race].
 package simtest
 
 import (
@@ -69,13 +70,13 @@ func (s *session) start(settings *goface.Settings, body goface.Body) *job.Failur
 		return launch.CannotStart(err)
 	}
 	if !settings.Config.Processes {
-		return s.underSeeds(settings, func() *job.Failure { return goface.AsGoroutines(settings, body) })
+		return s.underSchedules(settings, func() *job.Failure { return goface.AsGoroutines(settings, body) })
 	}
 	here := nextAnchor(s.parent, s.iterations)
 	if wanted, inRank := os.LookupEnv(goface.TestVariable); inRank {
 		return s.asRank(settings, body, here, wanted)
 	}
-	return s.underSeeds(settings, func() *job.Failure { return s.launch(settings, here) })
+	return s.underSchedules(settings, func() *job.Failure { return s.launch(settings, here) })
 }
 
 // require stops the test if its job has failed.

@@ -2,6 +2,7 @@ package comm
 
 import (
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -30,6 +31,7 @@ type directoryEntry struct {
 }
 
 func (ep *Endpoint) directory() directory {
+	ep.Rank.Escape(search.UsesPorts)
 	return directory{ep, job.Shared[directoryList](ep.Rank, job.RootDirectory)}
 }
 

@@ -46,6 +46,7 @@ func (a *participant) planExit(needs int) {
 	case ep.Rank.AllowedHere(job.Buffering):
 		a.waitOnlyFor(needs)
 	case !ep.Rank.Lenient():
+		a.request.excusable = ep.Rank.Directed()
 	case size > EagerLimit*max(a.exchange.role.Sends, 1): // real libraries wait for the receivers of large blocks too
 	case ep.earlyExits > 0:
 		ep.earlyExits -= 1 + size/EagerLimit

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
@@ -29,7 +30,8 @@ type envelope struct {
 	inPlace     bool
 	wantsAck    bool // the sender waits for an acknowledgement
 	ack         bool
-	ready       bool // sent in ready mode
+	ready       bool         // sent in ready mode
+	sent        search.Token // in a directed run; in an acknowledgement, the match
 }
 
 // A rank keeps a few small envelopes that it has received for its own sends, which spares both the allocator.
@@ -103,6 +105,9 @@ func (ep *Endpoint) drainInbox() {
 			q := ep.awaiting[at]
 			ep.Rank.On.Matched.Announce(job.Match{Request: &q.attached, Sync: &e.sync})
 			ep.Rank.On.Destroyed.Announce(&e.sync)
+			if q.evidence = e.sent; !q.excusable {
+				q.after = e.sent
+			}
 			ep.settle(q, EmptyStatus)
 			ep.recycle(at, e)
 		} else {
@@ -143,6 +148,9 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 	}
 	if on.Received.Heard() && e.key.isUsers() {
 		on.Received(job.Message{Peer: e.source.Owner, Bytes: status.Bytes, Stamp: e.stamp, Site: q.site})
+	}
+	if ep.Rank.NotesSteps() {
+		ep.noteMatch(q, e)
 	}
 	if e.wantsAck {
 		e.ack = true

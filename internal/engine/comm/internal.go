@@ -17,6 +17,8 @@ type Internal struct {
 	Read func(Gathered) error
 	// NoWait lets the member go on at once. It is for one without Read.
 	NoWait bool
+	// MayLeave says that a library might not wait, which only a directed run then tries.
+	MayLeave bool
 	// Unordered orders the member after nobody, whether or not it waits. The others are still ordered after it.
 	Unordered bool
 }
@@ -46,6 +48,9 @@ func (c *Comm) beginInternal(m *Internal, blocking bool) *Request {
 	copy(a.reserve(len(m.Data)), m.Data)
 	if a.receivesNothing = m.Unordered; m.NoWait {
 		a.until, a.sendsNothing, a.receivesNothing = c.index, !m.Unordered, true
+	}
+	if m.MayLeave && c.ep.Rank.Directed() {
+		a.needs, a.request.excusable, a.receivesNothing = c.index, true, true
 	}
 	return a.arrive(purpose{name: nameHash(m.Name, blocking), root: noRoot})
 }

@@ -66,6 +66,12 @@ func tagMatches(wantsAck, tag int) bool { return wantsAck == AnyTag || wantsAck 
 
 // arrive gives a message to the earliest receive that matches it, or else keeps it.
 func (ep *Endpoint) arrive(at shm.Offset, e *envelope) {
+	if ep.Rank.Directed() {
+		ep.keep(&Message{ep: ep, at: at, envelope: e})
+		ep.Rank.Recheck()
+		ep.resolve()
+		return
+	}
 	q := ep.firstPosted(e.key, e.tag)
 	if wild := ep.firstPosted(e.key.wildcard(), e.tag); wild != nil && (q == nil || wild.order < q.order) {
 		q = wild
@@ -251,12 +257,16 @@ func (ep *Endpoint) take(key matchKey, tag int) *Message {
 			continue
 		}
 		if m.envelope.ready {
-			ep.Rank.Survivable("ready-send", func() error {
-				return fault.New(fault.Other, "a ready send began before its receive was posted").With(ep.senderSide(m.envelope))
-			})
+			ep.reportReady(m.envelope)
 		}
 		return m
 	}
+}
+
+func (ep *Endpoint) reportReady(e *envelope) {
+	ep.Rank.Survivable("ready-send", func() error {
+		return fault.New(fault.Other, "a ready send began before its receive was posted").With(ep.senderSide(e))
+	})
 }
 
 // unreceived lists the user's messages, oldest first. One may be there twice.

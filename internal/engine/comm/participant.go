@@ -5,6 +5,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -22,9 +23,10 @@ type collectiveRecord struct {
 	result    int64
 	absent    shm.Word // every member before this index has arrived
 	sync      job.SyncVar
-	watched   shm.Word // some member waits for the root, or for the first, and not for all
-	stray     shm.Word // a member that came for something else than the others' finalize, plus 1
-	tentative shm.Word // members that will join only if all do
+	watched   shm.Word     // some member waits for the root, or for the first, and not for all
+	stray     shm.Word     // a member that came for something else than the others' finalize, plus 1
+	tentative shm.Word     // members that will join only if all do
+	sent      search.Token // in a directed run, after every member that has brought data
 }
 
 // A slot is what one member has contributed.
@@ -183,6 +185,11 @@ func (a *participant) arrive(p purpose) *Request {
 	if released := c.ep.Rank.On.Released; released.Heard() && !a.sendsNothing {
 		released(&a.record.sync)
 	}
+	if r := c.ep.Rank; r.Directed() {
+		if r.Progress(uint64(p.root)); !a.sendsNothing {
+			a.record.sent = r.Merge(a.record.sent, r.Mark())
+		}
+	}
 	own.site.Store(int64(a.request.site))
 	first := a.record.first.Load() == 0 && a.record.first.CompareAndSwap(0, int64(c.index)+1)
 	if !first {
@@ -261,6 +268,9 @@ func (a *participant) leave() {
 	c, err := a.comm, a.algorithm.read(a)
 	if matched := c.ep.Rank.On.Matched; matched.Heard() && !a.receivesNothing {
 		matched(job.Match{Request: &a.request.attached, Sync: &a.record.sync})
+	}
+	if a.request.evidence = a.record.sent; !a.receivesNothing {
+		a.request.after = a.record.sent
 	}
 	if awaited := c.ep.Rank.On.Awaited; awaited.Heard() {
 		if a.until != everybody {

@@ -89,6 +89,14 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 	}
 	if c.ep.Rank.Job.Config.Seeded {
 		c.ep.Advance() // so that a wildcard can choose among all that was sent
+		if source == AnySource && c.ep.Rank.NotesSteps() {
+			c.newWildcard(q)
+		}
+		if q.after = c.ep.Rank.Mark(); c.ep.Rank.Directed() {
+			c.ep.post(q)
+			c.ep.resolve()
+			return
+		}
 	}
 	if m := c.ep.take(q.key, tag); m != nil {
 		c.ep.deliver(q, m.at, m.envelope)
@@ -132,9 +140,22 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 		about := probing(func() Loose { return ep.incoming(key, sender, p.Tag, 0, ep.Rank.Site()) })
 		return job.Reason{Detail: "from " + ep.addressText(sender, p.Source, p.Tag), Peer: sender, About: about}
 	}
-	if p.Wait {
+	switch {
+	case ep.Rank.Directed():
+		if chosen, found := c.selectMessage(p, describe); found {
+			key = chosen
+			look()
+			ep.Rank.Follow(m.envelope.sent)
+		}
+	case p.Wait:
 		ep.Rank.WaitFor(look, describe)
-	} else if !ep.Rank.PollFor(look, describe) {
+	default:
+		ep.Rank.PollFor(look, describe)
+	}
+	if ep.Rank.NotesSteps() {
+		ep.noteProbe(p, m)
+	}
+	if m == nil {
 		return Status{}, nil, false, nil
 	}
 	ep.Rank.On.Acquired.Announce(&m.envelope.sync)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
@@ -31,13 +32,14 @@ const (
 
 // A Request is an operation in flight. Once it is Done, Finish must be called, or Free.
 type Request struct {
-	ep     *Endpoint
-	kind   requestKind
-	done   bool
-	listed bool
-	status Status
-	err    error
-	site   job.Site
+	ep        *Endpoint
+	kind      requestKind
+	done      bool
+	listed    bool
+	excusable bool // in a directed run, it waits for more than a library must
+	status    Status
+	err       error
+	site      job.Site
 
 	previous, next *Request // in the endpoint's open list
 
@@ -56,6 +58,10 @@ type Request struct {
 	unbuffered bool // a send waits for its receive, though it need not
 	guarded    bool // a send's buffer must still have this checksum when it is finished
 	sum        uint64
+
+	// In a directed run, what its completion needs with any library, and what it needs with every one.
+	after, evidence search.Token
+	wildcard        *wildcard
 
 	attached    job.Attachments
 	participant *participant
@@ -88,7 +94,9 @@ func (q *Request) Complete(status Status, err error) {
 	if awaited := q.ep.Rank.On.Awaited; awaited.Heard() && q.peerID != 0 {
 		awaited(q.peerID)
 	}
-	q.ep.Rank.Changed()
+	if q.ep.Rank.Changed(); q.ep.Rank.Directed() {
+		q.ep.Rank.Recheck()
+	}
 }
 
 // Both makes one request of two, with the status of the first.
@@ -224,7 +232,10 @@ func (q *Request) Finish() (Status, error) {
 	if p := q.activePartitions(); p != nil {
 		p.verify(q)
 	}
-	q.ep.unlist(q)
+	if q.ep.unlist(q); q.ep.Rank.Directed() && q.kind != kindOther {
+		q.ep.Rank.Progress()
+		q.follow()
+	}
 	if q.attached != nil {
 		q.announceFinish()
 	}
@@ -286,7 +297,12 @@ func (q *Request) Wait() (Status, error) {
 }
 
 // Test advances, and reports whether the request is Done.
-func (q *Request) Test() bool { return q.ep.Rank.PollFor(q.Done, q.Describe) }
+func (q *Request) Test() bool {
+	if q.ep.Rank.NotesSteps() {
+		return q.ep.TestAll([]*Request{q})
+	}
+	return q.ep.Rank.PollFor(q.Done, q.Describe)
+}
 
 // Free gives a request up. A message in flight still goes.
 func (q *Request) Free() error {
@@ -322,7 +338,9 @@ func (q *Request) isCollective() bool {
 
 // Cancel withdraws a message that is not yet matched. The request must still be finished.
 func (q *Request) Cancel() error {
-	q.requireNoPartitions("cancelled")
+	if q.requireNoPartitions("cancelled"); q.ep.Rank.NotesSteps() {
+		q.mayHaveMatched()
+	}
 	switch {
 	case !q.Active():
 		return q.ep.Rank.Forgive(fault.New(fault.Request, "an inactive request cannot be cancelled").SurvivedBy(fault.OpenMPI, "request"))
@@ -332,6 +350,10 @@ func (q *Request) Cancel() error {
 		q.ep.cancelSend(q)
 	case q.kind == kindReceive && !q.done && q.ep.withdraw(q):
 		q.Complete(Status{Source: AnySource, Tag: AnyTag, Cancelled: true}, nil)
+		if q.ep.Rank.Directed() {
+			q.ep.retractSenders(q)
+			q.ep.resolve()
+		}
 	}
 	for _, part := range q.parts {
 		_ = part.Cancel() // parts are active, and not collective

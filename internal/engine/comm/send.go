@@ -107,6 +107,10 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	if r.On.Used.Heard() {
 		q.announceUse(buffer, false, q.listed)
 	}
+	if r.Directed() {
+		r.Progress(uint64(r.Job.Ordinal(to)), uint64(size), uint64(tag)*uint64(min(key.context(), 1)))
+		e.sent, q.excusable = r.Mark(), q.unbuffered && size <= EagerLimit
+	}
 	r.On.Released.Announce(&e.sync)
 	if inPlace {
 		e.source, q.pin = r.Expose(unsafe.Pointer(&bytes[0]), size)

@@ -43,6 +43,9 @@ func (r *Rank) enterThreaded(c call) {
 		r.mutex.Unlock()
 		r.stop()
 	}
+	if r.directed {
+		r.steps.called()
+	}
 }
 
 func (r *Rank) reenter(f frame) {

@@ -101,13 +101,9 @@ func (j *Job) Verdict(failure *Failure) *Failure {
 	if p := j.Pending(); p != nil {
 		failure = &Failure{p.Finding.Kind.Status(), p.Finding}
 	}
-	if left := j.Schedule.Unreplayed(); left > 0 && j.Config.Replay != nil {
-		f := &finding.Finding{Kind: finding.Warning, Headline: "the replay has diverged: the job ended with " + finding.Count(left, "decision") + " left"}
-		if failure != nil {
-			j.Print(f)
-		} else {
-			f.Kind, failure = finding.Error, &Failure{finding.Error.Status(), f}
-		}
+	if d := j.Config.Director; d != nil {
+		j.Schedule.Drain(d)
+		d.End(uint64(j.Schedule.Hashes.Load()))
 	}
 	all := j.Races()
 	if len(all) == 0 {

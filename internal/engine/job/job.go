@@ -14,6 +14,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/cgroup"
 	"github.com/simrun-hpc/simrun/internal/engine/sched"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/engine/stored"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/internal/engine/warn"
@@ -29,7 +30,7 @@ const (
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
-const layoutVersion = 6
+const layoutVersion = 7
 
 const layout = layoutVersion<<48 | uint64(unsafe.Sizeof(header{}))<<16 | uint64(unsafe.Sizeof(record{}))
 
@@ -50,13 +51,21 @@ type Config struct {
 	Separate bool     // windows have MPI's separate memory model
 	Allow    []string // each a finding.Allowance
 
-	// A seeded run keeps a Log of its decisions if asked, and follows one in place of Seed if given one.
-	Log    bool
-	Replay []sched.Decision `json:"-"`
+	// The Director of a seeded run makes its choices if it is Directed, and else only notes those of the seed.
+	Director        *search.Director `json:"-"`
+	Directed, Noted bool
 
 	// Settings holds the options of layers above this one, by flag name.
 	Settings map[string]string
 }
+
+// Direct has a director make every choice of the run.
+func (c *Config) Direct(d *search.Director) {
+	c.Seeded, c.Directed, c.Noted, c.Director = true, true, false, d
+}
+
+// Note has a director note the choices of a seeded run.
+func (c *Config) Note(d *search.Director) { c.Directed, c.Noted, c.Director = false, true, d }
 
 // Validate refuses a job that is past the limits.
 func (c *Config) Validate() error {
@@ -146,12 +155,15 @@ func Create(config Config) (*Job, error) {
 	shm.At[header](segment, segment.Root()).limits = cgroup.Own()
 	j := newJob(segment, config)
 	j.header.launcher = int64(os.Getpid())
+	if config.Director != nil {
+		config.Director.Begin(cast{j})
+	}
 	if config.Processes {
 		j.header.config, err = stored.JSON(segment, config)
 	}
 	if err == nil && config.Seeded {
 		limit, _ := config.limit()
-		err = j.Schedule.Start(limit, config.Log, config.Replay)
+		err = j.Schedule.Start(limit, config.Directed)
 	}
 	if err == nil {
 		j.header.first, err = j.newWorld([]Command{{Program: config.Program, Args: config.Args, Count: config.Size}})

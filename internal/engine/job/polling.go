@@ -45,10 +45,10 @@ type inquiry struct {
 	asked     wait.Inquiry
 	since     time.Time
 	onlyLooks bool // the current call
-	search    *search
+	search    *loopSearch
 }
 
-type search struct {
+type loopSearch struct {
 	began        time.Time
 	used         time.Duration // by the process
 	calls, polls int
@@ -159,7 +159,7 @@ func (q *inquiry) begin(asked wait.Inquiry) {
 	share := min(float64(q.Job.Waits.Cores)/float64(q.Job.header.Ranks.Load()), 1)
 	budget := int(share * bytesPerSecond * time.Since(q.since).Seconds())
 	proving := q.Prover != nil && q.Prover.Begin(asked.Stage(), q.Job.Segment, exposed, budget)
-	q.search = &search{began: time.Now(), used: processorTime(), targets: map[Place]bool{}, proving: proving}
+	q.search = &loopSearch{began: time.Now(), used: processorTime(), targets: map[Place]bool{}, proving: proving}
 	q.ResetPermits() // the search must see every call
 }
 

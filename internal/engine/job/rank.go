@@ -73,9 +73,11 @@ type Rank struct {
 	ownSites       map[Site]bool
 	pollers        pollers
 	finalizing     bool
+	steps          *steps
 
 	strict   bool
 	seeded   bool
+	directed bool
 	threaded bool // calls take the mutex
 	watched  bool
 	inFull   bool // it is watched, or under an inquiry

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/sched"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/internal/engine/warn"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -16,6 +17,9 @@ func (r *Rank) joinSchedule() {
 	if r.scheduler = plain; r.Job.Config.Seeded {
 		seeded := r.Job.Schedule.NewSeeded(plain, shm.Offset(r.ID), r.World.Number(), int(r.record.rank))
 		r.scheduler, r.seeded, r.threaded = seeded, true, true // threaded for the timer of Hold
+		if r.Job.Config.Directed || r.Job.Config.Noted {
+			r.joinSteps()
+		}
 		r.mutex.Lock()
 		defer r.leaveThreaded()
 		seeded.Join()
@@ -33,7 +37,7 @@ func (r *Rank) Choose(choice sched.Choice, n int) int {
 // Hesitate may let the other ranks of a seeded run go first. It goes with the taking of a lock, since
 // a rank that never waits would be done with its locks before any other asked for one.
 func (r *Rank) Hesitate() {
-	if r.Choose(sched.ChooseUnbuffered, 2) == 1 {
+	if !r.directed && r.Choose(sched.ChooseUnbuffered, 2) == 1 {
 		r.giveWay(1, nil)
 	}
 }
@@ -46,21 +50,26 @@ func (r *Rank) Step() {
 	const period = 16
 	r.stopIfEnded()
 	r.scheduler.Enter()
-	if r.polls++; r.polls%period == 0 {
+	if r.directed {
+		r.steps.pause(search.UsesAtomics)
+	} else if r.polls++; r.polls%period == 0 {
 		r.scheduler.Yield()
 	}
 	r.scheduler.Leave()
 }
 
-// Linger has land called in the end, for transfers that the rank holds back.
-func (r *Rank) Linger(land func()) { r.scheduler.Hold(land) }
+// Linger has land called in the end, for transfers that the rank holds back. Those of a directed rank land as steps.
+func (r *Rank) Linger(land func()) {
+	if !r.directed {
+		r.scheduler.Hold(land)
+	}
+}
 
 // scheduledRank is a sched.Rank.
 type scheduledRank struct{ *Rank }
 
-func (r scheduledRank) Yield()           { r.yield() }
-func (r scheduledRank) StopIfEnded()     { r.stopIfEnded() }
-func (r scheduledRank) EndJob(err error) { r.Job.EndWith(r.Finding(err)) }
+func (r scheduledRank) Yield()       { r.yield() }
+func (r scheduledRank) StopIfEnded() { r.stopIfEnded() }
 
 func (r scheduledRank) Sleep(e *wait.Event, seen uint32, limit time.Duration, interruptible bool) bool {
 	defer r.resume(r.release())
@@ -88,7 +97,9 @@ func (j scheduledJob) Progress(task shm.Offset) (finalized, gone bool) {
 }
 
 func (j scheduledJob) MayNotRepeat(task shm.Offset, what string) {
-	if j.FirstTime("may not repeat") {
+	if j.Config.Directed {
+		j.endUnsearchable(j.Name(ID(task)) + " " + what)
+	} else if j.FirstTime("may not repeat") {
 		j.Print(&finding.Finding{Kind: finding.Warning, Headline: j.Name(ID(task)) + " " + what + "; " + warn.MayNotRepeat})
 	}
 }

@@ -34,7 +34,11 @@ func (j *Job) allowParallel(threads int) {
 // AddActors counts goroutines, threads or streams that start (+1) or stop (-1) acting for the rank.
 // The rank is blocked only while all its actors wait. Add one before it starts, and after AllowThreads.
 // It needs no Enter.
-func (r *Rank) AddActors(delta int) { r.record.waits.Actors.Add(int64(delta)) }
+func (r *Rank) AddActors(delta int) {
+	if r.record.waits.Actors.Add(int64(delta)); r.directed && delta > 0 {
+		r.Job.endUnsearchable(r.Job.Name(r.ID) + " starts a goroutine or a GPU stream, which runs beside it")
+	}
+}
 
 // Changed tells the rank's other threads that something they may wait for has happened.
 func (r *Rank) Changed() {

@@ -58,7 +58,15 @@ func (j *Job) Touched(id ID) {
 func (r *Rank) Pace() *wait.Pace { return &r.pace }
 
 // Wait returns once c is done. If the job ends first, it does not return.
-func (r *Rank) Wait(c Condition) { r.wait(c, false, 0) }
+func (r *Rank) Wait(c Condition) {
+	if r.directed {
+		if e, excusable := c.(Excusable); excusable {
+			r.steps.waitOrLeave(e)
+			return
+		}
+	}
+	r.wait(c, false, 0)
+}
 
 // WaitAtMost is Wait, but gives up once it has slept for this long. It reports whether c is done.
 func (r *Rank) WaitAtMost(c Condition, limit time.Duration) bool { return r.wait(c, false, limit) }
@@ -220,11 +228,16 @@ func (r *Rank) giveWay(period uint, describe func() Reason) {
 	if !r.pace.Crowded() && !r.pace.Several && !r.seeded {
 		period *= 64
 	}
+	if r.polledInVain(describe); r.directed {
+		r.steps.giveWay()
+	} else if r.polls++; r.polls&(period-1) == 0 {
+		r.scheduler.Yield()
+	}
+}
+
+func (r *Rank) polledInVain(describe func() Reason) {
 	r.stopIfEnded()
 	if h := r.Job.header; h.Query.Load()|h.Inquiry.Load() != 0 {
 		r.polled(describe)
-	}
-	if r.polls++; r.polls&(period-1) == 0 {
-		r.scheduler.Yield()
 	}
 }

@@ -38,6 +38,7 @@ type record struct {
 	state     shm.Word
 	history   shm.Word
 	returned  shm.Offset
+	picked    shm.Word // the step that a director wants it to take
 }
 
 // A Command is one program of a world, and the number of ranks that run it.

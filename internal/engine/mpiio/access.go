@@ -129,6 +129,9 @@ func (f *File) claim(a Access) (position int, err error) {
 	if err = cmp.Or(f.check(a), err); err != nil {
 		return 0, err
 	}
+	if f.atomic || a.Kind.has(Shared) && !a.Kind.has(Collective) {
+		f.awaitTurn()
+	}
 	switch {
 	case a.Kind.has(At):
 		position = a.Offset

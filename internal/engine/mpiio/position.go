@@ -3,6 +3,7 @@ package mpiio
 import (
 	"cmp"
 
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
@@ -44,7 +45,20 @@ func (f *File) Position() (int, error) { return f.position, f.requireSeekable() 
 
 // SharedPosition is where the shared pointer is.
 func (f *File) SharedPosition() (int, error) {
+	f.awaitTurn()
 	return int(f.record.pointer.Load()), f.requireSeekable()
+}
+
+// awaitTurn lets the director of a run choose the order of accesses that are defined in any.
+func (f *File) awaitTurn() {
+	if r := f.comm.Endpoint().Rank; r.Directed() {
+		step := r.NewStep(search.Seek)
+		step.Object.Owner, step.Writes = int64(f.at), true
+		r.TakeStep(step, []search.Span{{End: 1}}, nil)
+		r.Progress()
+	} else {
+		r.NoteSelection(search.Seek, 0)
+	}
 }
 
 // ByteOffset gives the place in the file of a position in the view.

@@ -30,7 +30,7 @@ func (w *Window) synchronize(name string, assert Assert, mayLeave bool) {
 	call := comm.Internal{Name: name, Data: comm.Raw(&w.agreement), Read: w.compare}
 	if w.rank.Job.Strict() {
 		call.Read, call.Finish = nil, w.compareAll
-		call.Unordered, call.NoWait = mayLeave, mayLeave && w.rank.Choose(sched.ChooseEarlyExit, 2) == 1
+		call.Unordered, call.MayLeave, call.NoWait = mayLeave, mayLeave, mayLeave && w.rank.Choose(sched.ChooseEarlyExit, 2) == 1
 	}
 	_ = w.comm.DoInternal(call) // which never fails
 }

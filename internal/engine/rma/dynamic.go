@@ -28,8 +28,8 @@ func (w *Window) regions(list *regionList) []region {
 	return shm.Slice[region](w.rank.Job.Segment, list.at, int(list.capacity))[:list.count]
 }
 
-// search gives the index of the first region that starts after an address.
-func search(regions []region, address uintptr) int {
+// searchRegions gives the index of the first region that starts after an address.
+func searchRegions(regions []region, address uintptr) int {
 	index, _ := slices.BinarySearchFunc(regions, address, func(r region, address uintptr) int {
 		return cmp.Or(cmp.Compare(r.start, address), -1)
 	})
@@ -57,7 +57,7 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 	}
 	list, added := &w.own().regions, region{start: uintptr(base), end: uintptr(base) + uintptr(size)}
 	regions := w.regions(list)
-	index := search(regions, added.start)
+	index := searchRegions(regions, added.start)
 	if index > 0 && regions[index-1].end > added.start || index < len(regions) && regions[index].start < added.end {
 		overlap := fault.New(fault.RMAAttach, "the memory overlaps some that is already attached to %s", w)
 		if err := w.rank.Forgive(overlap.SurvivedBy(fault.MPICH, "window-memory")); err != nil {
@@ -82,7 +82,7 @@ func (w *Window) insertRegion(list *regionList, added region) {
 	list.lock.Lock()
 	defer list.lock.Unlock()
 	regions := w.regions(list)
-	list.count = int32(len(slices.Insert(regions, search(regions, added.start), added)))
+	list.count = int32(len(slices.Insert(regions, searchRegions(regions, added.start), added)))
 }
 
 func (w *Window) growRegions(list *regionList) {
@@ -110,7 +110,7 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 		return nil
 	}
 	list := &w.own().regions
-	index := search(w.regions(list), uintptr(base))
+	index := searchRegions(w.regions(list), uintptr(base))
 	w.noteDetached(w.regions(list)[index-1])
 	list.lock.Lock()
 	w.announceWithdrawn(w.regions(list)[index-1])
@@ -155,7 +155,7 @@ func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (plac
 	defer p.regions.lock.Unlock()
 	regions := w.regions(&p.regions)
 	lo, hi := data.Span()
-	if index := search(regions, uintptr(address+lo)); index > 0 && uintptr(address+hi) <= regions[index-1].end {
+	if index := searchRegions(regions, uintptr(address+lo)); index > 0 && uintptr(address+hi) <= regions[index-1].end {
 		r := regions[index-1]
 		return job.Place{Owner: p.place.Owner, Address: r.start, Offset: r.offset}, address - int(r.start), true
 	}
@@ -174,7 +174,7 @@ func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (plac
 
 // holding finds a region that holds an address. Only where regions overlap is that not the nearest.
 func holding(regions []region, address uintptr) *region {
-	for index := search(regions, address) - 1; index >= 0; index-- {
+	for index := searchRegions(regions, address) - 1; index >= 0; index-- {
 		if regions[index].end > address {
 			return &regions[index]
 		}

@@ -57,7 +57,7 @@ func (w *Window) deliverLater() {
 	for _, target := range w.targets {
 		w.parts[target].undelivered.Add(1)
 	}
-	w.rank.Linger(w.deliver)
+	w.queue.Linger(w.deliver, w.tellDelivered)
 }
 
 // deliver comes before the rank's next synchronization on the window, at the latest.
@@ -66,11 +66,16 @@ func (w *Window) deliver() {
 		return
 	}
 	w.queue.Land()
+	w.tellDelivered()
+	w.undelivered = nil
+}
+
+func (w *Window) tellDelivered() {
 	for _, target := range w.undelivered {
 		w.parts[target].undelivered.Add(-1)
 		w.rank.Job.Wake(w.owner(target))
 	}
-	w.undelivered = nil
+	w.undelivered = w.undelivered[:0]
 }
 
 func (w *Window) isDelivered() bool { return w.own().undelivered.Load() == 0 }
@@ -87,13 +92,20 @@ func (w *Window) postpone(target int, exclusive bool) bool {
 	if len(w.locks) > 1 || r.Choose(sched.ChooseHold, 2) == 0 || r.Choose(sched.ChooseUnbuffered, 2) == 1 {
 		return false
 	}
-	w.postponed, r.TakeLock = &postponedLock{target: target, thread: r.Thread, call: r.CallNumber(), exclusive: exclusive}, w.takePostponed
-	w.queue.Postpone()
+	w.putOff(target, exclusive)
 	return true
 }
 
+func (w *Window) putOff(target int, exclusive bool) {
+	r := w.rank
+	w.postponed, r.TakeLock = &postponedLock{target: target, thread: r.Thread, call: r.CallNumber(), exclusive: exclusive}, w.takePostponed
+	w.queue.Postpone()
+}
+
 func (w *Window) takePostponed() {
-	if p := w.postponed; p != nil {
+	if p := w.postponed; p != nil && w.rank.Directed() {
+		w.rank.Wait(w.granting(p.target))
+	} else if p != nil {
 		w.postponed, w.rank.TakeLock = nil, nil
 		if w.rank.CallNumber()-p.call > p.operations+1 { // one of its other calls may have said that the lock is held
 			w.rank.StandBack()
@@ -114,6 +126,7 @@ func (w *Window) takeIfFree() {
 	granted := w.grant(&asked)
 	w.table.locks.mutex.Unlock()
 	if granted {
+		w.noteLocked(p.target)
 		current := w.rank.Thread
 		w.postponed, w.rank.TakeLock, w.rank.Thread = nil, nil, p.thread
 		w.grantPostponed(p)
@@ -148,6 +161,7 @@ func (w *Window) holdLock(target int) {
 		if held.lazy && (target == locked || target == allRanks) {
 			held.lazy = false
 			w.lazyLocks--
+			w.rank.Follow(held.granted)
 			w.announceLocked(locked, held.exclusive)
 		}
 	}

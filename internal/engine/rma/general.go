@@ -78,7 +78,11 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 		}
 		// The standard lets this call block. Most libraries wait until the first operation instead,
 		// unless that may be a load or store.
-		if w.mapped || w.rank.Choose(sched.ChooseUnbuffered, 2) == 1 {
+		if !w.mapped && w.rank.Directed() {
+			if s.post != nil {
+				w.rank.WaitOrLeave(w.signal(s.post, "post"))
+			}
+		} else if w.mapped || w.rank.Choose(sched.ChooseUnbuffered, 2) == 1 {
 			w.awaitPost(s)
 		}
 	}
@@ -149,12 +153,18 @@ func (w *Window) Test() (bool, error) {
 	}
 	w.deliver()
 	missing := func() int { return slices.IndexFunc(w.posted, func(q *comm.Request) bool { return !q.Done() }) }
-	done := w.rank.PollFor(func() bool { return missing() < 0 && w.isDelivered() }, func() job.Reason {
+	describe := func() job.Reason {
 		if i := missing(); i >= 0 {
 			return w.signal(w.posted[i], "complete its access to").Describe()
 		}
 		return job.Reason{}
-	})
+	}
+	var done bool
+	if w.rank.Directed() {
+		done = w.selectEnd(describe)
+	} else {
+		done = w.comm.Endpoint().NoteTest(w.rank.PollFor(func() bool { return missing() < 0 && w.isDelivered() }, describe))
+	}
 	if done {
 		w.endExposure()
 	}

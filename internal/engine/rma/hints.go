@@ -166,5 +166,5 @@ func (w *Window) SetHints(given *info.Info) {
 		return
 	}
 	// Only a Read can fail.
-	_ = w.comm.DoInternal(comm.Internal{Name: "set window hints", NoWait: w.rank.Choose(sched.ChooseUnbuffered, 2) == 0})
+	_ = w.comm.DoInternal(comm.Internal{Name: "set window hints", MayLeave: true, NoWait: w.rank.Choose(sched.ChooseUnbuffered, 2) == 0})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/engine/transfer"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
@@ -45,9 +46,11 @@ type claim struct {
 
 type heldLock struct {
 	exclusive bool
-	site      job.Site // in a strict job
-	promised  bool     // under MPI_MODE_NOCHECK, and so not taken
-	lazy      bool     // nothing has yet shown that it is taken
+	site      job.Site     // in a strict job
+	promised  bool         // under MPI_MODE_NOCHECK, and so not taken
+	lazy      bool         // nothing has yet shown that it is taken
+	step      search.Step  // if the run notes its steps
+	granted   search.Token // in a directed run
 }
 
 func (w *Window) lockOf(target int) *partLock {
@@ -99,6 +102,7 @@ func (w *Window) acquire(target int, exclusive bool) {
 	}
 	if w.grant(&asked) {
 		locks.mutex.Unlock()
+		w.noteLocked(target)
 		return
 	}
 	at := w.rank.Alloc(shm.SizeOf[claim](1))
@@ -113,6 +117,7 @@ func (w *Window) acquire(target int, exclusive bool) {
 	locks.mutex.Unlock()
 	w.rank.WaitFor(func() bool { return c.granted.Load() != 0 }, func() job.Reason { return w.describeLock(target) })
 	segment.Free(at, shm.SizeOf[claim](1))
+	w.noteLocked(target)
 }
 
 func (w *Window) describeLock(target int) job.Reason {
@@ -212,8 +217,13 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	w.announceEpoch("lock", target, true)
 	w.turn(kind)
 	w.locks[target] = held
+	if w.rank.NotesSteps() && !held.promised {
+		held.step = w.rank.NewStep(search.Lock)
+	}
 	if held.promised {
 		w.promise(target, exclusive)
+	} else if w.rank.Directed() {
+		w.lockInTurn(target, held)
 	} else if !held.lazy || !w.postpone(target, exclusive) {
 		w.acquire(target, exclusive)
 	}
@@ -303,7 +313,9 @@ func (w *Window) unlock(target int, owner job.ID) error {
 	if held := w.locks[target]; held.promised {
 		w.endPromise(target, held.exclusive)
 	} else {
-		w.release(target)
+		if w.release(target); held.granted != 0 {
+			w.rank.Tell(search.Unlocked, held.granted)
+		}
 	}
 	w.noteUnlock()
 	w.announceEpoch("lock", target, false)

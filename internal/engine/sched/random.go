@@ -41,30 +41,41 @@ func strategyOf(seed uint64) strategy {
 	return s
 }
 
+// A decision is a question to a policy. Which rank runs follows from those about priorities.
+type decision struct {
+	who     uint64 // 1 plus the number of the rank's world, and then the rank, in 32 bits each
+	step    int64  // the calls that all ranks had begun
+	choice  Choice
+	options int
+}
+
+// A policy gives one rank's answers.
+type policy interface{ decide(decision) int }
+
 // random is the policy that draws a rank's answers from the seed.
 type random struct {
 	strategy
 	*rand.Rand
 }
 
-func (r *random) decide(d Decision) (int, error) {
+func (r *random) decide(d decision) int {
 	yes := false
-	switch d.Choice {
+	switch d.choice {
 	case ChooseSender, ChooseOrder:
-		return r.IntN(d.Options), nil
+		return r.IntN(d.options)
 	case chooseFirstPriority, choosePriority:
-		if r.direction == 0 && (r.reshuffles || d.Choice == chooseFirstPriority) {
-			return int(r.Int64() >> 1), nil
-		} else if d.Choice == chooseFirstPriority {
-			return r.direction * int(d.Who), nil
+		if r.direction == 0 && (r.reshuffles || d.choice == chooseFirstPriority) {
+			return int(r.Int64() >> 1)
+		} else if d.choice == chooseFirstPriority {
+			return r.direction * int(d.who)
 		}
 	case chooseDemotion:
-		yes = slices.Contains(r.demotions, d.Step)
+		yes = slices.Contains(r.demotions, d.step)
 	default:
-		yes = r.IntN(4) < r.odds[d.Choice]
+		yes = r.IntN(4) < r.odds[d.choice]
 	}
 	if yes {
-		return 1, nil
+		return 1
 	}
-	return 0, nil
+	return 0
 }

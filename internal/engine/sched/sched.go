@@ -2,7 +2,7 @@
 //
 // Each rank has a Scheduler. In a plain run it is Plain, and the system runs all ranks at once. In a seeded
 // run it is Seeded: one rank runs at a time, by the priorities of a shared Schedule. A policy then makes every
-// Decision, priorities included, from the seed or from the log of an earlier run.
+// decision, priorities included, from the seed. A directed run is a seeded one that leaves its choices to package search.
 package sched
 
 import (
@@ -52,8 +52,7 @@ type Rank interface {
 	Sleep(e *wait.Event, seen uint32, limit time.Duration, interruptible bool) (signalled bool)
 	// FromTimer runs f with the rank's lock, unless the job is over.
 	FromTimer(f func())
-	// EndJob makes err the job's failure, and returns. StopIfEnded does not, once there is one.
-	EndJob(err error)
+	// StopIfEnded does not return once the job has a failure.
 	StopIfEnded()
 }
 

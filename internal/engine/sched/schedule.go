@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/engine/stored"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -25,11 +24,8 @@ type Shared struct {
 	ready      int // tasks in the queue
 	pollers    int // blocked tasks that poll
 
-	logs       bool
-	log        stored.List[Decision]
-	replayAt   shm.Offset
-	replaySize int
-	unreplayed shm.Word
+	directed bool
+	stepLog
 }
 
 // A Task is a rank's entry in the schedule. Its offset names the rank.
@@ -65,6 +61,8 @@ type Job interface {
 	Progress(task shm.Offset) (finalized, gone bool)
 	// MayNotRepeat warns of what a rank has done outside the schedule.
 	MayNotRepeat(task shm.Offset, what string)
+	// Supervisor is woken when every rank of a directed run waits.
+	Supervisor() *wait.Event
 }
 
 // A Schedule is one process's view of a seeded run.
@@ -85,13 +83,11 @@ func Open(job Job, segment *shm.Segment, shared *Shared, waits *wait.System, see
 	return &Schedule{Shared: shared, job: job, segment: segment, waits: waits, seed: seed, strategy: strategyOf(seed)}
 }
 
-// Start readies the run. It keeps a Log if asked to, and follows one in place of the seed if given one.
-func (s *Schedule) Start(maxRanks int, logs bool, replay []Decision) (err error) {
-	s.logs = logs
-	if s.queue, err = s.segment.AllocRaw(shm.SizeOf[shm.Offset](maxRanks)); err != nil || len(replay) == 0 {
-		return err
-	}
-	return s.storeReplay(replay)
+// Start readies the run.
+func (s *Schedule) Start(maxRanks int, directed bool) (err error) {
+	s.directed = directed
+	s.queue, err = s.segment.AllocRaw(shm.SizeOf[shm.Offset](maxRanks))
+	return err
 }
 
 func (s *Schedule) task(at shm.Offset) *Task { return shm.At[Task](s.segment, at) }
@@ -186,7 +182,9 @@ func (s *Schedule) Tend() {
 		return
 	}
 	finalized, gone := s.job.Progress(at)
-	if finalized {
+	if s.directed {
+		limit = directedStallLimit
+	} else if finalized {
 		limit = exitStallLimit
 	}
 	switch {
@@ -199,7 +197,9 @@ func (s *Schedule) Tend() {
 		return
 	default:
 		s.task(at).state.Store(taskStalled)
-		if s.ready+s.pollers > 0 {
+		if s.directed && !finalized {
+			s.job.MayNotRepeat(at, fmt.Sprintf("made no call for %v, and may be spinning on memory", limit))
+		} else if !s.directed && s.ready+s.pollers > 0 {
 			s.job.MayNotRepeat(at, fmt.Sprintf("made no call for %v, so the next rank runs beside it", limit))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
-	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -33,8 +32,8 @@ type Seeded struct {
 // NewSeeded makes the Scheduler of a rank, which must then call Join.
 func (s *Schedule) NewSeeded(plain *Plain, task shm.Offset, world, rank int) *Seeded {
 	r := &Seeded{Plain: plain, schedule: s, who: uint64(world+1)<<32 | uint64(rank), at: task, task: s.task(task)}
-	if s.replaySize > 0 {
-		r.policy = s.replayOf(r.who)
+	if s.directed {
+		r.policy = directed{}
 	} else {
 		r.policy = &random{s.strategy, rand.New(rand.NewPCG(s.seed, r.who))}
 	}
@@ -56,22 +55,13 @@ func (r *Seeded) Join() {
 	r.StopIfEnded()
 }
 
-// Choose asks the policy, and logs its answer. For a priority, n is 0.
+// Choose asks the policy. For a priority, n is 0.
 func (r *Seeded) Choose(choice Choice, n int) int {
 	s := r.schedule
 	if s.waits.Ended.Load() != 0 {
 		return 0 // ranks now leave in any order
 	}
-	d := Decision{Who: r.who, Step: s.steps.Load(), Choice: choice, Options: n}
-	var err error
-	if d.Answer, err = r.policy.decide(d); err != nil {
-		r.EndJob(err)
-	} else if s.logs {
-		if _, err := s.log.Push(s.segment, d); err != nil {
-			r.EndJob(fault.Failed(fault.NoMem, "%v", err))
-		}
-	}
-	return d.Answer
+	return r.policy.decide(decision{r.who, s.steps.Load(), choice, n})
 }
 
 // Serial is false from the moment that two of the rank's threads are in calls at once.
@@ -170,7 +160,9 @@ func (r *Seeded) reschedule(blocked, polls bool) (signalled bool) {
 	} else if t.state.Store(taskBlocked); t.polls {
 		s.pollers++
 	}
-	s.unlock()
+	if s.unlock(); s.directed && !s.Busy() {
+		s.waits.Wake(s.job.Supervisor())
+	}
 	return r.park(polls)
 }
 

@@ -16,6 +16,8 @@ import (
 const (
 	// tick only decides when the supervisor looks, never what it concludes.
 	tick = 50 * time.Millisecond
+	// quietTick is for a directed run with no step left, which is about to end one way or another.
+	quietTick = time.Millisecond
 	// raceGrace is how long a job goes on past its first race.
 	raceGrace = time.Second
 	// mismatchGrace is how long the rest of a collective's ranks get to show which of them is the odd one out.
@@ -29,6 +31,7 @@ type Supervisor struct {
 	Timeout  time.Duration // 0 for none
 
 	stopped atomic.Bool
+	checked time.Time // for a deadlock among the ranks of a directed run that only poll
 }
 
 // Run returns the job's failure, or nil once Stop is called.
@@ -41,23 +44,54 @@ func (s *Supervisor) Run() *job.Failure {
 		if j.Waits.Ended.Load() != 0 || s.stopped.Load() {
 			return j.Failure()
 		}
-		spawn.Serve(j, s.Launcher)
-		if j.Config.Seeded {
-			j.Schedule.Tend()
-		}
+		mayBeStuck, pause := s.tend()
 		if firstRace.IsZero() && j.Raced() {
 			firstRace = time.Now()
 		}
 		if !firstRace.IsZero() && time.Since(firstRace) > raceGrace {
 			j.End(job.Failure{Status: finding.Race.Status()})
-		} else if f := s.conclude(detector.Check(j), &mismatched); f != nil {
+		} else if f := s.conclude(s.check(&detector, mayBeStuck), &mismatched); f != nil {
 			j.EndWith(f)
 		} else if s.Timeout > 0 && time.Since(began) >= s.Timeout {
 			j.EndWith(deadlock.Whereabouts(j, finding.Timeout, "the job was still running after "+s.Timeout.String()))
-		} else {
-			j.Waits.Sleep(j.Supervisor(), seen, tick, nil)
+		} else if pause > 0 {
+			j.Waits.Sleep(j.Supervisor(), seen, pause, nil)
 		}
 	}
+}
+
+// tend keeps the job moving. It says whether to look for a deadlock, and how long to sleep.
+func (s *Supervisor) tend() (mayBeStuck bool, pause time.Duration) {
+	j := s.Job
+	serve := func() {
+		if spawn.Serve(j, s.Launcher); j.Config.Seeded {
+			j.Schedule.Tend()
+		}
+	}
+	if j.Config.Director == nil {
+		serve()
+		return true, tick
+	}
+	switch quiet, picked := j.Direct(serve); {
+	case !j.Config.Directed:
+		return true, tick
+	case picked && j.Config.Director.OnlyPolls() && time.Since(s.checked) > tick:
+		s.checked = time.Now()
+		return true, 0
+	case picked && !j.Schedule.Busy(), !quiet && j.Schedule.Idle():
+		return false, 0
+	case quiet && !picked:
+		return true, quietTick
+	default:
+		return false, tick
+	}
+}
+
+func (s *Supervisor) check(detector *deadlock.Detector, mayBeStuck bool) *finding.Finding {
+	if !mayBeStuck {
+		return nil
+	}
+	return detector.Check(s.Job)
 }
 
 // conclude gives the finding that ends the job, if it is time for one. stuck is a deadlock that has been proved, or nil.

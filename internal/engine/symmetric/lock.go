@@ -95,10 +95,13 @@ func (p *PE) Lock(address unsafe.Pointer) error {
 }
 
 func (l lock) await(bits int, reason job.Reason) {
-	l.pe.Rank.WaitOnMemory(job.Until{
-		Holds:  func() bool { return l.ownLink()&bits != 0 },
-		Reason: func() job.Reason { return reason },
-	})
+	holds := func() bool { return l.ownLink()&bits != 0 }
+	until := job.Until{Holds: holds, Reason: func() job.Reason { return reason }}
+	if l.pe.Rank.Directed() {
+		l.pe.waitInSteps(wordAt(l.link, datatype.Uint32), until, holds)
+	} else {
+		l.pe.Rank.WaitOnMemory(until)
+	}
 }
 
 // TryLock takes the lock if it is free, and reports whether it did.

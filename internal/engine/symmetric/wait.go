@@ -9,6 +9,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -65,7 +66,9 @@ type Watch struct {
 	Seen   uint64 // the bits of the last element that was read
 
 	pe      *PE
-	pending int // the last element that did not pass
+	pending int  // the last element that did not pass
+	isStep  bool // a directed run knows when it looks
+	peeks   bool
 }
 
 // Prepare checks a watch.
@@ -86,7 +89,11 @@ func (p *PE) Wait(w *Watch) error {
 	if err := p.Prepare(w); err != nil {
 		return err
 	}
-	p.Rank.WaitOnMemory(w)
+	if w.isStep = true; p.Rank.Directed() && w.Elements.Count > 0 {
+		p.waitInSteps(w.Elements, w, w.holds)
+	} else {
+		p.Rank.WaitOnMemory(w)
+	}
 	return nil
 }
 
@@ -95,6 +102,8 @@ func (p *PE) Test(w *Watch) (bool, error) {
 	if err := p.Prepare(w); err != nil {
 		return false, err
 	}
+	w.isStep = true
+	p.awaitRead(w.Elements)
 	return p.Rank.PollFor(w.Done, w.Describe), nil
 }
 
@@ -104,11 +113,15 @@ func (p *PE) Read(address unsafe.Pointer, t *datatype.Type) (uint64, error) {
 		return 0, err
 	}
 	p.Rank.GiveWay()
+	p.awaitRead(wordAt(address, t))
 	return p.load(address, t.Size()), nil
 }
 
 // Done looks at the elements once.
 func (w *Watch) Done() bool {
+	if !w.isStep {
+		w.pe.Rank.Escape(search.PollsMemory)
+	}
 	count, first, empty := w.Elements.Count, 0, true
 	if w.Quorum == Any && count > 1 {
 		first = w.pe.turns[uintptr(w.Elements.Base)]
@@ -142,7 +155,7 @@ func (w *Watch) Done() bool {
 // passTurn makes a series of calls name every element that passes, as the standard asks.
 func (w *Watch) passTurn() {
 	const maxArrays = 1024
-	if p := w.pe; w.Elements.Count > 1 {
+	if p := w.pe; w.Elements.Count > 1 && !w.peeks {
 		if p.turns == nil || len(p.turns) > maxArrays {
 			p.turns = map[uintptr]int{}
 		}

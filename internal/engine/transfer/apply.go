@@ -141,7 +141,7 @@ func (q *Queue) updateLocked(op *Op, t target) error {
 
 // change hands the packed value to the result, then alters it. It returns how many bytes it altered.
 func (q *Queue) change(op *Op, value, operand []byte) int {
-	if q.rank.UnderInquiry() {
+	if q.rank.UnderInquiry() || q.rank.Directed() {
 		defer q.tellIfChanged(bytes.Clone(value), value)
 	}
 	swap := op.Kind == CompareSwap && bytes.Equal(value, q.packed(op.Compare))

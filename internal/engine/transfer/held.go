@@ -6,6 +6,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/sched"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 )
 
 type heldOp struct {
@@ -16,6 +17,8 @@ type heldOp struct {
 	guarded datatype.Buffer
 	sum     uint64
 	site    job.Site
+	step    search.Step // if the run notes its steps
+	offer   search.Token
 }
 
 // These bound what a seeded run holds back, and so its memory: operations, and the bytes of one that must be copied.
@@ -36,11 +39,16 @@ func (q *Queue) hold(op *Op) error {
 	h := &heldOp{Op: *op, fences: q.fences, number: q.issued, leader: q.leader}
 	q.leader = 0
 	q.held = append(q.held, h)
-	if !q.lingering {
+	if q.rank.NotesSteps() {
+		h.step = q.rank.NewStep(search.Land)
+	}
+	if q.rank.Directed() {
+		q.offerLandings(len(q.held) - 1)
+	} else if !q.lingering {
 		q.lingering = true
 		q.rank.Linger(q.landInTheEnd)
 	}
-	if !q.postponed && q.rank.Choose(sched.ChooseHold, 2) == 0 || op.Blocking && (op.fetches() || op.Origin.Size() > maxDetached) {
+	if !q.postponed && !q.rank.Directed() && q.rank.Choose(sched.ChooseHold, 2) == 0 || op.Blocking && (op.fetches() || op.Origin.Size() > maxDetached) {
 		return q.land(h)
 	}
 	if op.Blocking {
@@ -94,6 +102,10 @@ func (q *Queue) freeBuffers(target job.ID) error {
 func (h *heldOp) aimsAt(target job.ID) bool { return target == All || h.Place.Owner == target }
 
 func (q *Queue) landAll(due func(*heldOp) bool) error {
+	if q.rank.Directed() {
+		q.awaitLandings(due)
+		return nil
+	}
 	for {
 		var choices []*heldOp
 		for _, h := range q.held {
@@ -112,6 +124,9 @@ func (q *Queue) landAll(due func(*heldOp) bool) error {
 
 // land applies a held operation, after those that it may not overtake.
 func (q *Queue) land(h *heldOp) error {
+	if q.rank.Directed() {
+		return q.landAll(func(other *heldOp) bool { return other == h })
+	}
 	for {
 		index := slices.IndexFunc(q.held, func(earlier *heldOp) bool { return earlier == h || h.follows(earlier) })
 		if next := q.held[index]; next != h {
@@ -121,7 +136,9 @@ func (q *Queue) land(h *heldOp) error {
 			continue
 		}
 		q.held = slices.Delete(q.held, index, index+1)
-		q.verify(h)
+		if q.verify(h); q.rank.NotesSteps() {
+			q.rank.Took(h.step.ID, 0)
+		}
 		return q.apply(&h.Op)
 	}
 }

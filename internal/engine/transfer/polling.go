@@ -25,6 +25,7 @@ func (q *Queue) tellInquiry(op *Op) {
 
 func (q *Queue) tellIfChanged(before, after []byte) {
 	if !bytes.Equal(before, after) {
+		q.altered = true
 		q.rank.Acted()
 	}
 }

@@ -75,6 +75,7 @@ type Queue struct {
 	postponed          bool
 	scratch            []byte
 	spans              []shm.Span
+	landings
 }
 
 // NewQueue makes an empty queue. memory words what is at its targets, for a finding.
@@ -123,7 +124,7 @@ func (q *Queue) CompleteLocal(target job.ID) error {
 
 // Complete lands the operations on a target, or All.
 func (q *Queue) Complete(target job.ID) (err error) {
-	if len(q.held) > 0 {
+	if q.Pending() {
 		err = q.landAll(func(h *heldOp) bool { return h.aimsAt(target) })
 	}
 	OrderMemory()
@@ -133,7 +134,7 @@ func (q *Queue) Complete(target job.ID) (err error) {
 
 // Leave is CompleteLocal for all, and leaves the rest to each target's end of its exposure of a window.
 func (q *Queue) Leave(window int64) (err error) {
-	if len(q.held) > 0 {
+	if q.Pending() {
 		err = q.freeBuffers(All)
 	}
 	OrderMemory()
@@ -148,10 +149,13 @@ func (q *Queue) Postpone() { q.postponed = true }
 func (q *Queue) Grant() {
 	q.postponed = false
 	q.rank.On.Granted.Announce(&q.attached)
+	if q.rank.Directed() {
+		q.offerLandings(0)
+	}
 }
 
-// Pending reports whether anything has yet to land.
-func (q *Queue) Pending() bool { return len(q.held) > 0 }
+// Pending reports whether anything has yet to land, as far as the rank can know.
+func (q *Queue) Pending() bool { return len(q.held)+len(q.landed) > 0 }
 
 // Unfinished gives the latest call, if anything has yet to land.
 func (q *Queue) Unfinished() job.Site {

@@ -1,0 +1,5 @@
+package job
+
+import "syscall"
+
+func threadID() int { return syscall.Gettid() }

@@ -1,0 +1,51 @@
+package search
+
+import (
+	"fmt"
+
+	"github.com/simrun-hpc/simrun/internal/finding"
+)
+
+func (d *Director) rankName(rank int32) string { return d.cast.RankName(int(rank - d.firstRank)) }
+
+func (d *Director) at(s *Step) string {
+	if _, place := d.cast.Call(s.Site); place != "" {
+		return " at " + finding.ShortPath(place)
+	}
+	return ""
+}
+
+func (d *Director) call(e *event) string {
+	name, _ := d.cast.Call(e.Site)
+	if e.Kind == Match {
+		name = "wildcard"
+	}
+	return fmt.Sprintf("%s's %s%s", d.rankName(e.Rank), name, d.at(&e.Step))
+}
+
+// tell words the choice of a step over its rival, which is nil if the step could just have been left out.
+func (d *Director) tell(e, rival *event) string {
+	sender := func(e *event) string { return d.cast.RankName(int(e.Option)) }
+	switch {
+	case rival == nil && e.Kind == Leave:
+		return d.call(e) + " returned without waiting for another rank, as it may"
+	case rival == nil:
+		return fmt.Sprintf("%s found request %d complete without waiting for another rank, as it may", d.call(e), e.Option)
+	case e.Kind == Match:
+		return fmt.Sprintf("%s took %s's message before %s's", d.call(e), sender(e), sender(rival))
+	case e.Kind == Probe && e.Option == Nothing:
+		return fmt.Sprintf("%s came before %s's message", d.call(e), sender(rival))
+	case e.Kind == Probe && rival.Option == Nothing:
+		return fmt.Sprintf("%s already found %s's message", d.call(e), sender(e))
+	case e.Kind == Probe:
+		return fmt.Sprintf("%s found %s's message before %s's", d.call(e), sender(e), sender(rival))
+	case e.Kind == Test && e.Option == Nothing:
+		return d.call(e) + " came before its request was complete"
+	case e.Kind == Test && rival.Option == Nothing:
+		return d.call(e) + " found its request already complete"
+	case e.Kind == Test:
+		return fmt.Sprintf("%s gave request %d before request %d", d.call(e), e.Option, rival.Option)
+	}
+	verb := map[Kind]string{Land: "landed", Read: "looked", Lock: "got the lock", Seek: "used the file"}[e.Kind]
+	return fmt.Sprintf("%s %s before %s", d.call(e), verb, d.call(rival))
+}
