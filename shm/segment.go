@@ -69,11 +69,34 @@ func Create(layout uint64, rootSize int) (*Segment, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot create shared memory: %w", err), file.Close())
 	}
+	s.begin(layout, rootSize)
+	return s, nil
+}
+
+func (s *Segment) begin(layout uint64, rootSize int) {
 	s.header.magic, s.header.layout = magic, layout
 	s.header.pieces[0], s.header.count = extent{0, pieceSize}, 1
 	used := rootOffset + Offset(roundUp(rootSize, slabSize))
 	s.header.heap.large = bump{next: used, end: pieceSize}
-	return s, nil
+}
+
+// Reset makes a segment that no other process has as Create did, and reports whether it could. That is
+// quicker than a new one if little of it was touched.
+func (s *Segment) Reset(rootSize int) bool {
+	const mostTouched = 1 << 20
+	if s.header.count != 1 {
+		return false
+	}
+	layout, bytes := s.header.layout, (*s.mapped.Load())[0]
+	touched, known := dataExtents(s.file, mostTouched)
+	if !known {
+		return false
+	}
+	for _, e := range touched {
+		clear(bytes[e.start:][:e.size])
+	}
+	s.begin(layout, rootSize)
+	return true
 }
 
 // Open maps the segment in a file inherited from its creator, and takes the file over.

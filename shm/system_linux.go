@@ -40,6 +40,21 @@ func isHole(file *os.File, position int64) bool {
 	return err == unix.ENXIO || err == nil && data > position
 }
 
+// dataExtents gives the parts of a file that are no holes, unless they are more than limit bytes.
+func dataExtents(file *os.File, limit int64) (all []extent, known bool) {
+	for fd, end := int(file.Fd()), int64(0); limit >= 0; {
+		start, err := unix.Seek(fd, end, unix.SEEK_DATA)
+		if err != nil {
+			return all, err == unix.ENXIO
+		}
+		if end, err = unix.Seek(fd, start, unix.SEEK_HOLE); err != nil {
+			break
+		}
+		all, limit = append(all, extent{start, end - start}), limit-(end-start)
+	}
+	return nil, false
+}
+
 // Yield offers the core to another thread. Go's scheduler is not told, which keeps its monitor
 // thread asleep.
 func Yield() { _, _ = unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -24,6 +24,8 @@ func largestFile() uint64 { return math.MaxUint64 }
 
 func punchHole(*os.File, int64, int64) error { return errors.ErrUnsupported }
 
+func dataExtents(*os.File, int64) ([]extent, bool) { return nil, false }
+
 func isHole(*os.File, int64) bool { return false }
 
 // Yield offers the core to another goroutine.

@@ -104,7 +104,7 @@ func AsGoroutines(s *Settings, body Body) *job.Failure {
 	failure := j.Verdict(g.Run())
 	if failure == nil {
 		g.wait()
-		j.Close()
+		j.Recycle()
 		return nil
 	}
 	g.unwind(j.Close)

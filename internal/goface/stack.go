@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/source"
@@ -70,13 +71,29 @@ func frameAt(pc uintptr) runtime.Frame {
 	return frame
 }
 
+// A knownStack pairs the return addresses of a stack with what unwinding made of them, which is slow.
+type knownStack struct{ returns, all, users []uintptr }
+
+var knownStacks [1021]atomic.Pointer[knownStack]
+
 func (face) Stack(pc uintptr, buffer []uintptr) []uintptr {
-	pcs := slices.Grow(buffer, job.MaxStack)[:job.MaxStack]
-	pcs = pcs[:runtime.Callers(2, pcs)]
-	if pc != 0 && !slices.Contains(pcs, pc) {
+	var room [job.MaxStack]uintptr
+	returns, hash := room[:returnAddresses(room[:])], uintptr(0)
+	for _, address := range returns {
+		hash = hash*31 + address
+	}
+	slot := &knownStacks[hash%uintptr(len(knownStacks))]
+	known := slot.Load()
+	if known == nil || len(returns) == 0 || !slices.Equal(known.returns, returns) {
+		known = &knownStack{returns: slices.Clone(returns)}
+		known.all = slices.Clone(room[:runtime.Callers(2, room[:])])
+		known.users = slices.DeleteFunc(slices.Clone(known.all), func(pc uintptr) bool { return !isUsersPC(pc) })
+		slot.Store(known)
+	}
+	if pc != 0 && !slices.Contains(known.all, pc) {
 		return buffer
 	}
-	return slices.DeleteFunc(pcs, func(pc uintptr) bool { return !isUsersPC(pc) })
+	return append(buffer, known.users...)
 }
 
 var usersPCs sync.Map

@@ -133,7 +133,10 @@ func (s *session) trying(settings *goface.Settings, run func() *job.Failure) fun
 }
 
 func (s *session) underAll(explorer *explore.Explorer) (failure *job.Failure, replay string) {
-	s.holding = true
+	if s.holding = true; !explorer.Config.Processes {
+		explorer.Config.Spare = new(job.Spare)
+		defer explorer.Config.Spare.Close()
+	}
 	untilSkipped, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	run := explorer.Run

@@ -55,6 +55,8 @@ type Config struct {
 	Director        *search.Director `json:"-"`
 	Directed, Noted bool
 
+	Spare *Spare `json:"-"` // may be nil
+
 	// Settings holds the options of layers above this one, by flag name.
 	Settings map[string]string
 }
@@ -148,7 +150,7 @@ func Create(config Config) (*Job, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	segment, err := shm.Create(layout, shm.SizeOf[header](1))
+	segment, err := config.Spare.take(shm.SizeOf[header](1))
 	if err != nil {
 		return nil, err
 	}
@@ -188,13 +190,17 @@ func newJob(segment *shm.Segment, config Config) *Job {
 
 // Close frees the job. No goroutine may use it or its memory afterwards.
 func (j *Job) Close() {
+	j.release()
+	_ = j.Segment.Close() // nothing was stored, so nothing can be lost
+}
+
+func (j *Job) release() {
 	j.closing.Lock()
 	defer j.closing.Unlock()
 	j.closed = true
 	for pin := range j.pins {
 		pin.pinner.Unpin()
 	}
-	_ = j.Segment.Close() // nothing was stored, so nothing can be lost
 }
 
 // Root is the word that a package keeps its job-wide state behind.

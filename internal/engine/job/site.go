@@ -47,9 +47,20 @@ type siteTable struct {
 // Site is the call that the rank is in. It has its callers only in a strict job, since finding them takes time.
 func (r *Rank) Site() Site {
 	if r.strict {
-		return r.SiteWithCallers()
+		return r.strictSite()
 	}
 	return r.siteOf(r.call)
+}
+
+func (r *Rank) strictSite() Site {
+	if !r.directed {
+		return r.SiteWithCallers()
+	}
+	known := &r.steps.site // its steps ask again and again
+	if known.site == 0 || known.call != r.call {
+		*known = cachedSite{r.call, r.SiteWithCallers()}
+	}
+	return known.site
 }
 
 // SiteWithCallers is Site for a call that is being reported.

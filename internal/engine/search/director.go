@@ -94,7 +94,8 @@ func NewDirector(plan Plan) *Director {
 // Begin comes before each job.
 func (d *Director) Begin(cast Cast) {
 	d.cast, d.firstRank = cast, d.firstRank+int32(len(d.ranks))
-	d.ranks, d.moments, d.history, d.offers, d.locks, d.last, d.polling = nil, nil, history{}, nil, nil, nil, polling{}
+	d.departures = nil
+	d.ranks, d.moments, d.history, d.offers, d.locks, d.last, d.polling = nil, make([]clock, 0, 64), history{}, nil, nil, nil, polling{}
 }
 
 // End comes after each job, with the hash of its calls.

@@ -114,8 +114,13 @@ func (h *history) rivals(e *event) (found []*event) {
 // Mix folds values into a hash.
 func Mix(hash uint64, values ...uint64) uint64 {
 	for _, value := range values {
-		hash = (hash ^ value + 1) * 0x9e3779b97f4a7c15
-		hash ^= hash >> 29
+		hash = scramble(scramble(hash) + value)
 	}
 	return hash
+}
+
+func scramble(x uint64) uint64 {
+	x = (x + 1) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>32) * 0xd6e8feb86659fd93
+	return x ^ x>>32
 }

@@ -42,7 +42,7 @@ func (d *Director) repeats(e *event) bool {
 	if e.Kind == Pause {
 		return true
 	}
-	if d.noteOutlasting(); len(d.stretch) > 0 && d.stretch[0].Rank != e.Rank {
+	if d.noteOutlasting(); len(d.stretch) > 0 && d.stretch[0].Rank != e.Rank || e.Kind == Match {
 		d.endStretch()
 	}
 	if d.rounds == nil {
@@ -73,12 +73,26 @@ func (d *Director) recognizeLoop() {
 		if e.Rank != d.stretch[0].Rank || d.rounds[e.signature] < patience {
 			continue
 		}
-		rounds := d.stretch[slices.IndexFunc(d.stretch, func(taken *event) bool { return taken.signature == e.signature }):]
-		if !d.locksSince(e.Rank, d.stretch[len(d.stretch)-len(rounds)/patience].node) {
-			d.forget(rounds)
+		if round := d.roundBefore(e); d.recurs(len(round), patience) && !d.locksSince(e.Rank, round[0].node) {
+			d.forget(d.stretch[len(d.stretch)-patience*len(round):])
 			return
 		}
 	}
+}
+
+// roundBefore gives the steps since the rank last took one like this, that one included.
+func (d *Director) roundBefore(e *event) []*event {
+	at := len(d.stretch) - 1
+	for d.stretch[at].signature != e.signature {
+		at--
+	}
+	return d.stretch[at:]
+}
+
+// recurs reports whether the stretch ends with so many equal rounds.
+func (d *Director) recurs(period, times int) bool {
+	first := len(d.stretch) - period*times
+	return first >= 0 && slices.EqualFunc(d.stretch[first:len(d.stretch)-period], d.stretch[first+period:], func(a, b *event) bool { return a.signature == b.signature })
 }
 
 // locksSince reports whether a rank holds a lock that it has taken at that node or later. It cannot rest there.
