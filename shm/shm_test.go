@@ -161,3 +161,20 @@ func TestDoorWithAndWithoutTheKernel(t *testing.T) {
 		}
 	}
 }
+
+func TestAResetSegmentIsAsNew(t *testing.T) {
+	const rootSize, size = 100, 200 << 10
+	s, err := Create(1, rootSize)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = s.Close() }()
+	first, _ := s.Alloc(size)
+	Slice[byte](s, first, size)[size-1], *At[byte](s, s.Root()) = 1, 1
+	if !s.Reset(rootSize) {
+		t.Skip("this system cannot tell which pages were touched")
+	}
+	if again, _ := s.Alloc(size); again != first || Slice[byte](s, again, size)[size-1] != 0 || *At[byte](s, s.Root()) != 0 {
+		t.Errorf("the first block is at %d, and was at %d, or something was not zeroed", again, first)
+	}
+}

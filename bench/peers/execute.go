@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -49,6 +50,16 @@ func execute(ctx context.Context, command, env []string, folder string, limit ti
 		r.peakResident = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024
 	}
 	return r
+}
+
+// requireFinding makes a finding the only success.
+func (r *result) requireFinding() {
+	const findingStatus = 66
+	if exit, ok := errors.AsType[*exec.ExitError](r.err); ok && exit.ExitCode() == findingStatus {
+		r.err = nil
+	} else if r.err == nil {
+		r.err = errors.New("it found nothing")
+	}
 }
 
 // killAll includes what the processes have started since they were listed, and lets all go before the next run is timed.

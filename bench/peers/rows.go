@@ -27,6 +27,7 @@ type workload struct {
 	sources     string // relative to bench/, with spaces between
 	ranks       int
 	flags, args string // simrun's, and the program's
+	finds       bool   // it must end with a finding
 }
 
 // A figure is one of the numbers that a workload gives.
@@ -203,9 +204,13 @@ func checkingRows() []row {
 		return row{name: name, ours: plain.with(flags).figure(figure), over: plain.figure(figure), unit: times}
 	}
 	explored := halo(4, 2).with(fmt.Sprint("-explore ", schedules))
+	oneIn120 := program("orders.c", 6, "").with("-explore all")
+	oneIn120.finds = true
 	return []row{
 		{name: "explore/go/schedules", ours: goBench("Explore").figure("ns/op"), unit: perSecond},
 		{name: "explore/c/schedules", ours: explored.figure(wholeCommand), each: schedules, unit: perSecond},
+		{name: "explore/all/go/schedules", ours: goBench("ExploreAll").figure("ns/op"), each: 120, unit: perSecond},
+		{name: "explore/all/c/time_to_bug", ours: oneIn120.figure(wholeCommand)},
 		slowdown("race/step_over_plain", "-race", "halo_step"),
 		slowdown("race/command_over_plain", "-race", wholeCommand),
 		{name: "race/memory_at_10_times_the_steps", ours: haloMemory(8, 2000, "-race"), over: haloMemory(8, 200, "-race"), unit: times},

@@ -172,7 +172,9 @@ func (s *session) sample(ctx context.Context, e *series) {
 		command = slices.Insert(command, len(command)-1, s.python)
 	}
 	result := execute(ctx, command, append([]string{"OMP_NUM_THREADS=1"}, e.system.env...), s.work, limit)
-	e.spent += result.elapsed
+	if e.spent += result.elapsed; e.workload.finds {
+		result.requireFinding()
+	}
 	figures := readFigures(e.workload.kind, result.stdout)
 	switch {
 	case ctx.Err() != nil:

@@ -41,7 +41,7 @@ func scheduleFlags(flags *flag.FlagSet, v *invocation) {
 			case saved != nil:
 				return replaySaved(p, saved, next)
 			case (all || runs > 0) && v.debugger != nil:
-				return launch.CannotStart(errors.New("-gdb takes one run: give it the -seed that -explore prints"))
+				return launch.CannotStart(errors.New("-gdb takes one run: give it the -seed or -schedule that -explore prints"))
 			case all && p.config.Seeded:
 				return launch.CannotStart(errors.New("-explore all takes no -seed"))
 			case all:

@@ -101,11 +101,11 @@ func TestAFailingScheduleReplays(t *testing.T) {
 		return testkit.Wait(t, cmd)
 	}
 	explored := run("SIMRUN_EXPLORE=20")
-	replay := regexp.MustCompile(`came first\n +Replay: (SIMRUN_SEED=\d+) `).FindStringSubmatch(explored.Stdout)
+	replay := regexp.MustCompile(`(?s)came first\n +It happens when:\n +rank 1's \S+ at \S+ landed before rank 0.*simtest.Schedule.*\n +(Replay: (SIMRUN_SEED=\d+) )`).FindStringSubmatch(explored.Stdout)
 	if explored.Status != 1 || replay == nil || strings.Count(explored.Stdout, "one run") != 1 {
 		t.Fatal(explored)
 	}
-	if again := run(replay[1]); again.Status != 1 || !strings.Contains(again.Stdout, replay[0]) {
+	if again := run(replay[2]); again.Status != 1 || !strings.Contains(again.Stdout, "came first") || !strings.Contains(again.Stdout, replay[1]) {
 		t.Error(again)
 	}
 	if wrong := run("SIMRUN_SEED=twelve"); !strings.Contains(wrong.Stdout, `SIMRUN_SEED is "twelve"`) {

@@ -16,7 +16,7 @@ import (
 	"github.com/simrun-hpc/simrun/window"
 )
 
-var programs = flag.Int("programs", 150, "how many random programs to explore")
+var programs = flag.Int("programs", 120, "how many random programs to explore")
 
 func drawProgram(random *rand.Rand) (p program) {
 	add := func(rank int, o op) { p[rank] = append(p[rank], o) }

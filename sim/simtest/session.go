@@ -62,8 +62,9 @@ func (s *session) report(e event) {
 			s.show([]byte(e.Log))
 		}
 		if e.Fail {
-			s.failed = true
-			s.parent.Fail()
+			if s.failed = true; !s.holding {
+				s.parent.Fail()
+			}
 		}
 		s.stopped, s.skipped, s.elapsed = s.stopped || e.Stop, s.skipped || e.Skip, max(s.elapsed, e.Elapsed)
 	}
@@ -88,5 +89,8 @@ func (s *session) close() {
 	s.closed = true
 	if len(s.held) > 0 {
 		s.show(s.held)
+	}
+	if s.failed {
+		s.parent.Fail()
 	}
 }

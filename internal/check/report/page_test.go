@@ -77,6 +77,18 @@ func browse(t *testing.T, dir string, pages []string) (views map[string]view) {
 
 const markup = `</h3><img src=x onerror=alert(1)>&amp;`
 
+const secondFirst = `#include <mpi.h>
+int main(void) {
+    int rank, first = 0;
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank > 0) MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    else MPI_Recv(&first, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 0) MPI_Recv(&first, 1, MPI_INT, 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return MPI_Finalize();
+}
+`
+
 func pageTests(t *testing.T) map[string]pageTest {
 	source, err := os.ReadFile(cProgram)
 	if err != nil {
@@ -91,9 +103,12 @@ func pageTests(t *testing.T) map[string]pageTest {
 		"deadlock": {[]string{"-pes", "5", awkward, "deadlock"}, []string{
 			"3 ranks wait for each other", `</code></title><script>document.title = "ran"</script><img src=x> {{.}} café`,
 		}, checkDeadlock},
-		"large":             {[]string{"-pes", "1024", goProgram, "deadlock"}, []string{"1024 ranks wait for each other", "stands for 16 ranks", "80.0 KiB in 2,048 transfers"}, checkLarge},
-		"rows":              {[]string{"-pes", "4", cProgram, "rows"}, []string{"MPI_Recv from rank 3 (1 in the communicator), tag 3", "swap_with"}, checkRows},
-		"early":             {[]string{"-pes", "2", "-seed", "1", "-allow", "overlap", cProgram, "early"}, nil, checkEarly},
+		"large": {[]string{"-pes", "1024", goProgram, "deadlock"}, []string{"1024 ranks wait for each other", "stands for 16 ranks", "80.0 KiB in 2,048 transfers"}, checkLarge},
+		"rows":  {[]string{"-pes", "4", cProgram, "rows"}, []string{"MPI_Recv from rank 3 (1 in the communicator), tag 3", "swap_with"}, checkRows},
+		"early": {[]string{"-pes", "2", "-seed", "1", "-allow", "overlap", cProgram, "early"}, nil, checkEarly},
+		"story": {[]string{"-pes", "3", "-explore", "all", testkit.Write(t, "<b>é.c", secondFirst)}, []string{
+			"It happens when:", "<b>é.c:7 took rank 2's message before rank 1's",
+		}, nil},
 		"uneven":            {[]string{"-pes", "8", cProgram, "uneven"}, []string{"rank 5 computes longest", "ranks 0-4, 6-7 waited for it", "longest in MPI_Allreduce"}, checkUneven},
 		"uneven goroutines": {[]string{"-pes", "128", goProgram, "uneven"}, []string{"rank 5 computes longest"}, checkUneven},
 		"nonblocking": {[]string{"-pes", "3", cProgram, "nonblocking"}, nil,

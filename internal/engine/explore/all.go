@@ -100,7 +100,7 @@ func (w *walk) runBranches(width int) (first outcome, stopped bool) {
 func (w *walk) add(o outcome) {
 	if w.schedules++; w.tree.Add(o.branch, o.trace) {
 		w.schedules, w.gap = 0, ""
-	} else if w.gap = cmp.Or(w.gap, o.trace.Gap); len(o.branch.Plan.Hold) == 0 {
+	} else if w.gap = cmp.Or(w.gap, o.trace.Gap); len(o.branch.Plan.Hold) == 0 && o.branch.Plan.Doubt == 0 {
 		w.first = o
 	}
 	if w.Progress != nil {
@@ -138,7 +138,7 @@ func (w *walk) cutShort(failure *job.Failure, took time.Duration) (v Verdict, st
 		}
 		return v, true
 	case f.Check == job.UnsearchableCheck:
-		return w.incomplete(finding.Error, f.Headline), true
+		return w.afterSeeds(w.incomplete(finding.Error, f.Headline)), true
 	}
 	return v, false
 }
@@ -168,6 +168,14 @@ func (w *walk) conclude() Verdict {
 	} else if trace.Calls != w.first.trace.Calls || len(trace.Nodes) != len(w.first.trace.Nodes) {
 		return w.unrepeatable()
 	}
+	if w.gap != "" {
+		return w.afterSeeds(w.incomplete(finding.Error, w.gap))
+	}
+	return w.afterSeeds(Verdict{Schedules: w.schedules})
+}
+
+// afterSeeds gives the verdict, unless one of the extreme seeds has a worse one.
+func (w *walk) afterSeeds(verdict Verdict) Verdict {
 	config := w.Config
 	for config.Seeded, config.Seed = true, 1; config.Seed <= extremeSeeds; config.Seed++ {
 		failure := w.run(config, 0, failed)
@@ -177,10 +185,7 @@ func (w *walk) conclude() Verdict {
 			return Verdict{Schedules: w.schedules, Failure: failure, Seed: config.Seed}
 		}
 	}
-	if w.gap != "" {
-		return w.incomplete(finding.Error, w.gap)
-	}
-	return Verdict{Schedules: w.schedules}
+	return verdict
 }
 
 // Advise adds a last line to a failure.

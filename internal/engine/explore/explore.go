@@ -92,6 +92,7 @@ func places(f *finding.Finding) (all []string) {
 func Replay(s *search.Schedule, config job.Config, run func(job.Config) *job.Failure) *job.Failure {
 	d := search.NewDirector(search.Plan{Order: s.Steps})
 	config.Direct(d)
+	config.Replays = true
 	failure := run(config)
 	switch parting := s.Parting(&d.Trace); {
 	case parting == "":

@@ -47,3 +47,8 @@ type cast struct{ *Job }
 
 func (c cast) RankName(rank int) string             { return c.Name(c.byOrdinal(rank)) }
 func (c cast) Call(site int64) (name, place string) { return c.Describe(Site(site)) }
+
+func (c cast) Stack(site int64) string {
+	call, stack := c.Unresolved(Site(site))
+	return call + stack
+}

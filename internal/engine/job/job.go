@@ -54,6 +54,7 @@ type Config struct {
 	// The Director of a seeded run makes its choices if it is Directed, and else only notes those of the seed.
 	Director        *search.Director `json:"-"`
 	Directed, Noted bool
+	Replays         bool // a saved schedule, in which a rank may take any time, as under a debugger
 
 	Spare *Spare `json:"-"` // may be nil
 

@@ -171,8 +171,8 @@ func (s *Schedule) Exit(task shm.Offset) {
 	}
 }
 
-// Tend is the supervisor's part. It runs the next rank in place of one that has ended, or that runs too long.
-func (s *Schedule) Tend() {
+// Tend is the supervisor's part. It runs the next rank in place of one that has ended, or that runs too long, unless it is patient.
+func (s *Schedule) Tend(patient bool) {
 	if !s.lock() {
 		return
 	}
@@ -193,7 +193,7 @@ func (s *Schedule) Tend() {
 	case departure == 0 || departure != s.watched:
 		s.watched, s.since = departure, time.Now()
 		return
-	case time.Since(s.since) < limit:
+	case patient || time.Since(s.since) < limit:
 		return
 	default:
 		s.task(at).state.Store(taskStalled)

@@ -19,6 +19,8 @@ type Plan struct {
 	Order []ID `json:",omitempty"`
 	// Patience is how often a rank repeats a poll before it is taken to wait. Zero is the default.
 	Patience int `json:",omitempty"`
+	// Doubt names a loop that is left to go round for longer, to see whether it ends by itself.
+	Doubt uint64 `json:",omitempty"`
 	// Tell asks for the nodes' stories, which take debug information.
 	Tell bool `json:",omitempty"`
 }
@@ -41,14 +43,17 @@ type Trace struct {
 	Useful    int
 	// Outlasted says that a rank which was taken to wait went on by itself.
 	Outlasted bool
-	Gap       string // why the run's steps are not the whole truth
-	Followed  int    // how much of the plan's Order was taken before the run parted from it
+	Loops     []uint64 `json:",omitempty"` // in which a rank was taken to wait
+	Gap       string   // why the run's steps are not the whole truth
+	Followed  int      // how much of the plan's Order was taken before the run parted from it
 }
 
 // A Cast words the ranks and sites of a job.
 type Cast interface {
 	RankName(rank int) string
 	Call(site int64) (name, place string)
+	// Stack is the same text for a site in every run.
+	Stack(site int64) string
 }
 
 // A Director makes the choices of one run, which may be several jobs in a row.
@@ -66,7 +71,7 @@ type Director struct {
 	history
 	spans         []Span
 	offers, locks []*event // those that wait, oldest first; those that are held
-	last          *event
+	last, held    *event   // the latest step to be taken, and to be put to sleep
 	departures    []*event // the optional steps that were taken, until one of them may have mattered
 	holds         map[ID]int
 	script
@@ -94,13 +99,14 @@ func NewDirector(plan Plan) *Director {
 // Begin comes before each job.
 func (d *Director) Begin(cast Cast) {
 	d.cast, d.firstRank = cast, d.firstRank+int32(len(d.ranks))
-	d.departures = nil
+	d.departures, d.held = nil, nil
 	d.ranks, d.moments, d.history, d.offers, d.locks, d.last, d.polling = nil, make([]clock, 0, 64), history{}, nil, nil, nil, polling{}
 }
 
 // End comes after each job, with the hash of its calls.
 func (d *Director) End(calls uint64) {
 	d.Trace.Calls = Mix(d.Trace.Calls, calls)
+	d.endStretch()
 	d.changed(-1)
 }
 

@@ -47,7 +47,7 @@ func (d *Director) hold(e *event) bool {
 		return false
 	}
 	d.holds[e.ID]--
-	e.asleep = true
+	e.asleep, d.held = true, e
 	return true
 }
 
@@ -70,10 +70,13 @@ func (d *Director) best(wanted func(*event) bool) (best *event) {
 	return best
 }
 
-// urgency keeps a rank going while it changes nothing, to see whether it is in a loop. Tests fail as late as they can.
+// urgency lets the rival of a held step go at once, and keeps a rank going while it changes nothing, to see whether
+// it is in a loop. Tests fail as late as they can.
 func (d *Director) urgency(e *event) int {
 	polls := len(d.stretch) > 0 && d.stretch[0].Rank == e.Rank
 	switch {
+	case d.held != nil && d.held.asleep && d.held.conflicts(e):
+		return 6
 	case e.Option != Nothing && polls:
 		return 4
 	case e.Option != Nothing:

@@ -2,21 +2,24 @@ package search
 
 import (
 	"cmp"
+	"hash/fnv"
 	"slices"
 )
 
 // A rank that repeats a poll this often, with nothing changed, is taken to wait: the rounds then count as never run.
-// If it leaves the loop by itself after all, the search starts again with more patience.
+// If it leaves the loop by itself after all, the search starts again with more patience. Each loop gets one longer try to do that.
 const (
-	firstPatience = 16
-	lastPatience  = firstPatience << 9
+	firstPatience    = 16
+	doubtingPatience = 256
+	lastPatience     = firstPatience << 9
 )
 
 type polling struct {
-	stretch []*event       // the latest steps, if they are one rank's and have changed nothing
-	rounds  map[uint64]int // by signature, in the stretch
-	stirred []*event       // the sleepers that the stretch has woken
-	forced  *event         // the latest poll that was repeated only because nothing else could happen
+	stretch             []*event       // the latest steps, if they are one rank's and have changed nothing
+	rounds              map[uint64]int // by signature, in the stretch
+	stirred             []*event       // the sleepers that the stretch has woken
+	doubting, convinced bool           // about the plan's Doubt
+	forced              *event         // the latest poll that was repeated only because nothing else could happen
 }
 
 // A loop is one round of the polls of a rank that waits.
@@ -31,6 +34,7 @@ func (d *Director) OnlyPolls() bool { return d.forced != nil || d.last != nil &&
 func (d *Director) endStretch() {
 	d.stretch, d.stirred = d.stretch[:0], d.stirred[:0]
 	clear(d.rounds)
+	d.Trace.Outlasted, d.doubting = d.Trace.Outlasted || d.doubting, false
 }
 
 // repeats notes a step that is being taken, and reports whether it is one more round of a rank that waits.
@@ -74,10 +78,30 @@ func (d *Director) recognizeLoop() {
 			continue
 		}
 		if round := d.roundBefore(e); d.recurs(len(round), patience) && !d.locksSince(e.Rank, round[0].node) {
-			d.forget(d.stretch[len(d.stretch)-patience*len(round):])
+			if !d.doubts(e, round) {
+				d.forget(d.stretch[len(d.stretch)-patience*len(round):])
+			}
 			return
 		}
 	}
+}
+
+// doubts notes a loop that is about to be taken for a wait, and reports whether it must go on all the same.
+func (d *Director) doubts(e *event, round []*event) bool {
+	var name uint64
+	for _, poll := range round { // in any order, since a round may begin anywhere
+		hash := fnv.New64a()
+		_, _ = hash.Write([]byte(d.cast.Stack(poll.Site)))
+		name += hash.Sum64()
+	}
+	if !slices.Contains(d.Trace.Loops, name) {
+		d.Trace.Loops = append(d.Trace.Loops, name)
+	}
+	if name == d.Plan.Doubt && !d.convinced {
+		d.convinced = d.rounds[e.signature] >= doubtingPatience
+		d.doubting = !d.convinced
+	}
+	return d.doubting && name == d.Plan.Doubt
 }
 
 // roundBefore gives the steps since the rank last took one like this, that one included.

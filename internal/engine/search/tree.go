@@ -7,6 +7,7 @@ import "slices"
 type Tree struct {
 	patience int
 	open     []*Branch // the deepest last
+	doubted  map[uint64]bool
 }
 
 // A Branch is one run.
@@ -19,7 +20,9 @@ type Branch struct {
 }
 
 // NewTree begins a search.
-func NewTree() *Tree { return &Tree{patience: firstPatience, open: []*Branch{{}}} }
+func NewTree() *Tree {
+	return &Tree{patience: firstPatience, open: []*Branch{{}}, doubted: map[uint64]bool{}}
+}
 
 // Next gives a branch to run, or nil if none is known.
 func (t *Tree) Next() *Branch {
@@ -61,7 +64,11 @@ func (t *Tree) Add(b *Branch, trace *Trace) (restarted bool) {
 	}
 	if trace.Outlasted && t.patience < lastPatience {
 		t.patience, t.open = t.patience*8, []*Branch{{}}
+		clear(t.doubted)
 		return true
+	}
+	if b.Plan.Doubt != 0 {
+		return false
 	}
 	b.nodes, b.taken = trace.Nodes, map[int]bool{}
 	known, owner := len(t.open), b
@@ -72,6 +79,12 @@ func (t *Tree) Add(b *Branch, trace *Trace) (restarted bool) {
 		if trace.Nodes[at].Contested && !owner.taken[at] {
 			owner.taken[at] = true
 			t.open = append(t.open, &Branch{parent: owner, at: at})
+		}
+	}
+	for _, loop := range trace.Loops {
+		if !t.doubted[loop] && t.patience < doubtingPatience {
+			t.doubted[loop] = true
+			t.open = append(t.open, &Branch{at: len(trace.Nodes), Plan: Plan{Hold: b.Plan.Hold, Doubt: loop}})
 		}
 	}
 	if len(t.open) > known {

@@ -65,7 +65,7 @@ func (s *Supervisor) tend() (mayBeStuck bool, pause time.Duration) {
 	j := s.Job
 	serve := func() {
 		if spawn.Serve(j, s.Launcher); j.Config.Seeded {
-			j.Schedule.Tend()
+			j.Schedule.Tend(j.Config.Replays)
 		}
 	}
 	if j.Config.Director == nil {
