@@ -122,6 +122,7 @@ func (p *player) play(o op) (seen []int) {
 }
 
 func TestASearchFindsTheOutcomesOfOneWithNoReduction(t *testing.T) {
+	t.Setenv("SIMRUN_CACHE", t.TempDir())
 	const checkingRuns = 5 // that follow the search, and must not make up for it
 	var several, deadlocked int
 	for seed := range uint64(*programs) {

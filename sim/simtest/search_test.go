@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/pe"
@@ -135,4 +136,45 @@ func TestWhatIsNoProofFailsTheTest(t *testing.T) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
+}
+
+func TestASymmetricLockHasOneScheduleForEachOrder(t *testing.T) {
+	requireProof(t, "24", 4, func(t *simtest.T, world *sim.Comm) {
+		p := pe.Start(world)
+		lock, count := p.NewLock(), pe.New[int](p)
+		lock.Lock()
+		pe.PutValue(p, count, pe.GetValue(p, count, 0)+1, 0)
+		lock.Unlock()
+		if p.Barrier(); p.Me() == 0 && *count != 4 {
+			t.Error(*count)
+		}
+	})
+}
+
+func TestPollingUnderALockEnds(t *testing.T) {
+	requireProof(t, `\d\d?`, 3, func(_ *simtest.T, world *sim.Comm) {
+		p := pe.Start(world)
+		lock, flag := p.NewLock(), pe.New[int](p)
+		for done := false; !done; lock.Unlock() {
+			if lock.Lock(); p.Me() == 2 {
+				pe.PutValue(p, flag, 1, 0)
+			}
+			done = p.Me() == 2 || pe.GetValue(p, flag, 0) == 1
+		}
+	}, sim.Timeout(time.Minute))
+}
+
+func TestAFlagMayOvertakeItsData(t *testing.T) {
+	t.Setenv("SIMRUN_CACHE", t.TempDir())
+	err := simtest.Try(t, 2, func(_ *simtest.T, world *sim.Comm) {
+		p := pe.Start(world)
+		data, flag := pe.New[int64](p), pe.New[int64](p)
+		if p.Me() == 1 {
+			pe.PutValue(p, data, 1, 0)
+			pe.Store(p, flag, 1, 0)
+		} else if pe.Wait(p, flag, pe.Equal, 1); *data == 0 {
+			world.Abort(3) // <- here
+		}
+	}, simtest.ExploreAll())
+	testkit.RequireReport(t, err, "aborted the job")
 }

@@ -55,8 +55,8 @@ func (e *Explorer) All() Verdict {
 		switch {
 		case !stopped:
 			return w.conclude()
-		case width > 1 && !w.cancelled() && !w.overdue():
-			w.tree.Retry(o.branch) // runs side by side can spoil each other's files
+		case width > 1 && !w.cancelled() && !w.overdue() && (o.failure == nil || o.failure.Status != finding.Misuse.Status()):
+			w.tree.Retry(o.branch) // runs side by side can spoil each other's files, so what is no finding must recur alone
 		default:
 			return w.stoppedAt(o)
 		}
@@ -116,7 +116,9 @@ func (w *walk) stoppedAt(o outcome) Verdict {
 	}
 	v := Verdict{Schedules: w.schedules + 1}
 	s := &shrinking{Explorer: w.Explorer, failure: o.failure, patience: o.branch.Plan.Patience, shows: true}
-	if v.Saved = s.explain(o.trace, o.took); v.Saved == "" {
+	if v.Saved = s.explain(o.trace, o.took); v.Saved == "" && (w.overdue() || w.cancelled()) {
+		v.Saved = s.save(steps(o.trace, anyNode), nil)
+	} else if v.Saved == "" {
 		Advise(s.failure, "The same choices did not fail in the same way again, so the program also depends on something else.")
 	}
 	v.Failure = s.failure

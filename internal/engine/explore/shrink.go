@@ -94,14 +94,19 @@ func (s *shrinking) explain(trace *search.Trace, took time.Duration) (saved stri
 		if s.shows {
 			s.failure = again
 		}
-		worded(s.failure).Story = story
-		saved, err := (&search.Schedule{Ranks: s.Config.Size, Steps: order, Story: story}).Save()
-		if err != nil {
-			Advise(s.failure, "The schedule could not be saved: "+err.Error())
-		}
-		return saved
+		return s.save(order, story)
 	}
 	return ""
+}
+
+func (s *shrinking) save(order []search.ID, story []string) string {
+	worded(s.failure).Story = story
+	path, err := (&search.Schedule{Ranks: s.Config.Size, Steps: order, Story: story}).Save()
+	if err != nil {
+		Advise(s.failure, "The schedule could not be saved: "+err.Error())
+		return ""
+	}
+	return path
 }
 
 // drop leaves ever smaller runs of the choices to the first schedule's rules, wherever the failure stays.
@@ -134,9 +139,25 @@ func (s *shrinking) story(told *search.Trace, order []search.ID) (lines []string
 		}
 		lines = append(lines, n.Story)
 	}
-	if slices.Reverse(lines); len(lines) > longestStory {
+	slices.Reverse(lines)
+	if lines = folded(lines); len(lines) > longestStory {
 		earlier := len(lines) - longestStory + 1
-		lines = append([]string{fmt.Sprintf("%d earlier choices, which the saved schedule holds", earlier)}, lines[earlier:]...)
+		lines = append([]string{fmt.Sprintf("(%d earlier lines are left out)", earlier)}, lines[earlier:]...)
 	}
 	return lines
+}
+
+// folded gives equal lines that follow each other once.
+func folded(lines []string) (short []string) {
+	for len(lines) > 0 {
+		times := 1
+		for times < len(lines) && lines[times] == lines[0] {
+			times++
+		}
+		if short = append(short, lines[0]); times > 1 {
+			short[len(short)-1] += fmt.Sprintf(" (%d times)", times)
+		}
+		lines = lines[times:]
+	}
+	return short
 }

@@ -185,11 +185,11 @@ func (r *Rank) Miss(step search.Step, spans []search.Span) {
 }
 
 // TakeStep offers a step, and returns once it is picked. The caller then does it. describe may be nil.
-func (r *Rank) TakeStep(step search.Step, spans []search.Span, describe func() Reason) {
-	var taken search.Token
+func (r *Rank) TakeStep(step search.Step, spans []search.Span, describe func() Reason) (taken search.Token) {
 	r.Offer(step, spans, func(t search.Token) { taken = t })
 	r.WaitFor(func() bool { return taken != 0 }, orNoReason(describe))
 	r.Follow(taken)
+	return taken
 }
 
 func orNoReason(describe func() Reason) func() Reason {

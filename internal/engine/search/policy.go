@@ -60,22 +60,26 @@ func (d *Director) giveUp() {
 }
 
 // best gives the most urgent of the offers that are wanted and possible, and of those the oldest.
+// But a rank's transfers land in reverse, which shows a missing fence even to a plain load.
 func (d *Director) best(wanted func(*event) bool) (best *event) {
 	highest := -1
 	for _, e := range d.offers {
-		if urgency := d.urgency(e); urgency > highest && wanted(e) && !d.closed(e) && !d.lockedOut(e) {
+		overtakes := best != nil && best.Kind == Land && e.Kind == Land && best.Rank == e.Rank
+		if urgency := d.urgency(e); (urgency > highest || urgency == highest && overtakes) && wanted(e) && !d.closed(e) && !d.lockedOut(e) {
 			best, highest = e, urgency
 		}
 	}
 	return best
 }
 
-// urgency lets the rival of a held step go at once, and keeps a rank going while it changes nothing, to see whether
-// it is in a loop. Tests fail as late as they can.
+// urgency lets the rival of a held step, and the reader of what has just landed, go at once.
+// It keeps a rank going while it changes nothing, to see whether it is in a loop. Tests fail as late as they can.
 func (d *Director) urgency(e *event) int {
 	polls := len(d.stretch) > 0 && d.stretch[0].Rank == e.Rank
 	switch {
 	case d.held != nil && d.held.asleep && d.held.conflicts(e):
+		return 7
+	case !e.Writes && d.last != nil && d.last.Kind == Land && d.last.Rank != e.Rank && d.last.conflicts(e):
 		return 6
 	case e.Option != Nothing && polls:
 		return 4

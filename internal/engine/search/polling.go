@@ -25,7 +25,8 @@ type polling struct {
 // A loop is one round of the polls of a rank that waits.
 type loop struct {
 	steps map[uint64]*event // by signature
-	began int               // the node
+	locks bool
+	began int // the node
 }
 
 // OnlyPolls reports whether nothing is left but loops that poll.
@@ -129,6 +130,7 @@ func (d *Director) forget(rounds []*event) {
 	l, overlooked := &loop{steps: map[uint64]*event{}, began: rounds[0].node}, false
 	for _, e := range rounds {
 		l.steps[e.signature], e.vain, overlooked = e, true, overlooked || e.overlooks
+		l.locks = l.locks || e.Kind == Lock
 		d.Trace.Nodes[e.node].Contested, d.Trace.Nodes[e.node].Involved = false, true
 		d.changed(e.node)
 	}
@@ -162,8 +164,10 @@ func (d *Director) wake(rank int32) {
 }
 
 func (d *Director) altered(e *event) {
+	if d.wakeReaders(e); e.Kind == Link { // a lock that is taken and freed again is as it was
+		return
+	}
 	d.progressed(e.Rank)
-	d.wakeReaders(e)
 	for _, lock := range d.locks {
 		lock.Stores = lock.Stores || lock.Rank == e.Rank
 	}
@@ -172,7 +176,7 @@ func (d *Director) altered(e *event) {
 // wakeReaders ends the waits of the other ranks whose loops could see what a step has done.
 func (d *Director) wakeReaders(e *event) {
 	for number, r := range d.ranks {
-		if r.loop == nil || int32(number) == e.Rank-d.firstRank {
+		if r.loop == nil || int32(number) == e.Rank-d.firstRank || e.Kind == Link && r.loop.locks {
 			continue
 		}
 		for _, poll := range r.loop.steps {

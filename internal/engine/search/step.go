@@ -17,14 +17,15 @@ const (
 	Probe             // a probe reports the message of the sender Option, or Nothing
 	Land              // a put, get or atomic reaches its target
 	Read              // a PE looks at its own symmetric memory
-	Lock              // a window's lock is granted
+	Lock              // a lock is granted
+	Link              // an atomic lands inside a SHMEM lock
 	Seek              // a file's shared pointer is used, or its data in atomic mode
 	Leave             // a call returns without a wait that the standard allows it
 	Pause             // a rank that has made many calls lets the others go first
 	Kinds
 )
 
-var kindNames = [Kinds]string{"match", "test", "probe", "land", "read", "lock", "seek", "leave", "pause"}
+var kindNames = [Kinds]string{"match", "test", "probe", "land", "read", "lock", "link", "seek", "leave", "pause"}
 
 // Nothing is the option of a test or probe that finds nothing.
 const Nothing = -1

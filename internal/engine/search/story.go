@@ -46,6 +46,6 @@ func (d *Director) tell(e, rival *event) string {
 	case e.Kind == Test:
 		return fmt.Sprintf("%s gave request %d before request %d", d.call(e), e.Option, rival.Option)
 	}
-	verb := map[Kind]string{Land: "landed", Read: "looked", Lock: "got the lock", Seek: "used the file"}[e.Kind]
+	verb := map[Kind]string{Land: "landed", Link: "came", Read: "looked", Lock: "got the lock", Seek: "used the file"}[e.Kind]
 	return fmt.Sprintf("%s %s before %s", d.call(e), verb, d.call(rival))
 }

@@ -49,3 +49,37 @@ func (w *Watch) holds() bool {
 	trial.peeks = true
 	return trial.Done()
 }
+
+// awaitTurn lets a directed PE join a lock's queue only once no other that has waited for it is there, since
+// the order of the holders is all that matters. What it gives is called when the lock is held.
+func (l lock) awaitTurn() (held func()) {
+	p := l.pe
+	step := p.Rank.NewStep(search.Lock)
+	if !p.Rank.Directed() {
+		return func() { p.Rank.Took(step.ID, 0) }
+	}
+	if o := p.objectAt(uintptr(l.tail)); l.ownLink() == 0 { // or else the call is misuse
+		_, spans := transfer.Footprint(p.place(o, 0), int(offsetIn(o, l.tail)), wordAt(l.tail, datatype.Uint32))
+		step.Object.Owner, step.Writes = 0, true
+		if p.turnsAt == nil {
+			p.turnsAt = map[unsafe.Pointer]search.Token{}
+		}
+		p.turnsAt[l.tail] = p.Rank.TakeStep(step, spans, l.behindHolder)
+	}
+	return func() {}
+}
+
+func (l lock) behindHolder() job.Reason {
+	p := l.pe
+	if last := int(*(*uint32)(p.Reach(l.tail, 0))) - 1; last >= 0 && last < p.Size() {
+		return l.behind(last)
+	}
+	return job.Reason{}
+}
+
+func (l lock) endTurn() {
+	if turn := l.pe.turnsAt[l.tail]; turn != 0 {
+		delete(l.pe.turnsAt, l.tail)
+		l.pe.Rank.Tell(search.Unlocked, turn)
+	}
+}

@@ -27,6 +27,7 @@ const (
 func (p *PE) lockAt(address unsafe.Pointer) (lock, error) {
 	if p.locks == nil {
 		p.locks = p.World.NewContext()
+		p.locks.queue.InLock = true
 	}
 	_, err := p.checkWords(datatype.Buffer{Base: address, Count: 1, Type: datatype.Int64}, asLock)
 	if err != nil {
@@ -82,7 +83,9 @@ func (p *PE) Lock(address unsafe.Pointer) error {
 	if err != nil {
 		return err
 	}
-	p.Rank.Hesitate()
+	if p.Rank.Hesitate(); p.Rank.NotesSteps() {
+		defer l.awaitTurn()()
+	}
 	ahead, err := l.join(reduce.Replace)
 	if err != nil || ahead == None {
 		return err
@@ -90,8 +93,13 @@ func (p *PE) Lock(address unsafe.Pointer) error {
 	if _, err := l.change(l.link, ahead, reduce.Bor, p.Me()+1, 0); err != nil {
 		return err
 	}
-	l.await(granted, job.Reason{Detail: "behind " + p.Rank.Job.Name(p.World.comm.Peer(ahead)), Peer: p.World.comm.Peer(ahead)})
+	l.await(granted, l.behind(ahead))
 	return nil
+}
+
+func (l lock) behind(ahead int) job.Reason {
+	peer := l.pe.World.comm.Peer(ahead)
+	return job.Reason{Detail: "behind " + l.pe.Rank.Job.Name(peer), Peer: peer}
 }
 
 func (l lock) await(bits int, reason job.Reason) {
@@ -134,6 +142,9 @@ func (p *PE) Unlock(address unsafe.Pointer) error {
 	}
 	if err := p.Default.Quiet(); err != nil {
 		return err
+	}
+	if p.Rank.Directed() {
+		defer l.endTurn()
 	}
 	if l.ownLink()&successor == 0 {
 		last, err := l.change(l.tail, 0, nil, 0, p.Me()+1)

@@ -6,11 +6,14 @@
 package symmetric
 
 import (
+	"unsafe"
+
 	"slices"
 	"sync/atomic"
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
@@ -29,6 +32,7 @@ type PE struct {
 	globals    *globals
 	contexts   []*Context
 	locks      *Context
+	turnsAt    map[unsafe.Pointer]search.Token // the locks that it holds, in a directed run
 	activeSets map[ActiveSet]*Team
 	turns      map[uintptr]int // where the next search for any element of an array begins
 	drain      atomic.Int32

@@ -39,7 +39,9 @@ func (q *Queue) hold(op *Op) error {
 	h := &heldOp{Op: *op, fences: q.fences, number: q.issued, leader: q.leader}
 	q.leader = 0
 	q.held = append(q.held, h)
-	if q.rank.NotesSteps() {
+	if q.rank.NotesSteps() && q.InLock {
+		h.step = q.rank.NewStep(search.Link)
+	} else if q.rank.NotesSteps() {
 		h.step = q.rank.NewStep(search.Land)
 	}
 	if q.rank.Directed() {
@@ -136,7 +138,7 @@ func (q *Queue) land(h *heldOp) error {
 			continue
 		}
 		q.held = slices.Delete(q.held, index, index+1)
-		if q.verify(h); q.rank.NotesSteps() {
+		if q.verify(h); q.rank.NotesSteps() && !q.InLock { // a directed run needs fewer of those
 			q.rank.Took(h.step.ID, 0)
 		}
 		return q.apply(&h.Op)

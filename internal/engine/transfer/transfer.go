@@ -62,6 +62,7 @@ type Copies interface {
 // A Queue holds the unfinished operations of one window or one SHMEM context.
 type Queue struct {
 	Copies Copies // nil unless its window has the separate memory model
+	InLock bool   // its atomics are those of SHMEM's locks
 
 	rank               *job.Rank
 	memory             func() string
