@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,7 +95,8 @@ func TestReplayLineShowsTheFailureAgain(t *testing.T) {
 	_, line, _ := strings.Cut(explored.Stderr, "Replay: ")
 	replay := exec.Command("sh", "-c", line)
 	replay.Env = command(t).Env
-	if again := testkit.Wait(t, replay); again.Status != 66 || !strings.HasSuffix(explored.Stderr, again.Stderr) {
+	story := regexp.MustCompile(`  It happens when:\n(    .*\n)+|  To keep it as a test: .*\n`) // which takes more than one run
+	if again := testkit.Wait(t, replay); again.Status != 66 || !strings.HasSuffix(story.ReplaceAllString(explored.Stderr, ""), again.Stderr) {
 		t.Errorf("%v\nwas replayed as\n%v", explored, again)
 	}
 }
