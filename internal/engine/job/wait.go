@@ -58,15 +58,7 @@ func (j *Job) Touched(id ID) {
 func (r *Rank) Pace() *wait.Pace { return &r.pace }
 
 // Wait returns once c is done. If the job ends first, it does not return.
-func (r *Rank) Wait(c Condition) {
-	if r.directed {
-		if e, excusable := c.(Excusable); excusable {
-			r.steps.waitOrLeave(e)
-			return
-		}
-	}
-	r.wait(c, false, 0)
-}
+func (r *Rank) Wait(c Condition) { r.wait(c, false, 0) }
 
 // WaitAtMost is Wait, but gives up once it has slept for this long. It reports whether c is done.
 func (r *Rank) WaitAtMost(c Condition, limit time.Duration) bool { return r.wait(c, false, limit) }
@@ -90,6 +82,12 @@ func (u Until) Done() bool { return u.Holds() }
 func (u Until) Describe() Reason { return u.Reason() }
 
 func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool) {
+	if r.directed { // not in Wait, which must be inlined: each frame costs a mispredicted return after a sleep
+		if e, excusable := c.(Excusable); excusable {
+			r.steps.waitOrLeave(e)
+			return true
+		}
+	}
 	j, record := r.Job, &r.record.waits
 	var s *wait.Sleeper
 	var deadline time.Time
