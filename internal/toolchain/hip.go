@@ -105,7 +105,7 @@ func buildForGPU(c *Compilation) error {
 	c.Program.Libraries = append(c.Program.Libraries, hipLibrary.Name)
 	own, ownInC, linker := hipFlags, []string(nil), cCompiler
 	if !hasExtension(c.Sources, ".hip") && !hipHeader.Match(includedBy(c.Kit, c.Sources)) {
-		own, ownInC = c.Kit.cudaFlags(), c.Kit.cudaIncludes("-I")
+		own, ownInC = append(c.Kit.cudaFlags(), hipcc.MarkRelocatable), c.Kit.cudaIncludes("-I")
 	}
 	var objects []string
 	for _, source := range c.Sources {

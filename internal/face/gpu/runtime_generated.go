@@ -252,10 +252,13 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 	case 50: // hipMemPoolSetAttribute
 		pool := handle(a[1])
 		return c.hintOnPool(pool)
-	case 51: // hipMemPoolTrimTo
+	case 51: // hipMemPoolSetAccess
 		pool := handle(a[1])
 		return c.hintOnPool(pool)
-	case 52: // hipMallocFromPoolAsync
+	case 52: // hipMemPoolTrimTo
+		pool := handle(a[1])
+		return c.hintOnPool(pool)
+	case 53: // hipMallocFromPoolAsync
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		pool := handle(a[3])
@@ -264,30 +267,30 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.allocateFromPool(pool, stream, ptr, bytes)
-	case 53: // hipMemGetAllocationGranularity
+	case 54: // hipMemGetAllocationGranularity
 		bytes := at[int](a[1])
 		if bytes == nil {
 			return invalidValue
 		}
 		return c.granularity(bytes)
-	case 54: // hipMemCreate
+	case 55: // hipMemCreate
 		pages := at[handle](a[1])
 		bytes := int(a[2])
 		if pages == nil {
 			return invalidValue
 		}
 		return c.createPages(pages, bytes)
-	case 55: // hipMemRetainAllocationHandle
+	case 56: // hipMemRetainAllocationHandle
 		pages := at[handle](a[1])
 		ptr := pointer(a[2])
 		if pages == nil {
 			return invalidValue
 		}
 		return c.retainPages(pages, ptr)
-	case 56: // hipMemRelease
+	case 57: // hipMemRelease
 		pages := handle(a[1])
 		return c.releasePages(pages)
-	case 57: // hipMemAddressReserve
+	case 58: // hipMemAddressReserve
 		ptr := at[unsafe.Pointer](a[1])
 		bytes := int(a[2])
 		alignment := int(a[3])
@@ -295,38 +298,38 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.reserve(ptr, bytes, alignment)
-	case 58: // hipMemAddressFree
+	case 59: // hipMemAddressFree
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.unreserve(ptr, bytes)
-	case 59: // hipMemMap
+	case 60: // hipMemMap
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		offset := int(a[3])
 		pages := handle(a[4])
 		return c.mapPages(ptr, bytes, offset, pages)
-	case 60: // hipMemSetAccess
+	case 61: // hipMemSetAccess
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.openPages(ptr, bytes)
-	case 61: // hipMemUnmap
+	case 62: // hipMemUnmap
 		ptr := pointer(a[1])
 		bytes := int(a[2])
 		return c.unmapPages(ptr, bytes)
-	case 62: // hipMemcpy
+	case 63: // hipMemcpy
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		return c.copySoon(row(dst, bytes), row(src, bytes), kind)
-	case 63: // hipMemcpyPeer
+	case 64: // hipMemcpyPeer
 		dst := pointer(a[1])
 		dstOrdinal := int(int32(a[2]))
 		src := pointer(a[3])
 		srcOrdinal := int(int32(a[4]))
 		bytes := int(a[5])
 		return c.copySoon(row(dst, bytes), row(src, bytes), c.between(dstOrdinal, srcOrdinal))
-	case 64: // hipMemcpyPeerAsync
+	case 65: // hipMemcpyPeerAsync
 		dst := pointer(a[1])
 		dstOrdinal := int(int32(a[2]))
 		src := pointer(a[3])
@@ -334,29 +337,29 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		bytes := int(a[5])
 		stream := handle(a[6])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), c.between(dstOrdinal, srcOrdinal))
-	case 65: // hipMemcpyWithStream
+	case 66: // hipMemcpyWithStream
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		stream := handle(a[5])
 		return c.copy(stream, row(dst, bytes), row(src, bytes), kind)
-	case 66: // hipMemcpyHtoD
+	case 67: // hipMemcpyHtoD
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copy(0, row(dst, bytes), row(src, bytes), hostToDevice)
-	case 67: // hipMemcpyDtoH
+	case 68: // hipMemcpyDtoH
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copy(0, row(dst, bytes), row(src, bytes), deviceToHost)
-	case 68: // hipMemcpyDtoD
+	case 69: // hipMemcpyDtoD
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		return c.copySoon(row(dst, bytes), row(src, bytes), deviceToDevice)
-	case 69: // hipMemcpy2D
+	case 70: // hipMemcpy2D
 		dst := pointer(a[1])
 		dstPitch := int(a[2])
 		src := pointer(a[3])
@@ -365,32 +368,32 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		height := int(a[6])
 		kind := direction(a[7])
 		return c.copySoon(rows{dst, dstPitch, width, height}, rows{src, srcPitch, width, height}, kind)
-	case 70: // hipMemcpyAsync
+	case 71: // hipMemcpyAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		kind := direction(a[4])
 		stream := handle(a[5])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), kind)
-	case 71: // hipMemcpyHtoDAsync
+	case 72: // hipMemcpyHtoDAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), hostToDevice)
-	case 72: // hipMemcpyDtoHAsync
+	case 73: // hipMemcpyDtoHAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), deviceToHost)
-	case 73: // hipMemcpyDtoDAsync
+	case 74: // hipMemcpyDtoDAsync
 		dst := pointer(a[1])
 		src := pointer(a[2])
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.copyLater(stream, row(dst, bytes), row(src, bytes), deviceToDevice)
-	case 74: // hipMemcpy2DAsync
+	case 75: // hipMemcpy2DAsync
 		dst := pointer(a[1])
 		dstPitch := int(a[2])
 		src := pointer(a[3])
@@ -400,41 +403,41 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		kind := direction(a[7])
 		stream := handle(a[8])
 		return c.copyLater(stream, rows{dst, dstPitch, width, height}, rows{src, srcPitch, width, height}, kind)
-	case 75: // hipMemset
+	case 76: // hipMemset
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		bytes := int(a[3])
 		return c.fill(row(dst, bytes), value, 1)
-	case 76: // hipMemsetD8
+	case 77: // hipMemsetD8
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		return c.fill(row(dst, count), value, 1)
-	case 77: // hipMemsetD32
+	case 78: // hipMemsetD32
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		return c.fill(row(dst, 4*count), value, 4)
-	case 78: // hipMemset2D
+	case 79: // hipMemset2D
 		dst := pointer(a[1])
 		pitch := int(a[2])
 		value := int(int32(a[3]))
 		width := int(a[4])
 		height := int(a[5])
 		return c.fill(rows{dst, pitch, width, height}, value, 1)
-	case 79: // hipMemsetAsync
+	case 80: // hipMemsetAsync
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		bytes := int(a[3])
 		stream := handle(a[4])
 		return c.fillLater(stream, row(dst, bytes), value, 1)
-	case 80: // hipMemsetD32Async
+	case 81: // hipMemsetD32Async
 		dst := pointer(a[1])
 		value := int(int32(a[2]))
 		count := int(a[3])
 		stream := handle(a[4])
 		return c.fillLater(stream, row(dst, 4*count), value, 4)
-	case 81: // hipMemset2DAsync
+	case 82: // hipMemset2DAsync
 		dst := pointer(a[1])
 		pitch := int(a[2])
 		value := int(int32(a[3]))
@@ -442,100 +445,100 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 		height := int(a[5])
 		stream := handle(a[6])
 		return c.fillLater(stream, rows{dst, pitch, width, height}, value, 1)
-	case 82: // simrun_hip_per_thread_default
+	case 83: // simrun_hip_per_thread_default
 		return c.defaultToThreadStreams()
-	case 83: // hipStreamCreate
+	case 84: // hipStreamCreate
 		stream := at[handle](a[1])
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, 0)
-	case 84: // hipStreamCreateWithFlags
+	case 85: // hipStreamCreateWithFlags
 		stream := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, flags)
-	case 85: // hipStreamCreateWithPriority
+	case 86: // hipStreamCreateWithPriority
 		stream := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if stream == nil {
 			return invalidValue
 		}
 		return c.createStream(stream, flags)
-	case 86: // hipDeviceGetStreamPriorityRange
+	case 87: // hipDeviceGetStreamPriorityRange
 		optionalLeast := at[int32](a[1])
 		optionalGreatest := at[int32](a[2])
 		return c.priorityRange(optionalLeast, optionalGreatest)
-	case 87: // hipStreamGetFlags
+	case 88: // hipStreamGetFlags
 		stream := handle(a[1])
 		flags := at[uint32](a[2])
 		if flags == nil {
 			return invalidValue
 		}
 		return c.streamFlags(stream, flags)
-	case 88: // hipStreamGetPriority
+	case 89: // hipStreamGetPriority
 		stream := handle(a[1])
 		priority := at[int32](a[2])
 		if priority == nil {
 			return invalidValue
 		}
 		return c.streamPriority(stream, priority)
-	case 89: // hipStreamDestroy
+	case 90: // hipStreamDestroy
 		stream := handle(a[1])
 		return c.destroyStream(stream)
-	case 90: // hipStreamSynchronize
+	case 91: // hipStreamSynchronize
 		stream := handle(a[1])
 		return c.synchronizeStream(stream)
-	case 91: // hipStreamQuery
+	case 92: // hipStreamQuery
 		stream := handle(a[1])
 		return c.queryStream(stream)
-	case 92: // hipStreamWaitEvent
+	case 93: // hipStreamWaitEvent
 		stream := handle(a[1])
 		event := handle(a[2])
 		return c.awaitEvent(stream, event)
-	case 93: // hipLaunchHostFunc
+	case 94: // hipLaunchHostFunc
 		stream := handle(a[1])
 		function := uintptr(a[2])
 		data := pointer(a[3])
 		return c.callLater(stream, function, uintptr(data))
-	case 94: // hipStreamAddCallback
+	case 95: // hipStreamAddCallback
 		stream := handle(a[1])
 		function := uintptr(a[2])
 		data := pointer(a[3])
 		return c.callLater(stream, function, uintptr(stream), uintptr(success), uintptr(data))
-	case 95: // hipEventCreate
+	case 96: // hipEventCreate
 		event := at[handle](a[1])
 		if event == nil {
 			return invalidValue
 		}
 		return c.createEvent(event, 0)
-	case 96: // hipEventCreateWithFlags
+	case 97: // hipEventCreateWithFlags
 		event := at[handle](a[1])
 		flags := int(uint32(a[2]))
 		if event == nil {
 			return invalidValue
 		}
 		return c.createEvent(event, flags)
-	case 97: // hipEventDestroy
+	case 98: // hipEventDestroy
 		event := handle(a[1])
 		return c.destroyEvent(event)
-	case 98: // hipEventRecord
+	case 99: // hipEventRecord
 		event := handle(a[1])
 		stream := handle(a[2])
 		return c.recordEvent(event, stream)
-	case 99: // hipEventRecordWithFlags
+	case 100: // hipEventRecordWithFlags
 		event := handle(a[1])
 		stream := handle(a[2])
 		return c.recordEvent(event, stream)
-	case 100: // hipEventSynchronize
+	case 101: // hipEventSynchronize
 		event := handle(a[1])
 		return c.synchronizeEvent(event)
-	case 101: // hipEventQuery
+	case 102: // hipEventQuery
 		event := handle(a[1])
 		return c.queryEvent(event)
-	case 102: // hipEventElapsedTime
+	case 103: // hipEventElapsedTime
 		milliseconds := at[float32](a[1])
 		start := handle(a[2])
 		stop := handle(a[3])
@@ -543,30 +546,23 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.elapsed(milliseconds, start, stop)
-	case 103: // hipStreamBeginCapture
+	case 104: // hipStreamBeginCapture
 		stream := handle(a[1])
 		return c.beginCapture(stream)
-	case 104: // hipStreamEndCapture
+	case 105: // hipStreamEndCapture
 		stream := handle(a[1])
 		graph := at[handle](a[2])
 		if graph == nil {
 			return invalidValue
 		}
 		return c.endCapture(stream, graph)
-	case 105: // hipStreamIsCapturing
+	case 106: // hipStreamIsCapturing
 		stream := handle(a[1])
 		state := at[int32](a[2])
 		if state == nil {
 			return invalidValue
 		}
 		return c.captureState(stream, state)
-	case 106: // hipGraphInstantiate
-		exec := at[handle](a[1])
-		graph := handle(a[2])
-		if exec == nil {
-			return invalidValue
-		}
-		return c.copyGraph(exec, graph)
 	case 107: // hipGraphInstantiate
 		exec := at[handle](a[1])
 		graph := handle(a[2])
@@ -574,41 +570,48 @@ func (c *call) runtimeFunction(function int, a *bridge.Args) status {
 			return invalidValue
 		}
 		return c.copyGraph(exec, graph)
-	case 108: // hipGraphInstantiateWithFlags
+	case 108: // hipGraphInstantiate
 		exec := at[handle](a[1])
 		graph := handle(a[2])
 		if exec == nil {
 			return invalidValue
 		}
 		return c.copyGraph(exec, graph)
-	case 109: // hipGraphClone
+	case 109: // hipGraphInstantiateWithFlags
+		exec := at[handle](a[1])
+		graph := handle(a[2])
+		if exec == nil {
+			return invalidValue
+		}
+		return c.copyGraph(exec, graph)
+	case 110: // hipGraphClone
 		clone := at[handle](a[1])
 		graph := handle(a[2])
 		if clone == nil {
 			return invalidValue
 		}
 		return c.copyGraph(clone, graph)
-	case 110: // hipGraphUpload
+	case 111: // hipGraphUpload
 		exec := handle(a[1])
 		stream := handle(a[2])
 		return c.uploadGraph(exec, stream)
-	case 111: // hipGraphLaunch
+	case 112: // hipGraphLaunch
 		exec := handle(a[1])
 		stream := handle(a[2])
 		return c.launchGraph(exec, stream)
-	case 112: // hipGraphDestroy
+	case 113: // hipGraphDestroy
 		graph := handle(a[1])
 		return c.destroyGraph(graph)
-	case 113: // hipGraphExecDestroy
+	case 114: // hipGraphExecDestroy
 		exec := handle(a[1])
 		return c.destroyGraph(exec)
-	case 114: // hipFuncSetCacheConfig
+	case 115: // hipFuncSetCacheConfig
 		return c.hint()
-	case 115: // hipFuncSetAttribute
+	case 116: // hipFuncSetAttribute
 		attribute := int(a[2])
 		value := int(int32(a[3]))
 		return c.kernelAttribute(attribute, value)
-	case 116: // simrun_hip_submit
+	case 117: // simrun_hip_submit
 		launch := pointer(a[1])
 		runtime := pointer(a[2])
 		return c.submit(launch, runtime)

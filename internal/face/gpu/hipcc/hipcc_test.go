@@ -52,9 +52,26 @@ func TestHooksOnlyWhereDeviceCodeMaySpin(t *testing.T) {
 	}
 }
 
+func TestDeviceVariablesBelongToTheirFile(t *testing.T) {
+	for source, want := range map[string]int{
+		"__device__ short q[] = {1}; namespace n { __device__ v<int, 2> a, b; }":           2,
+		"__device__ __device__ __attribute__((aligned(8))) int n = f(1);":                  1,
+		"extern __device__ int n; __device__ int n; static __device__ int m;":              0,
+		"__device__ int f(); __device__ v<int, 2> g() {} __device__ S operator+=(S, S) {}": 0,
+		"template <class T> __device__ T n; auto l = [] __device__ { return 1; };":         0,
+	} {
+		if got := Rewrite("struct " + wholeDeviceCode + "; " + source).Source; strings.Count(got, "unused") != want {
+			t.Errorf("%s became %s", source, got)
+		}
+		if got := Rewrite(source).Source; strings.Contains(got, "unused") {
+			t.Errorf("relocatable, %s became %s", source, got)
+		}
+	}
+}
+
 func TestAnyTextKeepsItsLines(t *testing.T) {
 	words := strings.Fields(`__global__ __device__ __shared__ extern static alignas <<< >>> < > ( ) { } [ ] ; , :: . k x if else
-		do while for switch case default : ? & | = operator __launch_bounds__ __ballot asm " ' R" hipLaunchKernel void * namespace template`)
+		do while for switch case default : ? & | = operator __launch_bounds__ __ballot asm " ' R" hipLaunchKernel void * namespace template clock std simrun_hip_whole_device_code`)
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(append(words, "\n", "\n")), 0, 40).Draw(t, "words"), " ")
 		if got := Rewrite(source).Source; strings.Count(got, "\n") != strings.Count(source, "\n") {
@@ -79,7 +96,7 @@ func TestArguments(t *testing.T) {
 func TestNVCCArguments(t *testing.T) {
 	read := func(string) ([]string, error) { return []string{"-I", "listed", "-G"}, nil }
 	for given, want := range map[string]string{
-		"-gencode arch=compute_80,code=sm_80 -arch=sm_90 -ccbin mpic++ -lineinfo -rdc=true -dc a.cu -o a.o": "-c a.cu -oa.o",
+		"-gencode arch=compute_80,code=sm_80 -arch=sm_90 -ccbin mpic++ -lineinfo -rdc=true -dc a.cu -o a.o": "-D__CUDACC_RDC__ -D__CUDACC_RDC__ -c a.cu -oa.o",
 		"-Xcompiler -fopenmp,-Wall -Xcompiler=-Wl,-z,now -Xptxas -v -Xlinker -rpath,/x -t4 -O3":             "-fopenmp -Wall -Wl,-z,now -Wl,-rpath -Wl,/x -O3",
 		"-x cu a.cpp --std c++17 -isystem=/s -DA=1,2 -D B --options-file f -lm":                             "-D__CUDACC__ -xc++ a.cpp -std=c++17 -isystem/s -DA=1,2 -DB -Ilisted -lm",
 		"-shared -dlink a.o -o link.o": "-c -xc /dev/null -olink.o",

@@ -14,12 +14,12 @@ var (
 		extended-lambda forward-unknown-to-host-compiler forward-unknown-to-host-linker forward-unknown-opts m64 keep save-temps dlto
 		dlink-time-opt restrict res-usage resource-usage src-in-ptx source-in-ptx Wno-deprecated-gpu-targets allow-unsupported-compiler
 		extra-device-vectorization display-error-number err-no Wext-lambda-captures-this no-compress use-local-env v verbose`)
-	nvccDroppedWithValue = strings.Fields(`gencode generate-code arch gpu-architecture code gpu-code ccbin compiler-bindir rdc
-		relocatable-device-code Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xfatbin maxrregcount t threads cudart cudadevrt
+	nvccDroppedWithValue = strings.Fields(`gencode generate-code arch gpu-architecture code gpu-code ccbin compiler-bindir
+		Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xfatbin maxrregcount t threads cudart cudadevrt
 		keep-dir ftz prec-div prec-sqrt fmad diag-suppress diag-warn diag-error Werror machine split-compile dopt
 		static-global-template-stub compress-mode`)
 	nvccRenamed = map[string]string{
-		"dc": "-c", "device-c": "-c", "dw": "-c", "device-w": "-c", "compile": "-c", "preprocess": "-E", "debug": "-g", "shared": "-shared",
+		"dw": "-c", "device-w": "-c", "compile": "-c", "preprocess": "-E", "debug": "-g", "shared": "-shared",
 		"generate-dependencies": "-M", "generate-dependencies-with-compile": "-MD", "disable-warnings": "-w", "lib": emitArchive,
 	}
 	// nvccLists take values with commas between them. Each value follows this text.
@@ -30,13 +30,16 @@ var (
 	}
 	nvccValues = map[string]string{
 		"std": "-std=", "o": "-o", "output-file": "-o", "optimize": "-O", "D": "-D", "define-macro": "-D", "U": "-U", "undefine-macro": "-U",
-		"MF": "-MF", "MT": "-MT", "x": "-x", "default-stream": "",
+		"MF": "-MF", "MT": "-MT", "x": "-x", "default-stream": "", "rdc": "", "relocatable-device-code": "",
 	}
 	nvccRefused = []string{"ptx", "cubin", "fatbin", "optix-ir", "ltoir", "cuda", "run", "dryrun"}
 )
 
 // MarkCUDA makes a source CUDA, whatever its name.
 const MarkCUDA = "-D__CUDACC__"
+
+// MarkRelocatable lets the device code of one file name the variables of another.
+const MarkRelocatable = "-D__CUDACC_RDC__"
 
 // FromNVCC turns nvcc's command line into that of hipcc. read gives the words of a file of options.
 func FromNVCC(args []string, read func(name string) ([]string, error)) (out []string, err error) {
@@ -64,6 +67,10 @@ func FromNVCC(args []string, read func(name string) ([]string, error)) (out []st
 		case slices.Contains(nvccDropped, name), slices.Contains(nvccDroppedWithValue, name), isThreadCount(name):
 		case name == "dlink" || name == "device-link":
 			linksDevice = true
+		case name == "dc" || name == "device-c":
+			out = append(out, MarkRelocatable, "-c")
+		case (name == "rdc" || name == "relocatable-device-code") && value == "true":
+			out = append(out, MarkRelocatable)
 		case nvccRenamed[name] != "":
 			out = append(out, nvccRenamed[name])
 		case listPrefix == "@":

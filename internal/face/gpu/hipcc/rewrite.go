@@ -38,6 +38,7 @@ func Rewrite(source string) Result {
 	f := tokenize(source)
 	var functions []function
 	var scopes scopes
+	var globals []global
 	volatileType := false
 	for i := range f {
 		scopes.advance(f, i)
@@ -45,6 +46,9 @@ func Rewrite(source string) Result {
 		case "__global__", "__device__":
 			functions = append(functions, f.function(i))
 			f.erase(i, i)
+			if g, isVariable := f.global(scopes.statement, i); isVariable && scopes.inNamespace() {
+				globals = append(globals, g)
+			}
 		case "__host__":
 			f.erase(i, i)
 		case "__noinline__": // which cannot be a macro, since the C++ library uses it within attributes
@@ -63,6 +67,10 @@ func Rewrite(source string) Result {
 			volatileType = volatileType || !f[i].system && !scopes.inFunction()
 		}
 	}
+	if strings.Contains(source, wholeDeviceCode) {
+		f.keepToFile(globals)
+	}
+	f.useDeviceClock(functions)
 	f.markRegions(functions)
 	f.markKernelAddresses(functions)
 	spins := volatileType && len(functions) > 0
@@ -153,6 +161,32 @@ func (f file) rewriteBody(fn function) {
 	}
 }
 
+// useDeviceClock has clock() count the device's ticks, where the C library's would count the host's microseconds.
+func (f file) useDeviceClock(functions []function) {
+	if slices.ContainsFunc(functions, func(fn function) bool { return fn.name == "clock" }) {
+		return
+	}
+	for _, fn := range functions {
+		for i := fn.first; i < fn.last && !fn.alsoOnHost; i++ {
+			if f[i].text != "clock" || f.at(i-1) == "." || f.at(i-1) == "->" {
+				continue
+			}
+			first := i
+			if f.reads(i-2, "std", "::") {
+				first -= 2
+			}
+			if !f.reads(i+1, "(", ")") { // the name is the program's own
+				break
+			}
+			if f.at(first-1) != "::" {
+				f.erase(first, i)
+				f.replace(i, "static_cast<long>(::clock64")
+				f.replace(i+2, "))")
+			}
+		}
+	}
+}
+
 // refuseAsm lets only the empty statement through, which is a barrier for the compiler alone.
 func (f file) refuseAsm(i int) {
 	open, found := f.find(i, "(")
@@ -207,3 +241,7 @@ func (s *scopes) kindOf(head file) scopeKind {
 }
 
 func (s *scopes) inFunction() bool { return len(s.open) > 0 && s.open[len(s.open)-1] == functionScope }
+
+func (s *scopes) inNamespace() bool {
+	return len(s.open) == 0 || s.open[len(s.open)-1] == namespaceScope
+}

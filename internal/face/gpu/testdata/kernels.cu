@@ -14,6 +14,10 @@
 
 namespace cg = cooperative_groups;
 
+#if !(defined(__CUDA_RUNTIME_H__) && defined(__DRIVER_TYPES_H__)) && !defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H)
+#error programs test the include guards
+#endif
+
 template <class T> T *managed(size_t count) {
     T *memory;
     OK(cudaMallocManaged(&memory, count * sizeof(T)));
@@ -31,7 +35,20 @@ __global__ void narrow(__half *total, __nv_bfloat16 *brain) {
     *brain = __float2bfloat16(257) * __float2bfloat16(3);
 }
 
+__global__ void intrinsics(float one) {
+    assert(sinpif(one) == 0 && cospif(one / 2) == 0 && cospi(3.0) == -1 && sinpi(-2.5) == -1);
+    assert(__fadd_rd(one, 1e-9f) == 1 && __fadd_ru(one, 1e-9f) > 1 && __ddiv_rz(one, 10) < __ddiv_rn(one, 10) && one + 1e-9f == 1);
+    assert(__int2float_ru(16777217) == 16777218 && __ull2float_rz(~0ull) < __ull2float_rn(~0ull));
+#ifdef __CUDACC__
+    assert(__ffs(0) - 1 < 0 && min(__popc(7), -1) == -1);
+#endif
+    long long before = clock64();
+    clock_t between = clock();
+    assert(before <= between && between <= clock64());
+}
+
 void numbers() {
+    intrinsics<<<1, 1>>>(1);
     auto *total = managed<__half>(1);
     auto *brain = managed<__nv_bfloat16>(1);
     narrow<<<2, 64>>>(total, brain);
@@ -59,12 +76,26 @@ __global__ void groups(int *slots, int rounds) {
         cg::coalesced_group active = cg::coalesced_threads();
         assert(active.shfl(rank, active.thread_rank()) == rank && active.shfl(rank % 4, 0) == 1);
     }
+    auto odd = cg::binary_partition(tile, rank % 2), third = cg::labeled_partition(tile, rank % 8 / 3);
+    assert(odd.meta_group_size() == 2 && odd.meta_group_rank() == rank % 2u && third.meta_group_size() == 3 && third.meta_group_rank() == rank % 8 / 3u);
     for (int round = 1; round <= rounds; round++) {
         slots[grid.thread_rank()] = round;
         grid.sync();
         assert(slots[(grid.thread_rank() + blockDim.x) % grid.size()] == round);
         cg::sync(grid);
     }
+}
+
+__global__ void wide_tiles() {
+#ifdef __CUDACC__
+    __shared__ cg::block_tile_memory<256> memory;
+    auto half = cg::tiled_partition<128>(cg::this_thread_block(memory));
+    auto quarter = cg::tiled_partition<64>(half);
+    int rank = half.thread_rank();
+    if (half.meta_group_rank() == 0) assert(cg::reduce(half, rank, cg::plus<int>()) == 127 * 64 && half.any(rank == 99) && !half.all(rank));
+    assert(cg::inclusive_scan(half, 1) == rank + 1 && cg::exclusive_scan(quarter, 2) == 2 * (rank % 64));
+    assert(quarter.shfl(threadIdx.x, 40) == threadIdx.x / 64 * 64 + 40);
+#endif
 }
 
 struct Running {
@@ -110,6 +141,7 @@ void library() {
     void *arguments[] = {&data, &rounds};
     const void *address = (const void *)groups;
     OK(cudaLaunchCooperativeKernel(address, 4, 64, arguments, 0, 0));
+    wide_tiles<<<3, 256>>>();
     OK(cudaDeviceSynchronize());
     for (int i = 0; i < 128; i++) data[i] = 1;
     OK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, algorithms<64>));
@@ -189,9 +221,24 @@ void textures() {
     how.addressMode[0] = how.addressMode[1] = cudaAddressModeClamp;
     OK(cudaMallocArray(&resource.res.array.array, &format, 2, 2));
     OK(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, texels, 8, 8, 2, cudaMemcpyHostToDevice));
+    float lower[2];
+    OK(cudaMemcpyFromArray(lower, resource.res.array.array, 0, 1, sizeof lower, cudaMemcpyDeviceToHost));
+    CHECK(lower[0] == 5 && cudaMemcpyToArray(resource.res.array.array, 0, 1, lower, sizeof lower, cudaMemcpyHostToDevice) == cudaSuccess);
     OK(cudaCreateTextureObject(&texture, &resource, &how, nullptr));
     sample<<<1, 1>>>(texture);
     OK(cudaDeviceSynchronize() || cudaDestroyTextureObject(texture) || cudaFreeArray(resource.res.array.array));
+}
+
+void volumes() {
+    char box[2][2][2] = {{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}}, whole[3][3][3];
+    cudaMemcpy3DParms in = {}, out = {};
+    in.srcPtr = make_cudaPitchedPtr(box, 2, 2, 2), in.dstPos = make_cudaPos(1, 1, 1), in.extent = make_cudaExtent(2, 2, 2);
+    out.dstPtr = make_cudaPitchedPtr(whole, 3, 3, 3), out.extent = make_cudaExtent(3, 3, 3);
+    in.kind = cudaMemcpyHostToDevice, out.kind = cudaMemcpyDeviceToHost;
+    OK(cudaMalloc3D(&in.dstPtr, out.extent) || cudaMemset3D(in.dstPtr, 9, out.extent));
+    out.srcPtr = in.dstPtr;
+    OK(cudaMemcpy3DAsync(&in) || cudaMemcpy3D(&out) || cudaFree(in.dstPtr.ptr));
+    CHECK(whole[1][1][1] == 1 && whole[2][1][2] == 6 && whole[2][2][2] == 8 && whole[2][0][2] == 9 && whole[0][2][2] == 9);
 }
 
 __global__ void some_return(int *count) {
@@ -213,6 +260,7 @@ int main(int argc, char **) {
     graphs();
     devices();
     textures();
+    volumes();
     nvtxRangePop();
     std::puts("ok");
 }

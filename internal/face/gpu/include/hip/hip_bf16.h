@@ -3,6 +3,10 @@
 #define SIMRUN_HIP_BF16_H
 #pragma GCC system_header
 
+#ifdef SIMRUN_CUDA
+#define __CUDA_BF16_H__
+#endif
+
 #ifdef __cplusplus
 #include <hip/simrun/narrow.h>
 

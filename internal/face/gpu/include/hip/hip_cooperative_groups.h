@@ -8,26 +8,56 @@
 #ifdef SIMRUN_HIP_KERNELS
 #define SIMRUN_LINE int line = __builtin_LINE()
 
+namespace simrun_hip {
+
+// What the tiles that are wider than a wave need of their block's shared memory.
+struct WideTiles {
+    struct Barrier {
+        unsigned arrived, round;
+    } barriers[32];        // as a binary tree: the whole of the largest block is 1, and its halves are 2 and 3
+    uint64_t slots[32][4]; // one for each wave
+
+    static WideTiles &of_block() {
+        __shared__ WideTiles tiles;
+        return tiles;
+    }
+
+    void meet(unsigned size, unsigned thread) {
+        Barrier &barrier = barriers[(1024 + thread) / size];
+        const unsigned round = barrier.round;
+        if (++barrier.arrived == size) barrier = {0, round + 1};
+        while (atomicAdd(&barrier.round, 0) == round) {}
+    }
+};
+
+} // namespace simrun_hip
+
 namespace cooperative_groups {
 
 class thread_group {
 public:
-    enum Scope { LANES, BLOCK, GRID };
+    enum Scope { LANES, BLOCK, GRID, WAVES }; // WAVES has a count for its lanes
 
     explicit thread_group(Scope scope, uint64_t lanes = 0) : scope_(scope), lanes_(lanes) {}
 
-    unsigned size() const { return scope_ == LANES ? __builtin_popcountll(lanes_) : block_size() * (scope_ == GRID ? count(gridDim) : 1); }
+    unsigned size() const {
+        if (scope_ == WAVES) return lanes_;
+        return scope_ == LANES ? __builtin_popcountll(lanes_) : block_size() * (scope_ == GRID ? count(gridDim) : 1);
+    }
+
     unsigned num_threads() const { return size(); }
     bool is_valid() const { return true; }
 
     unsigned thread_rank() const {
         if (scope_ == LANES) return __builtin_popcountll(lanes_ & ((uint64_t(1) << simrun_hip_lane()) - 1));
+        if (scope_ == WAVES) return flat(threadIdx, blockDim) % lanes_;
         return flat(threadIdx, blockDim) + (scope_ == GRID ? flat(blockIdx, gridDim) * block_size() : 0);
     }
 
     __attribute__((always_inline)) void sync(SIMRUN_LINE) const {
         if (scope_ == LANES) simrun_hip_wave(lanes_, 0, 0, line);
         else if (scope_ == BLOCK) __syncthreads(line);
+        else if (scope_ == WAVES) simrun_hip::WideTiles::of_block().meet(lanes_, flat(threadIdx, blockDim));
         else simrun_hip_grid_barrier();
     }
 
@@ -116,30 +146,94 @@ inline coalesced_group tiled_partition(const thread_group &parent, unsigned size
     return coalesced_group(parent.simrun_tile(size), parent.thread_rank() / size, (parent.size() + size - 1) / size);
 }
 
-template <unsigned Size, class Parent = void> class thread_block_tile : public coalesced_group {
-    static_assert(Size <= 8 * sizeof(simrun_hip_mask) && (Size & (Size - 1)) == 0, "simrun has tiles of a power of two within one wave");
+// A tile of several waves.
+class simrun_wide_tile : public thread_group {
+public:
+    simrun_wide_tile(const thread_group &parent, unsigned size)
+        : thread_group(WAVES, size), rank_(parent.thread_rank() / size), groups_(parent.size() / size) {
+        if (parent.size() % size) simrun_hip_assert_fail("tiles of several waves divide their group evenly", __FILE__, __LINE__, __func__);
+    }
+
+    // The threads of a block start with nothing in their shared memory.
+    simrun_wide_tile(const thread_block &block, unsigned size) : simrun_wide_tile(static_cast<const thread_group &>(block), size) {
+        block.sync();
+        if (block.thread_rank() == 0) simrun_hip::WideTiles::of_block() = {};
+        block.sync();
+    }
+
+    unsigned meta_group_rank() const { return rank_; }
+    unsigned meta_group_size() const { return groups_; }
+    int any(int predicate, SIMRUN_LINE) const { return simrun_fold(__any_sync(~0u, predicate, line), 0, size() / warpSize, either); }
+    int all(int predicate, SIMRUN_LINE) const { return !any(!predicate, line); }
+
+    template <class T> T shfl(T value, unsigned source, SIMRUN_LINE) const {
+        const unsigned wave = source % size() / warpSize;
+        return simrun_fold(__shfl_sync(~0u, value, source, warpSize, line), wave, wave + 1, [](T a, T) { return a; });
+    }
+
+    // Folds the values of the last lanes of some of the tile's waves. With none, it gives the caller's own.
+    template <class T, class Operation> T simrun_fold(T value, unsigned first, unsigned end, Operation operation) const {
+        auto *slots = simrun_hip::WideTiles::of_block().slots + (thread_block::thread_rank() - thread_rank()) / warpSize;
+        static_assert(sizeof value <= sizeof *slots, "a tile of several waves exchanges at most 32 bytes");
+        if (simrun_hip_lane() == warpSize - 1) memcpy(slots[thread_rank() / warpSize], &value, sizeof value);
+        sync();
+        for (unsigned wave = first; wave < end; wave++) {
+            T next = value;
+            memcpy((void *)&next, slots[wave], sizeof next);
+            value = wave == first ? next : operation(value, next);
+        }
+        sync();
+        return value;
+    }
+
+private:
+    static int either(int a, int b) { return a || b; }
+
+    unsigned rank_, groups_;
+};
+
+template <unsigned Size> using simrun_tile_of = std::conditional_t<(Size > 8 * sizeof(simrun_hip_mask)), simrun_wide_tile, coalesced_group>;
+
+template <unsigned Size, class Parent = void> class thread_block_tile : public simrun_tile_of<Size> {
+    static_assert(Size <= (SIMRUN_HIP_DIALECT == SIMRUN_HIP_CUDA ? 1024 : 64) && (Size & (Size - 1)) == 0,
+                  "a tile has a power of two of threads, within a block in CUDA and within a wave in HIP");
+    using Base = simrun_tile_of<Size>;
 
 public:
-    explicit thread_block_tile(const coalesced_group &tile) : coalesced_group(tile) {}
-    template <class Other> thread_block_tile(const thread_block_tile<Size, Other> &tile) : coalesced_group(tile) {}
+    explicit thread_block_tile(const Base &tile) : Base(tile) {}
+    template <class Other> thread_block_tile(const thread_block_tile<Size, Other> &tile) : Base(tile) {}
     static constexpr unsigned size() { return Size; }
     static constexpr unsigned num_threads() { return Size; }
 };
 
+inline coalesced_group simrun_cut(const thread_group &parent, unsigned size, const coalesced_group *) { return tiled_partition(parent, size); }
+template <class Parent> simrun_wide_tile simrun_cut(const Parent &parent, unsigned size, const simrun_wide_tile *) { return {parent, size}; }
+
 template <unsigned Size, class Parent> thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
-    return thread_block_tile<Size, Parent>(tiled_partition(parent, Size));
+    return thread_block_tile<Size, Parent>(simrun_cut(parent, Size, (simrun_tile_of<Size> *)nullptr));
 }
+
+#ifdef SIMRUN_CUDA // where older GPUs keep what WideTiles holds
+template <unsigned Threads = 1024> struct block_tile_memory {};
+template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Threads> &) { return {}; }
+#endif
 
 inline thread_block this_thread_block() { return {}; }
 inline grid_group this_grid() { return {}; }
 inline thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
 inline coalesced_group coalesced_threads(SIMRUN_LINE) { return coalesced_group(__activemask(line)); }
 
+// The groups are numbered in the order of their first lanes.
 template <class Label> coalesced_group labeled_partition(const coalesced_group &parent, Label label, SIMRUN_LINE) {
-    return coalesced_group(__match_any_sync(parent.simrun_lanes(), label, line));
+    const uint64_t lanes = __match_any_sync(parent.simrun_lanes(), label, line), first = lanes & -lanes;
+    const uint64_t firsts = __ballot_sync(parent.simrun_lanes(), first >> simrun_hip_lane() & 1, line);
+    return coalesced_group(lanes, __builtin_popcountll(firsts & (first - 1)), __builtin_popcountll(firsts));
 }
 
-inline coalesced_group binary_partition(const coalesced_group &parent, bool side, SIMRUN_LINE) { return labeled_partition(parent, side, line); }
+inline coalesced_group binary_partition(const coalesced_group &parent, bool side, SIMRUN_LINE) {
+    const uint64_t lanes = __match_any_sync(parent.simrun_lanes(), side, line);
+    return lanes == parent.simrun_lanes() ? coalesced_group(lanes) : coalesced_group(lanes, side, 2);
+}
 
 template <class Group> __attribute__((always_inline)) inline void sync(const Group &group, SIMRUN_LINE) { group.sync(line); }
 template <class Group> __attribute__((always_inline)) inline void wait(const Group &group, SIMRUN_LINE) { group.sync(line); }
@@ -179,6 +273,24 @@ template <class T, class Operation = plus<T>> T exclusive_scan(const coalesced_g
 
 template <class T, class Operation> T reduce(const coalesced_group &group, T value, Operation operation, SIMRUN_LINE) {
     return group.shfl(inclusive_scan(group, value, operation, line), group.size() - 1, line);
+}
+
+template <class T, class Operation> T reduce(const simrun_wide_tile &tile, T value, Operation operation, SIMRUN_LINE) {
+    return tile.simrun_fold(inclusive_scan(tiled_partition(tile, warpSize), value, operation, line), 0, tile.size() / warpSize, operation);
+}
+
+template <class T, class Operation = plus<T>> T inclusive_scan(const simrun_wide_tile &tile, T value, Operation operation = {}, SIMRUN_LINE) {
+    const unsigned wave = tile.thread_rank() / warpSize;
+    value = inclusive_scan(tiled_partition(tile, warpSize), value, operation, line);
+    const T before = tile.simrun_fold(value, 0, wave, operation);
+    return wave == 0 ? value : operation(before, value);
+}
+
+template <class T, class Operation = plus<T>> T exclusive_scan(const simrun_wide_tile &tile, T value, Operation operation = {}, SIMRUN_LINE) {
+    const unsigned wave = tile.thread_rank() / warpSize;
+    value = inclusive_scan(tile, value, operation, line);
+    const T in_wave = __shfl_up_sync(~0u, value, 1, warpSize, line), before = tile.simrun_fold(value, wave ? wave - 1 : 0, wave, operation);
+    return simrun_hip_lane() > 0 ? in_wave : wave > 0 ? before : T{};
 }
 
 } // namespace cooperative_groups

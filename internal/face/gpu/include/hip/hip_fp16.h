@@ -3,6 +3,10 @@
 #define SIMRUN_HIP_FP16_H
 #pragma GCC system_header
 
+#ifdef SIMRUN_CUDA
+#define __CUDA_FP16_H__
+#endif
+
 #ifdef __cplusplus
 #include <hip/simrun/narrow.h>
 

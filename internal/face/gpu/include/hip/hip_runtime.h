@@ -3,6 +3,13 @@
 #define SIMRUN_HIP_RUNTIME_H
 #pragma GCC system_header
 
+/* Programs test the vendors' include guards, to learn what has been included. */
+#ifdef SIMRUN_CUDA
+#define __CUDA_RUNTIME_H__
+#else
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_H
+#endif
+
 #include <hip/hip_runtime_api.h>
 
 #include <assert.h>
@@ -14,6 +21,7 @@
 
 #ifdef __cplusplus
 #include <hip/simrun/textures.h>
+#include <hip/simrun/volumes.h>
 #endif
 
 #if defined(__cplusplus) && defined(SIMRUN_HIP_KERNELS)
@@ -34,6 +42,7 @@
 
 #include <hip/simrun/launch.h>
 #include <hip/simrun/math.h>
+#include <hip/simrun/rounding.h>
 #endif
 
 #endif

@@ -10,6 +10,14 @@
 #include <hip/simrun/kernel_abi.h>
 #include <hip/simrun/properties.h>
 
+#ifdef SIMRUN_CUDA /* the vendors' include guards, which programs test */
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+#define __VECTOR_TYPES_H__
+#else
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
+#endif
+
 #if !defined(__HIP_PLATFORM_AMD__) && !defined(SIMRUN_CUDA)
 #define __HIP_PLATFORM_AMD__ 1
 #endif
@@ -141,33 +149,34 @@ enum hipGraphInstantiateFlags {
     hipGraphInstantiateFlagUseNodePriority = 8
 };
 
-#ifndef SIMRUN_CUDA /* whose driver has these */
-typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
-typedef enum hipMemAllocationType { hipMemAllocationTypeInvalid, hipMemAllocationTypePinned } hipMemAllocationType;
-typedef enum hipMemAllocationHandleType { hipMemHandleTypeNone, hipMemHandleTypePosixFileDescriptor } hipMemAllocationHandleType;
 typedef enum hipMemLocationType { hipMemLocationTypeInvalid, hipMemLocationTypeDevice } hipMemLocationType;
 typedef enum hipMemAccessFlags { hipMemAccessFlagsProtRead = 1, hipMemAccessFlagsProtReadWrite = 3 } hipMemAccessFlags;
-
-typedef enum hipMemAllocationGranularity_flags {
-    hipMemAllocationGranularityMinimum,
-    hipMemAllocationGranularityRecommended
-} hipMemAllocationGranularity_flags;
 
 typedef struct hipMemLocation {
     hipMemLocationType type;
     int id;
 } hipMemLocation;
 
+typedef struct hipMemAccessDesc {
+    hipMemLocation location;
+    hipMemAccessFlags flags;
+} hipMemAccessDesc;
+
+#ifndef SIMRUN_CUDA /* whose driver has these */
+typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
+typedef enum hipMemAllocationType { hipMemAllocationTypeInvalid, hipMemAllocationTypePinned } hipMemAllocationType;
+typedef enum hipMemAllocationHandleType { hipMemHandleTypeNone, hipMemHandleTypePosixFileDescriptor } hipMemAllocationHandleType;
+
+typedef enum hipMemAllocationGranularity_flags {
+    hipMemAllocationGranularityMinimum,
+    hipMemAllocationGranularityRecommended
+} hipMemAllocationGranularity_flags;
+
 typedef struct hipMemAllocationProp {
     hipMemAllocationType type;
     hipMemAllocationHandleType requestedHandleType;
     hipMemLocation location;
 } hipMemAllocationProp;
-
-typedef struct hipMemAccessDesc {
-    hipMemLocation location;
-    hipMemAccessFlags flags;
-} hipMemAccessDesc;
 #endif
 
 #define hipStreamLegacy ((hipStream_t)1)

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define __cuda_cuda_h__
 #define CUDA_VERSION 12060
 
 typedef int CUdevice;

@@ -8,6 +8,10 @@
 #include <exception>
 #include <utility>
 
+#if defined(__NVCC__) && defined(SIMRUN_CUDA) && !defined(__CUDACC_RDC__)
+struct simrun_hip_whole_device_code; // for the driver to find
+#endif
+
 namespace simrun_hip {
 
 #ifdef __cpp_lib_uncaught_exceptions

@@ -32,13 +32,32 @@ inline double max(float a, double b) { return fmax(a, b); }
 inline double min(double a, float b) { return fmin(a, b); }
 inline double max(double a, float b) { return fmax(a, b); }
 
+namespace simrun_hip {
+
+// The angle is reduced first, so that whole turns give exactly 0.
+inline double sine_of_half_turns(long double x) {
+    x = remainderl(x, 2);
+    return double(sinl(M_PIl * (fabsl(x) > 0.5L ? copysignl(1, x) - x : x)));
+}
+
+// What counts bits is signed in CUDA and unsigned in HIP, which shows in __ffs(mask) - 1.
+#ifdef SIMRUN_CUDA
+using BitCount = int;
+#else
+using BitCount = unsigned;
+#endif
+
+} // namespace simrun_hip
+
 // Templates give way to the C library's functions of these names, which only its newer versions have.
 template <class = void> float rsqrtf(float x) { return 1 / sqrtf(x); }
 template <class = void> double rsqrt(double x) { return 1 / sqrt(x); }
-template <class = void> float sinpif(float x) { return float(sin(M_PI * x)); }
-template <class = void> float cospif(float x) { return float(cos(M_PI * x)); }
-template <class = void> double sinpi(double x) { return double(sinl(M_PIl * x)); }
-template <class = void> double cospi(double x) { return double(cosl(M_PIl * x)); }
+template <class = void> double sinpi(double x) { return simrun_hip::sine_of_half_turns(x); }
+template <class = void> double cospi(double x) { return simrun_hip::sine_of_half_turns(0.5L - fabs(remainder(x, 2))); }
+template <class = void> float sinpif(float x) { return float(sinpi(double(x))); }
+template <class = void> float cospif(float x) { return float(cospi(double(x))); }
+template <class = void> void sincospi(double x, double *sine, double *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
+template <class = void> void sincospif(float x, float *sine, float *cosine) { *sine = sinpif(x), *cosine = cospif(x); }
 inline float rcbrtf(float x) { return 1 / cbrtf(x); }
 inline double rcbrt(double x) { return 1 / cbrt(x); }
 inline float norm3df(float x, float y, float z) { return hypotf(hypotf(x, y), z); }
@@ -61,26 +80,10 @@ inline double normcdf(double x) { return erfc(-x * M_SQRT1_2) / 2; }
 inline float fdividef(float a, float b) { return a / b; }
 inline float __fdividef(float a, float b) { return a / b; }
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
-inline float __fadd_rn(float a, float b) { return a + b; }
-inline float __fsub_rn(float a, float b) { return a - b; }
-inline float __fmul_rn(float a, float b) { return a * b; }
-inline float __fdiv_rn(float a, float b) { return a / b; }
-inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
-inline float __frcp_rn(float x) { return 1 / x; }
-inline float __fsqrt_rn(float x) { return sqrtf(x); }
 inline float __frsqrt_rn(float x) { return 1 / sqrtf(x); }
-inline double __dadd_rn(double a, double b) { return a + b; }
-inline double __dsub_rn(double a, double b) { return a - b; }
-inline double __dmul_rn(double a, double b) { return a * b; }
-inline double __ddiv_rn(double a, double b) { return a / b; }
-inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
-inline double __drcp_rn(double x) { return 1 / x; }
-inline double __dsqrt_rn(double x) { return sqrt(x); }
 
-inline float __int2float_rn(int x) { return float(x); }
-inline float __uint2float_rn(unsigned x) { return float(x); }
 inline double __int2double_rn(int x) { return x; }
-inline float __double2float_rn(double x) { return float(x); }
+inline double __uint2double_rn(unsigned x) { return x; }
 
 inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
@@ -92,12 +95,12 @@ inline int __double2hiint(double x) { return int(__double_as_longlong(x) >> 32);
 inline int __double2loint(double x) { return int(__double_as_longlong(x)); }
 inline double __hiloint2double(int high, int low) { return __longlong_as_double(uint64_t(high) << 32 | unsigned(low)); }
 
-inline unsigned __popc(unsigned x) { return __builtin_popcount(x); }
-inline unsigned __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+inline simrun_hip::BitCount __popc(unsigned x) { return __builtin_popcount(x); }
+inline simrun_hip::BitCount __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
-inline unsigned __ffs(int x) { return __builtin_ffs(x); }
-inline unsigned __ffsll(long long x) { return __builtin_ffsll(x); }
+inline simrun_hip::BitCount __ffs(int x) { return __builtin_ffs(x); }
+inline simrun_hip::BitCount __ffsll(long long x) { return __builtin_ffsll(x); }
 inline int __mul24(int a, int b) { return int(int64_t(int(unsigned(a) << 8) >> 8) * (int(unsigned(b) << 8) >> 8)); }
 inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 inline int __mulhi(int a, int b) { return int(int64_t(a) * b >> 32); }
@@ -141,7 +144,16 @@ SIMRUN_ROUNDINGS(__double2ull, unsigned long long, double)
 
 template <class T> T __ldg(const T *address) { return *address; }
 
-#ifdef SIMRUN_CUDA // the rest only choose a cache
+#ifdef SIMRUN_CUDA
+#define SIMRUN_NAMED_MIN_MAX(prefix, T) \
+    inline T prefix##min(T a, T b) { return min(a, b); } \
+    inline T prefix##max(T a, T b) { return max(a, b); }
+SIMRUN_NAMED_MIN_MAX(u, unsigned)
+SIMRUN_NAMED_MIN_MAX(ll, long long)
+SIMRUN_NAMED_MIN_MAX(ull, unsigned long long)
+#undef SIMRUN_NAMED_MIN_MAX
+
+// The rest only choose a cache.
 template <class T> T __ldca(const T *address) { return *address; }
 template <class T> T __ldcg(const T *address) { return *address; }
 template <class T> T __ldcs(const T *address) { return *address; }

@@ -142,6 +142,23 @@ inline hipError_t hipMemcpy2DToArray(hipArray_t array, size_t x_bytes, size_t y,
     return hipMemcpy2D((char *)array->devPtr + y * array->pitchInBytes + x_bytes, array->pitchInBytes, source, pitch, width, height, kind);
 }
 
+inline hipError_t hipMemcpy2DFromArray(void *target, size_t pitch, const hipArray *array, size_t x_bytes, size_t y, size_t width,
+                                       size_t height, hipMemcpyKind kind) {
+    if (!array) return simrun_hip_set_error(hipErrorInvalidValue);
+    return hipMemcpy2D(target, pitch, (char *)array->devPtr + y * array->pitchInBytes + x_bytes, array->pitchInBytes, width, height, kind);
+}
+
+// An array's rows have no gaps, so these run on from one into the next.
+inline hipError_t hipMemcpyToArray(hipArray_t array, size_t x_bytes, size_t y, const void *source, size_t bytes, hipMemcpyKind kind) {
+    if (!array) return simrun_hip_set_error(hipErrorInvalidValue);
+    return hipMemcpy((char *)array->devPtr + y * array->pitchInBytes + x_bytes, source, bytes, kind);
+}
+
+inline hipError_t hipMemcpyFromArray(void *target, const hipArray *array, size_t x_bytes, size_t y, size_t bytes, hipMemcpyKind kind) {
+    if (!array) return simrun_hip_set_error(hipErrorInvalidValue);
+    return hipMemcpy(target, (char *)array->devPtr + y * array->pitchInBytes + x_bytes, bytes, kind);
+}
+
 inline hipError_t hipCreateTextureObject(hipTextureObject_t *texture, const hipResourceDesc *resource, const hipTextureDesc *how,
                                          decltype(nullptr)) {
     if (!texture || !resource || !how || (resource->resType == hipResourceTypeArray && !resource->res.array.array))
