@@ -5,7 +5,7 @@ import "slices"
 // allowable lists the checks that a run can go on past. The others leave it nothing to go on with.
 var allowable = []string{
 	"argument", "assertion", "buffer-size", "buffering", "changed-buffer", "device-memory", "early-return", "epoch", "file", "file-sync", "freed-handle",
-	"freed-key", "launch-bounds", "leak", "leftover", "lifetime", "memory-model", "overlap", "padding", "polling", "private-buffer", "race", "ready-send",
+	"freed-key", "lane-mask", "launch-bounds", "leak", "leftover", "lifetime", "memory-model", "overlap", "padding", "polling", "private-buffer", "race", "ready-send",
 	"request", "send-buffer", "session", "signedness", "size-mismatch", "stride", "tag", "thread-level", "threads", "topology", "type-mismatch",
 	"unset-memory", "window-memory", "window-sync",
 }

@@ -50,12 +50,20 @@ type exchange struct { //c:runner
 	otherPC                          uintptr
 	otherName                        uint64
 	early                            earlyReturn
+	stray                            strayLane
 }
 
 // An earlyReturn is the first barrier of a launch that opened without threads that had returned.
 type earlyReturn struct { //c:runner
 	arrived, thread, returned int // arrived is 0 while there is none
 	pc                        uintptr
+}
+
+// A strayLane is the first of a launch to make a shuffle or vote with a mask that leaves it out.
+type strayLane struct { //c:runner
+	mask         uint64 // 0 while there is none
+	thread, line int
+	pc           uintptr
 }
 
 const stackBytes = 256 << 10 //c:runner
@@ -86,8 +94,8 @@ type runner struct {
 	kernel   *device.Kernel
 	exchange *exchange // the start of C's runner
 
-	hasWarned            bool
-	atGrid, gridMeetings int // the blocks at a barrier of the grid, and how many such have opened
+	hasWarned, hasWarnedOfMask bool
+	atGrid, gridMeetings       int // the blocks at a barrier of the grid, and how many such have opened
 }
 
 // blockState is what Go keeps of a block that has stopped at least once.
@@ -218,6 +226,9 @@ func (r *runner) Run(b *device.Block) (ended bool) {
 		if x.early.arrived > 0 && !r.hasWarned {
 			r.warnOfEarlyReturn(b)
 		}
+		if x.stray.mask != 0 && !r.hasWarnedOfMask {
+			r.warnOfStrayLane()
+		}
 		switch event {
 		case eventFinished:
 			return true
@@ -250,6 +261,17 @@ func (r *runner) warnOfEarlyReturn(b *device.Block) {
 	r.rank.Rename(barrier.Name, barrier.PC)
 	r.rank.Warn("early-return", func() error {
 		return r.kernel.EarlyReturn(e.arrived, device.Place{Block: b, Thread: e.thread, Call: barrier}, device.Place{Block: b, Thread: e.returned})
+	})
+}
+
+// warnOfStrayLane never ends the job, since many programs discard what such a lane gets.
+func (r *runner) warnOfStrayLane() {
+	r.hasWarnedOfMask = true
+	s := r.exchange.stray
+	r.rank.Rename("a shuffle or vote", s.pc)
+	r.rank.Warn("lane-mask", func() error {
+		return fault.New(fault.Arg, "the mask %#x on line %d leaves out its caller, thread %d of kernel %s, so the result is undefined", s.mask, s.line, s.thread, r.kernel.Name).
+			Advise("Every lane that makes the call must be in its mask. Hardware may give another result than simrun does.")
 	})
 }
 

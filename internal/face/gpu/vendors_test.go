@@ -37,6 +37,7 @@ func TestWhatKernelsUseInBothSpellings(t *testing.T) {
 		}
 		result := testkit.Run(t, "-seed", "1", path, "warnings")
 		if result.Status != 0 || !strings.Contains(result.Stderr, "__launch_bounds__ allow 64") || !strings.Contains(result.Stderr, markedLine(t, path, "launch-bounds")) ||
+			!strings.Contains(result.Stderr, "leaves out its caller, thread 1 of kernel stray") || !strings.Contains(result.Stderr, markedLine(t, path, "lane-mask")) ||
 			strings.Contains(result.Stderr, markedLine(t, path, "early-return")) != warnsOfReturns {
 			t.Error(result)
 		}
@@ -109,13 +110,16 @@ func TestCMakeBuildsBothLanguages(t *testing.T) {
 	cmd := exec.Command("sh", "-c", script, testkit.Simrun(t), build)
 	cmd.Env = append(os.Environ(), testkit.Env(t)...)
 	result := testkit.Wait(t, cmd)
-	if result.Status != 0 || strings.Count(result.Stderr, "device code tests a macro") != 1 || !strings.Contains(result.Stderr, "kernel.cu:10:") {
+	if result.Status != 0 || strings.Count(result.Stderr, "device code tests a macro") != 2 || !strings.Contains(result.Stderr, "kernel.cu:10:") {
 		t.Fatal(result)
 	}
 	for _, program := range []string{"with_cuda", "with_hip"} {
 		if result := testkit.Run(t, "-pes", "2", filepath.Join(build, program)); !result.OK() {
 			t.Error(result)
 		}
+	}
+	if result := testkit.Run(t, filepath.Join(build, "with_cuda"), "left-out"); result.Status != 66 || !strings.Contains(result.Stderr, "kernel left_out") {
+		t.Error(result)
 	}
 }
 

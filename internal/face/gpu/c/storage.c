@@ -181,6 +181,7 @@ struct runner *open_runner(const simrun_hip_launch *launch) {
     }
     r->launch = *launch;
     r->exchange.early.arrived = 0;
+    r->exchange.stray.mask = 0;
     wave_size = launch->flags & SIMRUN_HIP_CUDA ? 32 : simrun_hip_wave_size;
     r->threads = launch->block.x * launch->block.y * launch->block.z;
     simrun_hip_block_size = launch->block;

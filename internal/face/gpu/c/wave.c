@@ -20,6 +20,8 @@ EXPORT simrun_hip_wave_result simrun_hip_wave(uint64_t mask, uint64_t value, int
     struct runner *r = kernel_runner("a shuffle or vote", CALLER);
     struct block *b = r->block;
     struct lane *lane = current_lane(r);
+    if (mask && !(mask & BIT(simrun_hip_lane())) && !r->exchange.stray.mask)
+        r->exchange.stray = (struct stray_lane){.mask = mask, .thread = current_thread(), .line = line, .pc = (uintptr_t)CALLER};
     lane->mask = mask;
     lane->result.value = value;
     lane->source = source_lane;

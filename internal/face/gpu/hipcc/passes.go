@@ -14,6 +14,7 @@ import (
 type span struct {
 	path        string
 	first, last int
+	body        int // its opening brace
 }
 
 // deviceSpans gives the lines of the functions that only the device runs.
@@ -35,7 +36,7 @@ func (f file) deviceSpans(functions []function) (spans []span) {
 			}
 		}
 		if last, opens := ends[i]; opens && i > end {
-			spans, end = append(spans, span{path, line, line}), last
+			spans, end = append(spans, span{path, line, line, i}), last
 		} else if i == end && len(spans) > 0 {
 			spans[len(spans)-1].last = line
 		}
@@ -49,7 +50,8 @@ var (
 )
 
 // TestsOfTheGPU gives the file and line of each #if in device code that holds only in the GPU's pass, and has no #else.
-func (r Result) TestsOfTheGPU(read func(path string) (string, error)) (places []string) {
+// A kernel of which that leaves nothing is made to fail, since its results would be wrong for certain.
+func (r *Result) TestsOfTheGPU(read func(path string) (string, error)) (places []string) {
 	files := map[string][]string{}
 	for _, s := range r.deviceCode {
 		if _, known := files[s.path]; !known {
@@ -60,10 +62,18 @@ func (r Result) TestsOfTheGPU(read func(path string) (string, error)) (places []
 		for i := max(s.first, 0); i < min(s.last, len(lines)); i++ {
 			if passTest.MatchString(lines[i]) && !hasAlternative(lines[i+1:]) {
 				places = append(places, fmt.Sprintf("%s:%d", s.path, i+1))
+				r.refuseIfEmpty(s.body)
 			}
 		}
 	}
 	return places
+}
+
+func (r *Result) refuseIfEmpty(body int) {
+	if brace := &r.tokens[body]; brace.partner == body+1 && strings.HasSuffix(brace.after, kernelOpening) {
+		brace.after += ` simrun_hip_assert_fail("the kernel has code outside its test of the GPU's compiler pass", "", 0, "");`
+		r.Source = r.tokens.String()
+	}
 }
 
 // hasAlternative is given the lines after an #if.

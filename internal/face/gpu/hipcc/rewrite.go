@@ -16,6 +16,7 @@ type Result struct {
 	Spins bool
 
 	deviceCode []span
+	tokens     file
 }
 
 // A function is a declaration marked __global__ or __device__.
@@ -81,7 +82,7 @@ func Rewrite(source string) Result {
 	if strings.Contains(source, "simrun_hip_enter_region") && !strings.Contains(source, "simrun_hip_set_path") {
 		f[1].before = forFirstHeaders + f[1].before
 	}
-	return Result{f.String(), spins, f.deviceSpans(functions)}
+	return Result{f.String(), spins, f.deviceSpans(functions), f}
 }
 
 func (f file) function(mark int) function {
@@ -139,6 +140,8 @@ func (f file) spins(fn function) bool {
 	return false
 }
 
+const kernelOpening = " ::simrun_hip::bind(__func__, [=]() mutable -> void {"
+
 func (f file) rewriteBody(fn function) {
 	if f.at(fn.body) != "{" || fn.last == fn.body {
 		return
@@ -156,7 +159,7 @@ func (f file) rewriteBody(fn function) {
 		}
 	}
 	if fn.kernel {
-		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return; ::simrun_hip::bind(__func__, [=]() mutable -> void {" + f[fn.body].after
+		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return;" + kernelOpening + f[fn.body].after
 		f[fn.last].before += "}); "
 	}
 }

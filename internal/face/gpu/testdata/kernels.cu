@@ -246,10 +246,13 @@ __global__ void some_return(int *count) {
     *count = __syncthreads_count(1); // <- early-return
 }
 
+__global__ void stray() { __ballot_sync(1, 1); } // <- lane-mask
+
 int main(int argc, char **) {
     if (argc > 1) {
         int *count = managed<int>(1);
         some_return<<<1, 64>>>(count);
+        stray<<<1, 2>>>();
         algorithms<64><<<1, 65>>>(nullptr); // <- launch-bounds
         CHECK(cudaGetLastError() != cudaSuccess && cudaDeviceSynchronize() == cudaSuccess && *count == 24);
         return std::puts("ok") < 0;

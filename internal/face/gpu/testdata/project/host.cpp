@@ -1,8 +1,8 @@
 #include <cuda_runtime_api.h>
 
-void greet();
+void greet(bool in_vain);
 
-int main() {
-    greet();
+int main(int argc, char **) {
+    greet(argc > 1);
     return cudaDeviceSynchronize();
 }

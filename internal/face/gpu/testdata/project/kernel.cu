@@ -13,4 +13,10 @@ __global__ void say() {
     if (__activemask() == 0xffffffff && threadIdx.x == 63) printf("ok\n");
 }
 
-void greet() { say<<<1, 64>>>(); }
+__global__ void left_out() {
+#if __CUDA_ARCH__ >= 700
+    __syncwarp();
+#endif
+}
+
+void greet(bool in_vain) { (in_vain ? left_out : say)<<<1, 64>>>(); }
