@@ -187,7 +187,7 @@ func (r *runner) Begin(k *device.Kernel) {
 	}
 }
 
-// End runs the destructors of the kernel's arguments, which may make calls.
+// End releases the kernel's arguments. Built with earlier headers, that runs their destructors, which may make calls.
 func (r *runner) End() {
 	r.rank.Outside(func() { bridge.Call(r.c.close, uintptr(unsafe.Pointer(r.exchange))) })
 	delete(r.kernelOn, r.rank.Thread)

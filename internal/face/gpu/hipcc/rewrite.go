@@ -140,7 +140,7 @@ func (f file) spins(fn function) bool {
 	return false
 }
 
-const kernelOpening = " ::simrun_hip::bind(__func__, [=]() mutable -> void {"
+const kernelOpening = "]() mutable -> void {"
 
 func (f file) rewriteBody(fn function) {
 	if f.at(fn.body) != "{" || fn.last == fn.body {
@@ -159,9 +159,46 @@ func (f file) rewriteBody(fn function) {
 		}
 	}
 	if fn.kernel {
-		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return;" + kernelOpening + f[fn.body].after
+		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return; ::simrun_hip::bind(__func__, [=" +
+			f.referenceCaptures(fn) + kernelOpening + f[fn.body].after
 		f[fn.last].before += "}); "
 	}
+}
+
+// referenceCaptures keeps a kernel's reference parameters from being copied with the rest.
+func (f file) referenceCaptures(fn function) (captures string) {
+	open := 0
+	for i := fn.first; i < fn.body && f[i].text != "requires"; i = f.next(i) {
+		if f[i].text == "(" && !isAttribute(f.at(i-1)) && f.at(i-1) != "noexcept" {
+			open = i
+		}
+	}
+	for i := open + 1; i < f[open].partner; i = f.next(i) {
+		name := i + 1
+		switch {
+		case f[i].text == "<":
+			i = f.templateEnd(i)
+			continue
+		case f[i].text == "=":
+			i, _ = f.find(i, ",")
+			continue
+		case f.reads(i, "(", "&") && !isAttribute(f.at(i-1)): // to an array
+			name++
+		case f[i].text != "&":
+			continue
+		}
+		pack := ""
+		if f.reads(name, ".", ".", ".") {
+			name, pack = name+3, "..."
+		}
+		if strings.HasPrefix(f.at(name), "__restrict") {
+			name++
+		}
+		if f.isName(name) && !isAttribute(f.at(name)) {
+			captures += ", &" + f.at(name) + pack
+		}
+	}
+	return captures
 }
 
 // useDeviceClock has clock() count the device's ticks, where the C library's would count the host's microseconds.

@@ -241,6 +241,28 @@ void volumes() {
     CHECK(whole[1][1][1] == 1 && whole[2][1][2] == 6 && whole[2][2][2] == 8 && whole[2][0][2] == 9 && whole[0][2][2] == 9);
 }
 
+struct Owner {
+    int *data = managed<int>(1);
+    Owner() = default;
+    Owner(const Owner &other) { *data = *other.data; }
+    ~Owner() { OK(cudaFree(data)); }
+};
+
+template <class... Counts> __global__ void take(Owner owner, int &__restrict__ sum, int (&row)[2], Counts &...counts) {
+    atomicAdd(&sum, *owner.data);
+    row[1] = 5;
+    (++counts, ...);
+}
+
+void parameters() {
+    Owner owner;
+    int *values = managed<int>(4);
+    *owner.data = 3;
+    take<<<1, 2>>>(owner, values[0], *(int(*)[2])(values + 1), values[3]);
+    OK(cudaDeviceSynchronize());
+    CHECK(values[0] == 6 && values[2] == 5 && values[3] > 0);
+}
+
 __global__ void some_return(int *count) {
     if (threadIdx.x >= 24) return;
     *count = __syncthreads_count(1); // <- early-return
@@ -264,6 +286,7 @@ int main(int argc, char **) {
     devices();
     textures();
     volumes();
+    parameters();
     nvtxRangePop();
     std::puts("ok");
 }

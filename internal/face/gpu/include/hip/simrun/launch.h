@@ -42,6 +42,22 @@ __attribute__((no_sanitize_thread)) inline void start_next_row(simrun_hip_index 
     index.z++;
 }
 
+// The host destroys a launch's arguments when it has made the launch, and the device keeps only their bytes.
+template <class Body> struct BytesOf {
+    alignas(Body) char bytes[sizeof(Body)];
+};
+
+// Each thread has the bytes of the arguments to itself. As on hardware, it runs no constructor or destructor for them.
+template <class Body> __attribute__((always_inline, no_sanitize_thread)) inline void run_thread(Body &body, std::true_type) {
+    Body own(body);
+    own();
+}
+
+template <class Body> __attribute__((always_inline, no_sanitize_thread)) inline void run_thread(Body &body, std::false_type) {
+    BytesOf<Body> own = reinterpret_cast<BytesOf<Body> &>(body);
+    reinterpret_cast<Body &>(own)();
+}
+
 // A thread that waits stops this loop, and another call of it goes on with the rest.
 template <class Body> __attribute__((no_sanitize_thread)) void run_threads(void *closure) {
     simrun_hip_threads &unstarted = simrun_hip_unstarted;
@@ -53,15 +69,14 @@ template <class Body> __attribute__((no_sanitize_thread)) void run_threads(void 
         threadIdx.z = next.z;
         next.x = threadIdx.x + 1;
         if (threadIdx.x + 1 == blockDim.x) start_next_row(unstarted.first);
-        Body with_own_parameters(*static_cast<Body *>(closure));
-        with_own_parameters();
+        run_thread(*static_cast<Body *>(closure), std::integral_constant<bool, __has_trivial_copy(Body) && __has_trivial_destructor(Body)>());
     }
 }
 
-template <class Body> void release(void *closure) { delete static_cast<Body *>(closure); }
+template <class Body> void release(void *closure) { delete static_cast<BytesOf<Body> *>(closure); }
 
 template <class Body> [[gnu::noinline]] void bind(const char *name, Body body) {
-    simrun_hip_kernel kernel{name, new Body(std::move(body)), run_threads<Body>, release<Body>};
+    simrun_hip_kernel kernel{name, __builtin_memcpy(new BytesOf<Body>, (const void *)&body, sizeof body), run_threads<Body>, release<Body>};
     simrun_hip_bind_kernel(&kernel, __builtin_return_address(0));
 }
 
