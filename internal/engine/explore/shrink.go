@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -16,6 +17,12 @@ const (
 	passTime      = 10 * time.Second
 	longestStory  = 16
 	leastPatience = 5 * time.Second // for a run, which may hang in another way than the failure did
+)
+
+// A seed's finding is printed only after its story, which therefore must not take long.
+const (
+	longestExplained = 4096 // steps
+	explainingTime   = 3 * passTime
 )
 
 type shrinking struct {
@@ -37,10 +44,10 @@ func (e *Explorer) Explain(failure *job.Failure, noted *search.Trace, took time.
 	matters := func(n search.Node) bool {
 		return n.ID.Kind != search.Land || kind != finding.Race && kind != finding.Misuse
 	}
-	if kind == finding.Timeout || !slices.ContainsFunc(noted.Nodes, matters) {
+	if kind == finding.Timeout || len(noted.Nodes) > longestExplained || took > passTime || !slices.ContainsFunc(noted.Nodes, matters) {
 		return ""
 	}
-	e.began = time.Now()
+	e.began, e.Timeout = time.Now(), min(cmp.Or(e.Timeout, explainingTime), explainingTime)
 	s := &shrinking{Explorer: e, failure: failure, limit: leastPatience + 10*took}
 	trace, again := s.try(search.Plan{Order: steps(noted, anyNode)}, never)
 	if again == nil {
