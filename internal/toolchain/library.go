@@ -128,12 +128,17 @@ func (k *Kit) gather(l *Library) error {
 }
 
 // linkFile shares a file's storage where the file system can, and copies it elsewhere.
-func linkFile(from, to string) error {
+func linkFile(from, to string) error { return placeFile(from, to, true) }
+
+// copyFile is for tar, which gives up on a file that anyone links to while it is read.
+func copyFile(from, to string) error { return placeFile(from, to, false) }
+
+func placeFile(from, to string, shared bool) error {
 	return replace(to, func(temporary string) error {
 		if target, err := os.Readlink(from); err == nil {
 			return os.Symlink(target, temporary)
 		}
-		if os.Link(from, temporary) == nil {
+		if shared && os.Link(from, temporary) == nil {
 			return nil
 		}
 		data, err := os.ReadFile(from)

@@ -45,7 +45,7 @@ func (k *Kit) stage(prefix string, shipped []*Library) error {
 	for _, l := range shipped {
 		record, _ := filepath.Rel(prefix, l.recordIn(prefix))
 		for _, file := range append(readRecord(k.File(record)).Facts, fact{Name: record}) {
-			if err := linkFile(k.File(file.Name), filepath.Join(prefix, file.Name)); err != nil {
+			if err := copyFile(k.File(file.Name), filepath.Join(prefix, file.Name)); err != nil {
 				return err
 			}
 		}
@@ -54,5 +54,5 @@ func (k *Kit) stage(prefix string, shipped []*Library) error {
 	return errors.Join(err,
 		writeFile(filepath.Join(prefix, "LICENSE"), licence, 0o644),
 		writeFile(filepath.Join(prefix, releaseMark), []byte(k.id), 0o644),
-		linkFile(k.binary, filepath.Join(prefix, "bin", "simrun")))
+		copyFile(k.binary, filepath.Join(prefix, "bin", "simrun")))
 }
