@@ -65,6 +65,7 @@ type player struct {
 	words   []int64
 	guarded *window.Window[int]
 	polls   bool
+	began   bool
 }
 
 func (p *player) wait(q *sim.Request) sim.Status {
@@ -74,6 +75,17 @@ func (p *player) wait(q *sim.Request) sim.Status {
 		}
 	}
 	return q.Wait()
+}
+
+// waitAny polls only in the rank's first op. Later it may know the first request to be complete, and must then find it.
+func (p *player) waitAny(requests []*sim.Request) int {
+	for i := 0; p.polls && !p.began; i = (i + 1) % len(requests) {
+		if _, done := requests[i].Test(); done {
+			return i
+		}
+	}
+	first, _ := sim.WaitAny(requests...)
+	return first
 }
 
 func (p *player) play(o op) (seen []int) {
@@ -86,8 +98,7 @@ func (p *player) play(o op) (seen []int) {
 		return []int{p.wait(sim.Irecv(p.world, []int{0}, o.peer, o.tag)).Source}
 	case recvEither:
 		both := []*sim.Request{sim.Irecv(p.world, []int{0}, o.peer, o.tag), sim.Irecv(p.world, []int{0}, o.other, sim.AnyTag)}
-		first, _ := sim.WaitAny(both...)
-		return []int{first, both[0].Wait().Source, both[1].Wait().Source}
+		return []int{p.waitAny(both), both[0].Wait().Source, both[1].Wait().Source}
 	case probe:
 		if _, found := sim.Iprobe[int](p.world, o.peer, o.tag); found {
 			return []int{1}
@@ -136,6 +147,7 @@ func TestASearchFindsTheOutcomesOfOneWithNoReduction(t *testing.T) {
 			me.words, me.guarded, seen[rank] = pe.Alloc[int64](me.pe, 2), window.Allocate[int](world, 1), ""
 			for _, o := range p[rank] {
 				seen[rank] += noted(me.play(o)...)
+				me.began = true
 			}
 			world.Barrier()
 			words[rank] = [2]int{int(me.words[0]), int(me.words[1])}

@@ -67,6 +67,105 @@ static void probes(void) {
     from(first, 0), from(3 - first, 0);
 }
 
+// The loop must also find rank 2's message first, though that is sent only after a choice of rank 2's.
+static void late_probe(void) {
+    int found = 0;
+    MPI_Status status;
+    if (rank == 1) send_to(0, 0);
+    if (rank == 2) MPI_Iprobe(0, 0, WORLD, &found, IGNORE), send_to(0, 0);
+    if (rank > 0) return;
+    while (!found) MPI_Iprobe(MPI_ANY_SOURCE, 0, WORLD, &found, &status);
+    never(status.MPI_SOURCE == 2);
+    from(1, 0), from(2, 0);
+}
+
+// Rank 1 gets no data from rank 2 in the collective, so its message can overtake rank 0's.
+static void overtake(void (*collective)(MPI_Comm), MPI_Comm comm) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    int first = rank == 2 ? from(MPI_ANY_SOURCE, 0) : 0;
+    if (rank == 0) MPI_Isend(&rank, 1, MPI_INT, 2, 0, WORLD, &request);
+    collective(comm);
+    if (rank == 1) send_to(2, 0);
+    if (rank == 2) from(MPI_ANY_SOURCE, 0);
+    MPI_Wait(&request, IGNORE);
+    never(first == 1);
+}
+
+static void expect(int holds) {
+    if (!holds) MPI_Abort(WORLD, 4);
+}
+
+static void sum_up(MPI_Comm comm) {
+    int sum = rank + 1;
+    MPI_Scan(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, comm);
+    expect(sum == (rank + 1) * (rank + 2) / 2);
+}
+
+static void swap_pair(MPI_Comm comm) {
+    int got = -1, counts[] = {rank == 1, rank == 0, 0}, places[3] = {0};
+    MPI_Alltoallv(&rank, counts, places, MPI_INT, &got, counts, places, MPI_INT, comm);
+    expect(got == 1 - rank);
+}
+
+static void swap_neighbours(MPI_Comm comm) {
+    int got = -1;
+    MPI_Neighbor_allgather(&rank, 1, MPI_INT, &got, 1, MPI_INT, comm);
+    expect(got == 1 - rank);
+}
+
+static void scan(void) { overtake(sum_up, WORLD); }
+static void empty_blocks(void) { overtake(swap_pair, WORLD); }
+
+static void neighbours(void) {
+    MPI_Comm graph;
+    MPI_Graph_create(WORLD, 3, (int[]){1, 2, 2}, (int[]){1, 0}, 0, &graph);
+    overtake(swap_neighbours, graph);
+    MPI_Comm_free(&graph);
+}
+
+static const int ones[] = {1, 1};
+
+static MPI_Win open_pair(void) {
+    static int pair[2];
+    MPI_Win win;
+    MPI_Win_create(pair, sizeof pair, sizeof *pair, MPI_INFO_NULL, WORLD, &win);
+    MPI_Win_lock_all(0, win);
+    return win;
+}
+
+static int fetch(int element, MPI_Win win) {
+    int value;
+    MPI_Fetch_and_op(NULL, &value, MPI_INT, 0, element, MPI_NO_OP, win);
+    MPI_Win_flush(0, win);
+    return value;
+}
+
+// Rank 1 adds to both elements, so many at a time.
+static void add_pair(int count) {
+    MPI_Win win = open_pair();
+    for (int i = 0; rank == 1 && i < 2; i += count) MPI_Accumulate(ones, count, MPI_INT, 0, i, count, MPI_INT, MPI_SUM, win);
+    never(rank == 0 && fetch(1, win) && !fetch(0, win));
+    MPI_Win_unlock_all(win), MPI_Win_free(&win);
+}
+
+static void accumulates(void) { add_pair(1); }
+static void elements(void) { add_pair(2); }
+
+// A fetch may land after the answer to a message that was sent later.
+static void late_fetch(void) {
+    MPI_Win win = open_pair();
+    MPI_Request request;
+    int value = 0;
+    if (rank == 0) from(1, 0), MPI_Accumulate(ones, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, win);
+    if (rank == 1) {
+        MPI_Rget_accumulate(NULL, 0, MPI_INT, &value, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_NO_OP, win, &request);
+        send_to(0, 0);
+        MPI_Wait(&request, IGNORE);
+    }
+    never(value);
+    MPI_Win_unlock_all(win), MPI_Win_free(&win);
+}
+
 static void lazy_lock(void) {
     int *owner, old = 0, own = rank + 1;
     MPI_Win win;
@@ -148,7 +247,8 @@ int main(int argc, char **argv) {
 #define KIND(name) {#name, name}
     const struct { const char *name; void (*run)(void); } kinds[] = {
         KIND(wildcard), KIND(buffering), KIND(early), KIND(some), KIND(probes), KIND(lazy_lock), KIND(exposure),
-        KIND(spin_lock), KIND(file), KIND(unrepeatable), KIND(plain_loads),
+        KIND(spin_lock), KIND(file), KIND(unrepeatable), KIND(plain_loads), KIND(late_probe), KIND(scan),
+        KIND(empty_blocks), KIND(neighbours), KIND(accumulates), KIND(elements), KIND(late_fetch),
     };
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);

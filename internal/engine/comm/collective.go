@@ -261,6 +261,9 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 	if x.Kind.has(fromRoot | toRoot) {
 		a.planExit(x.needs(c))
 	}
+	if c.ep.Rank.Directed() {
+		x.planSparseExit(a)
+	}
 	p := purpose{name: uint16(x.Kind) << 1, root: int32(x.root)}
 	if !blocking {
 		p.name |= 1

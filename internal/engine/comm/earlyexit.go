@@ -33,6 +33,9 @@ type earlyExit struct {
 	isRooted, mayLeaveEarly bool
 	needs                   int // the member that must have arrived
 	stuck                   expiry
+	// In a directed run, sparse says that data comes only from sources, which are not all the others.
+	sparse  bool
+	sources []int
 }
 
 // planExit comes before the arrival at a rooted collective.

@@ -89,6 +89,8 @@ func (x *exchange) read(a *participant) error {
 		return a.operationMismatch()
 	case x.role.Receives == NoPart:
 		return nil
+	case a.sparse && a.record.done.Load() == 0 && (x.Kind.has(reduces) || len(a.sources) == 0 && x.Kind.has(fromRoot)):
+		return x.readEarly(a)
 	case x.Kind.has(reduces):
 		return x.readReduction(a)
 	case x.Kind.has(neighbors):
@@ -99,7 +101,9 @@ func (x *exchange) read(a *participant) error {
 	}
 	var first error
 	for peer := range c.peers {
-		first = graver(first, a.unpack(x.Recv.block(peer), c.peersAt+peer, mine))
+		if !a.leftWithout(c.peersAt + peer) {
+			first = graver(first, a.unpack(x.Recv.block(peer), c.peersAt+peer, mine))
+		}
 	}
 	return first
 }
@@ -117,7 +121,7 @@ func (x *exchange) readNeighbors(a *participant) (first error) {
 	sources, _ := c.Topology.Neighbors(c.rank)
 	searchFrom := make(map[int]int, len(sources))
 	for i, source := range sources {
-		if source == ProcNull {
+		if source == ProcNull || a.leftWithout(source) {
 			continue
 		}
 		// On a grid, what comes from the left was sent to the right, even if both are one rank.

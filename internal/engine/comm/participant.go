@@ -27,6 +27,7 @@ type collectiveRecord struct {
 	stray     shm.Word     // a member that came for something else than the others' finalize, plus 1
 	tentative shm.Word     // members that will join only if all do
 	sent      search.Token // in a directed run, after every member that has brought data
+	sparse    bool         // in a directed run, any arrival may let some member leave
 }
 
 // A slot is what one member has contributed.
@@ -203,7 +204,7 @@ func (a *participant) arrive(p purpose) *Request {
 		a.record.done.Store(int64(c.index) + 1)
 	}
 	// Under a seed, members may be waiting for the root alone.
-	if root := int(p.root) == c.index; last || root && c.ep.Rank.Job.Config.Seeded || (root || first) && a.record.watched.Load() != 0 {
+	if root := int(p.root) == c.index; last || a.record.sparse || root && c.ep.Rank.Job.Config.Seeded || (root || first) && a.record.watched.Load() != 0 {
 		c.wakeOthers()
 	}
 	if a.mayLeave() {
@@ -269,7 +270,7 @@ func (a *participant) leave() {
 	if matched := c.ep.Rank.On.Matched; matched.Heard() && !a.receivesNothing {
 		matched(job.Match{Request: &a.request.attached, Sync: &a.record.sync})
 	}
-	if a.request.evidence = a.record.sent; !a.receivesNothing {
+	if a.request.evidence = a.record.sent; !a.receivesNothing && !a.sparse {
 		a.request.after = a.record.sent
 	}
 	if awaited := c.ep.Rank.On.Awaited; awaited.Heard() {

@@ -232,8 +232,10 @@ func (q *Request) Finish() (Status, error) {
 	if p := q.activePartitions(); p != nil {
 		p.verify(q)
 	}
-	if q.ep.unlist(q); q.ep.Rank.Directed() && q.kind != kindOther {
-		q.ep.Rank.Progress()
+	if q.ep.unlist(q); q.ep.Rank.Directed() {
+		if q.kind != kindOther {
+			q.ep.Rank.Progress()
+		}
 		q.follow()
 	}
 	if q.attached != nil {

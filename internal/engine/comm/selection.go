@@ -26,6 +26,8 @@ func (q *Request) Excuse() func() {
 			shm.At[envelope](q.ep.segment, q.envelope).wantsAck = false
 			q.ep.settle(q, EmptyStatus)
 		}
+	case q.participant.sparse:
+		return q.participant.excuseFromRest()
 	case q.participant.slots[q.participant.needs].site.Load() != 0:
 		return func() {
 			q.participant.until = q.participant.needs
@@ -153,6 +155,12 @@ func anyPending(requests []*Request) func() job.Reason {
 		}
 		return firstPending(requests)
 	}
+}
+
+// CompleteAfter completes a request that no library could have completed before that moment.
+func (q *Request) CompleteAfter(t search.Token) {
+	q.after, q.evidence = t, t
+	q.Complete(EmptyStatus, nil)
 }
 
 // follow is for a request that the program has seen to be complete.

@@ -55,7 +55,7 @@ func (r *Rank) Select(selection Selection) (number int) {
 		for _, o := range selection.Options {
 			step.Subject = search.Mix(step.Subject, o.Subject)
 		}
-		step.Option, step.Yields = search.Nothing, true
+		step.Option, step.Yields, step.Several = search.Nothing, true, len(selection.Options) > 1
 		nothing = offer(step, nil)
 	}
 	r.WaitFor(func() bool {

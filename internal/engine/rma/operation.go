@@ -99,12 +99,12 @@ func (w *Window) Request(target int) (*comm.Request, error) {
 		// The standard forbids it, but every library takes it and its meaning is plain.
 		w.rank.Warn("epoch", func() error { return syncError("a request-based operation on %s is outside a passive target epoch", w) })
 	}
-	q := w.comm.Endpoint().Completed(comm.EmptyStatus, nil)
 	if target == comm.ProcNull {
-		return q, nil
+		return w.comm.Endpoint().Completed(comm.EmptyStatus, nil), nil
 	}
+	q := w.comm.Endpoint().NewRequest()
 	w.holdLock(target)
-	return q, w.queue.Requested(w.owner(target), q.Attachments())
+	return q, w.queue.Requested(w.owner(target), q.Attachments(), q.CompleteAfter)
 }
 
 // checkFlow applies the rules of a send and its receive.

@@ -234,12 +234,20 @@ func (d *Director) contest(taken, rival *event) {
 	}
 	if rival != nil {
 		rival.involved = true
+		d.noteInterleaving(taken, rival)
+		d.noteInterleaving(rival, taken)
 	}
 	if node := &d.Trace.Nodes[taken.node]; !node.Contested {
 		if node.Contested, node.Involved = true, true; d.Plan.Tell {
 			node.Story = d.tell(taken, rival)
 		}
 		d.changed(taken.node)
+	}
+}
+
+func (d *Director) noteInterleaving(e, rival *event) {
+	if e.Piecemeal && (!e.Blind || !rival.Blind) {
+		d.noteGap(interleaves, &e.Step)
 	}
 }
 
@@ -300,6 +308,7 @@ func (d *Director) confront(e *event) {
 			d.stirred = append(d.stirred, other)
 		} else if !d.closed(other) {
 			d.contest(e, other)
+			d.retell(e, other)
 		}
 	}
 	if woke { // with fewer optional steps the same order might end in a deadlock

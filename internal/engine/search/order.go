@@ -63,10 +63,12 @@ type event struct {
 }
 
 func (e *event) conflicts(other *event) bool {
-	if e.Object != other.Object || !e.Writes && !other.Writes {
-		return false
-	}
-	for a, b := e.spans, other.spans; len(a) > 0 && len(b) > 0; {
+	return e.Object == other.Object && (e.Writes || other.Writes) && Meet(e.spans, other.spans)
+}
+
+// Meet reports whether two ascending lists of spans overlap.
+func Meet(a, b []Span) bool {
+	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0].End <= b[0].Start:
 			a = a[1:]

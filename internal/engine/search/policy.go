@@ -76,8 +76,11 @@ func (d *Director) best(wanted func(*event) bool) (best *event) {
 // It keeps a rank going while it changes nothing, to see whether it is in a loop. Tests fail as late as they can.
 func (d *Director) urgency(e *event) int {
 	polls := len(d.stretch) > 0 && d.stretch[0].Rank == e.Rank
+	rivals := d.held != nil && d.held.asleep && d.held.conflicts(e)
 	switch {
-	case d.held != nil && d.held.asleep && d.held.conflicts(e):
+	case rivals && e.Option != Nothing:
+		return 8
+	case rivals:
 		return 7
 	case !e.Writes && d.last != nil && d.last.Kind == Land && d.last.Rank != e.Rank && d.last.conflicts(e):
 		return 6

@@ -80,7 +80,7 @@ func (d *Director) recognizeLoop() {
 		}
 		if round := d.roundBefore(e); d.recurs(len(round), patience) && !d.locksSince(e.Rank, round[0].node) {
 			if !d.doubts(e, round) {
-				d.forget(d.stretch[len(d.stretch)-patience*len(round):])
+				d.forget(d.stretch[len(d.stretch)-patience*len(round):], len(round))
 			}
 			return
 		}
@@ -126,7 +126,7 @@ func (d *Director) locksSince(rank int32, node int) bool {
 }
 
 // forget takes the run back to where it was before the rounds of a loop, whose rank now waits.
-func (d *Director) forget(rounds []*event) {
+func (d *Director) forget(rounds []*event, period int) {
 	l, overlooked := &loop{steps: map[uint64]*event{}, began: rounds[0].node}, false
 	for _, e := range rounds {
 		l.steps[e.signature], e.vain, overlooked = e, true, overlooked || e.overlooks
@@ -142,6 +142,11 @@ func (d *Director) forget(rounds []*event) {
 	if d.endStretch(); !overlooked {
 		d.rank(rounds[0].Rank).loop = l
 	} else if len(d.Plan.Hold) > 0 { // the run that found it at once has gone on from here
+		// But the loop has kept the others from running, and any of its polls might have found something else first.
+		for _, e := range rounds[:period] {
+			d.Trace.Nodes[e.node].Contested = !e.overlooks || e.Several
+			d.changed(e.node)
+		}
 		d.giveUp()
 	}
 }

@@ -72,8 +72,14 @@ type Step struct {
 	Optional bool
 	// Yields marks an option that is closed while a lower one cannot be overlooked.
 	Yields bool
+	// Several marks finding nothing where more than one thing could be found.
+	Several bool
 	// Awaited marks a read that only the writes so far have made possible.
 	Awaited bool
+	// Piecemeal marks an accumulate of several elements, which a library may land one by one.
+	Piecemeal bool
+	// Blind marks an accumulate that neither fetches nor replaces, so that two give the same in any order.
+	Blind bool
 	// Stores marks a lock under which the rank can change the memory without a call.
 	Stores bool
 }
@@ -116,6 +122,7 @@ const (
 	Cancels
 	UsesPorts
 	givesUp
+	interleaves
 )
 
 var gapWords = [...]string{
@@ -124,4 +131,5 @@ var gapWords = [...]string{
 	Cancels:     "cancels a message that may or may not have been matched",
 	UsesPorts:   "uses a port or a published name",
 	givesUp:     "leaves a long loop of polls that have all found the same",
+	interleaves: "has an accumulate that another could interrupt between its elements",
 }

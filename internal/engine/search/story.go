@@ -23,6 +23,14 @@ func (d *Director) call(e *event) string {
 	return fmt.Sprintf("%s's %s%s", d.rankName(e.Rank), name, d.at(&e.Step))
 }
 
+// retell prefers something else that a test or probe could have found, to its finding nothing.
+func (d *Director) retell(e, rival *event) {
+	if d.Plan.Tell && (e.Kind == Test || e.Kind == Probe) && e.Option != Nothing && rival.Option != Nothing && !rival.Optional {
+		d.Trace.Nodes[e.node].Story = d.tell(e, rival)
+		d.changed(e.node)
+	}
+}
+
 // tell words the choice of a step over its rival, which is nil if the step could just have been left out.
 func (d *Director) tell(e, rival *event) string {
 	sender := func(e *event) string { return d.cast.RankName(int(e.Option)) }
@@ -45,6 +53,10 @@ func (d *Director) tell(e, rival *event) string {
 		return d.call(e) + " found its request already complete"
 	case e.Kind == Test:
 		return fmt.Sprintf("%s gave request %d before request %d", d.call(e), e.Option, rival.Option)
+	}
+	if e.Kind == Land && rival.Kind == Land && e.Rank == rival.Rank && e.Number > rival.Number {
+		name, _ := d.cast.Call(rival.Site)
+		return fmt.Sprintf("%s landed before its earlier %s%s", d.call(e), name, d.at(&rival.Step))
 	}
 	verb := map[Kind]string{Land: "landed", Link: "came", Read: "looked", Lock: "got the lock", Seek: "used the file"}[e.Kind]
 	return fmt.Sprintf("%s %s before %s", d.call(e), verb, d.call(rival))

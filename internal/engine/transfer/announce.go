@@ -4,6 +4,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
+	"github.com/simrun-hpc/simrun/internal/engine/search"
 )
 
 // Writes reports whether the operation may change its target.
@@ -41,13 +42,24 @@ func (q *Queue) announce(op *Op) {
 	op.attached, q.last = t.Attachments, t
 }
 
-// Requested makes the operation that was just issued a request-based one. Its request is done at once.
-func (q *Queue) Requested(target job.ID, request *job.Attachments) error {
+// Requested makes the operation that was just issued a request-based one. complete must not wait.
+func (q *Queue) Requested(target job.ID, request *job.Attachments, complete func(after search.Token)) error {
 	if t := q.last; t != nil {
 		q.last, t.Request = nil, request
 		q.rank.On.Requested.Announce(t)
 	}
-	return q.freeBuffers(target)
+	if !q.rank.Directed() {
+		complete(0)
+		return q.freeBuffers(target)
+	}
+	// A fetch of a directed run may land at any time until its request is found complete.
+	if last := len(q.held) - 1; last >= 0 && q.held[last].aimsAt(target) && q.held[last].fetches() && q.held[last].landed == nil {
+		q.held[last].landed = complete
+	} else {
+		complete(0)
+	}
+	q.detachWrites(target)
+	return nil
 }
 
 // Overlook lets everything count as complete, if it has in fact landed.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/engine/search"
 )
 
@@ -46,6 +47,16 @@ func Footprint(place job.Place, displacement int, b datatype.Buffer) (object sea
 	return object, merged
 }
 
+// locate says in an operation's step what it touches.
+func (h *heldOp) locate() {
+	target := datatype.Buffer{Count: h.Count, Type: h.Type}
+	h.step.Object, h.spans = Footprint(h.Place, h.Displacement, target)
+	if h.Kind == Update {
+		h.step.Piecemeal = target.Size() > h.Type.Element().Size()
+		h.step.Blind = !h.fetches() && h.Reduce != reduce.Replace
+	}
+}
+
 // offerLandings offers the held operations that are free to land.
 func (q *Queue) offerLandings(from int) {
 	for i := from; i < len(q.held) && !q.postponed; i++ {
@@ -60,9 +71,7 @@ func (q *Queue) offerLandings(from int) {
 				step.After = q.rank.Merge(step.After, earlier.offer)
 			}
 		}
-		var spans []search.Span
-		step.Object, spans = Footprint(h.Place, h.Displacement, datatype.Buffer{Count: h.Count, Type: h.Type})
-		h.offer = q.rank.Offer(step, spans, func(search.Token) { q.landPicked(h) })
+		h.offer = q.rank.Offer(step, h.spans, func(search.Token) { q.landPicked(h) })
 	}
 }
 
@@ -70,6 +79,9 @@ func (q *Queue) landPicked(h *heldOp) {
 	index := slices.Index(q.held, h)
 	q.held, q.landed, q.altered = slices.Delete(q.held, index, index+1), append(q.landed, h), h.Kind == Put
 	if q.verify(h); len(q.landed) > 2*maxHeld {
+		for _, old := range q.landed[:maxHeld] { // no operation is held for that long
+			q.rank.Follow(old.offer)
+		}
 		q.landed = slices.Delete(q.landed, 0, maxHeld)
 	}
 	if err := q.apply(&h.Op); err != nil {
@@ -77,6 +89,9 @@ func (q *Queue) landPicked(h *heldOp) {
 	}
 	if q.altered {
 		q.rank.Tell(search.Altered, h.offer)
+	}
+	if h.landed != nil {
+		h.landed(h.offer)
 	}
 	if q.offerLandings(index); len(q.held) == 0 && q.drained != nil {
 		drained := q.drained

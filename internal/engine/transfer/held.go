@@ -18,7 +18,9 @@ type heldOp struct {
 	sum     uint64
 	site    job.Site
 	step    search.Step // if the run notes its steps
+	spans   []search.Span
 	offer   search.Token
+	landed  func(search.Token) // completes the request of a fetch
 }
 
 // These bound what a seeded run holds back, and so its memory: operations, and the bytes of one that must be copied.
@@ -45,6 +47,7 @@ func (q *Queue) hold(op *Op) error {
 		h.step = q.rank.NewStep(search.Land)
 	}
 	if q.rank.Directed() {
+		h.locate()
 		q.offerLandings(len(q.held) - 1)
 	} else if !q.lingering {
 		q.lingering = true
@@ -91,13 +94,17 @@ func (h *heldOp) detach() {
 	h.Origin = datatype.Bytes(packed)
 }
 
-func (q *Queue) freeBuffers(target job.ID) error {
+func (q *Queue) detachWrites(target job.ID) {
 	for _, h := range q.held {
 		if h.aimsAt(target) && !h.fetches() {
 			q.verify(h)
 			h.detach()
 		}
 	}
+}
+
+func (q *Queue) freeBuffers(target job.ID) error {
+	q.detachWrites(target)
 	return q.landAll(func(h *heldOp) bool { return h.aimsAt(target) && h.fetches() })
 }
 
@@ -149,5 +156,8 @@ func (h *heldOp) follows(earlier *heldOp) bool {
 	// A fence does not order an earlier fetch, but a blocking one lands behind whatever was fenced.
 	fenced := earlier.fences < h.fences && (!earlier.fetches() || h.Blocking && h.fetches())
 	ordered := h.Kind >= Update && earlier.Kind >= Update && !h.Unordered && h.Waived&job.OrderOf(earlier.Writes(), h.Writes()) == 0
+	if ordered && h.spans != nil { // MPI promises that order only on the same bytes
+		ordered = h.step.Object == earlier.step.Object && search.Meet(h.spans, earlier.spans)
+	}
 	return h.Place.Owner == earlier.Place.Owner && (fenced || ordered || earlier.number == h.leader)
 }
