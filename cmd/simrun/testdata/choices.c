@@ -151,6 +151,17 @@ static void add_pair(int count) {
 static void accumulates(void) { add_pair(1); }
 static void elements(void) { add_pair(2); }
 
+// The flag is set first, but the loop may just have looked at it.
+static void two_polls(void) {
+    MPI_Win win = open_pair();
+    int found = 0;
+    if (rank == 1) MPI_Accumulate(ones, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, win), MPI_Win_flush(0, win), send_to(0, 0);
+    while (rank == 0 && !found && !fetch(0, win)) MPI_Iprobe(1, 0, WORLD, &found, IGNORE);
+    never(found);
+    if (rank == 0) from(1, 0);
+    MPI_Win_unlock_all(win), MPI_Win_free(&win);
+}
+
 // A fetch may land after the answer to a message that was sent later.
 static void late_fetch(void) {
     MPI_Win win = open_pair();
@@ -248,7 +259,7 @@ int main(int argc, char **argv) {
     const struct { const char *name; void (*run)(void); } kinds[] = {
         KIND(wildcard), KIND(buffering), KIND(early), KIND(some), KIND(probes), KIND(lazy_lock), KIND(exposure),
         KIND(spin_lock), KIND(file), KIND(unrepeatable), KIND(plain_loads), KIND(late_probe), KIND(scan),
-        KIND(empty_blocks), KIND(neighbours), KIND(accumulates), KIND(elements), KIND(late_fetch),
+        KIND(empty_blocks), KIND(neighbours), KIND(accumulates), KIND(elements), KIND(late_fetch), KIND(two_polls),
     };
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);

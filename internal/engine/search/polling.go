@@ -141,6 +141,7 @@ func (d *Director) forget(rounds []*event, period int) {
 	}
 	if d.endStretch(); !overlooked {
 		d.rank(rounds[0].Rank).loop = l
+		d.restElsewhere(rounds[:period])
 	} else if len(d.Plan.Hold) > 0 { // the run that found it at once has gone on from here
 		// But the loop has kept the others from running, and any of its polls might have found something else first.
 		for _, e := range rounds[:period] {
@@ -148,6 +149,19 @@ func (d *Director) forget(rounds []*event, period int) {
 			d.changed(e.node)
 		}
 		d.giveUp()
+	}
+}
+
+// restElsewhere has other runs stop a loop at each later poll of its round, since the rank could be just past a
+// word when that is written. A test or probe needs no such run, as it may find nothing afterwards too.
+func (d *Director) restElsewhere(round []*event) {
+	pastMemory := false
+	for _, e := range round {
+		if pastMemory && !d.Plan.Tell {
+			d.Trace.Nodes[e.node].Contested = true
+			d.changed(e.node)
+		}
+		pastMemory = pastMemory || e.Kind != Test && e.Kind != Probe
 	}
 }
 

@@ -23,6 +23,15 @@ func (d *Director) call(e *event) string {
 	return fmt.Sprintf("%s's %s%s", d.rankName(e.Rank), name, d.at(&e.Step))
 }
 
+// ordinal words an index so that it reads the same in a language that counts from 1.
+func ordinal(index int32) string {
+	n, suffix := index+1, "th"
+	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
+		suffix = [...]string{"st", "nd", "rd"}[last-1]
+	}
+	return fmt.Sprint(n, suffix)
+}
+
 // retell prefers something else that a test or probe could have found, to its finding nothing.
 func (d *Director) retell(e, rival *event) {
 	if d.Plan.Tell && (e.Kind == Test || e.Kind == Probe) && e.Option != Nothing && rival.Option != Nothing && !rival.Optional {
@@ -38,7 +47,7 @@ func (d *Director) tell(e, rival *event) string {
 	case rival == nil && e.Kind == Leave:
 		return d.call(e) + " returned without waiting for another rank, as it may"
 	case rival == nil:
-		return fmt.Sprintf("%s found request %d complete without waiting for another rank, as it may", d.call(e), e.Option)
+		return fmt.Sprintf("%s found its %s request complete without waiting for another rank, as it may", d.call(e), ordinal(e.Option))
 	case e.Kind == Match:
 		return fmt.Sprintf("%s took %s's message before %s's", d.call(e), sender(e), sender(rival))
 	case e.Kind == Probe && e.Option == Nothing:
@@ -52,7 +61,7 @@ func (d *Director) tell(e, rival *event) string {
 	case e.Kind == Test && rival.Option == Nothing:
 		return d.call(e) + " found its request already complete"
 	case e.Kind == Test:
-		return fmt.Sprintf("%s gave request %d before request %d", d.call(e), e.Option, rival.Option)
+		return fmt.Sprintf("%s gave its %s request before its %s", d.call(e), ordinal(e.Option), ordinal(rival.Option))
 	}
 	if e.Kind == Land && rival.Kind == Land && e.Rank == rival.Rank && e.Number > rival.Number {
 		name, _ := d.cast.Call(rival.Site)
