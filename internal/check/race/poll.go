@@ -39,8 +39,13 @@ func (c *Checker) NoticePoll(pc uintptr, ranges []Range) {
 			c.pollers = map[uintptr]bool{}
 		}
 		c.pollers[pc] = true
-		c.doubtful = slices.DeleteFunc(c.doubtful, func(load doubtfulLoad) bool { return load.pc == pc })
 	}
+	for _, load := range c.doubtful { // compilers give a loop's first test an instruction of its own
+		if _, same := overlap(load.addresses, addresses); same {
+			c.pollers[load.pc] = true
+		}
+	}
+	c.doubtful = slices.DeleteFunc(c.doubtful, func(load doubtfulLoad) bool { return c.pollers[load.pc] })
 	c.inExposed(source{}, addresses, func(a access) {
 		for _, bytes := range a.spans {
 			c.observe(c.actor(), a.owner, bytes, (*record).isRemoteSignal)
@@ -81,6 +86,7 @@ func (c *Checker) MaybePoll(pc uintptr, ranges []Range) {
 	exposed := false
 	private := c.inExposed(from, addresses, func(a access) {
 		exposed = true
+		a.manner |= polls // a signal may have come since NoticePoll; EndPolling judges it
 		c.enter(&a, true, false, epoch{})
 	})
 	c.enter(c.ownAccess(from, private), true, false, epoch{})

@@ -19,7 +19,7 @@ func TestRacesThroughOtherRanksPointers(t *testing.T) {
 }
 
 func TestIdiomsOfSharedMemoryRaiseNoAlarm(t *testing.T) {
-	for _, schedule := range [][]string{nil, {"-explore", "6"}} {
+	for _, schedule := range [][]string{nil, {"-explore", "40"}} {
 		requireClean(t, check(t, append(schedule, sharedMemory, "idioms")...))
 	}
 }
