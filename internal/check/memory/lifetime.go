@@ -15,7 +15,15 @@ import (
 
 const lifetimeCheck, windowCheck = "lifetime", "window-memory"
 
-const leftBlock = "is a variable of a block that has been left"
+// A fate is how a lender has ended.
+type fate int
+
+const (
+	givenBack fate = iota
+	temporaryEnded
+	functionReturned
+	blockLeft
+)
 
 // A lease is the claim of an open operation, or of a window, on an object.
 type lease struct {
@@ -84,7 +92,7 @@ func (c *checker) listenForLifetimes(on *job.Events) {
 	on.Withdrawn.Listen(c.withdrawn)
 	on.Deallocated.Listen(func(a job.Allocation) {
 		if l := c.lenders[addressOf(a.Base)]; l != nil {
-			c.end(l, "was freed", func() finding.Side { return c.rank.Side("frees it") })
+			c.end(l, givenBack, "was freed", func() finding.Side { return c.rank.Side("frees it") })
 		}
 	})
 }
@@ -257,10 +265,11 @@ func (c *checker) endBlock(l *lender, f *Free) {
 	}
 	site := r.SiteAt(how+" by", callers...)
 	c.loseWindows(l, site)
+	ended := givenBack
 	if how = "was " + how; c.isTemporary(f) {
-		how = "is a compiler's temporary, which " + how
+		ended, how = temporaryEnded, "is a compiler's temporary, which "+how
 	}
-	c.end(l, how, func() finding.Side { return r.Job.Side(r.ID, site, "") })
+	c.end(l, ended, how, func() finding.Side { return r.Job.Side(r.ID, site, "") })
 }
 
 // loseWindows leaves it to the face to judge a window whose memory is gone, since that knows the epochs.
@@ -322,7 +331,7 @@ func (c *checker) statementAt(returnAddress uintptr) string {
 
 func (c *checker) endTemporary(l *lender) {
 	r := c.rank
-	c.end(l, "is a compiler's temporary, which ended with its statement", func() finding.Side {
+	c.end(l, temporaryEnded, "is a compiler's temporary, which ended with its statement", func() finding.Side {
 		return r.Job.Side(r.ID, r.SiteAt("made by", l.returnAddress), "")
 	})
 }
@@ -338,16 +347,16 @@ func (c *checker) endVariable(l *lender, in code, now uint64) {
 			left = left.Outer
 		}
 	}
-	how := "is a variable of a function that has returned"
+	ended, how := functionReturned, "is a variable of a function that has returned"
 	if left != nil && left.Block {
-		how = leftBlock
+		ended, how = blockLeft, "is a variable of a block that has been left"
 		c.loseWindows(l, c.rank.SiteAt("its block has ended before", c.rank.CallPC()))
 	}
 	if l.name != "" {
 		how = l.String() + " " + how
 	}
 	r := c.rank
-	c.end(l, how, func() finding.Side {
+	c.end(l, ended, how, func() finding.Side {
 		if left == nil {
 			return r.Job.Side(r.ID, r.SiteAt("returns to", l.returnsTo), "")
 		}
@@ -360,7 +369,7 @@ func (c *checker) endVariable(l *lender, in code, now uint64) {
 }
 
 // end reports the oldest of a lender's leases.
-func (c *checker) end(l *lender, how string, ending func() finding.Side) {
+func (c *checker) end(l *lender, ended fate, how string, ending func() finding.Side) {
 	c.forget(l)
 	var first *lease
 	for held := range l.leases {
@@ -376,19 +385,19 @@ func (c *checker) end(l *lender, how string, ending func() finding.Side) {
 		check = windowCheck
 	}
 	report := r.Survivable
-	if first.queue != nil && !first.key.written && strings.HasSuffix(how, leftBlock) { // common, and harmless until the slot is used again
+	if first.queue != nil && !first.key.written && ended == blockLeft { // common, and harmless until the slot is used again
 		report = r.Warn
 	}
 	report(check, func() error {
 		call, _ := r.Job.Unresolved(first.site)
 		headline, advice := call+"'s buffer "+how+" before the operation was complete", "Keep the buffer until the wait, flush, fence or quiet that completes it has returned."
-		if strings.Contains(how, "is a variable") {
+		if ended == functionReturned || ended == blockLeft {
 			headline = call + "'s buffer " + how + ", but the operation is not complete"
 		}
 		if first.window {
 			headline, advice = "the memory of a window "+how, "Memory must stay allocated until its window is freed, or it is detached."
 		}
-		if strings.Contains(how, "temporary") {
+		if ended == temporaryEnded {
 			advice = "The compiler copies an expression, and an array section with gaps that goes where a contiguous one is wanted. Pass a contiguous variable."
 		}
 		return &finding.Finding{Kind: finding.Misuse, Headline: headline, Sides: []finding.Side{r.Job.Side(r.ID, first.site, ""), ending()}, Advice: []string{advice}}
