@@ -7,62 +7,62 @@ type epoch struct {
 	kind   text
 }
 
+func (e epoch) isRange() bool { return e.window < 0 }
+
 type openEpoch struct {
 	epoch
 	began int64 // zero on a free track
 }
 
-// epochs lays out one rank's epochs. They overlap without nesting, so each takes the first free track.
+// A shelf is tracks for what overlaps without nesting, so that each takes the first free one.
+type shelf struct {
+	name   string
+	order  int
+	tracks []track
+	open   []openEpoch // on each track
+}
+
+// epochs lays out one rank's epochs and ranges.
 type epochs struct {
 	*timeline
-	rank   *rankTracks
-	tracks []openEpoch
-	heads  map[epoch]string
-	places []track
-
-	ofRanges bool
-	ranges   *epochs // which have tracks of their own
+	rank            *rankTracks
+	windows, ranges shelf
+	heads           map[epoch]string
 }
 
-func (s *epochs) rangeTracks() *epochs {
-	if s.ranges == nil {
-		s.ranges = &epochs{timeline: s.timeline, rank: s.rank, ofRanges: true}
-	}
-	return s.ranges
+func (t *timeline) newEpochs(r *rankTracks) *epochs {
+	return &epochs{t, r, shelf{name: "epochs", order: epochOrder}, shelf{name: "ranges", order: streamOrder / 2}, map[epoch]string{}}
 }
 
-func (s *epochs) open(e *event) {
-	if e.value < 0 && !s.ofRanges {
-		s.rangeTracks().open(e)
-		return
+func (s *epochs) shelfOf(e epoch) *shelf {
+	if e.isRange() {
+		return &s.ranges
 	}
-	free := slices.Index(s.tracks, openEpoch{})
+	return &s.windows
+}
+
+func (s *epochs) open(e epoch, at int64) {
+	on := s.shelfOf(e)
+	free := slices.Index(on.open, openEpoch{})
 	if free < 0 {
-		free, s.tracks = len(s.tracks), append(s.tracks, openEpoch{})
-		if s.ofRanges {
-			s.places = append(s.places, s.newTrack(s.rank, "ranges", streamOrder/2+free))
-		} else {
-			s.places = append(s.places, s.newTrack(s.rank, "epochs", epochOrder+free))
-		}
+		free = len(on.open)
+		on.open, on.tracks = append(on.open, openEpoch{}), append(on.tracks, s.newTrack(s.rank, on.name, on.order+free))
 	}
-	s.tracks[free] = openEpoch{epoch{e.value, e.text}, e.time}
+	on.open[free] = openEpoch{e, at}
 }
 
 func (s *epochs) close(e epoch, at int64) {
-	if e.window < 0 && !s.ofRanges {
-		s.rangeTracks().close(e, at)
-		return
-	}
-	index := slices.IndexFunc(s.tracks, func(o openEpoch) bool { return o.epoch == e && o.began != 0 })
+	on := s.shelfOf(e)
+	index := slices.IndexFunc(on.open, func(o openEpoch) bool { return o.epoch == e && o.began != 0 })
 	if index < 0 {
 		return
 	}
-	s.slice(s.headOf(e), s.places[index], s.tracks[index].began, at).end()
-	s.tracks[index] = openEpoch{}
+	s.slice(s.headOf(e), on.tracks[index], on.open[index].began, at).end()
+	on.open[index] = openEpoch{}
 }
 
 func (s *epochs) headOf(e epoch) string {
-	if s.ofRanges {
+	if e.isRange() {
 		return head(s.run.texts[e.kind], "range", "X")
 	}
 	if s.heads[e] == "" {
@@ -76,10 +76,7 @@ func (s *epochs) headOf(e epoch) string {
 }
 
 func (s *epochs) closeAll(at int64) {
-	for _, o := range s.tracks {
+	for _, o := range slices.Concat(s.windows.open, s.ranges.open) {
 		s.close(o.epoch, at)
-	}
-	if s.ranges != nil {
-		s.ranges.closeAll(at)
 	}
 }

@@ -161,7 +161,7 @@ const (
 )
 
 func (t *timeline) writeRank(r *rankTracks) {
-	epochs := epochs{timeline: t, rank: r, heads: map[epoch]string{}}
+	epochs := t.newEpochs(r)
 	for e := range r.events() {
 		switch e.kind {
 		case callEvent:
@@ -177,7 +177,7 @@ func (t *timeline) writeRank(r *rankTracks) {
 		case writeEvent, readEvent:
 			t.writeTransfer(r, e)
 		case openEvent:
-			epochs.open(e)
+			epochs.open(epoch{e.value, e.text}, e.time)
 		case closeEvent:
 			epochs.close(epoch{e.value, e.text}, e.time)
 		}
