@@ -65,15 +65,6 @@ func (e *exploration) close() {
 	close(e.signals)
 }
 
-func (e *exploration) isInterrupted() bool {
-	select {
-	case <-e.interrupted:
-		return true
-	default:
-		return false
-	}
-}
-
 // exploreSeeds reports the lowest seed that fails, however many run at once.
 func exploreSeeds(p plan, runs int, written []clause, run runner) *job.Failure {
 	if !p.config.Seeded {

@@ -52,7 +52,7 @@ func exploreAll(p plan, written []clause, run runner) *job.Failure {
 		adviseReplay(verdict.Failure, written, "-schedule", verdict.Saved)
 	case verdict.Seed != 0:
 		adviseReplay(verdict.Failure, written, "-seed", fmt.Sprint(verdict.Seed))
-	case e.isInterrupted():
+	case explorer.Cancelled():
 		verdict.Failure.Status = e.interruptStatus
 	}
 	return verdict.Failure

@@ -15,7 +15,9 @@ type epoch struct {
 	tick  int64
 }
 
-func (c Clock) knows(e epoch) bool { return e.tick != 0 && e.entry < len(c) && c[e.entry] >= e.tick }
+func (e epoch) moment() job.Moment { return job.Moment{Entry: e.entry, Tick: e.tick} }
+
+func (c Clock) knows(e epoch) bool { return job.Knowledge(c).Has(e.moment()) }
 
 func (c Clock) joined(other Clock) Clock {
 	if len(other) > len(c) {

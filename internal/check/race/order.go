@@ -9,10 +9,7 @@ import (
 )
 
 // Now is that of job.Clocks.
-func (c *Checker) Now() job.Moment {
-	now := c.actor().now()
-	return job.Moment{Entry: now.entry, Tick: now.tick}
-}
+func (c *Checker) Now() job.Moment { return c.actor().now().moment() }
 
 // Known is that of job.Clocks.
 func (c *Checker) Known() job.Knowledge { return job.Knowledge(c.actor().clock) }

@@ -3,7 +3,6 @@ package ccl
 import (
 	"encoding/binary"
 	"math"
-	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
@@ -65,12 +64,8 @@ func (o Operator) fold(in, inout []byte, e Element) {
 	op.Fold(in, inout, elements[e].engine)
 }
 
-func view[T any](data []byte) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(*new(T))))
-}
-
 func divideIntegers[T int8 | uint8 | int32 | uint32 | int64 | uint64](data []byte, by int) {
-	values := view[T](data)
+	values := datatype.View[T](data)
 	for i, x := range values {
 		if x < 0 {
 			values[i] = T(int64(x) / int64(by))
@@ -81,7 +76,7 @@ func divideIntegers[T int8 | uint8 | int32 | uint32 | int64 | uint64](data []byt
 }
 
 func divideFloats[T float32 | float64](data []byte, by int) {
-	values := view[T](data)
+	values := datatype.View[T](data)
 	for i := range values {
 		values[i] *= 1 / T(by)
 	}

@@ -76,7 +76,7 @@ func (a *participant) waitOrLeaveEarly() {
 
 // couldLeave reports whether the member has all that it needs, and yet waits for the others.
 func (a *participant) couldLeave() bool {
-	return a.isRooted && a.until == everybody && a.slots[a.needs].site.Load() != 0
+	return a.isRooted && a.until == everybody && !a.isAbsent(a.needs)
 }
 
 // offerToLeave reports whether the member will leave in place of a deadlock.

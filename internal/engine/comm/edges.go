@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/shm"
 	"github.com/simrun-hpc/simrun/topology"
 )
 
@@ -37,8 +36,7 @@ func (c *Comm) oneSidedEdge(g Gathered) error {
 	type counts struct{ bySource, byDestination int }
 	given := map[[2]int]counts{}
 	for member := range g.Size() {
-		data := g.Data(member)
-		for _, end := range unsafe.Slice((*edgeEnd)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/shm.SizeOf[edgeEnd](1)) {
+		for _, end := range datatype.View[edgeEnd](g.Data(member)) {
 			n := given[end.edge]
 			if end.isSource {
 				n.bySource++

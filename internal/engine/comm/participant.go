@@ -231,16 +231,18 @@ func (a *participant) side(index int, detail string) finding.Side {
 	return a.comm.ep.Rank.Job.Side(a.comm.members[index], job.Site(a.slots[index].site.Load()), detail)
 }
 
+func (a *participant) isAbsent(member int) bool { return a.slots[member].site.Load() == 0 }
+
 func (a *participant) mayLeave() bool {
 	if a.until == everybody {
 		return a.record.done.Load() != 0 || a.stuck.expired(a.comm.ep.Rank.Job)
 	}
-	return a.slots[a.until].site.Load() != 0
+	return !a.isAbsent(a.until)
 }
 
 func (a *participant) firstAbsent() job.ID {
 	index := int(a.record.absent.Load())
-	for index < len(a.slots) && a.slots[index].site.Load() != 0 {
+	for index < len(a.slots) && !a.isAbsent(index) {
 		index++
 	}
 	a.record.absent.Store(int64(index))

@@ -28,7 +28,7 @@ func (q *Request) Excuse() func() {
 		}
 	case q.participant.sparse:
 		return q.participant.excuseFromRest()
-	case q.participant.slots[q.participant.needs].site.Load() != 0:
+	case !q.participant.isAbsent(q.participant.needs):
 		return func() {
 			q.participant.until = q.participant.needs
 			q.ep.advanceCollectives()

@@ -43,8 +43,6 @@ func (x *exchange) planSparseExit(a *participant) {
 	a.sparse, a.sources, a.record.sparse, a.request.excusable = true, sources, true, true
 }
 
-func (a *participant) isAbsent(member int) bool { return a.slots[member].site.Load() == 0 }
-
 func (a *participant) leftWithout(member int) bool { return a.sparse && a.isAbsent(member) }
 
 func (a *participant) excuseFromRest() func() {

@@ -1,10 +1,8 @@
 package comm
 
 import (
-	"unsafe"
-
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/shm"
 	"github.com/simrun-hpc/simrun/topology"
 )
 
@@ -93,8 +91,7 @@ func (c *Comm) WithEdges(edges []Edge, weighted bool) (*Comm, error) {
 	own := &topology.DistGraph{Weighted: weighted}
 	_ = c.DoInternal(Internal{Name: "gather edges", Data: bytesOf(edges), Read: func(g Gathered) error {
 		for member := range g.Size() {
-			data := g.Data(member)
-			for _, edge := range unsafe.Slice((*Edge)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/shm.SizeOf[Edge](1)) {
+			for _, edge := range datatype.View[Edge](g.Data(member)) {
 				if edge.To == c.rank {
 					own.Sources, own.SourceWeights = append(own.Sources, edge.From), append(own.SourceWeights, edge.Weight)
 				}

@@ -20,6 +20,12 @@ func Slice[T any](s []T, t *Type) Buffer {
 	return Buffer{unsafe.Pointer(unsafe.SliceData(s)), len(s), t}
 }
 
+// View reads p as elements. The processors that simrun runs on need no alignment for that.
+func View[T any](p []byte) []T {
+	var element T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p))), len(p)/int(unsafe.Sizeof(element)))
+}
+
 // Size is the number of bytes of data.
 func (b Buffer) Size() int {
 	if b.Count == 0 {

@@ -42,8 +42,8 @@ func (m Mark) Done() bool { return m.stream == nil || m.stream.done >= m.count }
 // Describe names the work that the stream is at.
 func (m Mark) Describe() job.Reason { return job.Reason{Detail: "for " + m.stream.queue[0].call.Name} }
 
-// Wait returns once the mark is reached.
-func (m Mark) Wait() {
+// Synchronize returns once the mark is reached.
+func (m Mark) Synchronize() {
 	if m.stream != nil {
 		m.stream.device.await([]Mark{m})
 	}
@@ -226,9 +226,6 @@ func (s *Stream) Record(call Call) Event {
 	}
 	return Event{Mark: s.End(), at: &at}
 }
-
-// Synchronize waits until the event is done.
-func (e Event) Synchronize() { e.Wait() }
 
 // Query reports whether the event is done.
 func (e Event) Query() bool { return !e.Recorded() || e.stream.device.rank.Poll(e.Reached) }

@@ -55,7 +55,7 @@ func (e *Explorer) All() Verdict {
 		switch {
 		case !stopped:
 			return w.conclude()
-		case width > 1 && !w.cancelled() && !w.overdue() && (o.failure == nil || o.failure.Status != finding.Misuse.Status()):
+		case width > 1 && !w.Cancelled() && !w.overdue() && (o.failure == nil || o.failure.Status != finding.Misuse.Status()):
 			w.tree.Retry(o.branch) // runs side by side can spoil each other's files, so what is no finding must recur alone
 		default:
 			return w.stoppedAt(o)
@@ -86,7 +86,7 @@ func (w *walk) runBranches(width int) (first outcome, stopped bool) {
 		o := <-outcomes
 		switch running--; {
 		case o.failure == nil && o.branch.Repeats(o.trace):
-			if w.add(o); !stopped && w.tree.Open()+running > 0 && (w.overdue() || w.cancelled()) {
+			if w.add(o); !stopped && w.tree.Open()+running > 0 && (w.overdue() || w.Cancelled()) {
 				first, stopped = outcome{}, true
 			}
 		case stopped:
@@ -116,7 +116,7 @@ func (w *walk) stoppedAt(o outcome) Verdict {
 	}
 	v := Verdict{Schedules: w.schedules + 1}
 	s := &shrinking{Explorer: w.Explorer, failure: o.failure, patience: o.branch.Plan.Patience, shows: true}
-	if v.Saved = s.explain(o.trace, o.took); v.Saved == "" && (w.overdue() || w.cancelled()) {
+	if v.Saved = s.explain(o.trace, o.took); v.Saved == "" && (w.overdue() || w.Cancelled()) {
 		v.Saved = s.save(steps(o.trace, anyNode), nil)
 	} else if v.Saved == "" {
 		Advise(s.failure, "The same choices did not fail in the same way again, so the program also depends on something else.")
@@ -132,7 +132,7 @@ func (w *walk) cutShort(failure *job.Failure, took time.Duration) (v Verdict, st
 		f = *failure.Finding
 	}
 	switch {
-	case w.cancelled():
+	case w.Cancelled():
 		return w.incomplete(finding.Error, "it was interrupted"), true
 	case f.Kind == finding.Timeout || failure == nil && w.overdue():
 		if v = w.incomplete(finding.Timeout, "it was still running after "+w.Timeout.String()); took > w.Timeout/2 {

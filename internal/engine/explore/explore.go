@@ -59,7 +59,8 @@ func (e *Explorer) direct(plan search.Plan, limit time.Duration, shows func(*job
 	return &trace, failure
 }
 
-func (e *Explorer) cancelled() bool {
+// Cancelled reports whether Cancel is closed.
+func (e *Explorer) Cancelled() bool {
 	select {
 	case <-e.Cancel:
 		return true

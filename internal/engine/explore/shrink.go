@@ -83,7 +83,7 @@ func (s *shrinking) budget() func() bool {
 	runs, began := 0, time.Now()
 	return func() bool {
 		runs++
-		return runs <= passRuns && time.Since(began) < passTime && !s.overdue() && !s.cancelled()
+		return runs <= passRuns && time.Since(began) < passTime && !s.overdue() && !s.Cancelled()
 	}
 }
 

@@ -61,14 +61,9 @@ func (r *Rank) FailUnlessAllowed(check string, build func() error) {
 
 // FailSoon keeps misuse as a race is kept, so that the job goes on for long enough to show a race that is its cause.
 func (r *Rank) FailSoon(check string, site Site, build func() error) {
-	w := warning{check, site}
-	if r.warned[w] {
+	if !r.isFirst(warning{check, site}) {
 		return
 	}
-	if r.warned == nil {
-		r.warned = map[warning]bool{}
-	}
-	r.warned[w] = true
 	if f := r.Finding(build()); !r.Job.Passes(check, f.Sides...) && r.Job.FirstRace(check+f.Sides[0].Where) {
 		f.Check = check
 		f.SayHowToPass()
@@ -100,15 +95,23 @@ func (r *Rank) Warn(check string, build func() error) {
 	r.warn(warning{check, r.SiteWithCallers()}, build)
 }
 
-func (r *Rank) warn(w warning, build func() error) {
-	j, check := r.Job, w.check
-	if r.warned[w] || j.header.inquest.doomed.Load() != 0 {
-		return
+// isFirst notes a warning, and reports whether it is new to the rank.
+func (r *Rank) isFirst(w warning) bool {
+	if r.warned[w] {
+		return false
 	}
 	if r.warned == nil {
 		r.warned = map[warning]bool{}
 	}
 	r.warned[w] = true
+	return true
+}
+
+func (r *Rank) warn(w warning, build func() error) {
+	j, check := r.Job, w.check
+	if j.header.inquest.doomed.Load() != 0 || !r.isFirst(w) {
+		return
+	}
 	if _, stack := j.Unresolved(w.site); !r.passesHere(check) && j.FirstTime(check+source.OwnPlaces(stack)) {
 		if err := build(); err != nil {
 			f := r.Finding(err)

@@ -1,8 +1,6 @@
 package reduce
 
 import (
-	"unsafe"
-
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/softfloat"
 )
@@ -15,12 +13,6 @@ type realNumber interface{ integer | float32 | float64 }
 
 type number interface {
 	realNumber | complex64 | complex128
-}
-
-// view reads p as elements. The processors that simrun runs on need no alignment for that.
-func view[T any](p []byte) []T {
-	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p))), len(p)/int(unsafe.Sizeof(element)))
 }
 
 func foldBasic(code uint32, in, inout []byte, t *datatype.Type) {
@@ -65,8 +57,8 @@ func foldIntegersOfSize[Signed, Unsigned integer](code uint32, in, inout []byte,
 }
 
 func foldIntegers[T integer](code uint32, in, inout []byte) {
-	xs := view[T](in)
-	ys := view[T](inout)[:len(xs)]
+	xs := datatype.View[T](in)
+	ys := datatype.View[T](inout)[:len(xs)]
 	switch code {
 	case bitAnd:
 		for i, x := range xs {
@@ -97,8 +89,8 @@ func logical[T integer](code uint32, x, y bool) T {
 }
 
 func foldReals[T realNumber](code uint32, in, inout []byte) {
-	xs := view[T](in)
-	ys := view[T](inout)[:len(xs)]
+	xs := datatype.View[T](in)
+	ys := datatype.View[T](inout)[:len(xs)]
 	switch code {
 	case minimum:
 		for i, x := range xs {
@@ -118,8 +110,8 @@ func foldReals[T realNumber](code uint32, in, inout []byte) {
 }
 
 func foldNumbers[T number](code uint32, in, inout []byte) {
-	xs := view[T](in)
-	ys := view[T](inout)[:len(xs)]
+	xs := datatype.View[T](in)
+	ys := datatype.View[T](inout)[:len(xs)]
 	if code == sum {
 		for i, x := range xs {
 			ys[i] += x

@@ -39,7 +39,7 @@ func comparison(t *datatype.Type) func(x, y []byte) (less, equal, greater bool) 
 }
 
 func compare[T realNumber](p, q []byte) (less, equal, greater bool) {
-	x, y := view[T](p)[0], view[T](q)[0]
+	x, y := datatype.View[T](p)[0], datatype.View[T](q)[0]
 	return x < y, x == y, x > y
 }
 

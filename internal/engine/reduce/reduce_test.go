@@ -26,9 +26,9 @@ func encode(t *datatype.Type, n int) []byte {
 		}
 		switch len(part) {
 		case 4:
-			view[float32](part)[0] = float32(n)
+			datatype.View[float32](part)[0] = float32(n)
 		case 8:
-			view[float64](part)[0] = float64(n)
+			datatype.View[float64](part)[0] = float64(n)
 		default:
 			x := softfloat.Half.Load([]byte{0, 0})
 			for range n {

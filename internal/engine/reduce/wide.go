@@ -3,6 +3,7 @@ package reduce
 import (
 	"math/bits"
 
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/softfloat"
 )
 
@@ -51,8 +52,8 @@ func foldWideIntegers(code uint32, in, inout []byte) {
 		foldIntegers[uint64](code, in, inout)
 		return
 	}
-	ys := view[int128](inout)
-	for i, x := range view[int128](in) {
+	ys := datatype.View[int128](inout)
+	for i, x := range datatype.View[int128](in) {
 		switch y := ys[i]; code {
 		case sum:
 			lo, carry := bits.Add64(x.lo, y.lo, 0)

@@ -69,8 +69,5 @@ func (s *Schedule) Drain(d *search.Director) (quiet bool) {
 		d.Read(&s.logged()[i])
 	}
 	s.length = 0
-	return s.idle() && s.ready == 0
+	return s.Idle() && s.ready == 0
 }
-
-// Idle reports whether all ranks have joined, and none has been dispatched.
-func (s *Schedule) Idle() bool { return s.idle() }

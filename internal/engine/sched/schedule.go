@@ -106,7 +106,7 @@ func (s *Schedule) lock() bool {
 // unlock first dispatches the best ready task, if none runs.
 func (s *Schedule) unlock() {
 	var next *Task
-	if s.idle() {
+	if s.Idle() {
 		if s.ready == 0 {
 			s.repoll()
 		}
@@ -124,7 +124,8 @@ func (s *Schedule) unlock() {
 	}
 }
 
-func (s *Schedule) idle() bool { return !s.Busy() && s.arrived.Load() == s.waits.Ranks.Load() }
+// Idle reports whether all ranks have joined, and none has been dispatched.
+func (s *Schedule) Idle() bool { return !s.Busy() && s.arrived.Load() == s.waits.Ranks.Load() }
 
 // Busy reports whether a rank has been dispatched.
 func (s *Schedule) Busy() bool { return s.running.Load() != 0 }

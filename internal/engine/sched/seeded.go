@@ -181,7 +181,7 @@ func (r *Seeded) park(polls bool) (signalled bool) {
 			s.Wake(r.at)
 		}
 		if polls && !s.Busy() && s.lock() {
-			if s.idle() && t.state.Load() == taskBlocked {
+			if s.Idle() && t.state.Load() == taskBlocked {
 				s.makeReady(r.at)
 			}
 			s.unlock()

@@ -27,7 +27,7 @@ func (p *PE) Team(set ActiveSet, threads bool) (*Team, error) {
 	if distance := p.Me() - set.Start; distance < 0 || distance&(1<<set.LogStride-1) != 0 || distance>>set.LogStride >= set.Size {
 		return nil, p.misuse(fault.Rank, "is not in the active set that it names, with start %d, log stride %d and size %d", set.Start, set.LogStride, set.Size)
 	}
-	o, err := p.check(datatype.Buffer{Base: set.Sync, Count: 1, Type: datatype.Int64}, asWorkArray)
+	o, err := p.check(wordAt(set.Sync, datatype.Int64), asWorkArray)
 	if err != nil {
 		return nil, err
 	}

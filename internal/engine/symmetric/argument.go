@@ -117,3 +117,7 @@ func (t *Team) CheckRemote(b datatype.Buffer, pe int) error {
 	_, err := t.pe.check(b, asTarget)
 	return err
 }
+
+func wordAt(address unsafe.Pointer, t *datatype.Type) datatype.Buffer {
+	return datatype.Buffer{Base: address, Count: 1, Type: t}
+}

@@ -30,7 +30,7 @@ func (c *Context) aimAtomic(op *transfer.Op, a *Atomic, words *operands, use acc
 		op.Origin = one(&words.value, a.Type)
 	}
 	*words = operands{value: a.Value, compare: a.Compare}
-	return c.aim(op, datatype.Buffer{Base: a.Target, Count: 1, Type: a.Type}, a.PE, use)
+	return c.aim(op, wordAt(a.Target, a.Type), a.PE, use)
 }
 
 // Update issues an atomic operation that fetches nothing.
@@ -59,7 +59,7 @@ func (c *Context) FetchInto(result unsafe.Pointer, a Atomic) error {
 		return c.pe.null("place for the old value")
 	}
 	c.pe.Rank.GiveWay()
-	op, words := transfer.Op{Result: datatype.Buffer{Base: result, Count: 1, Type: a.Type}}, &c.words
+	op, words := transfer.Op{Result: wordAt(result, a.Type)}, &c.words
 	if c.pe.Rank.Job.Strict() {
 		words = new(operands) // the queue keeps them
 	}
@@ -86,7 +86,7 @@ func (c *Context) PutSignal(dest, source datatype.Buffer, signal Signal, pe int,
 	if err := c.aimAtomic(&op, &a, &c.words, asSignal); err != nil {
 		return err
 	}
-	if dest.Count > 0 && dest.Type.Fits(dest.Count) && datatype.Overlap(dest, datatype.Buffer{Base: signal.Address, Count: 1, Type: a.Type}) {
+	if dest.Count > 0 && dest.Type.Fits(dest.Count) && datatype.Overlap(dest, wordAt(signal.Address, a.Type)) {
 		return c.pe.misuse(fault.Buffer, "passes a signal that lies inside the destination of its put")
 	}
 	if err := c.queue.Lead(func() error { return c.Put(dest, source, pe, mode) }); err != nil {

@@ -150,13 +150,13 @@ func (c *Context) Get(dest, source datatype.Buffer, pe int, mode Mode) error {
 // PutValue is Put for one element of up to 8 bytes, which is given as its bits.
 func (c *Context) PutValue(dest unsafe.Pointer, t *datatype.Type, value uint64, pe int) error {
 	c.words.value = value
-	return c.Put(datatype.Buffer{Base: dest, Count: 1, Type: t}, one(&c.words.value, t), pe, Blocking)
+	return c.Put(wordAt(dest, t), one(&c.words.value, t), pe, Blocking)
 }
 
 // GetValue is Get for one element of up to 8 bytes, and gives its bits.
 func (c *Context) GetValue(source unsafe.Pointer, t *datatype.Type, pe int) (uint64, error) {
 	op := transfer.Op{Kind: transfer.Get, Result: one(&c.words.old, t), Blocking: true}
-	if err := c.aim(&op, datatype.Buffer{Base: source, Count: 1, Type: t}, pe, asSource); err != nil {
+	if err := c.aim(&op, wordAt(source, t), pe, asSource); err != nil {
 		return 0, err
 	}
 	c.pe.Rank.GiveWay()
@@ -167,5 +167,5 @@ func (c *Context) GetValue(source unsafe.Pointer, t *datatype.Type, pe int) (uin
 
 // one views the low bytes of a word as an element.
 func one(word *uint64, t *datatype.Type) datatype.Buffer {
-	return datatype.Buffer{Base: unsafe.Pointer(word), Count: 1, Type: t}
+	return wordAt(unsafe.Pointer(word), t)
 }

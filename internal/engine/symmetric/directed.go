@@ -26,10 +26,6 @@ func (p *PE) awaitRead(b datatype.Buffer) {
 	}
 }
 
-func wordAt(address unsafe.Pointer, t *datatype.Type) datatype.Buffer {
-	return datatype.Buffer{Base: address, Count: 1, Type: t}
-}
-
 // waitInSteps returns once a condition on the buffer is done. holds is its Done without any effect.
 func (p *PE) waitInSteps(b datatype.Buffer, c job.Condition, holds func() bool) {
 	r := p.Rank

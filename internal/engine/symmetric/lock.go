@@ -29,7 +29,7 @@ func (p *PE) lockAt(address unsafe.Pointer) (lock, error) {
 		p.locks = p.World.NewContext()
 		p.locks.queue.InLock = true
 	}
-	_, err := p.checkWords(datatype.Buffer{Base: address, Count: 1, Type: datatype.Int64}, asLock)
+	_, err := p.checkWords(wordAt(address, datatype.Int64), asLock)
 	if err != nil {
 		return lock{}, err
 	}

@@ -6,10 +6,9 @@
 package symmetric
 
 import (
-	"unsafe"
-
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"

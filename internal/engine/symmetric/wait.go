@@ -109,7 +109,7 @@ func (p *PE) Test(w *Watch) (bool, error) {
 
 // Read gives the bits of one of the PE's own symmetric elements, atomically.
 func (p *PE) Read(address unsafe.Pointer, t *datatype.Type) (uint64, error) {
-	if _, err := p.checkWords(datatype.Buffer{Base: address, Count: 1, Type: t}, asVariable); err != nil {
+	if _, err := p.checkWords(wordAt(address, t), asVariable); err != nil {
 		return 0, err
 	}
 	p.Rank.GiveWay()

@@ -175,7 +175,7 @@ func (c *call) destroyScaledSum(h handle, operator ccl.Operator) status {
 
 func (c *call) drainCommunicator(h handle) status {
 	return c.onCommunicator(h, func(m *communicator) status {
-		m.last.Wait()
+		m.last.Synchronize()
 		return success
 	})
 }
