@@ -81,6 +81,9 @@ func Processes(j *job.Job, spec Spec) *job.Failure {
 		r.step()
 	}
 	close(r.finished)
+	if r.failure != nil {
+		r.guarded(func() { j.Abandon(r.failure.Status) })
+	}
 	r.guarded(watch.Stop)
 	select {
 	case <-supervised:

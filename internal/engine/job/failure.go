@@ -43,6 +43,9 @@ func (j *Job) End(failure Failure) {
 	}
 }
 
+// Abandon is for a job whose ranks have been killed, so that nobody waits for a lock that one of them held.
+func (j *Job) Abandon(status int) { j.header.Ended.CompareAndSwap(0, int64(status)+1) }
+
 // EndWith is End with the status that the finding's kind calls for.
 func (j *Job) EndWith(f *finding.Finding) { j.End(Failure{f.Kind.Status(), f}) }
 

@@ -1,11 +1,15 @@
 package job_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/simrun-hpc/simrun/internal/testkit"
 )
@@ -59,15 +63,34 @@ func TestFaultsAndTheirCures(t *testing.T) {
 	})
 }
 
+// Now and then a rank is killed while it holds the schedule's lock.
+func TestCancelledRunsLeaveNoLockBehind(t *testing.T) {
+	t.Parallel()
+	for range 25 {
+		mark, cmd := filepath.Join(t.TempDir(), "mark"), command(t, "-explore", "20", faults, "busy")
+		cmd.Env = append(cmd.Environ(), "BUSY_MARK="+mark)
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		for os.Remove(mark) != nil && cmd.Process.Signal(syscall.Signal(0)) == nil {
+			time.Sleep(time.Millisecond)
+		}
+		_ = cmd.Process.Signal(syscall.SIGINT)
+		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+			t.Fatalf("after an interrupt: %v", cmd.ProcessState)
+		}
+	}
+}
+
 func TestDeadlockLeadsWithItsCycle(t *testing.T) {
 	result := run(t, 66, faults, "deadlock_of_receives")
 	want := `simrun: deadlock: 2 ranks wait for each other, and 2 wait for them
   rank 0     MPI_Recv from rank 1, tag 0    receive               testdata/faults.c:11
   rank 1     MPI_Recv from rank 0, tag 0    receive               testdata/faults.c:11
                called from                  deadlock_of_receives  testdata/faults.c:16
-               called from                  main                  testdata/faults.c:197
+               called from                  main                  testdata/faults.c:205
   ranks 2-3  MPI_Barrier on MPI_COMM_WORLD  deadlock_of_receives  testdata/faults.c:17
-               called from                  main                  testdata/faults.c:197
+               called from                  main                  testdata/faults.c:205
 `
 	if !strings.HasSuffix(result.Stderr, want) {
 		t.Errorf("want\n%s\n%v", want, result)

@@ -182,6 +182,14 @@ static void returned_errors(void) {
     if (rank % 2 == 0) MPI_Comm_disconnect(&joined);
 }
 
+// Keeps the schedule busy until it is killed.
+static void busy(void) {
+    for (int round = 0;; round++) {
+        MPI_Allreduce(&out, &in, 1, MPI_INT, MPI_SUM, WORLD);
+        if (rank == 0 && round == 100) fopen(getenv("BUSY_MARK"), "w");
+    }
+}
+
 static void echo(void) {
     char line[32];
     if (rank == 0) printf("read %s", fgets(line, sizeof line, stdin) ? line : "nothing\n");
@@ -216,6 +224,7 @@ int main(int argc, char **argv) {
     SCENARIO(chatter);
     SCENARIO(spin);
     SCENARIO(returned_errors);
+    SCENARIO(busy);
     SCENARIO(echo);
     MPI_Win_free(&win);
     MPI_Finalize();
