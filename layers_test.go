@@ -64,8 +64,8 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		if rest, ours := strings.CutPrefix(imported, module); ours && layerOf(t, path.Join(".", rest)) < layerOf(t, path.Dir(file)) {
 			t.Errorf("%s imports %s, which is in a higher layer", file, imported)
 		}
-		if imported == "C" && path.Dir(file) != "internal/face/libsimrun" {
-			t.Errorf("%s uses cgo, which belongs in internal/face/libsimrun alone", file)
+		if imported == "C" && path.Dir(file) != "internal/face/libsimrun" && path.Dir(file) != "internal/goface/libmpi" {
+			t.Errorf("%s uses cgo, which belongs in internal/face/libsimrun and internal/goface/libmpi alone", file)
 		}
 	})
 }

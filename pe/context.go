@@ -5,12 +5,13 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // An Issuer is what an operation is issued on, namely a [*PE], a [*Context] or a kernel's [*Thread].
 type Issuer interface {
 	// enter begins a call, which leave ends. The others are used in between.
-	enter(name string) *symmetric.Context
+	enter(name string) *backend.Context
 	leave()
 	// check ends the job if err is not nil.
 	check(err error)
@@ -20,10 +21,10 @@ type Issuer interface {
 // An issuer is a context that is used from the host.
 type issuer struct {
 	rank    *goface.Rank
-	context *symmetric.Context
+	context *backend.Context
 }
 
-func (i *issuer) enter(name string) *symmetric.Context {
+func (i *issuer) enter(name string) *backend.Context {
 	i.rank.QuickCall(name)
 	return i.context
 }

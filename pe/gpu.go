@@ -6,6 +6,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // A GPU is a PE's device. It has 16 GiB of memory of its own, and its kernels can use the symmetric heap.
@@ -30,6 +31,9 @@ type deviceKey struct{}
 func (p *PE) GPU() *GPU {
 	r := p.rank
 	defer r.Call("pe.GPU").Leave()
+	if !backend.Simulated {
+		r.Fail(fault.Failed(fault.UnsupportedOperation, "the GPU is simulated, and a program that is built with -tags mpi has none"))
+	}
 	slot := r.Local(deviceKey{})
 	if *slot == nil {
 		d, err := device.New(r.Rank, func(act func()) { r.Go(act) })

@@ -13,6 +13,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // A Dim is the size of a grid or a block, or a place in one. In a size, a Y or Z of 0 counts as 1.
@@ -110,7 +111,7 @@ func BlockShared[T any](t *Thread, count int) []T {
 	return shared
 }
 
-func (t *Thread) enter(name string) *symmetric.Context { return t.pe.enter(name) }
+func (t *Thread) enter(name string) *backend.Context { return t.pe.enter(name) }
 
 // callsPerTurn lets a thread loop over a test or an atomic until another thread acts.
 const callsPerTurn = 64

@@ -17,13 +17,14 @@ package pe
 import (
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
 // A PE is one rank's handle on the symmetric heap. It issues operations on the default context.
 type PE struct {
 	issuer
-	engine        *symmetric.PE
+	engine        *backend.PE
 	world, shared *Team
 	gpu           *GPU
 }
@@ -51,7 +52,7 @@ func Start(c *sim.Comm, options ...Option) *PE {
 		r.Check(err)
 		s.heapSize = &limit
 	}
-	engine, err := symmetric.Start((*goface.Comm)(c).Engine(), *s.heapSize)
+	engine, err := backend.StartPE((*goface.Comm)(c).Engine(), *s.heapSize)
 	r.Check(err)
 	r.AtEnd(func() { r.Check(engine.Finalize()) })
 	p := &PE{issuer: issuer{r, engine.Default}, engine: engine}

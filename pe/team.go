@@ -4,6 +4,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
@@ -11,18 +12,18 @@ import (
 // same order. Both sides of a collective must be symmetric, and it completes no put.
 type Team struct {
 	pe       *PE
-	team     *symmetric.Team
+	team     *backend.Team
 	me, size int
 }
 
-func (p *PE) newTeam(engine *symmetric.Team) *Team {
+func (p *PE) newTeam(engine *backend.Team) *Team {
 	if engine == nil {
 		return nil
 	}
 	return &Team{p, engine, engine.Me(), engine.Size()}
 }
 
-func (t *Team) engine() *symmetric.Team {
+func (t *Team) engine() *backend.Team {
 	t.pe.check(t.team.Check())
 	return t.team
 }

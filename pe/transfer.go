@@ -6,6 +6,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // Put copies source to the start of the symmetric dest on a PE. Source may be changed once it returns.
@@ -81,7 +82,7 @@ func GetStrided[T any](on Issuer, dest, source []T, destStride, sourceStride, co
 	on.check(c.Get(to, from, pe, symmetric.Blocking))
 }
 
-func strided[T any](on Issuer, c *symmetric.Context, data []T, stride, count int, role string) datatype.Buffer {
+func strided[T any](on Issuer, c *backend.Context, data []T, stride, count int, role string) datatype.Buffer {
 	if stride < 1 || count < 0 || count > 0 && (len(data) == 0 || count-1 > (len(data)-1)/stride) {
 		on.check(fault.New(fault.Count, "the %s has %d elements, which do not hold %d with a stride of %d", role, len(data), count, stride))
 	}

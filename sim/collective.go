@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/simrun-hpc/simrun/internal/engine/comm"
+import (
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
+	"github.com/simrun-hpc/simrun/internal/goface"
+)
 
 // Barrier returns once every rank has called it.
 func (c *Comm) Barrier() {
@@ -30,7 +33,9 @@ func Allreduce[T any](c *Comm, send, recv []T, op Op) {
 // AllreduceValue is [Allreduce] of one element.
 func AllreduceValue[T any](c *Comm, value T, op Op) T {
 	defer c.owner().Call("sim.AllreduceValue").Leave()
-	pair := []T{value, value}
+	pair, room := goface.Borrow[T](c.owner(), 2)
+	defer c.owner().Return(room)
+	pair[0] = value
 	c.do(reduction(c, comm.Allreduce, pair[:1], pair[1:], op, 0))
 	return pair[1]
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/topology"
 )
 
@@ -20,11 +21,11 @@ const (
 // collectives are apart from all others. Every method that makes a Comm is collective, unless it says otherwise.
 type Comm goface.Comm
 
-func (c *Comm) owner() *goface.Rank { return (*goface.Comm)(c).Rank() }
-func (c *Comm) engine() *comm.Comm  { return (*goface.Comm)(c).Engine() }
+func (c *Comm) owner() *goface.Rank   { return (*goface.Comm)(c).Rank() }
+func (c *Comm) engine() *backend.Comm { return (*goface.Comm)(c).Engine() }
 
 // made wraps the result of a constructor.
-func (c *Comm) made(engine *comm.Comm, err error) *Comm {
+func (c *Comm) made(engine *backend.Comm, err error) *Comm {
 	c.owner().Check(err)
 	return (*Comm)(c.owner().Wrap(engine))
 }

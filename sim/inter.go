@@ -1,10 +1,10 @@
 package sim
 
 import (
-	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // CreateInter joins c's ranks to another group that makes the same call. In the intercommunicator
@@ -14,7 +14,7 @@ import (
 // through peer, a leader reaches the other, which is rank remoteLeader there.
 func (c *Comm) CreateInter(leader int, peer *Comm, remoteLeader, tag int) *Comm {
 	defer c.owner().Call("Comm.CreateInter").Leave()
-	return c.made(c.engine().CreateInter(leader, func() (*comm.Comm, int, error) {
+	return c.made(c.engine().CreateInter(leader, func() (*backend.Comm, int, error) {
 		if peer == nil {
 			return nil, 0, fault.New(fault.Comm, "the leader's peer communicator is nil")
 		}
@@ -98,6 +98,6 @@ func (c *Comm) Disconnect() {
 	(*goface.Comm)(c).Retire().Disconnect()
 }
 
-func (c *Comm) joined(engine *comm.Comm, err error) (*Comm, error) {
+func (c *Comm) joined(engine *backend.Comm, err error) (*Comm, error) {
 	return c.made(engine, nil), c.owner().Refusal(err)
 }

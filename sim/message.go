@@ -61,19 +61,10 @@ func RecvNew[T any](c *Comm, source, tag int) ([]T, Status) {
 
 // Sendrecv sends and receives at once, so that a ring of them cannot deadlock. data and buffer may be the same slice.
 func Sendrecv[T any](c *Comm, data []T, dest int, buffer []T, source, tag int) Status {
-	r := c.owner()
-	defer r.Call("sim.Sendrecv").Leave()
-	out, in := bufferOf(c, data), bufferOf(c, buffer)
-	var (
-		request *comm.Request
-		err     error
-	)
-	if out == in {
-		request, err = c.engine().IsendrecvReplace(in, dest, tag, source, tag)
-	} else {
-		request, err = c.engine().Isendrecv(out, dest, tag, in, source, tag)
-	}
-	return statusOf(r.Started(request, err, sizeOf[T]()).Wait())
+	defer c.owner().Call("sim.Sendrecv").Leave()
+	status, err := c.engine().Sendrecv(bufferOf(c, data), dest, bufferOf(c, buffer), source, tag)
+	c.owner().Check(err)
+	return statusOf(status, sizeOf[T]())
 }
 
 // Isend starts a [Send]. data must not change until the request is complete.

@@ -3,8 +3,8 @@ package sim
 import (
 	"slices"
 
-	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // A Request is an operation in flight. It is complete once a wait, or a test that succeeds, has
@@ -13,7 +13,7 @@ type Request goface.Request
 
 func (q *Request) face() *goface.Request { return (*goface.Request)(q) }
 
-func (c *Comm) started(request *comm.Request, err error) *Request {
+func (c *Comm) started(request *backend.Request, err error) *Request {
 	return (*Request)(c.owner().Started(request, err, 0))
 }
 
@@ -63,7 +63,7 @@ func WaitAny(requests ...*Request) (int, Status) {
 		return Undefined, Status{}
 	}
 	defer r.Call("sim.WaitAny").Leave()
-	open := make([]*comm.Request, len(requests))
+	open := make([]*backend.Request, len(requests))
 	for i, q := range requests {
 		if q != nil {
 			open[i] = q.face().Engine()

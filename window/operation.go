@@ -130,30 +130,32 @@ func (w *Window[T]) fetched(o *operands[T], target int) (old T) {
 // Rput is a Put on a locked rank, with a request that completes when data may be changed.
 func (w *Window[T]) Rput(data []T, target, offset int) *sim.Request {
 	defer w.rank.Call("Window.Rput").Leave()
-	return w.request(target, w.engine().Put(w.buffer(data), w.at(target, offset, len(data))))
+	return w.request(target, func() error { return w.engine().Put(w.buffer(data), w.at(target, offset, len(data))) })
 }
 
 // Rget is a Get on a locked rank, with a request that completes when result is filled.
 func (w *Window[T]) Rget(result []T, target, offset int) *sim.Request {
 	defer w.rank.Call("Window.Rget").Leave()
-	return w.request(target, w.engine().Get(w.buffer(result), w.at(target, offset, len(result))))
+	return w.request(target, func() error { return w.engine().Get(w.buffer(result), w.at(target, offset, len(result))) })
 }
 
 // Raccumulate is to Accumulate as Rput is to Put.
 func (w *Window[T]) Raccumulate(data []T, target, offset int, op sim.Op) *sim.Request {
 	defer w.rank.Call("Window.Raccumulate").Leave()
-	return w.request(target, w.engine().Accumulate(w.buffer(data), w.at(target, offset, len(data)), w.operation(op)))
+	return w.request(target, func() error {
+		return w.engine().Accumulate(w.buffer(data), w.at(target, offset, len(data)), w.operation(op))
+	})
 }
 
 // RgetAccumulate is to GetAccumulate as Rget is to Get.
 func (w *Window[T]) RgetAccumulate(data, result []T, target, offset int, op sim.Op) *sim.Request {
 	defer w.rank.Call("Window.RgetAccumulate").Leave()
-	return w.request(target, w.engine().GetAccumulate(w.buffer(data), w.buffer(result), w.at(target, offset, len(result)), w.operation(op)))
+	return w.request(target, func() error {
+		return w.engine().GetAccumulate(w.buffer(data), w.buffer(result), w.at(target, offset, len(result)), w.operation(op))
+	})
 }
 
-// request follows an operation, whose error it takes.
-func (h *handle) request(target int, err error) *sim.Request {
-	h.rank.Check(err)
-	request, err := h.window.Request(target)
+func (h *handle) request(target int, issue func() error) *sim.Request {
+	request, err := h.engine().Requested(target, issue)
 	return (*sim.Request)(h.rank.Started(request, err, 0))
 }

@@ -23,12 +23,12 @@ import (
 
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/engine/attr"
-	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
@@ -44,14 +44,14 @@ type Window[T any] struct {
 // handle is the part of a Window that does not depend on its elements.
 type handle struct {
 	rank       *goface.Rank
-	window     *rma.Window // nil once freed
+	window     *backend.Window // nil once freed
 	flavor     Flavor
 	element    *datatype.Type
 	attributes attr.Set
 	polls      uint
 }
 
-func (h *handle) engine() *rma.Window {
+func (h *handle) engine() *backend.Window {
 	if h.window == nil {
 		h.failFreed()
 	}
@@ -88,8 +88,8 @@ func WithHints(hints *info.Info) Option { return func(s *settings) { s.hints = h
 // Create makes a window whose part in this rank is memory. Like every constructor, it is collective.
 func Create[T any](c *sim.Comm, memory []T, options ...Option) *Window[T] {
 	defer rankOf(c).Call("window.Create").Leave()
-	w, err := open[T](c, len(memory), options, func(c *comm.Comm, size, unit int, hints *info.Info) (*rma.Window, error) {
-		return rma.Create(c, unsafe.Pointer(unsafe.SliceData(memory)), size, unit, hints)
+	w, err := open[T](c, len(memory), options, func(c *backend.Comm, size, unit int, hints *info.Info) (*backend.Window, error) {
+		return backend.Create(c, unsafe.Pointer(unsafe.SliceData(memory)), size, unit, hints)
 	})
 	rankOf(c).Check(err)
 	return w
@@ -99,7 +99,7 @@ func Create[T any](c *sim.Comm, memory []T, options ...Option) *Window[T] {
 // much faster to access than one from [Create]. If there is not enough memory, it ends the job.
 func Allocate[T any](c *sim.Comm, count int, options ...Option) *Window[T] {
 	defer rankOf(c).Call("window.Allocate").Leave()
-	w, err := open[T](c, count, options, rma.Allocate)
+	w, err := open[T](c, count, options, backend.Allocate)
 	rankOf(c).Check(err)
 	return w
 }
@@ -107,14 +107,14 @@ func Allocate[T any](c *sim.Comm, count int, options ...Option) *Window[T] {
 // TryAllocate is an [Allocate] that returns an error, in every rank, if there is not enough memory.
 func TryAllocate[T any](c *sim.Comm, count int, options ...Option) (*Window[T], error) {
 	defer rankOf(c).Call("window.TryAllocate").Leave()
-	w, err := open[T](c, count, options, rma.Allocate)
+	w, err := open[T](c, count, options, backend.Allocate)
 	return w, rankOf(c).Refusal(err)
 }
 
 // AllocateShared is an [Allocate] for ranks of one node, whose parts follow each other in memory. See [Window.Shared].
 func AllocateShared[T any](c *sim.Comm, count int, options ...Option) *Window[T] {
 	defer rankOf(c).Call("window.AllocateShared").Leave()
-	w, err := open[T](c, count, options, rma.AllocateShared)
+	w, err := open[T](c, count, options, backend.AllocateShared)
 	rankOf(c).Check(err)
 	return w
 }
@@ -122,8 +122,8 @@ func AllocateShared[T any](c *sim.Comm, count int, options ...Option) *Window[T]
 // CreateDynamic makes a window with no memory, to which each rank can [Window.Attach] some at any time.
 func CreateDynamic[T any](c *sim.Comm, options ...Option) *Window[T] {
 	defer rankOf(c).Call("window.CreateDynamic").Leave()
-	w, err := open[T](c, 0, options, func(c *comm.Comm, _, _ int, hints *info.Info) (*rma.Window, error) {
-		return rma.CreateDynamic(c, hints)
+	w, err := open[T](c, 0, options, func(c *backend.Comm, _, _ int, hints *info.Info) (*backend.Window, error) {
+		return backend.CreateDynamic(c, hints)
 	})
 	rankOf(c).Check(err)
 	return w
@@ -131,7 +131,7 @@ func CreateDynamic[T any](c *sim.Comm, options ...Option) *Window[T] {
 
 func rankOf(c *sim.Comm) *goface.Rank { return (*goface.Comm)(c).Rank() }
 
-type constructor func(c *comm.Comm, size, unit int, hints *info.Info) (*rma.Window, error)
+type constructor func(c *backend.Comm, size, unit int, hints *info.Info) (*backend.Window, error)
 
 func open[T any](c *sim.Comm, count int, options []Option, construct constructor) (*Window[T], error) {
 	var s settings

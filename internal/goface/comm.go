@@ -1,21 +1,21 @@
 package goface
 
 import (
-	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // A Comm is a communicator.
 type Comm struct {
 	rank   *Rank
-	engine *comm.Comm
+	engine *backend.Comm
 	// Kept here, so that they can be read without a call.
 	number, size int
 	freed        bool
 }
 
 // Wrap gives nil for nil.
-func (r *Rank) Wrap(engine *comm.Comm) *Comm {
+func (r *Rank) Wrap(engine *backend.Comm) *Comm {
 	if engine == nil {
 		return nil
 	}
@@ -45,7 +45,7 @@ func (c *Comm) Rank() *Rank { return c.rank }
 func (c *Comm) Position() (rank, size int) { return c.number, c.size }
 
 // Engine is the communicator itself. It ends the job if that was freed.
-func (c *Comm) Engine() *comm.Comm {
+func (c *Comm) Engine() *backend.Comm {
 	if c.freed {
 		c.rank.Fail(fault.New(fault.Comm, "the communicator was freed"))
 	}
@@ -56,7 +56,7 @@ func (c *Comm) Engine() *comm.Comm {
 func (c *Comm) Readable() bool { return c.rank.Unwatched() && !c.freed }
 
 // Retire is Engine for the call that frees the communicator.
-func (c *Comm) Retire() *comm.Comm {
+func (c *Comm) Retire() *backend.Comm {
 	engine := c.Engine()
 	if engine == c.rank.Endpoint.World() || c == c.rank.self {
 		c.rank.Fail(fault.New(fault.Comm, "%s cannot be freed", engine))

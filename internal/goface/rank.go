@@ -9,18 +9,19 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 )
 
 // A Rank is one rank of a Go program, for the length of one sim.Run.
 type Rank struct {
 	*job.Rank
-	Endpoint *comm.Endpoint
+	Endpoint *backend.Endpoint
 
 	host         *host
 	self, parent *Comm
-	goroutines   int // started by Go and still running
+	goroutines   int      // started by Go and still running
+	room         []uint64 // for Borrow
 	atEnd        []func()
 	locals       map[any]*any
 	alwaysLocate bool // the engine will ask for the line of every call
@@ -81,7 +82,7 @@ func (r *Rank) Local(key any) *any {
 
 // Go runs f as a further goroutine of the rank. It is called inside a call, and wait outside one.
 func (r *Rank) Go(f func()) (wait func()) {
-	r.AllowThreads()
+	r.Endpoint.AllowThreads()
 	r.AddActors(1)
 	r.goroutines++
 	done := false
@@ -134,7 +135,7 @@ type host struct {
 	spawn   job.Command // how to start one more process of this job
 }
 
-func (h *host) newRank(endpoint *comm.Endpoint) *Rank {
+func (h *host) newRank(endpoint *backend.Endpoint) *Rank {
 	endpoint.World().Name = "the world"
 	r := endpoint.Rank
 	return &Rank{Rank: r, Endpoint: endpoint, host: h, alwaysLocate: r.Job.Config.Race || r.On.Entered.Heard()}

@@ -21,10 +21,14 @@ type B struct {
 // benchmark's ns/op is the time of that loop in the slowest rank, so it leaves out the job's start and end.
 func Benchmark(b *testing.B, ranks int, body func(b *B, world *sim.Comm), options ...sim.Option) {
 	b.Helper()
-	s := &session{parent: b, iterations: b.N}
-	s.require(s.run(ranks, func(t *T, world *sim.Comm) { body(&B{T: t, world: world}, world) }, options))
-	if s.elapsed > 0 {
-		b.ReportMetric(float64(s.elapsed)/float64(b.N), "ns/op")
+	elapsed := calibrate(b, func(iterations int) time.Duration {
+		b.Helper()
+		s := &session{parent: b, iterations: iterations}
+		s.require(s.run(ranks, func(t *T, world *sim.Comm) { body(&B{T: t, world: world}, world) }, options))
+		return s.elapsed
+	})
+	if elapsed > 0 {
+		b.ReportMetric(float64(elapsed)/float64(b.N), "ns/op")
 	}
 }
 

@@ -1,9 +1,7 @@
 package simtest
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -51,45 +49,14 @@ func nextAnchor(t testing.TB, iterations int) anchor {
 	return anchor{t.Name(), jobsSoFar[t], iterations}
 }
 
-// asRank runs this process's rank and exits, or passes over a job that is not the one that text names.
-func (s *session) asRank(settings *goface.Settings, body goface.Body, here anchor, text string) *job.Failure {
+// arrives reports whether a job is the one that the text of an anchor names.
+func (s *session) arrives(here anchor, text string) (bool, *job.Failure) {
 	var wanted anchor
 	if err := json.Unmarshal([]byte(text), &wanted); err != nil {
-		return launch.CannotStart(fmt.Errorf("%s is %q, which simtest did not set", goface.TestVariable, text))
+		return false, launch.CannotStart(fmt.Errorf("%s is %q, which simtest did not set", goface.TestVariable, text))
 	}
-	if here.Test != wanted.Test || here.Job != wanted.Job {
-		return nil
-	}
-	s.inRank, s.iterations = true, wanted.Iterations
-	failure := goface.AsProcess(settings, body)
-	if failure == nil {
-		os.Exit(0)
-	}
-	return failure
-}
-
-func (s *session) launch(settings *goface.Settings, here anchor) *job.Failure {
-	command, err := s.command(here)
-	if err != nil {
-		return launch.CannotStart(err)
-	}
-	command.Count = settings.Config.Size
-	j, err := job.Create(settings.Config)
-	if err != nil {
-		return launch.CannotStart(err)
-	}
-	defer j.Close()
-	j.Stderr = s
-	failure := launch.Processes(j, launch.Spec{
-		Commands: []launch.Command{command}, Timeout: settings.Timeout, Stdout: os.Stdout, Stderr: rankErrors{s},
-	})
-	for rank := range j.First().Size() {
-		if j.State(j.First().ID(rank)) == job.Starting && failure == nil {
-			return launch.CannotStart(errors.New("the test did not reach this job when it ran again as a rank; " +
-				"its name, and its path to the job, must be the same every time"))
-		}
-	}
-	return failure
+	s.iterations = wanted.Iterations
+	return here.Test == wanted.Test && here.Job == wanted.Job, nil
 }
 
 // command runs this test alone, with the flags that are the user's own.
@@ -130,19 +97,4 @@ func patternOf(t testing.TB) string {
 func sendToTest(e event) {
 	data, _ := json.Marshal(e) // strings, booleans and an integer
 	_, _ = fmt.Fprintf(stderr, "%s%s\n", eventMark, data)
-}
-
-// rankErrors takes the ranks' standard error, and picks the events out of it.
-type rankErrors struct{ session *session }
-
-func (w rankErrors) Write(lines []byte) (int, error) {
-	for line := range bytes.Lines(lines) {
-		var e event
-		if text, data, _ := bytes.Cut(line, []byte(eventMark)); json.Unmarshal(data, &e) == nil {
-			w.session.report(e)
-			line = text
-		}
-		_, _ = os.Stderr.Write(line)
-	}
-	return len(lines), nil
 }

@@ -14,17 +14,17 @@
 // Four environment variables change every job, whatever its options: SIMRUN_SEED=N is [sim.Seed],
 // SIMRUN_EXPLORE=N is [Explore] and SIMRUN_EXPLORE=all [ExploreAll], SIMRUN_SCHEDULE=FILE is [Schedule], and
 // SIMRUN_RACE=1 is [sim.Race].
+//
+// With the build tag mpi, the test binary runs under a real library's launcher, and each job runs once, on its first processes.
+// A test is then skipped if it needs more ranks than there are, pretend nodes, the separate memory model or [Try].
 package simtest
 
 import (
-	"os"
 	"slices"
 	"testing"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/goface"
-	"github.com/simrun-hpc/simrun/internal/launch"
 	"github.com/simrun-hpc/simrun/sim"
 )
 
@@ -43,6 +43,7 @@ func Run(t testing.TB, ranks int, body func(t *T, world *sim.Comm), options ...s
 // A rank's t.Error or t.Fatal still fails the test.
 func Try(t testing.TB, ranks int, body func(t *T, world *sim.Comm), options ...sim.Option) error {
 	t.Helper()
+	mayFail(t)
 	return (&session{parent: t}).run(ranks, body, options)
 }
 
@@ -63,20 +64,6 @@ func (s *session) run(ranks int, body func(*T, *sim.Comm), options []sim.Option)
 		s.parent.SkipNow()
 	}
 	return err
-}
-
-func (s *session) start(settings *goface.Settings, body goface.Body) *job.Failure {
-	if err := readEnvironment(settings); err != nil {
-		return launch.CannotStart(err)
-	}
-	if !settings.Config.Processes {
-		return s.underSchedules(settings, func() *job.Failure { return goface.AsGoroutines(settings, body) })
-	}
-	here := nextAnchor(s.parent, s.iterations)
-	if wanted, inRank := os.LookupEnv(goface.TestVariable); inRank {
-		return s.asRank(settings, body, here, wanted)
-	}
-	return s.underSchedules(settings, func() *job.Failure { return s.launch(settings, here) })
 }
 
 // require stops the test if its job has failed.

@@ -6,6 +6,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/fault"
+	"github.com/simrun-hpc/simrun/topology"
 )
 
 // A Kind is one of MPI's collective operations.
@@ -106,43 +107,48 @@ type Role struct{ Sends, Receives int }
 const NoPart = -1
 
 // Role checks the root and the communicator, and says which of a rank's arguments matter.
-func (c *Comm) Role(kind Kind, root int) (Role, error) {
-	role, in, out := Role{1, 1}, len(c.peers), len(c.peers)
+func (c *Comm) Role(kind Kind, root int) (_ Role, err error) {
 	switch {
-	case kind == Barrier:
-		return Role{NoPart, NoPart}, nil
-	case kind.has(intraOnly) && c.IsInter():
-		return role, c.RequireIntra()
-	case kind.has(neighbors):
-		if c.Topology == nil {
-			return role, fault.New(fault.Topology, "%s has no topology", c)
-		}
-		sources, destinations := c.Topology.Neighbors(c.rank)
+	case kind.has(intraOnly):
+		err = c.RequireIntra()
+	case kind.has(neighbors) && c.Topology == nil:
+		return Role{1, 1}, fault.New(fault.Topology, "%s has no topology", c)
+	case kind.has(fromRoot|toRoot) && (!c.IsInter() || root != ProcNull && root != Root):
+		err = c.checkPeer(root, fault.Root, "root")
+	}
+	return kind.Role(root, c.rank, len(c.peers), c.IsInter(), c.Topology), err
+}
+
+// Role is that of a rank among its peers.
+func (k Kind) Role(root, rank, peers int, inter bool, shape topology.Topology) Role {
+	role, in, out := Role{1, 1}, peers, peers
+	switch {
+	case k == Barrier:
+		return Role{NoPart, NoPart}
+	case k.has(neighbors):
+		sources, destinations := shape.Neighbors(rank)
 		in, out = len(sources), len(destinations)
 	}
-	if kind.has(sendsEach) {
+	if k.has(sendsEach) {
 		role.Sends = out
 	}
-	if kind.has(receivesEach) {
+	if k.has(receivesEach) {
 		role.Receives = in
 	}
-	if !kind.has(fromRoot | toRoot) {
-		return role, nil
-	}
 	rootSide, otherSide := &role.Sends, &role.Receives
-	if kind.has(toRoot) {
+	if k.has(toRoot) {
 		rootSide, otherSide = otherSide, rootSide
 	}
 	switch {
-	case c.IsInter() && root == ProcNull:
-		return Role{NoPart, NoPart}, nil
-	case c.IsInter() && root == Root, !c.IsInter() && root == c.rank && kind == Bcast:
+	case !k.has(fromRoot | toRoot):
+	case inter && root == ProcNull:
+		return Role{NoPart, NoPart}
+	case inter && root == Root, !inter && root == rank && k == Bcast:
 		*otherSide = NoPart
-	case c.IsInter() || root != c.rank:
+	case inter || root != rank:
 		*rootSide = NoPart
-		return role, c.checkPeer(root, fault.Root, "root")
 	}
-	return role, nil
+	return role
 }
 
 // Do runs a collective.

@@ -103,6 +103,9 @@ func (j *Job) Join(id ID) *Rank {
 	return r
 }
 
+// StandFor gives the only rank of a job the number and the node that it has in a real library's.
+func (r *Rank) StandFor(number, node int) { r.record.rank, r.record.node = int32(number), int32(node) }
+
 // SetState tells the launcher whether the rank may now exit (Finalized) or not (Joined).
 func (r *Rank) SetState(state State) { r.record.state.Store(int64(state)) }
 

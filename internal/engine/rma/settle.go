@@ -12,3 +12,11 @@ func (w *Window) Settle(target int) (err error) {
 	w.rank.GiveWay()
 	return err
 }
+
+// Requested makes the operation that issue issues a request-based one.
+func (w *Window) Requested(target int, issue func() error) (*comm.Request, error) {
+	if err := issue(); err != nil {
+		return nil, err
+	}
+	return w.Request(target)
+}

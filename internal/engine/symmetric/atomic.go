@@ -76,13 +76,18 @@ type Signal struct {
 	Add     bool // otherwise the word is set
 }
 
-// PutSignal is Put followed by a signal. The signal says nothing of any other operation.
-func (c *Context) PutSignal(dest, source datatype.Buffer, signal Signal, pe int, mode Mode) error {
-	a := Atomic{Target: signal.Address, Type: datatype.Uint64, PE: pe, Op: reduce.Replace, Value: signal.Value}
-	if signal.Add {
+// Atomic is the operation that gives the signal on a PE.
+func (s Signal) Atomic(pe int) Atomic {
+	a := Atomic{Target: s.Address, Type: datatype.Uint64, PE: pe, Op: reduce.Replace, Value: s.Value}
+	if s.Add {
 		a.Op = reduce.Sum
 	}
-	op := transfer.Op{Blocking: true}
+	return a
+}
+
+// PutSignal is Put followed by a signal. The signal says nothing of any other operation.
+func (c *Context) PutSignal(dest, source datatype.Buffer, signal Signal, pe int, mode Mode) error {
+	a, op := signal.Atomic(pe), transfer.Op{Blocking: true}
 	if err := c.aimAtomic(&op, &a, &c.words, asSignal); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ type PE struct {
 	locks      *Context
 	turnsAt    map[unsafe.Pointer]search.Token // the locks that it holds, in a directed run
 	activeSets map[ActiveSet]*Team
-	turns      map[uintptr]int // where the next search for any element of an array begins
+	turns      Turns
 	drain      atomic.Int32
 }
 

@@ -94,18 +94,26 @@ func (t *Team) SplitStrided(start, stride, size int) (made *Team, valid bool, er
 	if err := t.agree("strided split", "with start %d, stride %d and size %d", [3]int{start, stride, size}); err != nil {
 		return nil, false, err
 	}
+	colour, index, valid := PlaceInStrided(t.Me(), t.Size(), start, stride, size)
+	if valid {
+		made, err = t.split(colour, index)
+	}
+	return made, valid, err
+}
+
+// PlaceInStrided gives the colour and the key with which one of some PEs takes part in SplitStrided.
+func PlaceInStrided(me, pes, start, stride, size int) (colour, index int, valid bool) {
 	if size == 1 {
 		stride = 1
 	}
-	if !t.has(start) || !t.has(size-1) || stride == 0 || !t.has(max(stride, -stride)-1) || !t.has(start+stride*(size-1)) {
-		return nil, false, nil
+	has := func(pe int) bool { return uint(pe) < uint(pes) }
+	if !has(start) || !has(size-1) || stride == 0 || !has(max(stride, -stride)-1) || !has(start+stride*(size-1)) {
+		return 0, 0, false
 	}
-	colour, index := comm.Undefined, (t.Me()-start)/stride
-	if start+index*stride == t.Me() && index >= 0 && index < size {
-		colour = 0
+	if index = (me - start) / stride; start+index*stride == me && index >= 0 && index < size {
+		return 0, index, true
 	}
-	made, err = t.split(colour, index)
-	return made, true, err
+	return comm.Undefined, 0, true
 }
 
 // Split2D is collective. It lays the team out in rows of width PEs, and gives the caller's row and column.

@@ -71,11 +71,19 @@ type Watch struct {
 	peeks   bool
 }
 
+// Check refuses a comparison that does not exist.
+func (w *Watch) Check() error {
+	if w.Comparison < Equal || w.Comparison > LessOrEqual {
+		return fault.New(fault.Arg, "%d as a comparison, which is none of the six", w.Comparison)
+	}
+	return nil
+}
+
 // Prepare checks a watch.
 func (p *PE) Prepare(w *Watch) error {
 	w.pe = p
-	if w.Comparison < Equal || w.Comparison > LessOrEqual {
-		return p.misuse(fault.Arg, "passes %d as a comparison, which is none of the six", w.Comparison)
+	if err := w.Check(); err != nil {
+		return p.misuse(fault.Arg, "passes %v", err)
 	}
 	if w.Elements.Count == 0 {
 		return nil
@@ -122,9 +130,17 @@ func (w *Watch) Done() bool {
 	if !w.isStep {
 		w.pe.Rank.Escape(search.PollsMemory)
 	}
+	return w.Look(&w.pe.turns, w.pe.load)
+}
+
+// Turns say where the next search for any element of an array begins.
+type Turns map[uintptr]int
+
+// Look is Done for elements whose bits load gives.
+func (w *Watch) Look(turns *Turns, load func(address unsafe.Pointer, size int) uint64) bool {
 	count, first, empty := w.Elements.Count, 0, true
 	if w.Quorum == Any && count > 1 {
-		first = w.pe.turns[uintptr(w.Elements.Base)]
+		first = (*turns)[uintptr(w.Elements.Base)]
 	}
 	w.Index, w.Passed = None, 0
 	for step := range count {
@@ -133,7 +149,7 @@ func (w *Watch) Done() bool {
 			continue
 		}
 		empty = false
-		if !w.passes(i) {
+		if size := w.Elements.Type.Size(); !w.passes(i, load(unsafe.Add(w.Elements.Base, i*size), size)) {
 			if w.pending = i; w.Quorum == All {
 				return false
 			}
@@ -142,7 +158,7 @@ func (w *Watch) Done() bool {
 		w.Index = i
 		switch w.Quorum {
 		case Any:
-			w.passTurn()
+			w.passTurn(turns)
 			return true
 		case Some:
 			w.Indices[w.Passed] = i
@@ -153,13 +169,13 @@ func (w *Watch) Done() bool {
 }
 
 // passTurn makes a series of calls name every element that passes, as the standard asks.
-func (w *Watch) passTurn() {
+func (w *Watch) passTurn(turns *Turns) {
 	const maxArrays = 1024
-	if p := w.pe; w.Elements.Count > 1 && !w.peeks {
-		if p.turns == nil || len(p.turns) > maxArrays {
-			p.turns = map[uintptr]int{}
+	if w.Elements.Count > 1 && !w.peeks {
+		if *turns == nil || len(*turns) > maxArrays {
+			*turns = Turns{}
 		}
-		p.turns[uintptr(w.Elements.Base)] = w.Index + 1
+		(*turns)[uintptr(w.Elements.Base)] = w.Index + 1
 	}
 }
 
@@ -172,10 +188,10 @@ func (w *Watch) wanted(i int) (bits uint64) {
 	return bits
 }
 
-func (w *Watch) passes(i int) bool {
+func (w *Watch) passes(i int, seen uint64) bool {
 	t := w.Elements.Type
 	size := t.Size()
-	w.Seen = w.pe.load(unsafe.Add(w.Elements.Base, i*size), size)
+	w.Seen = seen
 	wanted, unused := w.wanted(i), 64-8*size
 	var order int
 	switch t.Kind() {
