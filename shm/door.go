@@ -65,23 +65,27 @@ func (s *Segment) OpenDoor(d *Door, ancestor int) (err error) {
 }
 
 func (s *Segment) serve(d *Door) {
-	debug.SetPanicOnFault(true)
 	runtime.LockOSThread()
 	d.thread.Store(int64(threadID()))
 	for {
 		for served := d.answered.Load(); d.asked.Load() == served; {
 			d.asked.Sleep(served, 0)
 		}
-		d.failed = !At[staging](s, d.staging).copyOwn(d.spans, d.write)
+		area := At[staging](s, d.staging)
+		d.failed = copyOwn(area.bytes[:], area.spans[:d.spans], d.write) != nil
 		d.answered.Advance()
 		d.answered.Wake()
 	}
 }
 
-func (a *staging) copyOwn(spans int, write bool) (ok bool) {
-	defer func() { ok = recover() == nil }()
-	bytes := a.bytes[:]
-	for _, span := range a.spans[:spans] {
+func copyOwn(bytes []byte, spans []Span, write bool) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = ErrNotMapped
+		}
+	}()
+	for _, span := range spans {
 		if own := unsafe.Slice((*byte)(Address(span.Address)), span.Size); write {
 			copy(own, bytes)
 		} else {
@@ -89,10 +93,10 @@ func (a *staging) copyOwn(spans int, write bool) (ok bool) {
 		}
 		bytes = bytes[span.Size:]
 	}
-	return
+	return nil
 }
 
-// Read fills dst from spans behind a door. They must hold len(dst) bytes and none may be empty.
+// Read fills dst from spans behind a door, which is nil for this process. They must hold len(dst) bytes and none may be empty.
 // It uses spans as scratch space.
 func (s *Segment) Read(d *Door, dst []byte, spans []Span) error {
 	return s.access(d, dst, spans, false)
@@ -104,6 +108,9 @@ func (s *Segment) Write(d *Door, src []byte, spans []Span) error {
 }
 
 func (s *Segment) access(d *Door, local []byte, spans []Span, write bool) error {
+	if d == nil {
+		return copyOwn(local, spans, write)
+	}
 	for len(local) > 0 {
 		moved, err := s.copySome(d, local, spans[:min(len(spans), maxSpans)], write)
 		if err != nil {

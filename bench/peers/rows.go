@@ -106,7 +106,7 @@ var (
 
 func allRows() []row {
 	var rows []row
-	for _, group := range []func() []row{nativeRows, goRows, scaleRows, checkingRows, hipRows} {
+	for _, group := range []func() []row{nativeRows, goroutineRows, goRows, scaleRows, checkingRows, hipRows} {
 		rows = append(rows, group()...)
 	}
 	return rows
@@ -152,6 +152,27 @@ func nativeRows() []row {
 		call("shmem", openSHMEM, "shmem_fetch_add_static", atomicAdd),
 		call("shmem", openSHMEM, "shmem_barrier_all", futexBarrier(2)),
 	}
+}
+
+// goroutineRows are for native ranks as goroutines. The peers' runs are those of nativeRows.
+func goroutineRows() []row {
+	const mode, schedules = "-mode goroutine", 1000
+	beside := func(name string, w workload, figure string) row {
+		return row{name: "goroutine/" + name, ours: w.with(mode).figure(figure), peers: w.figure(figure)}
+	}
+	launch := func(ranks int, name string) figure { return program("launch.c", ranks, "").with(mode).figure(name) }
+	var rows []row
+	for _, ranks := range []int{8, 64, 1024} {
+		rows = append(rows, beside(fmt.Sprint("launch/ranks=", ranks), program("launch.c", ranks, ""), wholeCommand))
+	}
+	explored := halo(4, 2).with(fmt.Sprint(mode, " -explore ", schedules))
+	return append(rows,
+		beside("halo/ranks=64", halo(64, 100), "halo_step"),
+		row{name: "goroutine/launch/ranks=16384/time", ours: launch(16_384, wholeCommand)},
+		row{name: "goroutine/launch/ranks=16384/memory_a_rank", ours: launch(16_384, peakResident), each: 16_384, unit: bytes},
+		row{name: "goroutine/launch/ranks=16000/time_over_1600", ours: launch(16_000, wholeCommand), over: launch(1600, wholeCommand), unit: times},
+		row{name: "goroutine/launch/ranks=16000/memory_over_1600", ours: launch(16_000, peakResident), over: launch(1600, peakResident), unit: times},
+		row{name: "goroutine/explore/schedules", ours: explored.figure(wholeCommand), each: schedules, unit: perSecond})
 }
 
 func goRows() []row {

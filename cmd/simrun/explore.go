@@ -63,6 +63,7 @@ func newExploration(p plan, run runner) *exploration {
 func (e *exploration) close() {
 	signal.Stop(e.signals)
 	close(e.signals)
+	e.plan.spec.Idle.Close()
 }
 
 // exploreSeeds reports the lowest seed that fails, however many run at once.

@@ -36,7 +36,7 @@ type invocation struct {
 	written     []clause // the command line
 	configFiles []string // named, and not yet read
 
-	processes             bool // -mode process, or something that only processes can do
+	mode                  string // empty unless given
 	perNode               int
 	version, explores     bool
 	noInput, mergesOutput bool
@@ -84,13 +84,6 @@ func jobFlags(flags *flag.FlagSet, v *invocation) {
 	for _, alias := range []string{"n", "np", "c"} {
 		flags.Func(alias, "", ranks)
 	}
-	flags.Func("mode", "run a Go program's ranks in this `MODE`: goroutine (the default) or process", func(mode string) error {
-		if mode != "goroutine" && mode != "process" {
-			return errors.New("the modes are goroutine and process")
-		}
-		v.processes = mode == "process"
-		return nil
-	})
 	flags.Func("nodes", "pretend that the ranks are spread over `N` nodes", func(text string) (err error) {
 		v.config.Nodes, err = positive(text, "node")
 		return err

@@ -41,7 +41,7 @@ func (v *invocation) checkDebugger() (err error) {
 	if v.debugger.rank >= v.config.Size {
 		return fmt.Errorf("-gdb %d: the job's ranks are 0 to %d", v.debugger.rank, v.config.Size-1)
 	}
-	v.kit.Debug, v.config.Processes = true, true
+	v.kit.Debug = true
 	v.debugger.path, err = gdb.Find()
 	return err
 }

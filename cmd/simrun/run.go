@@ -76,10 +76,7 @@ func (v *invocation) prepare() error {
 	}
 	first := v.parts[0]
 	v.config.Program, v.config.Args = first.command[0], first.command[1:]
-	// One process can neither run two programs nor tell whose line it prints.
-	v.config.Processes = v.processes || len(v.parts) > 1 || v.spec.TellsRanksApart() ||
-		v.config.Size > job.MaxProcesses && !toolchain.IsGo(first.program())
-	if err := v.config.Validate(); err != nil {
+	if err := v.checkSize(); err != nil {
 		return err
 	}
 
@@ -92,12 +89,14 @@ func (v *invocation) prepare() error {
 		return err
 	}
 	for _, p := range v.parts {
-		command, isGo, err := v.command(p)
+		program, err := v.program(p)
+		if err == nil && !program.Go {
+			err = v.chooseMode(program)
+		}
 		if err != nil {
 			return err
 		}
-		v.spec.Commands = append(v.spec.Commands, command)
-		v.config.Processes = v.config.Processes || !isGo
+		v.spec.Commands = append(v.spec.Commands, v.command(p, program))
 	}
 	v.spec.Stdin, v.spec.Stdout, v.spec.Stderr, v.spec.Foreground = os.Stdin, os.Stdout, os.Stderr, true
 	if v.noInput {
@@ -110,33 +109,34 @@ func (v *invocation) prepare() error {
 	v.spec.Resolve = func(asked job.Command) (launch.Command, error) {
 		building.Lock()
 		defer building.Unlock()
-		command, _, err := v.command(&part{
-			command: append([]string{asked.Program}, asked.Args...), count: asked.Count,
-			dir: cmp.Or(asked.Dir, first.dir), env: asked.Env,
-		})
-		return command, err
+		p := &part{command: append([]string{asked.Program}, asked.Args...), count: asked.Count, dir: cmp.Or(asked.Dir, first.dir), env: asked.Env}
+		program, err := v.program(p)
+		if err != nil {
+			return launch.Command{}, err
+		}
+		return v.command(p, program), nil
 	}
 	v.attachDebugger()
 	return v.config.Validate()
 }
 
-// command builds or finds a part's program.
-func (v *invocation) command(p *part) (command launch.Command, isGo bool, err error) {
+// program builds or finds a part's.
+func (v *invocation) program(p *part) (*toolchain.Program, error) {
 	words, env := slices.Clone(p.command), slices.Concat(v.env, p.env)
 	words[0] = p.program()
 	if p.dir != "" {
 		dir, err := filepath.Abs(p.dir)
 		if err != nil {
-			return command, false, err
+			return nil, err
 		}
 		env = append(env, "PWD="+dir)
 	}
-	program, err := v.kit.Prepare(words, env)
-	if err != nil {
-		return command, false, err
-	}
+	return v.kit.Prepare(words, env)
+}
+
+func (v *invocation) command(p *part, program *toolchain.Program) launch.Command {
 	if v.spec.Log != nil {
 		v.spec.Log("%s is %s, with %q", p.command[0], program.Path, program.Env)
 	}
-	return launch.Command{Path: program.Path, Args: program.Args, Env: program.Env, Dir: p.dir, Count: p.count}, program.Go, nil
+	return launch.Command{Path: program.Path, Args: program.Args, Env: program.Env, Dir: p.dir, Count: p.count}
 }

@@ -21,8 +21,8 @@ var ofTheProcess = map[string][]string{
 		"names",  // copies of C's constant strings
 	},
 	"core/bridge": {
-		"HelperTrampoline", "LastCrossing", "Prover", "Signals", "Trampoline", // the ways out of Go
-		"RaceHooks", "flush", "heapHooks", "locator", "moduleFinder", "unwinder", // C's helpers
+		"HelperTrampoline", "LastCrossing", "NewGuestProver", "Prover", "Signals", "Trampoline", // the ways out of Go
+		"RaceHooks", "flush", "heapHooks", "locator", "moduleFinder", "unwinder", "unwindings", // C's helpers
 		"callers", "executable", "mainHasLeft", // the process's threads and its file
 		"parent", // the launcher's work, in a process that was started alone
 	},

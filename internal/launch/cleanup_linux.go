@@ -48,6 +48,6 @@ func (r *run) cleanUp() {
 		_, _ = fmt.Fprintln(stderr.to, "simrun: warning: a rank left a child process running, which was killed")
 	}
 	if r.failure == nil && !r.joined {
-		neverJoined(stderr.to, "The program did not initialize MPI or SHMEM through simrun, so each copy of it ran alone.")
+		neverJoined(stderr.to, ranAlone)
 	}
 }

@@ -2,18 +2,12 @@ package launch
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
-	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/source"
 	"golang.org/x/sys/unix"
 )
 
@@ -41,58 +35,14 @@ func newCrashLog() (*crashLog, error) {
 
 func (c *crashLog) close() { _ = c.file.Close() }
 
-// explain adds a rank's backtrace to its failure, if it left one.
-func (c *crashLog) explain(f *job.Failure, rank rank) *job.Failure {
-	places, badAddress := c.read(rank.id)
-	if side, found := hotCall(places); found && badAddress != 0 {
-		side.Who = rank.name
-		return &job.Failure{Status: finding.Misuse.Status(), Finding: fault.BadPointer(badAddress).Finding(side)}
-	}
-	frames := source.Frames(strings.Join(places, source.Separator))
-	if len(frames) > 0 && frames[0].Function == "f_end" { // of the Fortran face, which stores the error code
-		advise(f, "The call could not store its error code. Its last argument, ierror, may be missing: use the mpi module to have the compiler check.")
-	}
-	for depth, frame := range frames {
-		// Frame 0 is the fault, not a call. Folding its caller into it would hide the recursion.
-		if recursion := depth > 1 && frame == frames[depth-1]; !recursion {
-			f.Finding.Sides = append(f.Finding.Sides, finding.Side{Who: fmt.Sprint("#", depth), What: cmp.Or(frame.Function, "?"), Where: frame.Where})
-		}
-	}
-	return f
-}
-
-func (c *crashLog) read(id job.ID) (places []string, badAddress uintptr) {
+func (c *crashLog) read(id job.ID) (ending Ending) {
 	mark := strings.TrimPrefix(job.Environment(id, segmentFD), job.Variable+"=") + " "
 	for lines := bufio.NewScanner(io.NewSectionReader(c.file, 0, maxCrashLog)); lines.Scan(); {
 		if place, ours := strings.CutPrefix(lines.Text(), mark); ours {
-			if _, err := fmt.Sscanf(place, "at %v", &badAddress); err != nil {
-				places = append(places, place)
+			if _, err := fmt.Sscanf(place, "at %v", &ending.BadAddress); err != nil {
+				ending.Places = append(ending.Places, place)
 			}
 		}
 	}
-	return places, badAddress
-}
-
-// hotCall gives the user's call, if a stack ends in a face's own code, or in a copy that it asked of libc.
-func hotCall(places []string) (side finding.Side, found bool) {
-	in := func(library string) bool {
-		return len(places) > 0 && strings.Contains(filepath.Base(places[0]), library)
-	}
-	if in("libc.so") {
-		places = places[1:]
-	}
-	if !in("libmpi_abi.so") && !in("libsimrun_shmem.so") {
-		return side, false
-	}
-	faces, call := filepath.Dir(places[0]), regexp.MustCompile(`^(?:rest_of_|P|p)?((?:MPI|shmem)_\w+)`)
-	for i, place := range places {
-		if filepath.Dir(place) != faces {
-			side = side.At(source.Frames(strings.Join(places[i:], source.Separator)))
-			break
-		}
-		if name := call.FindStringSubmatch(source.Frames(place)[0].Function); name != nil && side.What == "" {
-			side.What = name[1]
-		}
-	}
-	return side, side.What != ""
+	return ending
 }

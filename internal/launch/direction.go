@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/search"
@@ -50,9 +49,8 @@ func readTrace(file *os.File, trace *search.Trace) (found bool) {
 	return found
 }
 
-func (r *Request) takePlan() error {
-	syscall.CloseOnExec(directionFD)
-	file := os.NewFile(directionFD, "simrun")
+func (r *Request) takePlan(file *os.File) error {
+	r.direction = file
 	var plan search.Plan
 	if err := fromStart(file).Decode(&plan); err != nil {
 		return errors.New("the program has closed a descriptor that simrun gave it")

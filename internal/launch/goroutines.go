@@ -2,71 +2,22 @@ package launch
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"os/signal"
 	"runtime"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
 
-const (
-	requestVariable = "SIMRUN_GOROUTINES"
-	answerFD        = 3
-	wholeProgram    = "the program"
-)
+const wholeProgram = "the program"
 
-// A Request is what simrun asks of a Go program whose ranks are goroutines.
-type Request struct {
-	Config  job.Config
-	Timeout time.Duration
-
-	answers *json.Encoder // one *job.Failure each; the first is nil, and says that the request was read
-}
-
-// Requested returns what simrun has asked of this process, or nil if it has asked nothing.
-func Requested() (*Request, error) { return requested() }
-
-var requested = sync.OnceValues(func() (*Request, error) {
-	text := os.Getenv(requestVariable)
-	if text == "" {
-		return nil, nil
-	}
-	r := new(Request)
-	if err := json.Unmarshal([]byte(text), r); err != nil {
-		return nil, fmt.Errorf("%s is %q, which this build of simrun did not set", requestVariable, text)
-	}
-	// The request is for this process, not for those it starts.
-	syscall.CloseOnExec(answerFD)
-	if err := os.Unsetenv(requestVariable); err != nil {
-		return nil, err
-	}
-	if r.Config.Directed || r.Config.Noted {
-		if err := r.takePlan(); err != nil {
-			return nil, err
-		}
-	}
-	r.answers = json.NewEncoder(os.NewFile(answerFD, "simrun"))
-	return r, r.answers.Encode(nil)
-})
-
-// Exit hands a job's failure to simrun, which prints it, and exits with its status.
-func (r *Request) Exit(f *job.Failure) {
-	_ = r.answers.Encode(f) // it fails only if simrun is gone
-	os.Exit(f.Status)
-}
-
-// Goroutines runs the spec's one command, a Go program, as one process that holds all the ranks. It
-// returns the job's failure, or nil.
+// Goroutines runs the spec's one command as one process that holds all the ranks. It returns the job's failure, or nil.
 func Goroutines(config job.Config, spec Spec) *job.Failure {
-	runtime.LockOSThread() // the process is tied to the thread that starts it
-	defer runtime.UnlockOSThread()
 	var signals chan os.Signal
 	if spec.Foreground {
 		signals = catch()
@@ -81,60 +32,78 @@ func Goroutines(config job.Config, spec Spec) *job.Failure {
 		}
 		defer func() { _ = direction.Close() }()
 	}
-	cmd, answers, err := startProgram(config, spec, direction)
-	if err != nil {
-		return failure(StatusCannotStart, "cannot start %s: %v", spec.Commands[0].Args[0], err)
+	request := Request{Config: config, Timeout: spec.Timeout, Repeats: spec.Idle != nil && len(spec.Files) == 0}
+	h := spec.Idle.reuse(request, spec, direction)
+	if h == nil {
+		var err error
+		if h, err = startHolder(request, spec, direction); err != nil {
+			return failure(StatusCannotStart, "cannot start %s: %v", spec.Commands[0].Args[0], err)
+		}
 	}
-	defer func() { _ = answers.Close() }()
-	spec.log("started %d goroutine ranks in process %d", config.Size, cmd.Process.Pid)
+	spec.log("started %d goroutine ranks in process %d", config.Size, h.cmd.Process.Pid)
 
-	var joined bool
-	var reported *job.Failure
+	var answered answer
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		var reading sync.WaitGroup
-		reading.Go(func() { joined, reported = readAnswers(answers) })
-		_ = cmd.Wait()                                         // the status is in ProcessState
-		_ = answers.SetReadDeadline(time.Now().Add(exitGrace)) // a child of the program may hold the pipe
-		reading.Wait()
+		if answered = h.readAnswers(); !answered.stays {
+			<-h.exited
+		}
 	}()
-	stopped := watchProgram(cmd.Process, spec, signals, ended)
+	stopped := watchProgram(h.cmd.Process, spec, signals, ended)
+	if answered.stays && stopped == nil {
+		spec.Idle.keep(h)
+	} else {
+		h.close()
+	}
+	succeeded := answered.stays || h.cmd.ProcessState.Success()
 	if spec.Witness != nil {
-		spec.Witness.Exited(wholeProgram, cmd.ProcessState.Success(), stopped != nil || reported != nil, 0)
+		spec.Witness.Exited(wholeProgram, succeeded, stopped != nil || answered.failure != nil, 0)
 	}
 
 	traced := direction != nil && readTrace(direction, &config.Director.Trace)
 	switch {
 	case stopped != nil:
 		return stopped
-	case reported != nil:
-		return reported
-	case !cmd.ProcessState.Success():
-		return memory.died(wholeProgram, cmd.ProcessState.Sys().(syscall.WaitStatus))
+	case answered.failure != nil:
+		return answered.failure
+	case !succeeded:
+		return memory.died(wholeProgram, h.cmd.ProcessState.Sys().(syscall.WaitStatus))
 	case config.Directed && !traced:
 		return undirected()
-	case !joined:
+	case !answered.joined:
 		neverJoined(spec.Stderr, "The program ran once, and did not call sim.Run.")
 	}
 	return nil
 }
 
-func startProgram(config job.Config, spec Spec, direction *os.File) (*exec.Cmd, *os.File, error) {
-	request, err := json.Marshal(Request{Config: config, Timeout: spec.Timeout})
+// A holder is a process whose ranks are goroutines.
+type holder struct {
+	cmd     *exec.Cmd
+	line    *os.File // for answers, and for requests after the first
+	answers *json.Decoder
+	exited  chan struct{}
+}
+
+func startHolder(request Request, spec Spec, direction *os.File) (*holder, error) {
+	text, err := json.Marshal(request)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	answers, theirs, err := os.Pipe()
+	connect := os.Pipe
+	if request.Repeats {
+		connect = socketPair
+	}
+	line, theirs, err := connect()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer func() { _ = theirs.Close() }()
 	command, files := spec.Commands[0], make([]*os.File, FirstFile-answerFD)
 	files[0], files[directionFD-answerFD] = theirs, direction
 	cmd := &exec.Cmd{
 		Path: command.Path, Args: command.Args, Dir: command.Dir,
-		Env:    append(environment(command.Env, job.Variable), requestVariable+"="+string(request)),
+		Env:    append(environment(command.Env, job.Variable), requestVariable+"="+string(text)),
 		Stdout: spec.Stdout, Stderr: spec.Stderr, ExtraFiles: append(files, spec.Files...),
 		SysProcAttr: tiedToLauncher(), WaitDelay: exitGrace,
 	}
@@ -144,18 +113,43 @@ func startProgram(config job.Config, spec Spec, direction *os.File) (*exec.Cmd, 
 	if spec.Stdin != nil {
 		cmd.Stdin = spec.Stdin
 	}
-	if err := cmd.Start(); err != nil {
-		_ = answers.Close()
-		return nil, nil, err
+	h, started := &holder{cmd: cmd, line: line, answers: json.NewDecoder(line), exited: make(chan struct{})}, make(chan error)
+	go h.attend(started)
+	if err := <-started; err != nil {
+		_ = line.Close()
+		return nil, err
 	}
-	return cmd, answers, nil
+	return h, nil
 }
 
-func readAnswers(answers io.Reader) (joined bool, reported *job.Failure) {
-	for decoder := json.NewDecoder(answers); decoder.Decode(&reported) == nil; {
-		joined = true
+func (h *holder) attend(started chan<- error) {
+	runtime.LockOSThread() // the process is tied to the thread that starts it
+	defer runtime.UnlockOSThread()
+	defer close(h.exited)
+	err := h.cmd.Start()
+	if started <- err; err == nil {
+		_ = h.cmd.Wait()                                      // the status is in ProcessState
+		_ = h.line.SetReadDeadline(time.Now().Add(exitGrace)) // a child of the program may hold the other end
 	}
-	return joined, reported
+}
+
+func (h *holder) close() {
+	_ = h.cmd.Process.Kill() // it has ended, as a rule
+	<-h.exited
+	_ = h.line.Close()
+}
+
+// An answer is all that a holder has said of one job.
+type answer struct {
+	joined, stays bool
+	failure       *job.Failure
+}
+
+func (h *holder) readAnswers() (a answer) {
+	for !a.stays && h.answers.Decode(&a.failure) == nil {
+		a.joined, a.stays = true, a.joined && a.failure == nil
+	}
+	return a
 }
 
 // watchProgram returns once the program has ended. If it had to be stopped, the result says why.

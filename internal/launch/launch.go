@@ -67,6 +67,8 @@ type Spec struct {
 	Brief bool
 	// Resolve, if set, readies a program that a rank spawns. By default it is looked for on the path.
 	Resolve func(job.Command) (Command, error)
+	// Idle, if set, lets the process of native goroutine ranks serve one job after another.
+	Idle *Idle
 	// Cancel, when closed, ends the job at once, without a finding.
 	Cancel <-chan struct{}
 	// Foreground is for the simrun command: it takes this process's signals, and adopts every
@@ -128,6 +130,8 @@ func after(limit, grace time.Duration) <-chan time.Time {
 	}
 	return time.After(limit + grace)
 }
+
+const ranAlone = "The program did not initialize MPI or SHMEM through simrun, so each copy of it ran alone."
 
 // neverJoined warns of a program that may have taken itself for a whole job, once for each rank.
 func neverJoined(stderr io.Writer, advice string) {

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"os/signal"
 	"runtime"
@@ -262,38 +261,17 @@ func (r *run) exited(pid int, status syscall.WaitStatus, cpu time.Duration) {
 	case r.failure != nil:
 	case recorded != nil: // the rank has left because the job ended
 		r.end(recorded, exitGrace)
-	case status.Signaled():
-		r.end(r.crashes.explain(r.memory.died(rank.name, status), rank), exitGrace)
-	case status.ExitStatus() != 0 && state == job.Finalized:
-		r.lateStatus = cmp.Or(r.lateStatus, r.withReturned(r.memory.died(rank.name, status), rank))
-	case status.ExitStatus() != 0:
-		f := r.crashes.explain(r.memory.died(rank.name, status), rank)
-		if state == job.Joined {
-			f.Finding.Headline += ", without finalizing"
+	case status != 0 || state == job.Joined:
+		ending := r.crashes.read(rank.id)
+		ending.Status = status
+		f, late := r.memory.died(rank.name, status), false
+		if r.guarded(func() { f, late = judgeExit(r.job, rank.id, ending, r.memory) }); late {
+			r.lateStatus = cmp.Or(r.lateStatus, f)
+		} else {
+			r.end(f, exitGrace)
 		}
-		r.end(r.withReturned(f, rank), exitGrace)
-	case state == job.Joined:
-		r.end(unfinalized(rank.name), exitGrace)
 	}
 	r.guarded(func() { r.job.Gone(rank.id) })
-}
-
-func (r *run) withReturned(f *job.Failure, rank rank) *job.Failure {
-	r.guarded(func() { r.job.AddReturned(f.Finding, rank.id) })
-	return f
-}
-
-func unfinalized(who string) *job.Failure {
-	f := failure(finding.Misuse.Status(), "%s exited without finalizing", who)
-	f.Finding.Kind, f.Finding.Check = finding.Misuse, "finalize"
-	return advise(f, "Every rank must call MPI_Finalize or shmem_finalize before it exits. To stop the whole job, call MPI_Abort.")
-}
-
-func outputFailure(err error) *job.Failure {
-	if errors.Is(err, syscall.EPIPE) {
-		return failure(signalStatus(syscall.SIGPIPE), "the job was stopped because its output was closed")
-	}
-	return failure(1, "cannot write the job's output: %v", err)
 }
 
 func (r *run) signalled(s syscall.Signal) {

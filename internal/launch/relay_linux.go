@@ -13,9 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// promptDelay is how many milliseconds of silence make an unfinished line a prompt, to be shown.
-const promptDelay = 100
-
 // maxLastRounds is enough to empty the pipes of the largest job.
 const maxLastRounds = 1024
 
@@ -57,12 +54,6 @@ func newRelay(stdout, stderr io.Writer) (*relay, error) {
 	}
 	go r.run()
 	return r, nil
-}
-
-func sameFile(a, b *os.File) bool {
-	infoA, errA := a.Stat()
-	infoB, errB := b.Stat()
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func (r *relay) watch(fd int) error {
@@ -115,7 +106,7 @@ func (r *relay) run() {
 		if abandoned {
 			timeout = 0
 		} else if r.stdout.held+r.stderr.held > 0 && (r.prompts || open <= filesPerRank) {
-			timeout = promptDelay
+			timeout = int(promptDelay.Milliseconds())
 		}
 		n, _ := unix.EpollWait(r.poller, events, timeout) // -1 when interrupted
 		for _, event := range events[:max(n, 0)] {

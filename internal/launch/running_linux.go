@@ -8,12 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/source"
 	"golang.org/x/sys/unix"
 )
 
@@ -23,20 +21,15 @@ const stackRequest = -0x5352
 
 // addRunning says where some of the ranks are that run their own code when the time is up.
 func (r *run) addRunning(f *finding.Finding) {
-	const maxAsked, maxShown, patience = 64, 4, 200 * time.Millisecond
+	const maxAsked, patience = 64, 200 * time.Millisecond
 	asked := slices.Sorted(maps.Keys(r.ranks))
 	asked = slices.DeleteFunc(asked[:min(len(asked), maxAsked)], func(pid int) bool { return !requestStack(pid) })
 	if len(asked) > 0 {
 		time.Sleep(patience)
 	}
-	var shown []finding.Side
+	var shown running
 	for _, pid := range asked {
-		places, _ := r.crashes.read(r.ranks[pid].id)
-		side := finding.Side{Who: r.ranks[pid].name, What: "is running here"}.At(source.Frames(strings.Join(places, source.Separator)))
-		hasOwnCode := slices.ContainsFunc(side.Stack, func(f finding.Frame) bool { return !f.System })
-		if len(places) > 0 && hasOwnCode && len(shown) < maxShown && !slices.ContainsFunc(shown, side.SamePlace) {
-			shown = append(shown, side)
-		}
+		shown.add(r.ranks[pid].name, r.crashes.read(r.ranks[pid].id).Places)
 	}
 	f.Sides = append(f.Sides, shown...)
 }

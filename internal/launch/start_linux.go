@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -22,31 +21,10 @@ type rank struct {
 	reads   bool // gets the standard input
 }
 
-// A place is a rank's position in its world and on its pretend node.
-type place struct{ rank, size, localRank, localSize int }
-
-// placeVariables hold each field of a place: simrun's own names, then MPICH's and Open MPI's.
-var placeVariables = [...][]string{
-	{"SIMRUN_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK"},
-	{"SIMRUN_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE"},
-	{"MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK"},
-	{"MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"},
-}
-
-func (p place) settings() []string {
-	var settings []string
-	for i, value := range [...]int{p.rank, p.size, p.localRank, p.localSize} {
-		for _, name := range placeVariables[i] {
-			settings = append(settings, name+"="+strconv.Itoa(value))
-		}
-	}
-	return settings
-}
-
 // plan lists the ranks of a world, none of which has started.
 func (r *run) plan(w job.World, commands []Command, first bool) []rank {
 	own := append(slices.Concat(placeVariables[:]...), job.Variable, crashVariable, job.LifelineVariable)
-	ranks, onNode, program := make([]rank, 0, w.Size()), map[int]int{}, -1
+	ranks, placed, program := make([]rank, 0, w.Size()), places(r.job, w), -1
 	for i := range commands {
 		env := append(environment(commands[i].Env, own...), r.crashes.setting, r.family.setting)
 		env = withWaitPolicy(env, int(r.job.Waits.Ranks.Load()), int(r.job.Waits.Cores))
@@ -57,15 +35,8 @@ func (r *run) plan(w job.World, commands []Command, first bool) []rank {
 			number := len(ranks)
 			id := w.ID(number)
 			r.job.SetCommand(id, program)
-			ranks = append(ranks, rank{
-				id: id, name: r.job.Name(id), command: &commands[i], env: env, reads: first && number == 0,
-				place: place{rank: number, size: w.Size(), localRank: onNode[r.job.Node(id)]},
-			})
-			onNode[r.job.Node(id)]++
+			ranks = append(ranks, rank{id: id, name: r.job.Name(id), command: &commands[i], env: env, reads: first && number == 0, place: placed[number]})
 		}
-	}
-	for i := range ranks {
-		ranks[i].place.localSize = onNode[r.job.Node(ranks[i].id)]
 	}
 	return ranks
 }

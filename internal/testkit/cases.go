@@ -18,8 +18,8 @@ import (
 // caseTimeout makes a case that hangs say where its ranks are. It does not count the build.
 const caseTimeout = "120s"
 
-// RunCases runs each case file at or below a path as a parallel subtest, with any further flags. A
-// case is a program whose comments (//, ! or #) hold lines such as these:
+// RunCases runs each case file at or below a path as a parallel subtest, with any further flags, and one
+// in C, C++ or Fortran in both modes unless it names one. A case is a program whose comments (//, ! or #) hold lines such as these:
 //
 //	pes: 4          the number of ranks
 //	flags: -x y     further flags (optional)
@@ -43,7 +43,11 @@ func RunCases(t *testing.T, path string, flags ...string) {
 			found = true
 			t.Run(entry.Name(), func(t *testing.T) {
 				t.Parallel()
-				c.run(t, flags)
+				if strings.Contains(c.text, "-mode ") || slices.Contains(flags, "-mode") {
+					c.run(t, flags)
+				} else {
+					inBothModes(t, file, func(t *testing.T) { c.run(t, flags) })
+				}
 			})
 		}
 		return err

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// RunMistakes runs a program with 2 ranks, once for each of its lines that has MISTAKE and a comment. The
+// RunMistakes runs a program with 2 ranks in both modes, once for each of its lines that has MISTAKE and a comment. The
 // program is given the line's number. What it reports must hold the comment and name the line, and the exit
 // status must be that of a finding unless the report is a warning.
 func RunMistakes(t *testing.T, file string) {
@@ -31,10 +31,12 @@ func RunMistakes(t *testing.T, file string) {
 			if match[1] != "" {
 				status = 0
 			}
-			result, place := Run(t, "-pes", "2", program, strconv.Itoa(i+1)), fmt.Sprintf("%s:%d\n", filepath.Base(file), i+1)
-			if result.Status != status || !strings.Contains(result.Stderr, match[2]) || !strings.Contains(result.Stderr, place) {
-				t.Error(result)
-			}
+			inBothModes(t, file, func(t *testing.T) {
+				result, place := Run(t, "-pes", "2", program, strconv.Itoa(i+1)), fmt.Sprintf("%s:%d\n", filepath.Base(file), i+1)
+				if result.Status != status || !strings.Contains(result.Stderr, match[2]) || !strings.Contains(result.Stderr, place) {
+					t.Error(result)
+				}
+			})
 		})
 	}
 }

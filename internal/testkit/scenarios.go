@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// Scenarios runs a subtest for each scenario of a source file. A scenario is a name that follows "<- "
+// Scenarios runs a subtest for each scenario of a source file, in both modes. A scenario is a name that follows "<- "
 // in the comments of some lines. The program takes that name as its argument, and commits a fault at
 // those lines unless "fixed" follows. require checks that a result names all the lines.
 func Scenarios(t *testing.T, file string, test func(t *testing.T, name string, require func(Result))) {
@@ -28,13 +28,15 @@ func Scenarios(t *testing.T, file string, test func(t *testing.T, name string, r
 	for _, name := range slices.Sorted(maps.Keys(lines)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, name, func(result Result) {
-				t.Helper()
-				for _, line := range lines[name] {
-					if !result.namesLine(file, line) {
-						t.Errorf("line %d is not named\n%v", line, result)
+			inBothModes(t, file, func(t *testing.T) {
+				test(t, name, func(result Result) {
+					t.Helper()
+					for _, line := range lines[name] {
+						if !result.namesLine(file, line) {
+							t.Errorf("line %d is not named\n%v", line, result)
+						}
 					}
-				}
+				})
 			})
 		})
 	}

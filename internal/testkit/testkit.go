@@ -92,7 +92,11 @@ func Root(t testing.TB) string { return mustBuild(t).root }
 
 // Env holds the settings that point simrun at the tests' own cache and hide the user's defaults.
 func Env(t testing.TB) []string {
-	return []string{"SIMRUN_CACHE=" + mustBuild(t).cache, "SIMRUN_FLAGS=", "SIMRUN_CFLAGS=", "MPIEXEC_TIMEOUT="}
+	flags := ""
+	if asGoroutines(t) {
+		flags = "-mode goroutine"
+	}
+	return []string{"SIMRUN_CACHE=" + mustBuild(t).cache, "SIMRUN_FLAGS=" + flags, "SIMRUN_CFLAGS=", "MPIEXEC_TIMEOUT="}
 }
 
 // Command prepares a run of simrun, for a test that sets its folder, input or environment.
@@ -150,7 +154,11 @@ func Wait(t testing.TB, cmd *exec.Cmd) Result {
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
 	}
-	return Result{cmd.ProcessState.ExitCode(), stdout.String(), buildNotice.ReplaceAllString(stderr.String(), "")}
+	result := Result{cmd.ProcessState.ExitCode(), stdout.String(), buildNotice.ReplaceAllString(stderr.String(), "")}
+	if asGoroutines(t) {
+		result.Stderr = modeNotice.ReplaceAllString(result.Stderr, "")
+	}
+	return result
 }
 
 // Run runs simrun to its end.

@@ -76,7 +76,7 @@ func inspectLinks(p *Program, path string) error {
 		inherited, loadsMore = append(inherited, links.rpath...), loadsMore || links.opensMore || queue[i] == ""
 		p.StaticTLS += links.staticTLS
 		for _, soname := range links.needed {
-			stem, _, _ := strings.Cut(soname, ".so")
+			stem := stemOf(soname)
 			at := slices.IndexFunc(libraries, func(l *Library) bool { return slices.Contains(l.Sonames, soname) })
 			switch {
 			case seen[soname] || slices.Contains(systemStems, stem):

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"os"
 	"slices"
 	"strings"
 )
@@ -30,13 +29,7 @@ func preloadHeap(k *Kit, p *Program) error {
 		return nil
 	}
 	p.Use(heapLibrary)
-	earlier := os.Getenv("LD_PRELOAD")
-	for _, setting := range p.Env {
-		if value, ok := strings.CutPrefix(setting, "LD_PRELOAD="); ok {
-			earlier = value
-		}
-	}
 	// It goes by its name alone, since the list cannot hold a path with a space.
-	p.Env = append(p.Env, "LD_PRELOAD="+strings.TrimPrefix(earlier+":"+heapLibrary.Sonames[0], ":"))
+	p.Env = append(p.Env, "LD_PRELOAD="+strings.TrimPrefix(p.setting("LD_PRELOAD")+":"+heapLibrary.Sonames[0], ":"))
 	return nil
 }

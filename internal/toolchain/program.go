@@ -30,15 +30,19 @@ func (p *Program) Use(used ...*Library) {
 	}
 }
 
-// PrependPath puts folders at the front of a search path in the program's environment.
-func (p *Program) PrependPath(variable string, folders ...string) {
-	rest := os.Getenv(variable)
-	for _, setting := range p.Env {
+// setting is the value of a variable in the program's environment.
+func (p *Program) setting(variable string) string {
+	for _, setting := range slices.Backward(p.Env) {
 		if value, ok := strings.CutPrefix(setting, variable+"="); ok {
-			rest = value
+			return value
 		}
 	}
-	if rest != "" {
+	return os.Getenv(variable)
+}
+
+// PrependPath puts folders at the front of a search path in the program's environment.
+func (p *Program) PrependPath(variable string, folders ...string) {
+	if rest := p.setting(variable); rest != "" {
 		folders = append(slices.Clone(folders), rest)
 	}
 	p.Env = append(p.Env, variable+"="+strings.Join(folders, ":"))

@@ -47,6 +47,7 @@ const ( //c:heap
 // A Free is the end of a watched block.
 type Free struct { //c:heap heap_free
 	block   Block
+	Thread  uintptr
 	resized bool
 	depth   uint32
 	callers [32]uintptr

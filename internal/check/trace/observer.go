@@ -133,7 +133,7 @@ func (o *observer) entered(call int) {
 }
 
 func (o *observer) cpuTime() int64 {
-	if !o.rank.Job.Config.Processes && o.rank.Threaded() { // the clock is that of one goroutine's thread
+	if !o.rank.Job.Config.Processes && !o.rank.Guest && o.rank.Threaded() { // the clock is that of one goroutine's thread
 		o.clock.known = false
 	}
 	o.record.wallClock = !o.clock.known

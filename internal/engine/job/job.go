@@ -24,9 +24,10 @@ import (
 
 // Limits on the ranks of one job, spawned ones included.
 const (
-	MaxProcesses  = 4096
-	MaxGoroutines = 1 << 20
-	MaxChecked    = 4096 // for races, where each rank has a clock with entries for all
+	MaxProcesses        = 4096
+	MaxGoroutines       = 1 << 20
+	MaxNativeGoroutines = 32000 // each takes two mappings, of which Linux allows 65,530 by default
+	MaxChecked          = 4096  // for races, where each rank has a clock with entries for all
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.

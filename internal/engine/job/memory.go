@@ -72,12 +72,19 @@ func (r *Rank) Reach(place Place) (p unsafe.Pointer, ok bool) {
 
 // ReadPrivate fills dst from spans of another process's exposed memory.
 func (r *Rank) ReadPrivate(owner ID, dst []byte, spans []shm.Span) error {
-	return r.accessed(owner, r.Job.Segment.Read(&r.Job.record(owner).door, dst, spans))
+	return r.accessed(owner, r.Job.Segment.Read(r.Job.door(owner), dst, spans))
 }
 
 // WritePrivate is the reverse of ReadPrivate.
 func (r *Rank) WritePrivate(owner ID, src []byte, spans []shm.Span) error {
-	return r.accessed(owner, r.Job.Segment.Write(&r.Job.record(owner).door, src, spans))
+	return r.accessed(owner, r.Job.Segment.Write(r.Job.door(owner), src, spans))
+}
+
+func (j *Job) door(owner ID) *shm.Door {
+	if !j.Config.Processes {
+		return nil
+	}
+	return &j.record(owner).door
 }
 
 func (r *Rank) accessed(owner ID, err error) error {

@@ -40,6 +40,8 @@ type Rank struct {
 	Face    Face
 	Process Process
 	Prover  Prover
+	// Guest is set for a native rank that is a goroutine. It has one thread, whatever level it asks for.
+	Guest bool
 	// Clocks is nil unless the job looks for races.
 	Clocks Clocks
 

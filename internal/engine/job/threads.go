@@ -4,7 +4,7 @@ import "runtime"
 
 // AllowThreads lets several threads make calls from now on. Only one may have made any so far.
 func (r *Rank) AllowThreads() {
-	r.pace.Several = true
+	r.pace.Several = !r.Guest
 	if !r.threaded {
 		r.mutex.Lock()
 		r.threaded = true
@@ -14,7 +14,7 @@ func (r *Rank) AllowThreads() {
 // AllowAnyThread is AllowThreads for threads that come and go unannounced (MPI_THREAD_MULTIPLE).
 func (r *Rank) AllowAnyThread() {
 	r.AllowThreads()
-	r.multiple = true
+	r.multiple = !r.Guest
 	r.Job.allowParallel(anyThreads)
 }
 

@@ -184,7 +184,7 @@ func (c *copies) movePublic(list *regionList, data []byte, address uintptr, writ
 // moveUncopied is for a window at MPI_BOTTOM, and for a transfer outside a window that has been forgiven.
 func (c *copies) moveUncopied(owner job.ID, data []byte, address uintptr, write bool) error {
 	switch spans := []shm.Span{{Address: address, Size: len(data)}}; {
-	case !c.rank.Job.Config.Processes:
+	case !c.rank.Job.Config.Processes && !c.rank.Guest:
 		return fault.New(fault.RMARange, "a transfer reaches memory that is no longer attached to %s", c.Window)
 	case write:
 		return c.rank.WritePrivate(owner, data, spans)

@@ -10,7 +10,8 @@ import (
 // A Pace is what a rank has learnt about sharing the machine's cores. A face that waits in C
 // follows it too.
 type Pace struct { //c:wait
-	Several        bool  // the program may make calls from several threads
+	Several        bool // the program may make calls from several threads
+	IsGoroutine    bool
 	core           int32 // the one that it last moved to
 	skips, penalty int32 // waits that will not yield, and how many the last slow yield caused
 	cores          int64
@@ -64,7 +65,7 @@ func (s *System) NextPoll(last time.Duration) time.Duration {
 
 // NewPace is for a rank whose world's rank 0 prefers firstCore. C stops waiting while inbox is not 0.
 func (s *System) NewPace(firstCore, rank int, inbox *shm.Word) Pace {
-	return Pace{core: -1, cores: s.Cores, rank: int64(rank), job: s.Status, inbox: inbox, firstCore: firstCore}
+	return Pace{IsGoroutine: !s.Processes, core: -1, cores: s.Cores, rank: int64(rank), job: s.Status, inbox: inbox, firstCore: firstCore}
 }
 
 // Crowded reports whether ranks outnumber cores.

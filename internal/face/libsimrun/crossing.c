@@ -98,7 +98,7 @@ static __attribute__((noinline)) uint64_t call_with_care(int api, int function, 
     if (!simrun_thread.known) welcome();
     stack_t stack;
     simrun_thread.on_signal_stack = sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK;
-    if (!simrun_thread.on_signal_stack && simrun_followed.on) return simrun_follow(call_go, api, function, caller, args);
+    if (!simrun_thread.on_signal_stack && simrun_followed.on) return simrun_follow(&simrun_followed, call_go, api, function, caller, args);
     if (!simrun_thread.on_signal_stack) return call_go(api, function, caller, args);
 
     // Go changes stacks, so the kernel would take the signal stack for free, and overwrite this handler's frames.

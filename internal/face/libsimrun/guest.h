@@ -37,17 +37,19 @@ extern __thread volatile struct thread {
     struct timespec wait; // the longest sleep, which a signal cuts to nothing
 } simrun_thread __attribute__((tls_model("initial-exec")));
 
-// The thread that Go suspects of polling for ever.
+// The thread that Go suspects of polling for ever. That of a goroutine rank is its fiber, and each has one of these.
 extern struct followed {
-    bool on;
+    bool on, is_fiber;
+    volatile bool stepping;
     pthread_t thread;
+    uintptr_t entry; // where it begins a call
     uintptr_t stack_start, stack_end, clocks_start, clocks_end;
     uintptr_t registers[7]; // at its latest call, the stack pointer first
     int64_t steps_left;     // of its own code; 0 once an instruction has gone unseen, or may have brought news
 } simrun_followed;
 
 // Makes a call while a thread is followed.
-uint64_t simrun_follow(uint64_t call(int, int, const void *, uint64_t *), int api, int function, const void *caller, uint64_t *args);
+uint64_t simrun_follow(struct followed *f, uint64_t call(int, int, const void *, uint64_t *), int api, int function, const void *caller, uint64_t *args);
 
 // Tells the memory and the threads of Go's runtime from the program's.
 extern struct claims {

@@ -23,4 +23,7 @@ func simrun_dispatch(api, function C.int, caller C.uintptr_t, args *C.uint64_t) 
 	return C.uint64_t(rank.Dispatch(bridge.API(api), int(function), uintptr(caller), (*bridge.Args)(unsafe.Pointer(args))))
 }
 
+//export simrun_host
+func simrun_host(link unsafe.Pointer) { bridge.Host(link, face.NewRank) }
+
 func main() {}

@@ -14,7 +14,7 @@ struct followed simrun_followed;
 enum { TRAP_FLAG = 0x100 };
 
 static struct sigaction programs_action;
-static volatile bool stepping;
+static __thread struct followed *stepped __attribute__((tls_model("initial-exec")));
 
 static bool only_sleeps(const greg_t *registers) {
     switch (registers[REG_RAX]) {
@@ -31,7 +31,7 @@ static bool may_bring_news(const greg_t *registers) {
     enum { PUSHF = 0x9c, INT = 0xcd, ESCAPE = 0x0f };
     enum { RDTSCP = 0x01, SYSCALL = 0x05, RDTSC = 0x31, RDPMC = 0x33, SYSENTER = 0x34, CPUID = 0xa2, RDRAND = 0xc7, REGISTER_FORM = 0xc0 };
     const uint8_t *code = (const uint8_t *)registers[REG_RIP];
-    if ((uintptr_t)code >= simrun_followed.clocks_start && (uintptr_t)code < simrun_followed.clocks_end) return true;
+    if ((uintptr_t)code >= stepped->clocks_start && (uintptr_t)code < stepped->clocks_end) return true;
     while (is_prefix(*code)) code++;
     if (*code != ESCAPE) return *code == PUSHF || *code == INT; // the first would keep the trap flag
     switch (code[1]) {
@@ -43,24 +43,24 @@ static bool may_bring_news(const greg_t *registers) {
 }
 
 static void stop_stepping(void) {
-    stepping = false;
-    __sigaction(SIGTRAP, &programs_action, NULL);
+    stepped->stepping = false;
+    if (!stepped->is_fiber) __sigaction(SIGTRAP, &programs_action, NULL);
 }
 
 static void on_step(int number, siginfo_t *info, void *context) {
     (void)number, (void)info;
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    bool arrived = (uintptr_t)registers[REG_RIP] == (uintptr_t)simrun_call;
-    if (!arrived && --simrun_followed.steps_left > 0 && !may_bring_news(registers)) return;
-    if (!arrived) simrun_followed.steps_left = 0;
+    bool arrived = (uintptr_t)registers[REG_RIP] == stepped->entry;
+    if (!arrived && --stepped->steps_left > 0 && !may_bring_news(registers)) return;
+    if (!arrived) stepped->steps_left = 0;
     registers[REG_EFL] &= ~TRAP_FLAG;
     stop_stepping();
 }
 
 static __attribute__((noinline)) void start_stepping(void) {
-    stepping = __sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO | SA_ONSTACK}, &programs_action) == 0;
+    stepped->stepping = __sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO | SA_ONSTACK}, &programs_action) == 0;
     enum { RED_ZONE = 128 };
-    if (!stepping) simrun_followed.steps_left = 0;
+    if (!stepped->stepping) stepped->steps_left = 0;
     else __asm__ volatile("sub %0, %%rsp; pushfq; orq %1, (%%rsp); popfq; add %0, %%rsp" ::"i"(RED_ZONE), "i"(TRAP_FLAG) : "cc", "memory");
 }
 
@@ -70,10 +70,10 @@ static __attribute__((noinline)) void scrub_stack(void) {
     explicit_bzero(used, sizeof used);
 }
 
-uint64_t simrun_follow(uint64_t call(int, int, const void *, uint64_t *), int api, int function, const void *caller, uint64_t *args) {
-    struct followed *f = &simrun_followed;
+uint64_t simrun_follow(struct followed *f, uint64_t call(int, int, const void *, uint64_t *), int api, int function, const void *caller, uint64_t *args) {
     if (!pthread_equal(pthread_self(), f->thread)) return call(api, function, caller, args);
-    if (stepping) stop_stepping(), f->steps_left = 0; // an emulator has ignored the flag
+    stepped = f;
+    if (f->stepping) stop_stepping(), f->steps_left = 0; // an emulator has ignored the flag
     // Those registers that no frame has saved yet.
     __asm__ volatile("mov %%rsp, (%0); mov %%rbx, 8(%0); mov %%rbp, 16(%0); mov %%r12, 24(%0); mov %%r13, 32(%0); mov %%r14, 40(%0); mov %%r15, 48(%0)"
                      ::"a"(f->registers) : "memory");
@@ -85,7 +85,8 @@ uint64_t simrun_follow(uint64_t call(int, int, const void *, uint64_t *), int ap
     return result;
 }
 #else
-uint64_t simrun_follow(uint64_t call(int, int, const void *, uint64_t *), int api, int function, const void *caller, uint64_t *args) {
+uint64_t simrun_follow(struct followed *f, uint64_t call(int, int, const void *, uint64_t *), int api, int function, const void *caller, uint64_t *args) {
+    (void)f;
     return call(api, function, caller, args);
 }
 #endif

@@ -53,11 +53,15 @@ func (st *State) withdraw(about, h handle, key int) {
 	switch about {
 	case ofRank:
 		a.epoch++
-		for i := range a.windows {
-			a.windows[i].handle = 0
+		for i, used := range a.usedWindows {
+			if used {
+				a.windows[i].handle = 0
+			}
 		}
-		for i := range a.comms {
-			a.comms[i].handle = 0
+		for i, used := range a.usedComms {
+			if used {
+				a.comms[i].handle = 0
+			}
 		}
 		for run, used := range st.usedRuns {
 			for i := 0; used && i < attributeRun; i++ {
@@ -65,7 +69,9 @@ func (st *State) withdraw(about, h handle, key int) {
 			}
 		}
 	case ofComm:
-		a.comms[cacheIndex(h, 0, len(a.comms))].handle = 0
+		if index := cacheIndex(h, 0, len(a.comms)); a.usedComms[index] {
+			a.comms[index].handle = 0
+		}
 	case ofDatatype:
 		a.layouts[cacheIndex(h, 0, len(a.layouts))].handle = 0
 	case ofWindow: // its last epoch has ended, and the user's attributes were deleted
@@ -90,7 +96,9 @@ func cacheIndex(h handle, detail, entries int) uint32 {
 
 func (a *answerCache) rememberComm(cm *communicator) {
 	if a != nil {
-		a.comms[cacheIndex(cm.handle, 0, len(a.comms))] = cachedComm{
+		index := cacheIndex(cm.handle, 0, len(a.comms))
+		a.usedComms[index] = true
+		a.comms[index] = cachedComm{
 			cm.handle, int32(cm.Rank()), int32(cm.Size()), int32(cm.topologyKind()), cm.Address(), cm.BarrierSlot(),
 		}
 	}
@@ -131,7 +139,8 @@ func (a *answerCache) rememberFence(w *window, err error) error {
 		return err
 	}
 	if permit, given := w.FencePermit(); given {
-		a.windows[cacheIndex(w.handle, 0, len(a.windows))] = cachedWindow{w.handle, permit}
+		index := cacheIndex(w.handle, 0, len(a.windows))
+		a.usedWindows[index], a.windows[index] = true, cachedWindow{w.handle, permit}
 	}
 	return nil
 }

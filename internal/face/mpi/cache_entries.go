@@ -17,6 +17,8 @@ type answerCache struct { //c:mpi
 	FlushesLeft int32   // C's own, as is the next
 	Unfenced    uint32  // a target was written since the last flush
 	types       [256]cachedType
+	usedWindows [64]bool // entries that were ever filled, so that the rest need never be in memory
+	usedComms   [256]bool
 	windows     [64]cachedWindow
 	layouts     [256]cachedLayout
 	comms       [256]cachedComm

@@ -192,7 +192,7 @@ func (c *call) attempt(f *function, args *arguments) (err error) {
 //go:uintptrescapes
 func (st *State) callUser(function address, args ...uintptr) error {
 	var result uintptr
-	st.rank.Outside(func() { result = bridge.Call(uintptr(function), args...) })
+	st.rank.Outside(func() { result = st.native.Call(uintptr(function), args...) })
 	return st.callbackError(result)
 }
 

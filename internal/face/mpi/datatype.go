@@ -16,12 +16,12 @@ type dtype struct {
 	recipe     *recipe // nil for a named type
 }
 
-func (st *State) defineDatatypes() {
-	for code := range 256 {
-		if t := datatype.ByCode(datatype.Code(code)); t != nil {
-			st.datatypes.define(handle(abi.MPI_DATATYPE_NULL+code), &dtype{Type: t, committed: true})
-		}
+func builtInDatatype(h handle) *dtype {
+	code := datatype.Code(h - abi.MPI_DATATYPE_NULL)
+	if t := datatype.ByCode(code); t != nil && h == abi.MPI_DATATYPE_NULL+handle(code) {
+		return &dtype{Type: t, committed: true}
 	}
+	return nil
 }
 
 func (st *State) namedType(t *datatype.Type) *dtype {

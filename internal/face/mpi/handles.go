@@ -48,6 +48,9 @@ type table[T hasHandle] struct {
 	lingers  bool    // its objects work for a while after they are freed
 	vet      func(T) // if set, refuses an object that cannot be used now
 
+	// builtIn, if set, makes a predefined object at its first use, or gives nil. A job may have thousands of ranks.
+	builtIn func(handle) T
+
 	predefined []T // by distance from the null handle
 	slots      []slot[T]
 	former     []slot[T] // what each slot held before, if objects linger
@@ -77,8 +80,8 @@ type tables struct {
 func newTables(st *State) tables {
 	return tables{
 		communicators: table[*communicator]{state: st, kind: ofComm, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady},
-		datatypes:     table[*dtype]{state: st, kind: ofDatatype, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true},
-		operators:     table[*operator]{state: st, kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true},
+		datatypes:     table[*dtype]{state: st, kind: ofDatatype, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true, builtIn: builtInDatatype},
+		operators:     table[*operator]{state: st, kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true, builtIn: builtInOperator},
 		errhandlers:   table[*errhandler]{state: st, kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"},
 		infos:         infoTable{table: table[*infoObject]{state: st, kind: 5, noun: "info object", class: fault.Info, null: abi.MPI_INFO_NULL, nullName: "MPI_INFO_NULL"}},
 		groups:        table[*group]{state: st, kind: 6, noun: "group", class: fault.Group, null: abi.MPI_GROUP_NULL, nullName: "MPI_GROUP_NULL", tracked: true, lingers: true},
@@ -101,7 +104,18 @@ func (t *table[T]) define(h handle, o T) {
 }
 
 // find returns the object behind a handle, or nil.
-func (t *table[T]) find(h handle) (o T) {
+func (t *table[T]) find(h handle) T {
+	var none T
+	o := t.findMade(h)
+	if o == none && t.builtIn != nil {
+		if o = t.builtIn(h); o != none {
+			t.define(h, o)
+		}
+	}
+	return o
+}
+
+func (t *table[T]) findMade(h handle) (o T) {
 	if at := h - t.null; at < handle(len(t.predefined)) {
 		return t.predefined[at]
 	}
@@ -114,9 +128,9 @@ func (t *table[T]) find(h handle) (o T) {
 // get returns the object behind a handle, or refuses the call.
 func (t *table[T]) get(h handle) T {
 	var none T
-	o := t.find(h)
+	o := t.findMade(h)
 	if o == none {
-		return t.getFreed(h)
+		return t.getRare(h)
 	} else if t.vet != nil {
 		t.vet(o)
 	}
@@ -131,8 +145,12 @@ func (t *table[T]) findFreed(h handle) (o T) {
 	return o
 }
 
-func (t *table[T]) getFreed(h handle) T {
+// getRare is for an object that is yet to be made, or has been freed.
+func (t *table[T]) getRare(h handle) T {
 	var none T
+	if o := t.find(h); o != none {
+		return o
+	}
 	o := t.findFreed(h)
 	if o == none || !t.lingers {
 		t.refuse(h)

@@ -1,8 +1,6 @@
 package mpi
 
 import (
-	"syscall"
-
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -80,7 +78,7 @@ func (c *call) initialize(level int) error {
 	c.communicators.define(abi.MPI_COMM_WORLD, &communicator{Comm: c.endpoint.World(), errorOwner: errorOwner{errhandler: c.initialHandler()}, state: c.State})
 	c.communicators.define(abi.MPI_COMM_SELF, &communicator{Comm: c.endpoint.Self(), errorOwner: errorOwner{errhandler: c.initialHandler()}, state: c.State})
 	c.threadLevel.Store(int32(level))
-	c.mainThread.Store(int64(syscall.Gettid()))
+	c.mainThread.Store(int64(c.native.Thread()))
 	c.checksThreads = c.rank.Job.Strict() && c.openings.Load() == 1 && level != abi.MPI_THREAD_MULTIPLE
 	c.infos.shared = level != abi.MPI_THREAD_SINGLE && !c.rank.Threaded() && !c.rank.Watched()
 	c.initialized.Store(true)
@@ -124,7 +122,7 @@ func mpiQueryThread(c *call) (int, error) {
 }
 
 func mpiIsThreadMain(c *call) (bool, error) {
-	return c.mainThread.Load() == int64(syscall.Gettid()), nil
+	return c.mainThread.Load() == int64(c.native.Thread()), nil
 }
 
 // The whole job ends, whatever the communicator.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
-	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
@@ -22,12 +21,11 @@ type operator struct {
 	identity handle
 }
 
-func (st *State) defineOperators() {
-	for code := uint32(abi.MPI_SUM); code <= abi.MPI_NO_OP; code++ {
-		if op := reduce.ByCode(code); op != nil {
-			st.operators.define(handle(code), &operator{op: op})
-		}
+func builtInOperator(h handle) *operator {
+	if h < abi.MPI_SUM || h > abi.MPI_NO_OP || reduce.ByCode(uint32(h)) == nil {
+		return nil
 	}
+	return &operator{op: reduce.ByCode(uint32(h))}
 }
 
 // operationOn returns the operation for data of the given type, whose handle a user's function gets.
@@ -57,7 +55,7 @@ func (st *State) apply(o *operator, in, inout unsafe.Pointer, count int, t *dtyp
 		}
 		done += length
 		st.rank.Outside(func() {
-			bridge.Call(uintptr(o.function), uintptr(in)+offset, uintptr(inout)+offset,
+			st.native.Call(uintptr(o.function), uintptr(in)+offset, uintptr(inout)+offset,
 				uintptr(unsafe.Pointer(&length)), uintptr(unsafe.Pointer(&typeHandle)), uintptr(o.identity))
 		})
 	}

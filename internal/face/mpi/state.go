@@ -74,7 +74,5 @@ func (st *State) predefine() {
 	st.firstVacancy = abi.MPI_ERR_LASTCODE + 1
 	st.defineErrhandlers()
 	st.defineInfos()
-	st.defineDatatypes()
-	st.defineOperators()
 	st.defineGroups()
 }

@@ -3,7 +3,6 @@ package mpi
 import (
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
@@ -23,7 +22,7 @@ func (f *function) isAlwaysSafe() bool {
 }
 
 func (st *State) checkThread(f *function) {
-	thread := syscall.Gettid()
+	thread := st.native.Thread()
 	switch {
 	case f.anytime || slices.Contains(harmless, f.name):
 	case st.threadLevel.Load() == abi.MPI_THREAD_SERIALIZED:

@@ -105,7 +105,7 @@ static _Unwind_Reason_Code add_caller(struct _Unwind_Context *frame, void *argum
 }
 
 static void report_free(struct block block, uintptr_t caller, bool resized) {
-    struct heap_free f = {.block = block, .resized = resized, .callers = {caller}};
+    struct heap_free f = {.block = block, .thread = pthread_self(), .resized = resized, .callers = {caller}};
     _Unwind_Backtrace(add_caller, &f);
     if (!lock()) return;
     if (simrun_heap.frees < LENGTH(heap.watched_frees)) heap.watched_frees[simrun_heap.frees++] = f;
@@ -158,12 +158,14 @@ static uintptr_t find(uintptr_t address, intptr_t watchers, struct block *found)
     return state;
 }
 
-static uintptr_t take_free(struct heap_free *oldest) {
+/* Takes the oldest of one thread, or for 0 of any. */
+static uintptr_t take_free(uintptr_t thread, struct heap_free *oldest) {
     if (!lock()) return false;
-    *oldest = heap.watched_frees[0];
-    memmove(heap.watched_frees, heap.watched_frees + 1, --simrun_heap.frees * sizeof *oldest);
+    struct heap_free *f = heap.watched_frees, *end = f + simrun_heap.frees;
+    while (f < end && thread && f->thread != thread) f++;
+    if (f < end) *oldest = *f, memmove(f, f + 1, (size_t)(end - f - 1) * sizeof *f), simrun_heap.frees--;
     unlock();
-    return true;
+    return f < end;
 }
 
 #define EACH_FUNCTION(X) X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(malloc_usable_size)

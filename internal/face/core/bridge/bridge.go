@@ -3,12 +3,14 @@
 package bridge
 
 import (
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/wait"
+	"github.com/simrun-hpc/simrun/internal/face/core/loop"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -69,10 +71,11 @@ const ( //c:core SIMRUN_
 	migrate
 	yieldWasSlow
 	exitAlone
+	yield
 )
 
 // The functions that the library itself calls. Any other only has the thread welcomed.
-const (
+const ( //c:host
 	DrainRaces = -2
 	Outlive    = -3
 )
@@ -95,6 +98,8 @@ func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 		return uint64(n.rank.Pace().Migrate())
 	case yieldWasSlow:
 		n.rank.Pace().YieldWasSlow()
+	case yield:
+		runtime.Gosched()
 	case exitAlone:
 		n.outwaitSpawned()
 	case DrainRaces:
@@ -113,6 +118,8 @@ var (
 	Signals wait.Signals
 	// Prover is the rank's.
 	Prover job.Prover
+	// NewGuestProver makes that of a rank that is a goroutine.
+	NewGuestProver func(*loop.Fiber) job.Prover
 	// RaceHooks gives the hooks' struct link, which is nil in a program without them, and a C function
 	// that a thread calls when it has collected much without making a call.
 	RaceHooks func() (link unsafe.Pointer, drain uintptr)
@@ -126,6 +133,22 @@ func Call(function uintptr, args ...uintptr) uintptr {
 	var words [6]uintptr
 	copy(words[:], args)
 	return Trampoline(function, words)
+}
+
+// Call is the function Call for code that is the rank's own, such as a callback.
+//
+//go:uintptrescapes
+func (n *Rank) Call(function uintptr, args ...uintptr) uintptr {
+	var words [6]uintptr
+	copy(words[:], args)
+	return n.callAsRank(Trampoline, function, words)
+}
+
+func (n *Rank) callAsRank(inProcess func(uintptr, [6]uintptr) uintptr, function uintptr, words [6]uintptr) uintptr {
+	if n.guest != nil {
+		return n.guest.call(function, words)
+	}
+	return inProcess(function, words)
 }
 
 // CallHelper is Call for a function that makes no call. No signal handler runs in it, so the rank may be held.

@@ -11,7 +11,7 @@ import (
 
 type heapLink struct { //c:heap
 	find     uintptr `c:"uintptr_t (*)(uintptr_t address, intptr_t watchers, struct block *found)"`
-	takeFree uintptr `c:"uintptr_t (*)(struct heap_free *oldest)"`
+	takeFree uintptr `c:"uintptr_t (*)(uintptr_t thread, struct heap_free *oldest)"`
 	frees    uint64  // that have not been taken
 }
 
@@ -44,7 +44,7 @@ func (p *programMemory) Stack() memory.Stack {
 
 // Registers knows none without the hooks, since only then does a call save them.
 func (p *programMemory) Registers() func(frame, number int) (uint64, bool) {
-	frames, preserved, framePointer := framesFrom(LastCrossing(), p.rank.CallPC()), preservedAmd64, 6
+	frames, preserved, framePointer := framesFrom(p.stacks.of.lastCrossing(), p.rank.CallPC()), preservedAmd64, 6
 	if runtime.GOARCH == "arm64" {
 		preserved, framePointer = preservedArm64, 29
 	}
@@ -70,5 +70,13 @@ func (p *programMemory) Block(address uintptr, watchers int) (memory.Block, memo
 }
 
 func (p *programMemory) TakeFree() (*memory.Free, bool) {
-	return &p.free, heapHooks != nil && atomic.LoadUint64(&heapHooks.frees) > 0 && CallHelper(heapHooks.takeFree, uintptr(unsafe.Pointer(&p.free))) != 0
+	var thread uintptr // any
+	if g := p.stacks.of.guest; g != nil {
+		thread = g.thread
+	}
+	return &p.free, p.takeFree(thread)
+}
+
+func (p *programMemory) takeFree(thread uintptr) bool {
+	return heapHooks != nil && atomic.LoadUint64(&heapHooks.frees) > 0 && CallHelper(heapHooks.takeFree, thread, uintptr(unsafe.Pointer(&p.free))) != 0
 }

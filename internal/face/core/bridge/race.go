@@ -50,6 +50,7 @@ type raceLink struct { //c:race link
 
 // A raceFeed passes on what the hooks in a program have collected.
 type raceFeed struct {
+	native        *Rank
 	rank          *job.Rank
 	link          *raceLink
 	checker       *race.Checker
@@ -66,10 +67,13 @@ const gcPercent = 25
 
 func (n *Rank) instrument(checker *race.Checker) bool {
 	link, drain := RaceHooks()
+	if g := n.guest; g != nil {
+		link, drain = shm.Address(CallHelper(g.host.raceLink, g.address())), g.host.drainRaces
+	}
 	if link == nil {
 		return false
 	}
-	feed := &raceFeed{rank: n.rank, link: (*raceLink)(link), checker: checker, indices: map[uint64]int{}}
+	feed := &raceFeed{native: n, rank: n.rank, link: (*raceLink)(link), checker: checker, indices: map[uint64]int{}}
 	n.feed = feed
 	debug.SetGCPercent(gcPercent)
 	checker.Filter = n.WatchAccesses
@@ -95,7 +99,7 @@ func countGranules(table *[filterSize]uint16, start, end uintptr, delta int) {
 
 func (f *raceFeed) read(name string) {
 	r := f.rank
-	first := CallHelper(f.link.take, uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread)))
+	first := f.native.callAsRank(HelperTrampoline, f.link.take, [6]uintptr{uintptr(unsafe.Pointer(&f.count)), uintptr(unsafe.Pointer(&f.thread))})
 	events := unsafe.Slice((*raceEvent)(shm.Address(first)), f.count)
 	f.synced = f.synced || name == "MPI_Win_sync" || len(events) > 0 && events[len(events)-1].kind == eventFence
 	if name != "" {

@@ -28,6 +28,7 @@ type Rank struct {
 	joined  atomic.Bool
 	users   int // APIs between their init and their finalize
 	feed    *raceFeed
+	guest   *guest // nil unless it is a goroutine
 }
 
 // NewRank takes a rank that shares its process with others, or nil for the one that is the whole process.
@@ -48,20 +49,24 @@ func NewRank(r *job.Rank) *Rank {
 // Join gives the engine's rank. A process joins its job only at the first call that needs one.
 func (n *Rank) Join() *job.Rank {
 	n.joining.Do(func() {
-		if n.rank == nil {
-			n.rank = joinAsProcess()
-		} else {
-			n.rank.Face = new(program)
+		switch {
+		case n.guest != nil:
+			n.rank = n.guest.seat.Job.Join(n.guest.seat.ID)
+			n.rank.Face, n.rank.Prover, n.rank.Guest = &program{stacks{of: n}}, n.guest.newProver(), true
+		case n.rank == nil:
+			n.rank = n.joinAsProcess()
+		default:
+			n.rank.Face = &program{stacks{of: n}}
 		}
-		check.Listen(n.rank, n.instrument, &programMemory{rank: n.rank})
+		check.Listen(n.rank, n.instrument, &programMemory{rank: n.rank, stacks: stacks{of: n}})
 		n.joined.Store(true)
 	})
 	return n.rank
 }
 
 // joinAsProcess makes a job of one rank if simrun did not start the process.
-func joinAsProcess() *job.Rank {
-	p := &process{Signals: Signals}
+func (n *Rank) joinAsProcess() *job.Rank {
+	p := &process{program: program{stacks{of: n}}, Signals: Signals}
 	r, err := job.JoinInherited()
 	if r == nil && err == nil {
 		r, err = p.runAlone()
@@ -72,6 +77,13 @@ func joinAsProcess() *job.Rank {
 	}
 	r.Face, r.Process, r.Prover = p, p, Prover
 	return r
+}
+
+// acted is for output, which shows that a rank does more than poll.
+func (n *Rank) acted() {
+	if n.joined.Load() {
+		n.rank.Acted()
+	}
 }
 
 // Begin notes that an API is initialised, so that the rank may not exit until it calls End.

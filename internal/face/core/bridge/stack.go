@@ -10,10 +10,19 @@ import (
 )
 
 // A Crossing is where a thread left the program for Go. It is zero for a thread that Go has started.
-type Crossing struct{ PC, SP, FP uintptr }
+type Crossing struct { //c:host
+	PC, SP, FP uintptr
+}
 
 // LastCrossing gives the calling thread's. The library sets it.
 var LastCrossing = func() Crossing { return Crossing{} }
+
+func (n *Rank) lastCrossing() Crossing {
+	if n.guest != nil {
+		return n.guest.crossing
+	}
+	return LastCrossing()
+}
 
 // An unwound frame begins at bottom, and runs on at pc.
 type unwound struct { //c:core
@@ -40,6 +49,7 @@ type stackKey struct{ pc, sp uintptr }
 
 // stacks holds the latest stacks at each call and depth.
 type stacks struct {
+	of     *Rank
 	mutex  sync.Mutex
 	recent map[stackKey][]*knownStack
 }
@@ -56,7 +66,7 @@ func (p *program) Stack(pc uintptr, stack []uintptr) []uintptr {
 
 func (c *stacks) current(pc uintptr) *knownStack {
 	const maxRecent, maxKeys = 32, 1 << 14
-	from := LastCrossing()
+	from := c.of.lastCrossing()
 	if from.SP == 0 {
 		return new(knownStack)
 	}
@@ -77,10 +87,17 @@ func (c *stacks) current(pc uintptr) *knownStack {
 	return s
 }
 
+var unwindings = sync.Pool{New: func() any { return new([job.MaxStack]unwound) }}
+
+func unwindFrom(from Crossing, most int) []unwound {
+	frames := unwindings.Get().(*[job.MaxStack]unwound)
+	defer unwindings.Put(frames)
+	return slices.Clone(frames[:CallHelper(unwinder, from.PC, from.SP, from.FP, uintptr(unsafe.Pointer(frames)), uintptr(most))])
+}
+
 // framesFrom gives the callee of the frame at pc, and all outside it. There are none if pc is another thread's.
 func framesFrom(from Crossing, pc uintptr) []unwound {
-	frames := make([]unwound, job.MaxStack)
-	frames = frames[:CallHelper(unwinder, from.PC, from.SP, from.FP, uintptr(unsafe.Pointer(&frames[0])), job.MaxStack)]
+	frames := unwindFrom(from, job.MaxStack)
 	if i := slices.IndexFunc(frames, func(f unwound) bool { return f.pc == pc }); i > 0 {
 		return frames[i-1:]
 	}

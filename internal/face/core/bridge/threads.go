@@ -18,6 +18,14 @@ var callers struct {
 	count int
 }
 
+// Thread tells the rank's threads apart. A guest has one, whichever it runs on.
+func (n *Rank) Thread() int {
+	if n.guest != nil {
+		return 1
+	}
+	return syscall.Gettid()
+}
+
 // welcomeThread runs at a thread's first call. A thread keeps its Go processor while it is back in C, until
 // the monitor takes it, and that is slow to look. So each gets one of its own, and one is left for the next.
 func welcomeThread() {

@@ -34,6 +34,10 @@ static inline const void *simrun_take_caller(const void *return_address) {
 // Where the user's call was. Use it in the function that the user called.
 #define SIMRUN_CALLER simrun_take_caller(__builtin_return_address(0))
 
+// Where ranks are goroutines, MPI's face is built with SIMRUN_HOSTED and serves them all. Each has this many zeros for it.
+enum { SIMRUN_FACE_ROOM = 4 << 20 };
+extern __thread void *simrun_face_state __attribute__((tls_model("initial-exec")));
+
 // Runs when a face is loaded, and again before the core is.
 __attribute__((visibility("hidden"))) void simrun_catch_crashes(void), simrun_log_stack(void);
 

@@ -12,6 +12,7 @@ static int64_t nanoseconds(void) {
 
 bool simrun_yield(struct pace *pace) {
     if (pace->several || pace->skips) return false;
+    if (pace->is_goroutine) return simrun_enter(SIMRUN_CORE, SIMRUN_YIELD, NULL, NULL), true;
     int64_t began = nanoseconds();
     if (began >= pace->next_look_in_c && sched_getcpu() != pace->core) {
         int64_t interval = (int64_t)simrun_enter(SIMRUN_CORE, SIMRUN_MIGRATE, NULL, NULL);

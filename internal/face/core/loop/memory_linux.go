@@ -6,9 +6,6 @@ import (
 	"os"
 )
 
-// A Range is the addresses from Start up to End.
-type Range struct{ Start, End uintptr }
-
 // without cuts a range out of others, and keeps their order.
 func without(ranges []Range, cut Range) (rest []Range) {
 	for _, r := range ranges {

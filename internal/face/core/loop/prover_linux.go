@@ -44,6 +44,7 @@ const (
 type Prover struct {
 	Follower
 	*attempt
+	fiber   *Fiber
 	seed    maphash.Seed
 	exposed uint64 // the hash of what other ranks can reach, as the last search left it
 }
@@ -60,18 +61,31 @@ type attempt struct {
 	states   []uint64
 }
 
-// NewProver is for the whole process.
-func NewProver(f Follower) *Prover { return &Prover{Follower: f, seed: maphash.MakeSeed()} }
+// NewProver is for a fiber, or with none for the whole process.
+func NewProver(f Follower, fiber *Fiber) *Prover {
+	return &Prover{Follower: f, fiber: fiber, seed: maphash.MakeSeed()}
+}
 
 // Alone is that of job.Prover.
 func (p *Prover) Alone() bool {
+	if p.fiber != nil {
+		return true
+	}
 	claims, complete := p.Claims()
 	return complete && othersWait(claims) && othersWait(claims) // one may have woken another behind the first pass
 }
 
+func (p *Prover) mayBegin(budget int) bool {
+	const mapsPerRank = 16 << 10 // the bytes that could be hashed in the time that its mappings take to read
+	if p.fiber != nil {
+		return budget > p.fiber.Ranks*mapsPerRank
+	}
+	return syscall.Gettid() == os.Getpid() && !awaitsSignal(p.IsPython()) && p.Alone()
+}
+
 // Begin is that of job.Prover.
 func (p *Prover) Begin(stage wait.Stage, segment *shm.Segment, exposed []job.Region, budget int) bool {
-	if syscall.Gettid() != os.Getpid() || awaitsSignal(p.IsPython()) || !p.Alone() {
+	if !p.mayBegin(budget) {
 		return false
 	}
 	a, maps, steps := &attempt{segment: segment, proves: stage == wait.Prove, glimpses: map[uint64]bool{}}, readMaps(), 0
@@ -81,13 +95,18 @@ func (p *Prover) Begin(stage wait.Stage, segment *shm.Segment, exposed []job.Reg
 	for _, region := range exposed {
 		a.regions = append(a.regions, Range{uintptr(region.Base), uintptr(region.Base) + uintptr(region.Size)})
 	}
-	if a.stack = named(maps, "[stack]"); a.proves {
+	if a.stack = named(maps, "[stack]"); p.fiber != nil {
+		a.stack = p.fiber.Stack
+	}
+	if a.proves {
 		steps = mostSteps
 	}
 	var can bool
 	p.attempt = a
 	if a.noise, can = p.Follow(a.stack, named(maps, "[vdso]"), steps); !can {
 		p.End()
+	} else if p.fiber != nil {
+		a.noise = append(a.noise, p.fiber.Others[:]...)
 	}
 	return can
 }

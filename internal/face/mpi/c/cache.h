@@ -17,8 +17,13 @@
 
 // All that the face keeps for the calling rank. It starts as zeros, so that it takes memory only as it is used.
 HOT struct answer_cache *this_rank(void) {
+#ifdef SIMRUN_HOSTED
+    _Static_assert(sizeof(struct answer_cache) <= SIMRUN_FACE_ROOM, "a rank has no room for it");
+    return simrun_face_state;
+#else
     static struct answer_cache only;
     return &only;
+#endif
 }
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))

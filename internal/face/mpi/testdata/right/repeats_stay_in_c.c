@@ -1,5 +1,6 @@
 // A call like the last one does not enter Go. With one rank, nothing has to wait, so that holds every time.
 // pes: 1
+// flags: -mode process
 // expect: ok
 #include <stdint.h>
 
