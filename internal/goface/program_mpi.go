@@ -65,7 +65,7 @@ func OnLibrary(s *Settings, body Body, part Part) *job.Failure {
 		}
 		g.wait()
 	}
-	outcome := []int64{0}
+	var outcome []int64
 	if part.Outcome != nil {
 		outcome = part.Outcome()
 	}

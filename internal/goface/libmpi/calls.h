@@ -21,6 +21,17 @@ struct outcome {
     MPI_Count bytes;
 };
 
+// A roll call is a maximum over all of the launcher's processes, each of which exits or stays.
+enum { ROLL_EXITS, ROLL_STAYS, ROLL_VALUES, ROLL_LENGTH = ROLL_VALUES + 4 };
+
+// These are in process.c.
+extern MPI_Comm everybody; // for roll calls
+int start_library(void);   // gives the level of threads
+void handle_exit_calls(void);
+void set_between_jobs(bool between);
+void hold_preemption(bool held);
+bool loaded_another_library(void);
+
 #define TYPE(b) ((MPI_Datatype)(b).type)
 #define DATA(b) (b).base, (b).count, TYPE(b)
 

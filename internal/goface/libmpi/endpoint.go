@@ -6,6 +6,7 @@ package libmpi
 import "C"
 
 import (
+	"errors"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -34,6 +35,10 @@ func Join(size int) (*Endpoint, error) {
 	if err := start(); err != nil {
 		return nil, err
 	}
+	if err := Greatest(nil); err != nil {
+		return nil, err
+	}
+	C.set_between_jobs(false)
 	holdPreemption()
 	defer allowPreemption()
 	ep := &Endpoint{comms: map[*Comm]struct{}{}, requests: map[*Request]struct{}{}}
@@ -135,25 +140,29 @@ func (ep *Endpoint) Close(values []int64) error {
 		C.MPI_Comm_free(&c.handle)
 	}
 	C.MPI_Group_free(&ep.known)
-	ep.types.free()
+	ep.free()
+	C.set_between_jobs(true)
 	return nil
 }
 
-// Greatest replaces each value by the greatest that any process has in its place. It gives its core away while it waits.
+// Greatest is a roll call, which replaces each value by the greatest that any process has in its place.
+// It gives its core away while it waits.
 func Greatest(values []int64) error {
 	holdPreemption()
 	defer allowPreemption()
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	pinner.Pin(unsafe.SliceData(values))
-	data := C.struct_buffer{(*C.char)(unsafe.Pointer(unsafe.SliceData(values))), C.int(len(values)), C.number_of(C.MPI_INT64_T)}
-	s := C.collective(C.ALLREDUCE, data, data, true, C.MPI_MAX, 0, C.MPI_COMM_WORLD, false)
-	for o := (C.struct_outcome{code: s.code}); ; o = C.complete(s.request, false) {
-		if o.code != C.MPI_SUCCESS || o.found != 0 {
-			return errorOf(o.code)
-		}
+	roll := &[C.ROLL_LENGTH]int64{C.ROLL_STAYS: 1}
+	copy(roll[C.ROLL_VALUES:], values)
+	defer pin(unsafe.Pointer(roll)).Unpin()
+	data := C.struct_buffer{(*C.char)(unsafe.Pointer(roll)), C.ROLL_LENGTH, C.number_of(C.MPI_INT64_T)}
+	s := C.collective(C.ALLREDUCE, data, data, true, C.MPI_MAX, 0, C.everybody, false)
+	o := C.struct_outcome{code: s.code}
+	for ; o.code == C.MPI_SUCCESS && o.found == 0; o = C.complete(s.request, false) {
 		shm.Yield()
 	}
+	if copy(values, roll[C.ROLL_VALUES:]); roll[C.ROLL_EXITS] != 0 {
+		return errors.New("another of the launcher's processes has exited; all must run the same jobs")
+	}
+	return errorOf(o.code)
 }
 
 // groupOf takes a group of the library's. A process is named by its place among the known ones, counted so that

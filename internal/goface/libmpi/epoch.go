@@ -161,7 +161,7 @@ func (w *Window) FlushAll(local bool) error {
 // Sync lets the library progress too, since a loop that watches memory may be waiting for just that.
 func (w *Window) Sync() {
 	w.ep.must(w.ep.block(func() C.int {
-		C.probe(C.MPI_ANY_SOURCE, C.MPI_ANY_TAG, library.leaving, false)
+		C.probe(C.MPI_ANY_SOURCE, C.MPI_ANY_TAG, C.everybody, false)
 		return C.MPI_Win_sync(w.handle)
 	}))
 }

@@ -6,39 +6,12 @@
 // Each process still has a job.Rank, alone in a job of its own. That brackets calls, lets goroutines take turns and words failures.
 package libmpi
 
-/*
-#include "calls.h"
-#include <pthread.h>
-#include <signal.h>
-
-// It nests, as runtime.LockOSThread does.
-static void hold_preemption(bool held) {
-    static __thread int depth;
-    if (held ? depth++ : !depth || --depth) return;
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGURG);
-    pthread_sigmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
-}
-
-// Libraries install handlers that print a C backtrace, but these signals are how Go panics.
-static int initialize(int *level) {
-    enum { count = 3 };
-    const int faults[count] = {SIGSEGV, SIGBUS, SIGFPE};
-    struct sigaction gos[count];
-    for (int i = 0; i < count; i++) sigaction(faults[i], NULL, &gos[i]);
-    int code = MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, level);
-    for (int i = 0; i < count; i++) sigaction(faults[i], &gos[i], NULL);
-    return code;
-}
-
-extern void combineInGo(void *in, void *inout, int *count, MPI_Datatype *type);
-*/
+// #include "calls.h"
+// extern void combineInGo(void *in, void *inout, int *count, MPI_Datatype *type);
 import "C"
 
 import (
 	"errors"
-
 	"runtime"
 	"strings"
 	"sync"
@@ -52,32 +25,18 @@ import (
 // library is what the process knows once start has succeeded.
 var library struct {
 	rank, size, node int
-	leaving          C.MPI_Comm // for the meeting before MPI_Finalize
 	userOp           C.MPI_Op
-	finalize         chan struct{} // takes the request, and is closed when that is done
 }
 
-// start initializes the library, on a thread that is kept for finalizing it.
+// start initializes the library.
 var start = sync.OnceValue(func() error {
-	started := make(chan error)
-	go func() {
-		holdPreemption()
-		err := initialize()
-		if started <- err; err == nil {
-			<-library.finalize
-			C.MPI_Finalize()
-			close(library.finalize)
-		}
-	}()
-	return <-started
-})
-
-func initialize() error {
-	var level C.int
-	if err := errorOf(C.initialize(&level)); err != nil {
-		return err
+	if C.loaded_another_library() {
+		return errors.New("the program was compiled for another MPI than the Open MPI that it has loaded; " +
+			"give CC as a full path, since Go's build cache tells compilers apart by name")
 	}
-	if level < C.MPI_THREAD_MULTIPLE {
+	holdPreemption()
+	defer allowPreemption()
+	if C.start_library() != C.MPI_THREAD_MULTIPLE {
 		return errors.New("this MPI was built or started without MPI_THREAD_MULTIPLE, which goroutines need")
 	}
 	// Errors are fatal until the handlers are set.
@@ -91,13 +50,13 @@ func initialize() error {
 	C.MPI_Scan(unsafe.Pointer(&leads), unsafe.Pointer(&node), 1, C.MPI_INT, C.MPI_SUM, C.MPI_COMM_WORLD)
 	C.MPI_Bcast(unsafe.Pointer(&node), 1, C.MPI_INT, 0, neighbours)
 	C.MPI_Comm_free(&neighbours)
-	C.MPI_Comm_dup(C.MPI_COMM_WORLD, &library.leaving)
 	C.MPI_Op_create((*C.MPI_User_function)(C.combineInGo), 0, &library.userOp)
 	C.MPI_Comm_set_errhandler(C.MPI_COMM_WORLD, C.MPI_ERRORS_RETURN)
 	C.MPI_Comm_set_errhandler(C.MPI_COMM_SELF, C.MPI_ERRORS_RETURN)
-	library.rank, library.size, library.node, library.finalize = int(rank), int(size), int(node)-1, make(chan struct{})
-	return nil
-}
+	library.rank, library.size, library.node = int(rank), int(size), int(node)-1
+	C.set_between_jobs(true)
+	return divertExit()
+})
 
 // Position is this process's place among those that the launcher has started.
 func Position() (rank, size int, err error) {
@@ -114,23 +73,6 @@ func holdPreemption() {
 func allowPreemption() {
 	C.hold_preemption(false)
 	runtime.UnlockOSThread()
-}
-
-// Finalize ends the library's use, if every process asks for that within the limit, which is 0 for none.
-func Finalize(limit time.Duration) {
-	if library.finalize == nil {
-		return
-	}
-	holdPreemption()
-	var request C.MPI_Request
-	C.MPI_Ibarrier(library.leaving, &request)
-	for began := time.Now(); C.complete(request, false).found == 0; time.Sleep(time.Millisecond) {
-		if limit > 0 && time.Since(began) > limit {
-			return
-		}
-	}
-	library.finalize <- struct{}{}
-	<-library.finalize
 }
 
 // Abort ends every process.

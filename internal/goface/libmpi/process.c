@@ -1,0 +1,99 @@
+//go:build mpi
+
+// The library's life in a Go process. A thread of C's initializes it, and finalizes it when exit.go's signal comes.
+#include "calls.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+MPI_Comm everybody;
+
+static sem_t initialized, exiting;
+static int thread_level = -1;
+static volatile sig_atomic_t exit_status, between_jobs;
+
+// Libraries install handlers that print a C backtrace, but these signals are how Go panics and exits.
+static void initialize(void) {
+    enum { count = 4 };
+    const int kept[count] = {SIGSEGV, SIGBUS, SIGFPE, SIGSYS};
+    struct sigaction actions[count];
+    for (int i = 0; i < count; i++) sigaction(kept[i], NULL, &actions[i]);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &thread_level);
+    for (int i = 0; i < count; i++) sigaction(kept[i], &actions[i], NULL);
+    MPI_Comm_dup(MPI_COMM_WORLD, &everybody);
+}
+
+// A process that fails waits only for the others to finish their output, which the launcher would cut short.
+static void await_other_exits(void) {
+    const double patience = 1;
+    double began = MPI_Wtime();
+    for (bool some_stay = true; some_stay;) {
+        int64_t roll[ROLL_LENGTH] = {[ROLL_EXITS] = 1};
+        MPI_Request request;
+        MPI_Iallreduce(MPI_IN_PLACE, roll, ROLL_LENGTH, MPI_INT64_T, MPI_MAX, everybody, &request);
+        while (!complete(request, false).found) {
+            if (exit_status != 0 && MPI_Wtime() - began > patience) _exit(exit_status);
+            usleep(1000);
+        }
+        some_stay = roll[ROLL_STAYS];
+    }
+}
+
+static void *live(void *unused) {
+    initialize();
+    sem_post(&initialized);
+    while (sem_wait(&exiting) != 0) continue;
+    await_other_exits();
+    MPI_Finalize();
+    exit(exit_status);
+}
+
+int start_library(void) {
+    pthread_t thread;
+    sem_init(&initialized, 0, 0);
+    sem_init(&exiting, 0, 0);
+    if (pthread_create(&thread, NULL, live, NULL) != 0) return -1;
+    while (sem_wait(&initialized) != 0) continue;
+    return thread_level;
+}
+
+static void on_exit_call(int signal, siginfo_t *info, void *context) {
+    exit_status = info->si_errno;
+    if (!between_jobs) _exit(exit_status);
+    sem_post(&exiting);
+    for (;;) pause();
+}
+
+void handle_exit_calls(void) {
+    struct sigaction action = {.sa_sigaction = on_exit_call, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGSYS, &action, NULL);
+}
+
+void set_between_jobs(bool between) { between_jobs = between; }
+
+// It nests, as runtime.LockOSThread does.
+void hold_preemption(bool held) {
+    static __thread int depth;
+    if (held ? depth++ : !depth || --depth) return;
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGURG);
+    pthread_sigmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
+// The other mix-ups fail to link or to load.
+bool loaded_another_library(void) {
+#if defined(OPEN_MPI) || defined(MPI_ABI_VERSION)
+    return false;
+#else
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(version, &length);
+    return strstr(version, "Open MPI") == version;
+#endif
+}
