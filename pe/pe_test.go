@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/pe"
 	"github.com/simrun-hpc/simrun/sim"
@@ -15,6 +16,9 @@ import (
 func onPEs(t *testing.T, count int, body func(t *simtest.T, p *pe.PE, world *sim.Comm), options ...sim.Option) {
 	t.Parallel()
 	for name, way := range map[string]sim.Option{"goroutines": sim.Ranks(count), "processes": simtest.Processes(), "explored": simtest.Explore(20)} {
+		if !backend.Simulated && name != "processes" {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			simtest.Run(testkit.Silent(t), count, func(t *simtest.T, world *sim.Comm) { body(t, pe.Start(world), world) }, append(slices.Clip(options), way)...)
 		})
@@ -153,34 +157,34 @@ func TestLockExcludes(t *testing.T) {
 }
 
 func TestTeamsAndCollectives(t *testing.T) {
-	onPEs(t, 5, func(t *simtest.T, p *pe.PE, _ *sim.Comm) {
+	onPEs(t, 4, func(t *simtest.T, p *pe.PE, _ *sim.Comm) {
 		me, all := p.Me(), p.World()
-		source, dest := pe.Alloc[int](p, 5), pe.Alloc[int](p, 10)
+		source, dest := pe.Alloc[int](p, 4), pe.Alloc[int](p, 10)
 		for i := range source {
 			source[i] = 10*me + i
 		}
 		pe.Broadcast(all, dest, source[:2], 3)
 		holds(t, "broadcast", dest[:2], 30, 31)
-		holds(t, "collect", pe.Collect(all, dest, source[:me%3]), 10, 20, 21, 40)
+		holds(t, "collect", pe.Collect(all, dest, source[:(me+2)%3]), 0, 1, 20, 30, 31)
 		pe.AllToAll(all, dest, source)
-		holds(t, "all to all", dest[:5], me, 10+me, 20+me, 30+me, 40+me)
+		holds(t, "all to all", dest[:4], me, 10+me, 20+me, 30+me)
 
-		row, column := all.Split2D(2)
-		holds(t, "place", []int{row.Me(), column.Me(), column.Size()}, me%2, me/2, 3-me%2)
+		row, column := all.Split2D(3)
+		holds(t, "place", []int{row.Me(), column.Me(), column.Size()}, me%3, me/3, []int{2, 1, 1}[me%3])
 		pe.Reduce(column, dest, source[:1], sim.Sum)
-		is(t, "column sum", dest[0], []int{60, 40}[me%2])
+		is(t, "column sum", dest[0], []int{30, 10, 20}[me%3])
 
-		backwards := all.Split(4, -2, 3)
+		backwards := all.Split(2, -2, 2)
 		is(t, "member", backwards != nil, me%2 == 0)
 		is(t, "translated", all.Translate(1, backwards), -1)
 		if backwards != nil {
-			is(t, "translated back", backwards.Translate(0, all), 4)
+			is(t, "translated back", backwards.Translate(0, all), 2)
 			context := backwards.NewContext()
 			pe.Add(context, &dest[9], 1, 0)
 			backwards.Destroy()
 		}
 		all.Sync()
-		is(t, "added in the team's numbering", dest[9], map[bool]int{true: 3}[me == 4])
+		is(t, "added in the team's numbering", dest[9], map[bool]int{true: 2}[me == 2])
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 	"github.com/simrun-hpc/simrun/topology"
@@ -205,14 +206,12 @@ func TestReductionsOfOtherTypes(t *testing.T) {
 }
 
 func TestNeighborsOnAGrid(t *testing.T) {
-	inBothModes(t, 7, func(t *simtest.T, world *sim.Comm) {
-		shape, _ := topology.NewCart([]int{2, 3}, []bool{true, false})
+	inBothModes(t, 4, func(t *simtest.T, world *sim.Comm) {
+		line, _ := topology.NewCart([]int{3}, []bool{false})
+		expect("left out", world.WithTopology(line) == nil, world.Rank() == 3)
+		shape, _ := topology.NewCart([]int{2, 2}, []bool{backend.Simulated, false}) // Open MPI swaps the sides of a ring of two
 		grid := world.WithTopology(shape)
-		expect("left out", grid == nil, world.Rank() == 6)
 		expect("the world's kind", topology.KindOf(world.Topology()), topology.KindNone)
-		if grid == nil {
-			return
-		}
 		expect("a duplicate's kind", grid.Dup().Topology().Kind(), topology.KindCart)
 		me, got := grid.Rank(), []int{-1, -1, -1, -1}
 		sim.IneighborAlltoall(grid, sequence(10*me, 4), got).Wait()
@@ -222,7 +221,7 @@ func TestNeighborsOnAGrid(t *testing.T) {
 				t.Errorf("got %d from side %d, want %d", got[side], side, want)
 			}
 		}
-		expect("sum of the row", sim.AllreduceValue(grid.Sub(false, true), me, sim.Sum), 3+9*(me/3))
+		expect("sum of the row", sim.AllreduceValue(grid.Sub(false, true), me, sim.Sum), 1+4*(me/2))
 		expect("size of a point", grid.Sub(false, false).Size(), 1)
 	})
 }

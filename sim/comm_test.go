@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 )
@@ -92,15 +93,21 @@ func TestPretendNodes(t *testing.T) {
 }
 
 func TestIntercommunicators(t *testing.T) {
-	inBothModes(t, 5, func(_ *simtest.T, world *sim.Comm) {
-		me, odd := world.Rank(), world.Rank()%2
-		others := [][]int{{1, 3}, {0, 2, 4}}[odd]
+	inBothModes(t, 4, func(_ *simtest.T, world *sim.Comm) {
+		me, odd := world.Rank(), []int{0, 1, 0, 0}[world.Rank()] // the sides differ in size
+		others := [][]int{{1}, {0, 2, 3}}[odd]
 		side := world.Split(odd, 0)
 		inter := side.CreateInter(0, world, 1-odd, 7)
 		expect("remote group", inter.RemoteGroup().RanksIn(world.Group()), others)
-		expect("sum of the other side", sim.AllreduceValue(inter, me, sim.Sum), []int{4, 6}[odd])
-		expect("merged", members(inter.Merge(odd == 0), me), []int{1, 3, 0, 2, 4})
+		expect("sum of the other side", sim.AllreduceValue(inter, me, sim.Sum), []int{1, 5}[odd])
+		expect("merged", members(inter.Merge(odd == 0), me), []int{1, 0, 2, 3})
+	})
+}
 
+func TestPorts(t *testing.T) {
+	inBothModes(t, 4, func(_ *simtest.T, world *sim.Comm) {
+		me, odd := world.Rank(), world.Rank()%2
+		side := world.Split(odd, 0)
 		var port string
 		join := side.Accept
 		switch me {
@@ -116,10 +123,12 @@ func TestIntercommunicators(t *testing.T) {
 		}
 		joined, err := join(port, 0)
 		expect("error", err, nil)
-		expect("connected", members(joined, me), others)
+		expect("connected", members(joined, me), []int{1 - odd, 3 - odd})
 		joined.Disconnect()
 		if me == 0 {
 			expect("error", world.ClosePort(port), nil)
+		}
+		if me == 0 && backend.Simulated { // Open MPI waits for it to open
 			_, err = world.Self().Connect(port, 0)
 			expect("a closed port refuses", err != nil, true)
 		}
@@ -133,8 +142,10 @@ func TestSpawn(t *testing.T) {
 			var err error
 			inter, err = world.Spawn(3*world.Rank(), 1)
 			expect("error", err, nil)
-			_, err = world.Spawn(2<<20, 0)
-			expect("too many ranks are refused", err != nil && strings.Contains(err.Error(), "the limit is"), true)
+			if backend.Simulated { // a real launcher would try, until the machine was full
+				_, err = world.Spawn(2<<20, 0)
+				expect("too many ranks are refused", err != nil && strings.Contains(err.Error(), "the limit is"), true)
+			}
 		}
 		expect("sizes of the worlds", members(inter.Merge(spawned), world.Size()), []int{2, 2, 3, 3, 3})
 		inter.Disconnect()
@@ -147,7 +158,7 @@ func TestNoDynamics(t *testing.T) {
 	t.Parallel()
 	refused := func(t *simtest.T, world *sim.Comm) {
 		_, spawn := world.Spawn(1, 0)
-		_, accept := world.Accept(world.OpenPort(), 0)
+		_, accept := world.Accept("any", 0)
 		_, connect := world.Connect("any", 0)
 		for _, err := range []error{spawn, accept, connect} {
 			if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "not on this cluster") {

@@ -8,6 +8,7 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
@@ -18,7 +19,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 type body = func(t *simtest.T, world *sim.Comm)
 
 func eachMode(t *testing.T, test func(t *testing.T, mode ...sim.Option)) {
-	t.Run("goroutines", func(t *testing.T) { test(t) })
+	if backend.Simulated {
+		t.Run("goroutines", func(t *testing.T) { test(t) })
+	}
 	t.Run("processes", func(t *testing.T) { test(t, simtest.Processes()) })
 }
 
@@ -27,7 +30,9 @@ func inBothModes(t *testing.T, ranks int, run body, options ...sim.Option) {
 	eachMode(t, func(t *testing.T, mode ...sim.Option) {
 		simtest.Run(testkit.Silent(t), ranks, run, append(mode, options...)...)
 	})
-	t.Run("explored", func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, run, append(options, simtest.Explore(6))...) })
+	if backend.Simulated {
+		t.Run("explored", func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, run, append(options, simtest.Explore(6))...) })
+	}
 }
 
 // expect panics, so that it serves inside and outside simtest.
@@ -37,11 +42,21 @@ func expect[T any](what string, got, want T) {
 	}
 }
 
-const propertyRanks = 5
+const propertyRanks = 4
 
 // property searches for a failing scenario among goroutines, and runs some fixed ones among processes.
 func property[S any](t *testing.T, scenarios *rapid.Generator[S], check func(world *sim.Comm, scenario S)) {
 	t.Parallel()
+	t.Run("processes", func(t *testing.T) {
+		simtest.Run(testkit.Silent(t), propertyRanks, func(_ *simtest.T, world *sim.Comm) {
+			for seed := range 25 {
+				check(world, scenarios.Example(seed))
+			}
+		}, simtest.Processes())
+	})
+	if !backend.Simulated {
+		return
+	}
 	t.Run("goroutines", rapid.MakeCheck(func(t *rapid.T) {
 		scenario := scenarios.Draw(t, "scenario")
 		options := []sim.Option{sim.Ranks(propertyRanks)}
@@ -52,11 +67,4 @@ func property[S any](t *testing.T, scenarios *rapid.Generator[S], check func(wor
 			t.Fatal(err)
 		}
 	}))
-	t.Run("processes", func(t *testing.T) {
-		simtest.Run(testkit.Silent(t), propertyRanks, func(_ *simtest.T, world *sim.Comm) {
-			for seed := range 25 {
-				check(world, scenarios.Example(seed))
-			}
-		}, simtest.Processes())
-	})
 }

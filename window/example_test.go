@@ -1,3 +1,5 @@
+//go:build !mpi
+
 package window_test
 
 import (

@@ -8,6 +8,7 @@ import (
 	"github.com/anishathalye/porcupine"
 	"golang.org/x/sys/unix"
 
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 )
@@ -79,8 +80,17 @@ func (a *access) perform(win fixture[int], lockAll bool) {
 	}
 }
 
+// rounds are few on a real library, where each may cost a time slice if ranks outnumber cores.
+func rounds(simulated int) int {
+	if backend.Simulated {
+		return simulated
+	}
+	return 10
+}
+
 func TestAtomicsAndLocksAreLinearizable(t *testing.T) {
-	const ranks, each = 4, 400
+	const ranks = 4
+	each := rounds(400)
 	inBothModes(t, ranks, func(t *simtest.T, world *sim.Comm) {
 		random := rand.New(rand.NewPCG(1, uint64(world.Rank())))
 		eachFlavor(t, world, 1, func(win fixture[int]) {
@@ -106,7 +116,8 @@ func TestAtomicsAndLocksAreLinearizable(t *testing.T) {
 }
 
 func TestNoAtomicUpdateIsLost(t *testing.T) {
-	const ranks, each = 4, 3000
+	const ranks = 4
+	each := rounds(3000)
 	inBothModes(t, ranks, func(t *simtest.T, world *sim.Comm) {
 		eachFlavor(t, world, 2, func(win fixture[int]) {
 			ones := []int{1, 1}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
 )
@@ -54,7 +55,11 @@ func operate(t *simtest.T, random *rand.Rand, win fixture[int32], target int, mo
 
 // A rank with one goroutine takes the shortcuts, and one with more goes through the engine every time.
 func TestShortcutsAndEngineFollowTheModel(t *testing.T) {
-	const ranks, count = 6, 4
+	const count = 4
+	ranks := 6 // more than there are permits
+	if !backend.Simulated {
+		ranks = 4
+	}
 	inBothModes(t, ranks, func(t *simtest.T, world *sim.Comm) {
 		if world.Rank() == 1 {
 			world.Go(func() {})()

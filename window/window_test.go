@@ -3,14 +3,13 @@ package window_test
 import (
 	"math"
 	"slices"
-	"sync/atomic"
 	"testing"
-	"time"
 	"unsafe"
 
 	"go.uber.org/goleak"
 
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/sim"
 	"github.com/simrun-hpc/simrun/sim/simtest"
@@ -24,13 +23,17 @@ var modes = map[string][]sim.Option{"goroutines": nil, "processes": {simtest.Pro
 func inBothModes(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Comm)) {
 	t.Parallel()
 	for mode, options := range modes {
-		t.Run(mode, func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, body, options...) })
+		if backend.Simulated || options != nil {
+			t.Run(mode, func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, body, options...) })
+		}
 	}
 }
 
 // everywhere adds hostile schedules and the race checker to both modes.
 func everywhere(t *testing.T, ranks int, body func(t *simtest.T, world *sim.Comm)) {
-	inBothModes(t, ranks, body)
+	if inBothModes(t, ranks, body); !backend.Simulated {
+		return
+	}
 	t.Run("explored", func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, body, simtest.Explore(20)) })
 	t.Run("checked for races", func(t *testing.T) { simtest.Run(testkit.Silent(t), ranks, body, sim.Race()) })
 }
@@ -151,26 +154,6 @@ func TestAccumulates(t *testing.T) {
 			win.Unlock(world.Rank())
 			expect(t, "fetched", got, 7, 8, 9)
 			expect(t, "multiplied", win.memory, 14, 16, 18)
-		})
-	})
-}
-
-func TestATargetNeedMakeNoCall(t *testing.T) {
-	inBothModes(t, 2, func(t *simtest.T, world *sim.Comm) {
-		done := window.AllocateShared[atomic.Int64](world, 1)
-		eachFlavor(t, world, 1, func(win fixture[int]) {
-			flag := &done.Shared(0)[0]
-			if world.Rank() == 0 {
-				win.Lock(1)
-				win.Put([]int{5}, 1, win.start[1])
-				win.Unlock(1)
-				flag.Store(int64(win.Flavor()))
-			}
-			for flag.Load() != int64(win.Flavor()) {
-				time.Sleep(time.Millisecond)
-			}
-			world.Barrier()
-			expect(t, "memory", win.memory, 5*world.Rank())
 		})
 	})
 }

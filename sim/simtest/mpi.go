@@ -5,6 +5,7 @@ package simtest
 import (
 	"cmp"
 	"flag"
+	"fmt"
 	"hash/fnv"
 	"math"
 	"os"
@@ -42,9 +43,11 @@ func (s *session) start(settings *goface.Settings, body goface.Body) *job.Failur
 	case spawned:
 		config.Size = size
 	case config.Size > size:
-		s.parent.Skipf("the test needs %d ranks, and the launcher has started %d", config.Size, size)
+		s.report(event{Skip: true, Log: fmt.Sprintf("the test needs %d ranks, and the launcher has started %d\n", config.Size, size)})
+		return nil
 	case config.Nodes > 1 || config.Separate:
-		s.parent.Skip("only the simulator has pretend nodes and a choice of memory model")
+		s.report(event{Skip: true, Log: "only the simulator has pretend nodes and a choice of memory model\n"})
+		return nil
 	}
 	command, err := s.command(here)
 	if err == nil {

@@ -37,6 +37,9 @@ type arguments struct {
 	combiner *combiner
 }
 
+// nothing is a buffer that no call touches.
+var nothing C.char
+
 func (c *Comm) translate(call *comm.Collective, a *arguments) error {
 	ep, send, recv := c.ep, call.Send.First, call.Recv.First
 	if recv.Type == nil && (call.Kind == comm.Bcast || call.Op != nil) { // these have one count, which is taken from this side
@@ -44,6 +47,10 @@ func (c *Comm) translate(call *comm.Collective, a *arguments) error {
 	}
 	a.out, a.in = ep.buffer(send), ep.buffer(recv)
 	switch {
+	case call.Kind >= comm.NeighborAllgather && send.Type == nil: // Open MPI compares the sides, even if one has no neighbours
+		a.out = C.struct_buffer{&nothing, a.in.count, a.in._type}
+	case call.Kind >= comm.NeighborAllgather && recv.Type == nil:
+		a.in = C.struct_buffer{&nothing, a.out.count, a.out._type}
 	case call.Op == nil:
 	case recv.Type == nil || recv.Type.Size() == 0:
 		a.op = C.MPI_BOR
