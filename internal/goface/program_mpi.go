@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/goface/libmpi"
 	"github.com/simrun-hpc/simrun/internal/launch"
 )
@@ -57,6 +58,9 @@ func OnLibrary(s *Settings, body Body, part Part) *job.Failure {
 	if endpoint.World() != nil {
 		g := &goroutines{host: host{spawn: part.Spawn}, body: body, connect: endpoint.Bind}
 		if failure := g.run(j, s); failure != nil && failure.Finding != nil {
+			if failure.Finding.Kind == finding.Timeout {
+				failure.Finding.Sides = whereabouts(j.Name(endpoint.Rank.ID))
+			}
 			part.abort(failure.Status, failure.Finding)
 		} else if failure != nil {
 			defer time.AfterFunc(stopLimit, func() {
@@ -73,6 +77,16 @@ func OnLibrary(s *Settings, body Body, part Part) *job.Failure {
 		part.abort(1, "simrun: error: at the end of the job, "+err.Error())
 	}
 	return nil
+}
+
+// whereabouts asks Go's runtime, since a goroutine that is in the library answers no query.
+func whereabouts(rank string) (sides []finding.Side) {
+	for _, g := range otherGoroutines() {
+		if side, _ := g.side(rank); g.ofRank() {
+			sides = append(sides, side)
+		}
+	}
+	return sides
 }
 
 func (p *Part) abort(status int, report any) {
