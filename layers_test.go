@@ -26,6 +26,8 @@ var layers = [][]string{
 	{"topology", "info"}, {"shm"}, {"."},
 }
 
+var withCgo = []string{"internal/face/libsimrun", "internal/goface/libmpi", "bench/cluster"}
+
 func layerOf(t *testing.T, folder string) int {
 	holds := func(top string) bool { return strings.HasPrefix(folder+"/", top+"/") }
 	layer := slices.IndexFunc(layers, func(tops []string) bool { return slices.ContainsFunc(tops, holds) })
@@ -64,8 +66,8 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		if rest, ours := strings.CutPrefix(imported, module); ours && layerOf(t, path.Join(".", rest)) < layerOf(t, path.Dir(file)) {
 			t.Errorf("%s imports %s, which is in a higher layer", file, imported)
 		}
-		if imported == "C" && path.Dir(file) != "internal/face/libsimrun" && path.Dir(file) != "internal/goface/libmpi" {
-			t.Errorf("%s uses cgo, which belongs in internal/face/libsimrun and internal/goface/libmpi alone", file)
+		if imported == "C" && !slices.Contains(withCgo, path.Dir(file)) {
+			t.Errorf("%s uses cgo, which belongs in %v alone", file, withCgo)
 		}
 	})
 }
