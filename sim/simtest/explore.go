@@ -1,3 +1,5 @@
+//go:build !mpi
+
 package simtest
 
 import (
@@ -17,7 +19,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/goface"
 	"github.com/simrun-hpc/simrun/internal/launch"
-	"github.com/simrun-hpc/simrun/sim"
 )
 
 const (
@@ -26,25 +27,6 @@ const (
 	scheduleVariable = "SIMRUN_SCHEDULE"
 	raceVariable     = "SIMRUN_RACE"
 )
-
-// Explore runs the job again and again, under that many seeds from 1 or from the given [sim.Seed]. It
-// stops at the first run that fails, and logs the command that replays it. Only the logs of that run,
-// or else of the last, are shown. The runs follow one another, so each sees what the last left in Go variables.
-// A failure is run some more times, to find the choices that it needs.
-func Explore(schedules int) sim.Option {
-	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = schedules, false, "" }
-}
-
-// ExploreAll is [Explore] for every schedule that can differ. The test fails unless all of them are known to pass.
-// The job must make the same calls whenever it gets the same answers. A [sim.Timeout] is for all the runs together.
-func ExploreAll() sim.Option {
-	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = 0, true, "" }
-}
-
-// Schedule replays the failure that exploring has saved in a file. The test fails if the job no longer fits it.
-func Schedule(file string) sim.Option {
-	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = 0, false, file }
-}
 
 func readEnvironment(s *goface.Settings) (err error) {
 	if text := os.Getenv(seedVariable); text != "" {

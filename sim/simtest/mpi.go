@@ -132,7 +132,7 @@ func calibrate(b *testing.B, run func(iterations int) time.Duration) time.Durati
 	wanted, _ := time.ParseDuration(flag.Lookup("test.benchtime").Value.String()) // 0 for a number of iterations
 	elapsed := run(b.N)
 	for elapsed > 0 && elapsed < wanted {
-		b.N = int(float64(b.N)*min(1.2*float64(wanted)/float64(elapsed), 100)) + 1
+		b.N = int(float64(b.N)*min(1.2*float64(wanted)/float64(elapsed), 100)) + 1 //nolint:staticcheck // package testing reports the number that was run
 		elapsed = run(b.N)
 	}
 	return elapsed

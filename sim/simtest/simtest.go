@@ -55,6 +55,25 @@ func Try(t testing.TB, ranks int, body func(t *T, world *sim.Comm), options ...s
 // must reach the call the same way every time.
 func Processes() sim.Option { return func(s *goface.Settings) { s.Config.Processes = true } }
 
+// Explore runs the job again and again, under that many seeds from 1 or from the given [sim.Seed]. It
+// stops at the first run that fails, and logs the command that replays it. Only the logs of that run,
+// or else of the last, are shown. The runs follow one another, so each sees what the last left in Go variables.
+// A failure is run some more times, to find the choices that it needs.
+func Explore(schedules int) sim.Option {
+	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = schedules, false, "" }
+}
+
+// ExploreAll is [Explore] for every schedule that can differ. The test fails unless all of them are known to pass.
+// The job must make the same calls whenever it gets the same answers. A [sim.Timeout] is for all the runs together.
+func ExploreAll() sim.Option {
+	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = 0, true, "" }
+}
+
+// Schedule replays the failure that exploring has saved in a file. The test fails if the job no longer fits it.
+func Schedule(file string) sim.Option {
+	return func(s *goface.Settings) { s.Explore, s.ExploresAll, s.Schedule = 0, false, file }
+}
+
 func (s *session) run(ranks int, body func(*T, *sim.Comm), options []sim.Option) error {
 	s.parent.Helper()
 	inTest := func(settings *goface.Settings) { settings.Start, settings.Stderr = s.start, s }

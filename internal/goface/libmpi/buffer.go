@@ -83,7 +83,10 @@ func freeType(number C.uintptr_t) {
 // buffer gives data as its basic elements, unless they lie apart or are more than an int can count.
 func (ep *Endpoint) buffer(b datatype.Buffer) C.struct_buffer {
 	base := (*C.char)(b.Base)
-	if b.Type != nil && b.Type.Predefined() && b.Count <= math.MaxInt32 {
+	if b.Type == nil { // a side that the call does not have
+		return C.struct_buffer{_type: basicTypes[datatype.Byte.Code()]}
+	}
+	if b.Type.Predefined() && b.Count <= math.MaxInt32 {
 		return C.struct_buffer{base, C.int(b.Count), basicTypes[b.Type.Code()]}
 	}
 	basic := basicOf(b.Type)

@@ -20,18 +20,33 @@ type epochs struct {
 	locked map[int]bool // targets, or allRanks
 	lent   []loans      // by target
 	owing  bool         // some loans may be open
+	idle   loans        // one that has ended but is still pinned, since pinning costs more than a transfer and loops reuse their buffer
 }
 
 // loans pin the buffers of the transfers to a target that are not yet complete.
 type loans struct {
 	runtime.Pinner
-	latest unsafe.Pointer
+	latest  unsafe.Pointer
+	several bool
 }
 
-func (l *loans) add(buffer unsafe.Pointer) {
-	if buffer != nil && buffer != l.latest {
+func (e *epochs) lend(buffer unsafe.Pointer, target int) {
+	switch l := &e.lent[target]; {
+	case buffer == nil || buffer == l.latest:
+	case buffer == e.idle.latest && l.latest == nil:
+		*l, e.idle, e.owing = e.idle, *l, true
+	default:
 		l.Pin(buffer)
-		l.latest = buffer
+		l.latest, l.several, e.owing = buffer, l.latest != nil, true
+	}
+}
+
+func (e *epochs) end(l *loans) {
+	if l.latest != nil && !l.several {
+		*l, e.idle = e.idle, *l
+	}
+	if l.latest != nil {
+		l.Unpin()
 	}
 }
 
@@ -46,7 +61,7 @@ func (w *Window) completing(target int, f func() C.int) error {
 	ended := w.lent[target]
 	w.lent[target] = loans{}
 	err := w.ep.block(f)
-	ended.Unpin()
+	w.end(&ended)
 	return err
 }
 
@@ -62,7 +77,7 @@ func (w *Window) completingAll(f func() C.int) error {
 	w.owing = false
 	err := w.ep.block(f)
 	for i := range ended {
-		ended[i].Unpin()
+		w.end(&ended[i])
 	}
 	return err
 }

@@ -84,10 +84,8 @@ func (w *Window) issue(o *operation) error {
 		*w.requesting, err = ep.newRequest(o.origin, o.result).start(func() C.struct_started { return C.transfer(given, op, w.handle, true) })
 		return err
 	}
-	lent := &w.lent[o.Rank]
-	lent.add(o.origin.Base)
-	lent.add(o.result.Base)
-	w.owing = true
+	w.lend(o.origin.Base, o.Rank)
+	w.lend(o.result.Base, o.Rank)
 	return ep.call(func() C.int { return C.transfer(given, op, w.handle, false).code })
 }
 

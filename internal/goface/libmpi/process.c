@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 MPI_Comm everybody;
@@ -84,6 +85,19 @@ void hold_preemption(bool held) {
     sigemptyset(&set);
     sigaddset(&set, SIGURG);
     pthread_sigmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
+int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+
+// Go's first thread is its monitor, which wakes every 20 µs while calls wait, on a core that some rank needs. A timer slack slows it.
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
+    const long millisecond = 1000000;
+    static int threads;
+    bool monitor = __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED) == 0;
+    if (monitor) prctl(PR_SET_TIMERSLACK, millisecond);
+    int error = __real_pthread_create(thread, attributes, run, argument);
+    if (monitor) prctl(PR_SET_TIMERSLACK, 0L); // back to the default
+    return error;
 }
 
 // The other mix-ups fail to link or to load.

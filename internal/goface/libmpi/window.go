@@ -161,6 +161,7 @@ func (w *Window) Free() error {
 	for target := range w.lent {
 		w.lent[target].Unpin()
 	}
+	w.idle.Unpin()
 	return nil
 }
 
