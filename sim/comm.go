@@ -42,7 +42,7 @@ func (c *Comm) Size() int {
 	return size
 }
 
-// Node returns the number of the caller's pretend node.
+// Node returns the number of the caller's node, which the simulator only pretends.
 func (c *Comm) Node() int {
 	r := c.owner()
 	defer r.Call("Comm.Node").Leave()

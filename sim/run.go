@@ -13,6 +13,9 @@ import (
 // the flags take the place of every option but [Allow] and [NoDynamics], and Run does not return from a
 // job that fails: simrun prints the report and exits with its status. When ranks are processes, each of
 // them also runs the code before and after Run.
+//
+// With the build tag mpi, the job is all processes of a real MPI's launcher, and a failure ends them all.
+// Of the options, only [Timeout] and [NoDynamics] then have an effect.
 func Run(body func(world *Comm), options ...Option) error {
 	settings := goface.Settings{Start: goface.AsProgram}
 	settings.Config.Size = 1
