@@ -41,12 +41,13 @@ func (e *epochs) lend(buffer unsafe.Pointer, target int) {
 	}
 }
 
-func (e *epochs) end(l *loans) {
+// end takes loans that were removed from a target's place. It puts their Pinner back, which saves an allocation.
+func (e *epochs) end(l loans, target int) {
 	if l.latest != nil && !l.several {
-		*l, e.idle = e.idle, *l
+		l, e.idle = e.idle, l
 	}
-	if l.latest != nil {
-		l.Unpin()
+	if l.Unpin(); e.lent[target].latest == nil {
+		e.lent[target] = loans{Pinner: l.Pinner}
 	}
 }
 
@@ -61,23 +62,27 @@ func (w *Window) completing(target int, f func() C.int) error {
 	ended := w.lent[target]
 	w.lent[target] = loans{}
 	err := w.ep.block(f)
-	w.end(&ended)
+	w.end(ended, target)
 	return err
 }
 
 // completingAll is completing for every target.
 func (w *Window) completingAll(f func() C.int) error {
-	var room [8]loans
+	type ending struct {
+		loans
+		target int
+	}
+	var room [8]ending
 	ended := room[:0]
 	for target := 0; w.owing && target < len(w.lent); target++ {
 		if l := &w.lent[target]; l.latest != nil {
-			ended, *l = append(ended, *l), loans{}
+			ended, *l = append(ended, ending{*l, target}), loans{}
 		}
 	}
 	w.owing = false
 	err := w.ep.block(f)
-	for i := range ended {
-		w.end(&ended[i])
+	for _, e := range ended {
+		w.end(e.loans, e.target)
 	}
 	return err
 }

@@ -102,7 +102,7 @@ func (l *library) conformance(t *testing.T, unfit string) {
 	for program, flags := range map[string][]string{"sim.test": nil, "window.test": nil, "pe.test": {"-rapid.seed=1", "-rapid.checks=5"}} {
 		got := l.run(t, 4, program, append(flags, "-test.v", "-test.timeout=100s", "-test.skip="+unfit)...)
 		if got.Status != 0 || strings.Count(got.Stdout, "--- PASS") < 4*10 {
-			t.Errorf("%s: %v", program, got)
+			t.Errorf("%s: %v", program, regexp.MustCompile(`(?m)^ *(===|--- PASS).*\n`).ReplaceAllString(got.String(), ""))
 		}
 		for _, skipped := range skip.FindAllStringSubmatch(got.Stdout, -1) {
 			if !strings.Contains(skipped[1], "Node") {
