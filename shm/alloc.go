@@ -13,8 +13,8 @@ const (
 
 	// Freed blocks of a slab or more go back to the system. A few stay, because a program that sends
 	// large messages in a loop would otherwise fault every page in again.
-	maxKeptBlock = 4 << 20
-	maxKept      = 16 << 20
+	maxKeptBlock = 8 << 20
+	maxKept      = 32 << 20
 )
 
 type heap struct {

@@ -153,17 +153,20 @@ func (k Kind) Role(root, rank, peers int, inter bool, shape topology.Topology) R
 
 // Do runs a collective.
 func (c *Comm) Do(call Collective) error {
-	x, err := c.prepare(&call)
-	if err != nil || x.isEmpty() && !c.IsInter() && !c.allCome() {
+	x := exchange{Collective: call}
+	if err := x.prepare(c); err != nil || x.isEmpty() && !c.IsInter() && !c.allCome() {
 		return err
+	}
+	if size := x.roundSize(c); size > 0 {
+		return x.doInRounds(c, size)
 	}
 	return c.ep.await(x.begin(c, true))
 }
 
 // Start begins a nonblocking collective.
 func (c *Comm) Start(call Collective) (*Request, error) {
-	x, err := c.prepare(&call)
-	if err != nil {
+	x := exchange{Collective: call}
+	if err := x.prepare(c); err != nil {
 		return nil, err
 	}
 	return c.ep.list(x.begin(c, false)), nil
@@ -172,8 +175,8 @@ func (c *Comm) Start(call Collective) (*Request, error) {
 // Init makes a persistent collective. Ranks may start such requests in any order, so each has a
 // communicator of its own.
 func (c *Comm) Init(call Collective) (*Request, error) {
-	x, err := c.prepare(&call)
-	if err != nil {
+	x := exchange{Collective: call}
+	if err := x.prepare(c); err != nil {
 		return nil, err
 	}
 	own := c.Private("persistent collective")
@@ -183,17 +186,16 @@ func (c *Comm) Init(call Collective) (*Request, error) {
 // An exchange is a collective whose arguments have been checked.
 type exchange struct {
 	Collective
-	role Role
-	root int // an index of the members, or noRoot
+	role  Role
+	root  int    // an index of the members, or noRoot
+	round *round // nil if it is done at once
 }
 
-func (c *Comm) prepare(call *Collective) (exchange, error) {
-	role, err := c.Role(call.Kind, call.Root)
-	if err != nil {
-		return exchange{}, err
+func (x *exchange) prepare(c *Comm) (err error) {
+	if x.role, err = c.Role(x.Kind, x.Root); err != nil {
+		return err
 	}
-	x := exchange{*call, role, noRoot}
-	switch {
+	switch x.root = noRoot; {
 	case !x.Kind.has(fromRoot|toRoot) || x.Root == ProcNull:
 	case x.Root == Root:
 		x.root = c.index
@@ -211,7 +213,7 @@ func (c *Comm) prepare(call *Collective) (exchange, error) {
 	if err == nil && x.Kind.has(reduces) {
 		err = c.ep.Rank.Forgive(x.checkReduction())
 	}
-	return x, err
+	return err
 }
 
 // resolveInPlace fills in the missing side. What is sent is copied before anything is received.
@@ -248,7 +250,7 @@ func (x *exchange) checkAliasing(c *Comm) {
 }
 
 func (x *exchange) begin(c *Comm, blocking bool) *Request {
-	a := c.joinCollective()
+	a := c.joinCollective(x.Kind == Barrier || x.Kind == Allreduce)
 	a.exchange, a.algorithm = *x, &a.exchange
 	if x.Kind != Barrier {
 		a.sendsNothing, a.receivesNothing = x.role.Sends == NoPart, x.role.Receives == NoPart
@@ -264,7 +266,7 @@ func (x *exchange) begin(c *Comm, blocking bool) *Request {
 	if c.ep.Rank.On.Used.Heard() {
 		x.announceBuffers(a, blocking)
 	}
-	if x.Kind.has(fromRoot | toRoot) {
+	if x.Kind.has(fromRoot|toRoot) && (x.round == nil || x.round.from > 0) { // all must learn whether they agree on the rounds
 		a.planExit(x.needs(c))
 	}
 	if c.ep.Rank.Directed() {

@@ -35,14 +35,14 @@ const (
 
 // record is the one table that all members of a communicator share. The members follow it.
 type record struct {
-	firstCollective shm.Word
-	fastBarrier     shm.Word
-	released        shm.Word
-	history         shm.Word // of a strict job's collectives
-	made            job.Site
-	context         int64
-	size            int
-	split           int // an intercommunicator's second group starts here; otherwise size
+	firstPage   shm.Word
+	fastBarrier shm.Word
+	released    shm.Word
+	history     shm.Word // of a strict job's collectives
+	made        job.Site
+	context     int64
+	size        int
+	split       int // an intercommunicator's second group starts here; otherwise size
 }
 
 func recordSize(members int) int { return shm.SizeOf[record](1) + shm.SizeOf[job.ID](members) }
@@ -68,12 +68,12 @@ type Comm struct {
 
 	older, newer *Comm // among the endpoint's
 
-	lastCollective shm.Offset
-	collectives    uint32
-	users          int // the handle, and each collective in flight
-	hints          *info.Info
-	turn           job.Turn
-	channels       map[channel]int64
+	page        *page // of its next collective, or its last
+	collectives uint32
+	users       int // the handle, and each collective in flight
+	hints       *info.Info
+	turn        job.Turn
+	channels    map[channel]int64
 }
 
 // newRecord makes the table of a communicator, which every member must adopt and then free.
@@ -128,7 +128,7 @@ func (c *Comm) Free() {
 	if c.users--; c.users > 0 {
 		return
 	}
-	c.passCollective()
+	c.releasePage(c.page)
 	c.unlink()
 	if size := len(c.members); c.record.released.Add(1) == int64(size) {
 		if at := c.record.fastBarrier.Load(); at != 0 {

@@ -10,8 +10,9 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// In a plain run a collective waits for all its members. Real libraries let a rank go once its part is
-// done, and some programs rely on that. So a rank goes too, if the job would otherwise be deadlocked.
+// Real libraries let a rank leave a rooted collective once its part is done, and some programs rely on that.
+// In a plain run a rank first waits for all members, and goes with a warning if the job would otherwise be
+// deadlocked. Once all have come to a line, it leaves that line early, and waits only now and then.
 
 const (
 	// earlyExitAfter is for a job that never looks deadlocked, because its other ranks poll or have threads.
@@ -19,6 +20,8 @@ const (
 	// A rank that had to leave early leaves this many more collectives without waiting to be told.
 	// The limit bounds how far it can run ahead, and so the memory that its data takes.
 	earlyExitCalls = 1024
+	// A sender that could wait runs this many bytes ahead. Each collective counts as a page at least.
+	fullHeadStart, leastLead = 1 << 20, 4 << 10
 )
 
 // An expiry is the count of the job's expiries at which a wait may end, or 0.
@@ -50,6 +53,10 @@ func (a *participant) planExit(needs int) {
 		a.waitOnlyFor(needs)
 	case !ep.Rank.Lenient():
 		a.request.excusable = ep.Rank.Directed()
+	case (needs != a.comm.index || ep.headStart > 0) && ep.waitedAt[a.request.site]:
+		if a.waitOnlyFor(needs); needs == a.comm.index {
+			ep.headStart -= leastLead + size + collectiveSize(len(a.slots))
+		}
 	case size > EagerLimit*max(a.exchange.role.Sends, 1): // real libraries wait for the receivers of large blocks too
 	case ep.earlyExits > 0:
 		ep.earlyExits -= 1 + size/EagerLimit
@@ -59,8 +66,16 @@ func (a *participant) planExit(needs int) {
 	}
 }
 
+func (a *participant) noteFullAttendance() {
+	ep := a.comm.ep
+	if ep.waitedAt == nil {
+		ep.waitedAt = map[job.Site]bool{}
+	}
+	ep.waitedAt[a.request.site], ep.headStart = true, fullHeadStart
+}
+
 func (a *participant) waitOnlyFor(member int) {
-	if a.until, a.stuck = member, 0; member != a.comm.index {
+	if a.until, a.stuck = member, 0; member != a.comm.index && a.isAbsent(member) {
 		a.record.watched.Store(1)
 	}
 }

@@ -1,7 +1,9 @@
 package comm
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/shm"
@@ -18,7 +20,7 @@ type Endpoint struct {
 
 	segment             *shm.Segment
 	inbox               *shm.Word
-	eagerRing           *eagerRing // nil until a face asks for it
+	eagerRing           *eagerRing // nil until it has received a few messages
 	world, self, parent *Comm
 	comms               *Comm // the newest
 
@@ -27,13 +29,21 @@ type Endpoint struct {
 	collectives      []*Request              // collectives in flight
 	open             requestList             // what the program has yet to wait for
 	spareParticipant *participant
-	spareEnvelopes   []shm.Offset
-	spare            *Request
+	spare            *Request // the first of a list
+	spares           int
+	scratch          []byte
+	envelopes        int     // that have arrived
+	keptEager        int     // envelopes that hold messages of the eager ring
+	vacantKept       []int16 // entries of the ring's list of them, plus 1
+	staged           int     // bytes of large sends that lie in the segment
+	backlogLifts     int
 	stamps           uint64
 	ports            int
 	largeTags        map[job.Site]int // the largest that each has sent with
 	knowsTagBound    bool
 	earlyExits       int               // rooted collectives that the rank will still leave early
+	headStart        int               // how far it may still run ahead of the others
+	waitedAt         map[job.Site]bool // rooted collectives at which it has seen all members arrive
 	skipped          map[job.Site]bool // collective calls that other ranks were seen to skip
 	counted          map[job.Site]bool // those at which it has taken a census
 }
@@ -121,26 +131,29 @@ func (ep *Endpoint) Finalize() {
 	ep.awaitFreedSends(ep.world.local)
 	ep.Advance()
 	ep.reportLeftovers()
+	ep.Rank.EmptyPool()
 }
 
 // Leave is Finalize for a rank that waits for nobody at its end, as one that only had sessions.
-func (ep *Endpoint) Leave() { ep.awaitFreedSends(nil) }
+func (ep *Endpoint) Leave() {
+	ep.awaitFreedSends(nil)
+	ep.Rank.EmptyPool()
+}
 
 // awaitFreedSends waits for the receives that need this rank's memory, but for those of ranks that have finalized with it.
 func (ep *Endpoint) awaitFreedSends(finalized Group) {
-	for q := ep.firstFreedSend(finalized); q != nil; q = ep.firstFreedSend(finalized) {
-		ep.Rank.Wait(q)
-	}
-}
-
-func (ep *Endpoint) firstFreedSend(finalized Group) *Request {
-	var first *Request
+	var freed []*Request
 	for _, q := range ep.awaiting {
-		if !q.listed && finalized.RankOf(q.peerID) == Undefined && (first == nil || q.stamp < first.stamp) {
-			first = q
+		if !q.listed {
+			freed = append(freed, q)
 		}
 	}
-	return first
+	slices.SortFunc(freed, func(a, b *Request) int { return cmp.Compare(a.stamp, b.stamp) })
+	for _, q := range freed {
+		if !q.done && finalized.RankOf(q.peerID) == Undefined {
+			ep.Rank.Wait(q)
+		}
+	}
 }
 
 // reportLeftovers takes the oldest of each site, so that one which is allowed hides no other.

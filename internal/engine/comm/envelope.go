@@ -18,7 +18,8 @@ type envelope struct {
 	next        shm.Offset
 	claim       shm.Word // the send's stamp; whoever zeroes it has received or cancelled the message
 	stamp       int64
-	after       int64 // this many messages of the receiver's eager ring
+	after       int64    // this position of the receiver's eager ring
+	packed      shm.Word // bytes so far, if it is streamed
 	key         matchKey
 	tag         int
 	size        int
@@ -31,37 +32,48 @@ type envelope struct {
 	wantsAck    bool // the sender waits for an acknowledgement
 	ack         bool
 	ready       bool         // sent in ready mode
+	streamed    bool         // it is sent before it is packed
+	inBacklog   bool         // of its sender
+	kept        int16        // its entry in the eager ring's list, plus 1, if it came from there
 	sent        search.Token // in a directed run; in an acknowledgement, the match
 }
-
-// A rank keeps a few small envelopes that it has received for its own sends, which spares both the allocator.
-const (
-	smallEnvelope     = 256
-	maxSpareEnvelopes = 8
-)
 
 func envelopeSize(payload int, inPlace bool) int {
 	if inPlace {
 		payload = 0
 	}
-	return max(shm.SizeOf[envelope](1)+payload, smallEnvelope)
-}
-
-func (ep *Endpoint) newEnvelope(size int) shm.Offset {
-	last := len(ep.spareEnvelopes) - 1
-	if size > smallEnvelope || last < 0 {
-		return ep.Rank.AllocRaw(size)
-	}
-	at := ep.spareEnvelopes[last]
-	ep.spareEnvelopes = ep.spareEnvelopes[:last]
-	return at
+	return shm.SizeOf[envelope](1) + payload
 }
 
 func (ep *Endpoint) recycle(at shm.Offset, e *envelope) {
-	if size := envelopeSize(e.size, e.inPlace); size > smallEnvelope || len(ep.spareEnvelopes) == maxSpareEnvelopes {
-		ep.segment.Free(at, size)
-	} else {
-		ep.spareEnvelopes = append(ep.spareEnvelopes, at)
+	j, size := ep.Rank.Job, envelopeSize(e.size, e.inPlace)
+	if e.kept != 0 {
+		ep.unlistKept(e)
+	}
+	if e.inBacklog {
+		j.Backlog(e.source.Owner).Add(-int64(size))
+	}
+	j.Return(at, size)
+}
+
+// A large message is packed and unpacked at once, a chunk apart.
+const chunkSize = 32 << 10
+
+func (e *envelope) stream(from datatype.Buffer) {
+	for done := 0; done < e.size; {
+		chunk := e.payload()[done:min(done+chunkSize, e.size)]
+		from.PackAt(chunk, done)
+		done += len(chunk)
+		e.packed.Store(int64(done))
+	}
+}
+
+func (ep *Endpoint) readStream(dst datatype.Buffer, e *envelope, size int) {
+	for done := 0; done < size; {
+		ep.Rank.Spin(func() bool { return int(e.packed.Load()) > done })
+		ready := e.payload()[done:min(int(e.packed.Load()), size)]
+		dst.UnpackAt(ready, done)
+		done += len(ready)
 	}
 }
 
@@ -89,7 +101,7 @@ func (ep *Endpoint) push(to job.ID, at shm.Offset, e *envelope) {
 			break
 		}
 	}
-	ep.Rank.Job.Wake(to)
+	ep.Rank.Job.WakeSleepers(to)
 }
 
 func (ep *Endpoint) drainInbox() {
@@ -102,20 +114,28 @@ func (ep *Endpoint) drainInbox() {
 		e := shm.At[envelope](ep.segment, at)
 		next := e.next
 		if e.ack {
-			q := ep.awaiting[at]
-			ep.Rank.On.Matched.Announce(job.Match{Request: &q.attached, Sync: &e.sync})
-			ep.Rank.On.Destroyed.Announce(&e.sync)
-			if q.evidence = e.sent; !q.excusable {
-				q.after = e.sent
-			}
-			ep.settle(q, EmptyStatus)
+			ep.acknowledged(ep.awaiting[at], e)
 			ep.recycle(at, e)
 		} else {
 			ep.takeEagerBefore(e)
 			ep.arrive(at, e)
+			ep.openRingIfDue()
 		}
 		at = next
 	}
+}
+
+// acknowledged takes nil for a send that has stopped waiting.
+func (ep *Endpoint) acknowledged(q *Request, e *envelope) {
+	if q == nil {
+		return
+	}
+	ep.Rank.On.Matched.Announce(job.Match{Request: &q.attached, Sync: &e.sync})
+	ep.Rank.On.Destroyed.Announce(&e.sync)
+	if q.evidence = e.sent; !q.excusable {
+		q.after = e.sent
+	}
+	ep.settle(q, EmptyStatus)
 }
 
 // deliver moves a claimed message into a receive, and completes both ends.
@@ -163,6 +183,10 @@ func (ep *Endpoint) deliver(q *Request, at shm.Offset, e *envelope) {
 
 func (ep *Endpoint) copyPayload(dst datatype.Buffer, e *envelope, size int) error {
 	if size == 0 {
+		return nil
+	}
+	if e.streamed {
+		ep.readStream(dst, e, size)
 		return nil
 	}
 	if !e.inPlace {

@@ -25,8 +25,11 @@ func (x *exchange) deposit(a *participant) {
 	if x.Send.List == nil && !x.Kind.has(neighbors) {
 		all := x.Send.First
 		own.blockSize, own.signature = all.Size(), all.Signature()
-		all.Count *= count
-		all.Pack(a.reserve(all.Size()))
+		if all.Count *= count; x.round == nil {
+			all.Pack(a.reserve(all.Size()))
+		} else {
+			all.PackAt(a.reserve(x.round.size), x.round.from)
+		}
 		return
 	}
 	var destinations []int
@@ -84,9 +87,13 @@ func (x *exchange) read(a *participant) error {
 	if x.Kind.has(sendsEach) {
 		mine = c.rank
 	}
-	switch {
-	case a.record.otherOp.Load() != 0:
+	if a.record.otherOp.Load() != 0 {
 		return a.operationMismatch()
+	}
+	if x.Kind.has(reduces) && (a.until == everybody || x.role.Receives != NoPart) && a.record.done.Load() != 0 && !c.IsInter() {
+		x.followPlan(a)
+	}
+	switch {
 	case x.role.Receives == NoPart:
 		return nil
 	case a.sparse && a.record.done.Load() == 0 && (x.Kind.has(reduces) || len(a.sources) == 0 && x.Kind.has(fromRoot)):

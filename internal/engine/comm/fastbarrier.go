@@ -49,9 +49,8 @@ func (c *Comm) BarrierSlot() BarrierSlot {
 	return BarrierSlot{uintptr(place), uintptr(unsafe.Pointer(&c.collectives)), int32(c.index), int32(len(c.members))}
 }
 
-// skipFastBarrier counts a collective, and tells whoever waits for it at the fast barrier to make the call in Go.
+// skipFastBarrier tells whoever waits for the current collective at the fast barrier to make the call in Go.
 func (c *Comm) skipFastBarrier() {
-	c.collectives++
 	at := c.record.fastBarrier.Load()
 	if at == 0 {
 		return

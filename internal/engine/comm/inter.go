@@ -64,7 +64,7 @@ func (c *Comm) follow(name string, leader int, lead func() (shm.Offset, error)) 
 			outcome = append(outcome, encodeError(err)...)
 		}
 	}
-	a := c.joinCollective()
+	a := c.joinCollective(false)
 	a.algorithm = &Internal{Read: func(g Gathered) error {
 		outcome := g.Data(leader)
 		if len(outcome) > 8 {

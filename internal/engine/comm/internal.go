@@ -43,7 +43,7 @@ func (c *Comm) DoInternal(m Internal) error { return c.ep.await(c.beginInternal(
 func (c *Comm) StartInternal(m Internal) *Request { return c.ep.list(c.beginInternal(&m, false)) }
 
 func (c *Comm) beginInternal(m *Internal, blocking bool) *Request {
-	a := c.joinCollective()
+	a := c.joinCollective(true)
 	a.internal, a.algorithm = *m, &a.internal
 	copy(a.reserve(len(m.Data)), m.Data)
 	if a.receivesNothing = m.Unordered; m.NoWait {

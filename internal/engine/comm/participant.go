@@ -10,24 +10,25 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// collectiveRecord is one collective call of all the members. A communicator's records form a chain, in
-// the order of the calls. A slot for each member follows it.
+// collectiveRecord is one collective call of all the members. A slot for each follows it.
 type collectiveRecord struct {
-	arrived   shm.Word
-	first     shm.Word // index of the first to arrive, plus 1
-	done      shm.Word // the last to arrive, plus 1
-	left      shm.Word
-	released  shm.Word // members that have moved along the chain, plus 1 once all have left
-	next      shm.Word
-	otherOp   shm.Word // a member whose operation is not the first one's, plus 1
-	result    int64
-	absent    shm.Word // every member before this index has arrived
-	sync      job.SyncVar
-	watched   shm.Word     // some member waits for the root, or for the first, and not for all
-	stray     shm.Word     // a member that came for something else than the others' finalize, plus 1
-	tentative shm.Word     // members that will join only if all do
-	sent      search.Token // in a directed run, after every member that has brought data
-	sparse    bool         // in a directed run, any arrival may let some member leave
+	arrived shm.Word
+	first   shm.Word // index of the first to arrive, plus 1
+	done    shm.Word // the last to arrive, plus 1
+	left    shm.Word
+	otherOp shm.Word // a member whose operation is not the first one's, plus 1
+	watched shm.Word // some member waits for the root, or for the first, and not for all
+	result  int64
+	plan    plan
+	sparse  bool         // in a directed run, any arrival may let some member leave
+	sent    search.Token // in a directed run, after every member that has brought data
+
+	// Most collectives leave this cache line alone.
+	claimed, folded shm.Word // bytes of a reduction
+	absent          shm.Word // every member before this index has arrived
+	sync            job.SyncVar
+	stray           shm.Word // a member that came for something else than the others' finalize, plus 1
+	tentative       shm.Word // members that will join only if all do
 }
 
 // A slot is what one member has contributed.
@@ -61,10 +62,6 @@ func nameHash(name string, blocking bool) uint16 {
 	return hash<<1 | 1
 }
 
-func collectiveSize(members int) int {
-	return shm.SizeOf[collectiveRecord](1) + shm.SizeOf[slot](members)
-}
-
 // An algorithm is the part of a collective that differs from one kind to the next.
 type algorithm interface {
 	// finish runs once, in the last member to arrive.
@@ -76,6 +73,7 @@ type algorithm interface {
 // A participant is one member's part in one collective.
 type participant struct {
 	comm      *Comm
+	page      *page
 	at        shm.Offset
 	record    *collectiveRecord
 	slots     []slot
@@ -93,42 +91,32 @@ type participant struct {
 
 const everybody = -1
 
-// nextCollective finds the member's next collective, and makes it if the member is the first.
-func (c *Comm) nextCollective() shm.Offset {
-	link := &c.record.firstCollective
-	if c.lastCollective != 0 {
-		link = &shm.At[collectiveRecord](c.ep.segment, c.lastCollective).next
-	}
-	return c.ep.Rank.Install(link, collectiveSize(len(c.members)))
-}
-
-func (c *Comm) slotsOf(at shm.Offset) []slot {
-	return shm.Slice[slot](c.ep.segment, at+shm.Offset(collectiveSize(0)), len(c.members))
-}
-
 func (c *Comm) wakeOthers() {
 	for index, id := range c.members {
 		if index != c.index {
-			c.ep.Rank.Job.Wake(id)
+			c.ep.Rank.Job.WakeSleepers(id)
 		}
 	}
 }
 
-func (c *Comm) joinCollective() *participant {
+// joinCollective is told whether other members may be at the fast barrier for the same call.
+func (c *Comm) joinCollective(mayBeFast bool) *participant {
 	if c.ep.Rank.Job.Strict() {
 		c.takeTurn()
 	}
-	c.skipFastBarrier()
+	if c.collectives++; mayBeFast {
+		c.skipFastBarrier()
+	}
 	ep, at := c.ep, c.nextCollective()
-	c.passCollective()
-	c.lastCollective = at
+	c.page.used++
+	c.page.users++
 	c.users++
 	a := ep.spareParticipant
 	if ep.spareParticipant = nil; a == nil {
 		a = new(participant)
 	}
 	a.comm, a.at, a.record, a.until = c, at, shm.At[collectiveRecord](ep.segment, at), everybody
-	a.slots = c.slotsOf(at)
+	a.page, a.slots = c.page, c.slotsOf(at)
 	a.request.ep, a.request.kind, a.request.site, a.request.participant = ep, kindCollective, ep.Rank.Site(), a
 	if a.number = c.collectives; ep.Rank.Job.Strict() {
 		c.remember(a.request.site)
@@ -143,21 +131,13 @@ func (ep *Endpoint) await(q *Request) error {
 		a.waitOrLeaveEarly()
 	}
 	_, err := q.Wait()
-	*a = participant{}
-	ep.spareParticipant = a
+	ep.reuseParticipant(a)
 	return err
 }
 
-func (c *Comm) passCollective() {
-	if c.lastCollective != 0 {
-		c.releaseCollective(c.lastCollective)
-	}
-}
-
-func (c *Comm) releaseCollective(at shm.Offset) {
-	if shm.At[collectiveRecord](c.ep.segment, at).released.Add(1) == int64(len(c.members))+1 {
-		c.ep.segment.Free(at, collectiveSize(len(c.members)))
-	}
+func (ep *Endpoint) reuseParticipant(a *participant) {
+	*a = participant{}
+	ep.spareParticipant = a
 }
 
 func (a *participant) own() *slot { return &a.slots[a.comm.index] }
@@ -166,7 +146,7 @@ func (a *participant) own() *slot { return &a.slots[a.comm.index] }
 func (a *participant) reserve(size int) []byte {
 	s := a.own()
 	if s.size = size; size > len(s.inline) {
-		s.data = a.comm.ep.Rank.AllocRaw(size)
+		s.data = a.comm.ep.Rank.Lend(size)
 	}
 	return a.data(a.comm.index)
 }
@@ -192,7 +172,7 @@ func (a *participant) arrive(p purpose) *Request {
 		}
 	}
 	own.site.Store(int64(a.request.site))
-	first := a.record.first.Load() == 0 && a.record.first.CompareAndSwap(0, int64(c.index)+1)
+	first := a.record.first.CompareAndSwap(0, int64(c.index)+1)
 	if !first {
 		if other := int(a.record.first.Load()) - 1; !a.excuseFromFinalize(other) {
 			a.compare(other)
@@ -267,13 +247,17 @@ func (ep *Endpoint) advanceCollectives() {
 func (a *participant) leave() {
 	if a.stuck != 0 {
 		a.noteEarlyExit()
+	} else if a.isRooted && a.until == everybody && !a.comm.ep.Rank.Job.Strict() {
+		a.noteFullAttendance()
 	}
 	c, err := a.comm, a.algorithm.read(a)
 	if matched := c.ep.Rank.On.Matched; matched.Heard() && !a.receivesNothing {
 		matched(job.Match{Request: &a.request.attached, Sync: &a.record.sync})
 	}
-	if a.request.evidence = a.record.sent; !a.receivesNothing && !a.sparse {
-		a.request.after = a.record.sent
+	if c.ep.Rank.Job.Config.Seeded {
+		if a.request.evidence = a.record.sent; !a.receivesNothing && !a.sparse {
+			a.request.after = a.record.sent
+		}
 	}
 	if awaited := c.ep.Rank.On.Awaited; awaited.Heard() {
 		if a.until != everybody {
@@ -286,11 +270,11 @@ func (a *participant) leave() {
 		c.ep.Rank.On.Destroyed.Announce(&a.record.sync)
 		for i := range a.slots {
 			if s := &a.slots[i]; s.data != 0 {
-				c.ep.segment.Free(s.data, s.size)
+				c.ep.Rank.Job.Return(s.data, s.size)
 			}
 		}
-		c.releaseCollective(a.at)
 	}
+	c.releasePage(a.page)
 	c.Free()
 	a.request.Complete(EmptyStatus, err)
 }

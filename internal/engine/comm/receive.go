@@ -82,8 +82,8 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 	}
 	c.ep.checkOverlap(buffer, kindReceive)
 	c.ep.CheckWritable(buffer)
-	q.kind, q.buffer, q.peer, q.peerID, q.tag = kindReceive, buffer, source, c.senderID(source), tag
-	q.key = keyOf(c.context+lane, source)
+	q.setBuffer(kindReceive, buffer)
+	q.peer, q.peerID, q.tag, q.key = source, c.senderID(source), tag, keyOf(c.context+lane, source)
 	if c.ep.Rank.On.Used.Heard() {
 		q.announceUse(buffer, true, q.listed)
 	}
@@ -93,15 +93,18 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 			c.newWildcard(q)
 		}
 		if q.after = c.ep.Rank.Mark(); c.ep.Rank.Directed() {
-			c.ep.post(q)
+			c.ep.post(q, c.ep.queueOf(q.key))
 			c.ep.resolve()
 			return
 		}
 	}
-	if m := c.ep.take(q.key, tag); m != nil {
-		c.ep.deliver(q, m.at, m.envelope)
+	if in := c.ep.queueOf(q.key); in.firstMessage == nil {
+		c.ep.post(q, in)
+	} else if m := c.ep.take(q.key, tag); m == nil {
+		c.ep.post(q, in)
 	} else {
-		c.ep.post(q)
+		c.ep.deliver(q, m.at, m.envelope)
+		c.ep.reuse(m)
 	}
 }
 
@@ -160,7 +163,7 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 	}
 	ep.Rank.On.Acquired.Announce(&m.envelope.sync)
 	if !p.Take && p.Source == AnySource {
-		m.probed = true
+		m.show()
 	}
 	return m.envelope.status(), taken, true, nil
 }
@@ -168,7 +171,8 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 // Irecv receives a message that a probe has taken.
 func (m *Message) Irecv(buffer datatype.Buffer) *Request {
 	q := m.ep.NewRequest()
-	q.kind, q.buffer, q.peer, q.tag, q.key = kindReceive, buffer, m.envelope.key.source(), m.envelope.tag, m.envelope.key
+	q.setBuffer(kindReceive, buffer)
+	q.peer, q.tag, q.key = m.envelope.key.source(), m.envelope.tag, m.envelope.key
 	q.peerID = m.envelope.source.Owner
 	if m.ep.Rank.On.Used.Heard() {
 		q.announceUse(buffer, true, q.listed)
@@ -186,14 +190,26 @@ func (ep *Endpoint) CheckWritable(buffer datatype.Buffer) {
 	}
 }
 
+// A span is the addresses between which a buffer lies.
+type span struct{ lo, hi uintptr }
+
+func spanOf(b datatype.Buffer) span {
+	lo, hi := b.Span()
+	return span{uintptr(b.Base) + uintptr(lo), uintptr(b.Base) + uintptr(hi)}
+}
+
+func (q *Request) setBuffer(kind requestKind, b datatype.Buffer) {
+	q.kind, q.buffer, q.span = kind, b, spanOf(b)
+}
+
 // Only the latest requests are compared, so that starting many costs no more than linear time.
 const overlapWindow = 16
 
 // checkOverlap reports a buffer that shares bytes with that of an open request, where either is written.
 func (ep *Endpoint) checkOverlap(buffer datatype.Buffer, kind requestKind) {
-	q := ep.open.last
+	q, own := ep.open.last, spanOf(buffer)
 	for left := overlapWindow; q != nil && left > 0; q, left = q.previous, left-1 {
-		if (q.kind == kindReceive || q.kind == kindSend && kind == kindReceive) && datatype.Overlap(buffer, q.buffer) {
+		if q.span.lo < own.hi && own.lo < q.span.hi && (q.kind == kindReceive || q.kind == kindSend && kind == kindReceive) && datatype.Overlap(buffer, q.buffer) {
 			ep.Rank.Survivable("overlap", func() error {
 				advice := "Wait for the request first, or use separate memory."
 				if q.kind != kind && q.site == ep.Rank.Site() {

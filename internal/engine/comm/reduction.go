@@ -37,31 +37,6 @@ func (x *exchange) shares(c *Comm) (total, before int) {
 // rootFolds is true where the last to arrive may have passed no operation.
 func (x *exchange) rootFolds(c *Comm) bool { return x.Kind == Reduce && c.IsInter() }
 
-// fold leaves in each member's slot the reduction of all from the first to it, in rank order. That is
-// a scan, and its last slot is the result of every other reduction. It stops at a member whose data is
-// of another size, and notes that member, or else one whose type differs.
-func (x *exchange) fold(a *participant, first, end int) {
-	work := func() {
-		for member := first + 1; member < end; member++ {
-			if a.slots[member].size != a.slots[first].size {
-				a.record.result = int64(member)
-				return
-			}
-			if !a.slots[member].signature.Matches(a.slots[first].signature) {
-				a.record.result = int64(member)
-			}
-		}
-		for member := first + 1; member < end && a.slots[first].size > 0 && x.elements() != nil; member++ {
-			x.Op.Fold(a.data(member-1), a.data(member), x.elements())
-		}
-	}
-	if x.Op.IsUser() {
-		a.comm.ep.Rank.Outside(work)
-	} else {
-		work()
-	}
-}
-
 func (x *exchange) readReduction(a *participant) error {
 	c, dst := a.comm, x.Recv.First
 	member := c.peersAt + len(c.peers) - 1
@@ -75,7 +50,7 @@ func (x *exchange) readReduction(a *participant) error {
 		odd = c.peersAt
 	}
 	for _, other := range [...]int{c.peersAt, odd} {
-		if size := a.slots[other].size; size != expected.Size() && (x.Kind != Exscan || c.rank > 0) {
+		if size := a.slots[other].blockSize; size != expected.Size() && (x.Kind != Exscan || c.rank > 0) {
 			return a.sizeMismatch(other, size, expected.Size())
 		}
 	}
@@ -93,6 +68,16 @@ func (x *exchange) readReduction(a *participant) error {
 			a.typeMismatch(other, sent, expected.Signature())
 		}
 	}
-	dst.Unpack(a.data(member)[before*dst.Type.Size():][:dst.Size()])
+	start := before * dst.Type.Size() // of dst in the slots
+	if x.round != nil {
+		start -= x.round.from
+	}
+	switch from, to := max(start, 0), min(start+dst.Size(), a.slots[member].size); {
+	case from >= to:
+	case a.record.plan == foldedByReaders:
+		x.foldInto(dst, from-start, a, member, from, to)
+	default:
+		dst.UnpackAt(a.data(member)[from:to], from-start)
+	}
 	return nil
 }

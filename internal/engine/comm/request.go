@@ -37,6 +37,7 @@ type Request struct {
 	done      bool
 	listed    bool
 	excusable bool // in a directed run, it waits for more than a library must
+	awaited   bool // a wait has begun
 	status    Status
 	err       error
 	site      job.Site
@@ -44,20 +45,24 @@ type Request struct {
 	previous, next *Request // in the endpoint's open list
 
 	// For messages.
-	buffer     datatype.Buffer
-	peer       int
-	peerID     job.ID
-	tag        int
-	key        matchKey
-	order      uint64
-	behind     *Request // next receive with the same key
-	envelope   shm.Offset
-	stamp      int64
-	pin        *job.Pin
-	mismatch   *fault.Error
-	unbuffered bool // a send waits for its receive, though it need not
-	guarded    bool // a send's buffer must still have this checksum when it is finished
-	sum        uint64
+	buffer        datatype.Buffer
+	peer          int
+	peerID        job.ID
+	tag           int
+	key           matchKey
+	order         uint64
+	span          span     // of the buffer
+	queue         *queue   // in which a receive is posted
+	ahead, behind *Request // in that
+	position      int64    // of a send in its receiver's eager ring; otherwise it has an envelope
+	staged        int      // its part of the endpoint's
+	envelope      shm.Offset
+	stamp         int64
+	pin           *job.Pin
+	mismatch      *fault.Error
+	unbuffered    bool // a send waits for its receive, though it need not
+	guarded       bool // a send's buffer must still have this checksum when it is finished
+	sum           uint64
 
 	// In a directed run, what its completion needs with any library, and what it needs with every one.
 	after, evidence search.Token
@@ -79,7 +84,47 @@ type restart struct {
 }
 
 // NewRequest makes a request that the caller will Complete.
-func (ep *Endpoint) NewRequest() *Request { return ep.list(&Request{ep: ep, site: ep.Rank.Site()}) }
+func (ep *Endpoint) NewRequest() *Request { return ep.list(ep.borrow()) }
+
+// borrow gives a request that is not listed, as a blocking call's is not.
+func (ep *Endpoint) borrow() *Request {
+	q := ep.spare
+	if q == nil {
+		q = new(Request)
+	} else {
+		ep.spare, q.next = q.next, nil
+		ep.spares--
+	}
+	q.ep, q.site = ep, ep.Rank.Site()
+	return q
+}
+
+const mostSpareRequests = 1024
+
+func (ep *Endpoint) reuseRequest(q *Request) {
+	if ep.spares < mostSpareRequests {
+		parts := q.parts[:0]
+		*q = Request{}
+		q.parts, q.next, ep.spare = parts, ep.spare, q
+		ep.spares++
+	}
+}
+
+// Recycle lets the memory of a finished request be used again. Nothing may refer to it afterwards.
+func (q *Request) Recycle() {
+	ep := q.ep
+	if ep.Rank.Watched() || ep.Rank.Threaded() { // a listener or a thread still may
+		return
+	}
+	for _, part := range q.parts {
+		part.Recycle()
+	}
+	if q.kind == kindCollective {
+		ep.reuseParticipant(q.participant)
+	} else {
+		ep.reuseRequest(q)
+	}
+}
 
 // Completed makes a request that is already done.
 func (ep *Endpoint) Completed(status Status, err error) *Request {
@@ -102,7 +147,7 @@ func (q *Request) Complete(status Status, err error) {
 // Both makes one request of two, with the status of the first.
 func Both(first, second *Request) *Request {
 	q := first.ep.NewRequest()
-	q.parts = []*Request{first, second}
+	q.parts = append(q.parts, first, second)
 	return q
 }
 
@@ -156,12 +201,16 @@ func (q *Request) IsSend() bool { return q.kind == kindSend }
 
 // Done reports whether the operation has ended. It does not advance anything.
 func (q *Request) Done() bool {
+	return q.done || (len(q.parts) > 0 || q.restart != nil) && q.partsDone()
+}
+
+func (q *Request) partsDone() bool {
 	for _, part := range q.parts {
 		if !part.Done() {
 			return false
 		}
 	}
-	return q.done || len(q.parts) > 0 || !q.Active()
+	return len(q.parts) > 0 || !q.Active()
 }
 
 // Describe says what an unfinished request waits for.
@@ -256,6 +305,9 @@ func (q *Request) Finish() (Status, error) {
 	}
 	status, err := q.outcome((*Request).Finish)
 	if q.restart != nil {
+		if q.restart.partitions == nil && q.restart.active {
+			q.parts[0].Recycle()
+		}
 		q.restart.active, q.parts = false, q.parts[:0]
 	}
 	return status, err
@@ -292,10 +344,19 @@ func (q *Request) outcome(of func(*Request) (Status, error)) (Status, error) {
 
 // Wait waits for the request and finishes it.
 func (q *Request) Wait() (Status, error) {
-	if !q.Done() {
-		q.ep.Rank.Wait(q)
-	}
+	q.Await()
 	return q.Finish()
+}
+
+// Await returns once the request is Done, and leaves it to be finished.
+func (q *Request) Await() {
+	if q.Done() {
+		return
+	}
+	if q.awaited = true; len(q.parts) > 0 {
+		q.parts[0].awaited = true
+	}
+	q.ep.Rank.Wait(q)
 }
 
 // Test advances, and reports whether the request is Done.

@@ -13,8 +13,8 @@ import (
 // WaitAll returns when every request is Done.
 func (ep *Endpoint) WaitAll(requests []*Request) {
 	for _, q := range requests {
-		if pending(q) {
-			ep.Rank.Wait(q)
+		if q != nil {
+			q.Await()
 		}
 	}
 }

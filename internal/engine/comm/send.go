@@ -92,17 +92,25 @@ func (c *Comm) send(q *Request, lane int64, buffer datatype.Buffer, dest, tag in
 }
 
 func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer datatype.Buffer, mode Mode) {
-	r := ep.Rank
-	size := buffer.Size()
+	r, size := ep.Rank, buffer.Size()
+	q.setBuffer(kindSend, buffer)
+	q.peerID, q.key, q.tag = to, key, tag
+	if (mode == Standard || !key.isUsers()) && size <= EagerLimit && !r.Watched() && ep.sendEager(q, size) {
+		q.done, q.status = true, EmptyStatus
+		return
+	}
 	q.unbuffered = mode != Synchronous && mode != Buffered && (size > EagerLimit || r.Choose(sched.ChooseUnbuffered, 2) == 1) && !r.AllowedHere(job.Buffering)
-	wantsAck := mode == Synchronous || q.unbuffered
+	wantsAck, plain := mode == Synchronous || q.unbuffered, !r.Job.Strict()
+	throttled := plain && mode == Standard && !wantsAck && !q.listed && to != r.ID && ep.isFarAhead()
 	bytes, contiguous := buffer.Contiguous()
-	inPlace := wantsAck && contiguous && size > EagerLimit
-	at := ep.newEnvelope(envelopeSize(size, inPlace))
+	inPlace := wantsAck && contiguous && size > EagerLimit && !ep.stage(q, bytes)
+	at := r.Lend(envelopeSize(size, inPlace))
 	e := shm.At[envelope](ep.segment, at)
+	streamed := plain && wantsAck && size > EagerLimit && !inPlace && !r.Pace().Crowded()
 	*e = envelope{
 		key: key, tag: tag, size: size, signature: buffer.Signature(), site: q.site, source: job.Place{Owner: r.ID},
-		inPlace: inPlace, wantsAck: wantsAck, ready: mode == Ready, synchronous: mode == Synchronous,
+		inPlace: inPlace, wantsAck: wantsAck || throttled, ready: mode == Ready, synchronous: mode == Synchronous,
+		streamed: streamed, inBacklog: plain && !wantsAck,
 	}
 	if r.On.Used.Heard() {
 		q.announceUse(buffer, false, q.listed)
@@ -114,10 +122,14 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	r.On.Released.Announce(&e.sync)
 	if inPlace {
 		e.source, q.pin = r.Expose(unsafe.Pointer(&bytes[0]), size)
-	} else {
+	} else if !streamed {
 		buffer.Pack(e.payload())
 	}
-	q.kind, q.buffer, q.peerID, q.key, q.tag, q.envelope, q.stamp = kindSend, buffer, to, key, tag, at, ep.newStamp()
+	if e.inBacklog {
+		r.Job.Backlog(r.ID).Add(int64(envelopeSize(size, false)))
+	}
+	ep.stamps++
+	q.envelope, q.stamp = at, stampOf(r.ID, ep.stamps)
 	e.claim.Store(q.stamp)
 	if e.stamp = q.stamp; r.On.Sent.Heard() && key.isUsers() {
 		r.On.Sent(job.Message{Peer: to, Bytes: size, Stamp: q.stamp})
@@ -130,18 +142,43 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	} else {
 		q.done, q.status = true, EmptyStatus
 	}
-	ep.push(to, at, e)
+	if ep.push(to, at, e); streamed {
+		e.stream(buffer)
+	} else if throttled {
+		ep.letReceiverCatchUp(q)
+	}
 }
 
-// newStamp is unlike anything else that an envelope's memory will hold, even after it is reused. So a
+// mostStaged bounds the large sends that a rank has in the segment.
+const mostStaged = 4 << 20
+
+// stage reports whether a large send should be copied to the segment. Two copies take less time than the
+// kernel's one from another process.
+func (ep *Endpoint) stage(q *Request, bytes []byte) bool {
+	j := ep.Rank.Job
+	if !j.Config.Processes || j.Strict() || q.peerID == ep.Rank.ID || ep.staged+len(bytes) > mostStaged {
+		return false
+	}
+	if _, shared := j.Segment.Find(unsafe.Pointer(&bytes[0]), len(bytes)); shared {
+		return false
+	}
+	q.staged = len(bytes)
+	ep.staged += q.staged
+	return true
+}
+
+// stampOf is unlike anything else that an envelope's memory will hold, even after it is reused. So a
 // sender can try to cancel a message that it no longer owns.
-func (ep *Endpoint) newStamp() int64 {
-	ep.stamps++
-	return int64(uint64(ep.Rank.ID)*0x9e3779b97f4a7c15+ep.stamps) | -1<<63
+func stampOf(rank job.ID, number uint64) int64 {
+	return int64(uint64(rank)*0x9e3779b97f4a7c15+number) | -1<<63
+}
+
+func (ep *Endpoint) unclaim(at shm.Offset, stamp int64) bool {
+	return shm.At[envelope](ep.segment, at).claim.CompareAndSwap(stamp, 0)
 }
 
 func (ep *Endpoint) cancelSend(q *Request) {
-	if shm.At[envelope](ep.segment, q.envelope).claim.CompareAndSwap(q.stamp, 0) {
+	if q.position != 0 && ep.cancelEager(q) || q.position == 0 && ep.unclaim(q.envelope, q.stamp) {
 		ep.settle(q, Status{Source: AnySource, Tag: AnyTag, Cancelled: true})
 	}
 }
@@ -151,23 +188,13 @@ func (ep *Endpoint) settle(q *Request, status Status) {
 		delete(ep.awaiting, q.envelope)
 	}
 	ep.Rank.Withdraw(q.pin)
-	q.pin = nil
+	ep.staged -= q.staged
+	q.pin, q.staged = nil, 0
 	q.Complete(status, nil)
-}
-
-// borrow gives a blocking call a request without allocating one.
-func (ep *Endpoint) borrow() *Request {
-	q := ep.spare
-	if ep.spare = nil; q == nil {
-		q = new(Request)
-	}
-	q.ep, q.site = ep, ep.Rank.Site()
-	return q
 }
 
 func (ep *Endpoint) waitBorrowed(q *Request) (Status, error) {
 	status, err := q.Wait()
-	*q = Request{}
-	ep.spare = q
+	ep.reuseRequest(q)
 	return status, err
 }

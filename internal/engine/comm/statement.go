@@ -1,8 +1,6 @@
 package comm
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -80,35 +78,20 @@ func (ep *Endpoint) incoming(key matchKey, from job.ID, tag, bytes int, site job
 	return l
 }
 
-func (ep *Endpoint) postedReceives() []Loose {
-	var all []*Request
-	if ep.lone != nil && ep.lone.key.isPlain() {
-		all = append(all, ep.lone)
-	}
-	for key, queue := range ep.posted {
-		for q := queue.first; q != nil && key.isPlain(); q = q.behind {
-			all = append(all, q)
+func (ep *Endpoint) postedReceives() (list []Loose) {
+	for _, q := range ep.postedInOrder() {
+		if q.key.isPlain() && len(list) < maxStated {
+			list = append(list, q.loose())
 		}
 	}
-	return oldest(all, func(q *Request) uint64 { return q.order }, (*Request).loose)
+	return list
 }
 
-func (ep *Endpoint) unreceivedMessages() []Loose {
-	var all []*Message
-	for key, queue := range ep.unexpected {
-		for m := queue.first; m != nil && key.isPlain() && key == key.wildcard(); m = m.links[1].next {
-			if m.eligible(AnyTag) {
-				all = append(all, m)
-			}
+func (ep *Endpoint) unreceivedMessages() (list []Loose) {
+	for _, m := range ep.unreceived() {
+		if m.envelope.key.isPlain() && len(list) < maxStated {
+			list = append(list, ep.loose(m.envelope))
 		}
-	}
-	return oldest(all, func(m *Message) uint64 { return m.order }, func(m *Message) Loose { return ep.loose(m.envelope) })
-}
-
-func oldest[T any](all []T, order func(T) uint64, loose func(T) Loose) (list []Loose) {
-	slices.SortFunc(all, func(a, b T) int { return cmp.Compare(order(a), order(b)) })
-	for _, item := range all[:min(len(all), maxStated)] {
-		list = append(list, loose(item))
 	}
 	return list
 }

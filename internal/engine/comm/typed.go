@@ -7,13 +7,6 @@ import "github.com/simrun-hpc/simrun/internal/engine/datatype"
 // AllowThreads is that of the rank.
 func (ep *Endpoint) AllowThreads() { ep.Rank.AllowThreads() }
 
-// Await returns once the request is done, and leaves it to be finished.
-func (q *Request) Await() {
-	if !q.Done() {
-		q.ep.Rank.Wait(q)
-	}
-}
-
 // Sendrecv sends and receives with one tag. The two buffers may be the same.
 func (c *Comm) Sendrecv(out datatype.Buffer, dest int, in datatype.Buffer, source, tag int) (_ Status, err error) {
 	var q *Request

@@ -1,7 +1,6 @@
 package comm
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -23,19 +22,6 @@ func (c *Comm) newWildcard(q *Request) {
 	q.wildcard.step.Writes = true
 }
 
-func (m *matcher) postedInOrder() (all []*Request) {
-	if m.lone != nil {
-		return []*Request{m.lone}
-	}
-	for _, queue := range m.posted {
-		for q := queue.first; q != nil; q = q.behind {
-			all = append(all, q)
-		}
-	}
-	slices.SortFunc(all, func(a, b *Request) int { return cmp.Compare(a.order, b.order) })
-	return all
-}
-
 // unclaimed gives a source's first message with the tag, unless one of the earlier receives could take it.
 func (ep *Endpoint) unclaimed(key matchKey, tag int, earlier []*Request) *Message {
 	m := ep.find(key, tag)
@@ -49,8 +35,8 @@ func (ep *Endpoint) unclaimed(key matchKey, tag int, earlier []*Request) *Messag
 
 // shownSource is the source whose message a probe has shown, and a wildcard must therefore match, or AnySource.
 func (ep *Endpoint) shownSource(key matchKey, tag int, earlier []*Request) int {
-	for m := ep.unexpected[key].first; m != nil; m = m.links[1].next {
-		if m.probed && m == ep.unclaimed(m.envelope.key, tag, earlier) {
+	for _, m := range ep.queueOf(key).shown {
+		if m == ep.unclaimed(m.envelope.key, tag, earlier) {
 			return m.envelope.key.source()
 		}
 	}
@@ -59,7 +45,7 @@ func (ep *Endpoint) shownSource(key matchKey, tag int, earlier []*Request) int {
 
 // resolve makes the matches that no choice can change, and offers the others.
 func (ep *Endpoint) resolve() {
-	if len(ep.unexpected) == 0 {
+	if ep.messages == 0 {
 		return
 	}
 	var waiting []*Request

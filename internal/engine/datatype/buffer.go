@@ -54,14 +54,17 @@ func (b Buffer) Dense() bool {
 
 // Contiguous gives the memory itself, if the buffer is Dense.
 func (b Buffer) Contiguous() ([]byte, bool) {
-	size := b.Size()
-	if size == 0 {
+	if b.Size() == 0 {
 		return nil, true
 	}
 	if !b.Dense() {
 		return nil, false
 	}
-	return unsafe.Slice((*byte)(unsafe.Add(b.Base, b.Type.data.lo)), size), true
+	return b.run(), true
+}
+
+func (b Buffer) run() []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(b.Base, b.Type.data.lo)), b.Count*b.Type.size)
 }
 
 func (b Buffer) layout() layout { return b.Type.repeated(b.Count, b.Type.Extent()) }
@@ -79,9 +82,15 @@ func (b Buffer) PackAt(dst []byte, skip int) { b.move(skip, dst, packing) }
 func (b Buffer) UnpackAt(src []byte, skip int) { b.move(skip, src, unpacking) }
 
 func (b Buffer) move(skip int, packed []byte, way direction) {
-	if skip < b.Size() {
+	switch t := b.Type; {
+	case skip >= b.Size():
+	case !t.root[0].dense() || t.Extent() != t.size:
 		l := b.layout()
 		l.move(b.Base, 0, skip, packed, way)
+	case way == packing:
+		copy(packed, b.run()[skip:])
+	default:
+		copy(b.run()[skip:], packed)
 	}
 }
 

@@ -50,7 +50,7 @@ func (l *layout) move(base unsafe.Pointer, origin, skip int, packed []byte, way 
 	return packed
 }
 
-// copyBlocks copies n blocks of length bytes. Blocks of one element avoid a call to memmove.
+// copyBlocks copies n blocks of length bytes. Short ones avoid a call to memmove.
 func copyBlocks(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, n, length int) {
 	switch length {
 	case 1:
@@ -61,8 +61,16 @@ func copyBlocks(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride
 		copyElements[uint32](dst, dstStride, src, srcStride, n)
 	case 8:
 		copyElements[uint64](dst, dstStride, src, srcStride, n)
+	case 12:
+		copyElements[[3]uint32](dst, dstStride, src, srcStride, n)
 	case 16:
 		copyElements[[2]uint64](dst, dstStride, src, srcStride, n)
+	case 24:
+		copyElements[[3]uint64](dst, dstStride, src, srcStride, n)
+	case 32:
+		copyElements[[4]uint64](dst, dstStride, src, srcStride, n)
+	case 64:
+		copyElements[[8]uint64](dst, dstStride, src, srcStride, n)
 	default:
 		for i := range n {
 			copy(unsafe.Slice((*byte)(unsafe.Add(dst, i*dstStride)), length),

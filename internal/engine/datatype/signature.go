@@ -23,11 +23,14 @@ func (s Signature) Matches(other Signature) bool {
 	return s == other || s == packed || other == packed
 }
 
+// IsMixed reports whether there are several basic types.
+func (s Signature) IsMixed() bool { return s&mixedSignature != 0 }
+
 func (s Signature) String() string {
 	switch {
 	case s == 0:
 		return "no data"
-	case s&mixedSignature != 0:
+	case s.IsMixed():
 		return "mixed types"
 	}
 	return ByCode(Code(s)).name
@@ -35,7 +38,7 @@ func (s Signature) String() string {
 
 // Basic is the one predefined type of all the elements, or nil.
 func (s Signature) Basic() *Type {
-	if s == 0 || s&mixedSignature != 0 {
+	if s == 0 || s.IsMixed() {
 		return nil
 	}
 	return ByCode(Code(s))
@@ -43,11 +46,15 @@ func (s Signature) Basic() *Type {
 
 // Signature summarises the first size packed bytes of t repeated. An element that is cut counts whole.
 func (t *Type) Signature(size int) Signature {
-	switch {
-	case size == 0 || t.size == 0:
-		return 0
-	case t.basic != 0:
+	if size != 0 && t.basic != 0 && t.size != 0 { // short enough to be inlined
 		return Signature(t.basic)
+	}
+	return t.digestOf(size)
+}
+
+func (t *Type) digestOf(size int) Signature {
+	if size == 0 || t.size == 0 {
+		return 0
 	}
 	d := emptyDigest
 	t.prefix(size, func(of *Type, count int) { d = d.then(of.items(count)) })

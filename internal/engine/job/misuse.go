@@ -92,7 +92,26 @@ type warning struct {
 // Warn prints a warning, unless build finds nothing to say. It does so once in the whole job for each check and each
 // way that the user's code takes to the call.
 func (r *Rank) Warn(check string, build func() error) {
-	r.warn(warning{check, r.SiteWithCallers()}, build)
+	if r.repeated.isDue(check, r.call) {
+		r.warn(warning{check, r.SiteWithCallers()}, build)
+	}
+}
+
+// A repeatedWarning is the rank's latest. Finding a call's callers takes longer than the call, so a loop that
+// keeps earning one warning is looked at only now and then.
+type repeatedWarning struct {
+	check string
+	call  call
+	times int
+}
+
+func (w *repeatedWarning) isDue(check string, c call) bool {
+	const always, period = 256, 61
+	if w.check != check || w.call != c {
+		*w = repeatedWarning{check: check, call: c}
+	}
+	w.times++
+	return w.times <= always || w.times%period == 0
 }
 
 // isFirst notes a warning, and reports whether it is new to the rank.

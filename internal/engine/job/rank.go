@@ -68,6 +68,8 @@ type Rank struct {
 	number         int // of the current call
 	calls          int
 	pace           wait.Pace
+	pool           pool
+	repeated       repeatedWarning
 	polls          uint
 	accessible     bool
 	inquiry        *inquiry

@@ -47,6 +47,13 @@ func (j *Job) Wake(id ID) {
 	}
 }
 
+// WakeSleepers is Wake after a change by an atomic operation. It spares a rank that is awake a cache miss.
+func (j *Job) WakeSleepers(id ID) {
+	if j.Sleepers(id).Load() != 0 || j.Config.Seeded {
+		j.Wake(id)
+	}
+}
+
 // Touched wakes a rank whose memory was written, if it is waiting on memory.
 func (j *Job) Touched(id ID) {
 	if j.record(id).waits.Watching.Load() != 0 {

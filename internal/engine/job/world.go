@@ -37,6 +37,7 @@ type record struct {
 	command   int32
 	state     shm.Word
 	history   shm.Word
+	backlog   shm.Word
 	returned  shm.Offset
 	picked    shm.Word // the step that a director wants it to take
 }
@@ -197,6 +198,9 @@ func (j *Job) Inbox(id ID) *shm.Word { return &j.record(id).inbox }
 
 // EagerRing leads to the ring in which a rank takes short messages, if it has one.
 func (j *Job) EagerRing(id ID) *shm.Word { return &j.record(id).eagerRing }
+
+// Backlog counts the bytes that a rank has sent without waiting, and that have yet to be received.
+func (j *Job) Backlog(id ID) *shm.Word { return &j.record(id).backlog }
 
 // Sleepers is 0 while a rank looks at what it waits for without being woken. Read it after the change, and
 // after a fence.

@@ -143,9 +143,17 @@ func (o *Op) Fold(in, inout []byte, t *datatype.Type) {
 		copy(inout, in)
 	case user:
 		o.foldUser(in, inout, t)
-	case minLoc, maxLoc:
-		foldPairs(o.code, in, inout, t.Element())
 	default:
-		foldBasic(o.code, in, inout, t.Element())
+		if done := o.combineVectors(inout, in, inout, t.Element()); done < len(in) {
+			o.foldScalars(in[done:], inout[done:], t.Element())
+		}
+	}
+}
+
+func (o *Op) foldScalars(in, inout []byte, element *datatype.Type) {
+	if o.code == minLoc || o.code == maxLoc {
+		foldPairs(o.code, in, inout, element)
+	} else {
+		foldBasic(o.code, in, inout, element)
 	}
 }

@@ -27,8 +27,8 @@ type Pace struct { //c:wait
 // Rounds of a wait before it sleeps. A process that sleeps wakes its Go runtime's monitor thread,
 // which costs far more than yielding for a while.
 const (
-	spinRounds    = 64
-	spinsPerRound = 64
+	spinRounds    = 512
+	spinsPerRound = 8
 	yieldRounds   = 32
 	idleYields    = 1024 // while cores are free, a yield returns at once
 )

@@ -128,7 +128,7 @@ func (a *answerCache) rememberSend(c *call, cm *communicator, dest int, err erro
 // rememberReceive follows a blocking receive.
 func (st *State) rememberReceive(cm *communicator) {
 	if st.cache != nil {
-		st.cache.eagerRing, st.cache.idle = address(uintptr(st.endpoint.OpenEagerRing())), addressOf(st.endpoint.Idle())
+		st.cache.eagerRing, st.cache.idle = address(uintptr(st.endpoint.EagerRing())), addressOf(st.endpoint.Idle())
 		st.cache.rememberComm(cm)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -26,6 +27,8 @@ type call struct {
 	owner    *errorOwner // whose handler gets an error; nil for the default
 	entered  bool        // it holds the rank
 	prepares bool        // it only leads up to the call that it is named for
+
+	requestList []*comm.Request // scratch
 }
 
 // Function numbers beside the table's.

@@ -64,7 +64,12 @@ func finish(c *call, h *handle, s *status) error {
 		c.noteCompletedSend(*h)
 	}
 	*h = abi.MPI_REQUEST_NULL
-	return cmp.Or(err, c.discard(q))
+	if q.generalized != nil {
+		return cmp.Or(err, c.discard(q))
+	}
+	c.requests.remove(q)
+	c.recycle(q)
+	return err
 }
 
 func peek(c *call, h *handle, s *status) error {
@@ -79,17 +84,37 @@ func peek(c *call, h *handle, s *status) error {
 	}
 }
 
-func (st *State) engineRequests(handles []handle) []*comm.Request {
-	announceArray(st, "an array of requests", handles)
-	list := beginCopy[*comm.Request](len(handles))
+// engineRequests gives a list that lasts until the end of the call.
+func (c *call) engineRequests(handles []handle) []*comm.Request {
+	announceArray(c.State, "an array of requests", handles)
+	list := c.requestList[:0]
 	for _, h := range handles {
 		var active *comm.Request
-		if q := st.activeRequest(h); q != nil {
+		if q := c.activeRequest(h); q != nil {
 			active = q.Request
 		}
 		list = append(list, active)
 	}
+	c.requestList = list
 	return list
+}
+
+// firstDone spares a plain run the list, if some request is done and every handle is good. Otherwise it gives -1.
+func (st *State) firstDone(handles []handle) int {
+	first, slots := -1, st.requests.slots
+	if st.rank.Watched() {
+		return -1
+	}
+	for i, h := range handles {
+		switch at := int(h & slotMask); {
+		case h == abi.MPI_REQUEST_NULL:
+		case at >= len(slots) || slots[at].handle != h || h == 0:
+			return -1
+		case first < 0 && slots[at].object.Done() && slots[at].object.Active():
+			first = i
+		}
+	}
+	return first
 }
 
 // endMany ends count requests, which index picks. Statuses get error codes only if one has failed.
@@ -144,8 +169,8 @@ func (c *call) endAny(end ending, handles []handle, done int, index ints, s *sta
 
 func mpiWait(c *call, h *handle, s *status) error {
 	c.claim(unsafe.Slice(h, 1))
-	if q := c.activeRequest(*h); q != nil && !q.Done() {
-		c.rank.Wait(q.Request)
+	if q := c.activeRequest(*h); q != nil {
+		q.Await()
 	}
 	return finish(c, h, s)
 }
@@ -159,7 +184,11 @@ func mpiWaitall(c *call, _ int, handles []handle, statuses []status) error {
 func mpiWaitany(c *call, _ int, handles []handle, index ints, s *status) error {
 	c.claim(handles)
 	index.required()
-	return c.endAny(finish, handles, c.endpoint.WaitAny(c.engineRequests(handles)), index, s)
+	which := c.firstDone(handles)
+	if which < 0 {
+		which = c.endpoint.WaitAny(c.engineRequests(handles))
+	}
+	return c.endAny(finish, handles, which, index, s)
 }
 
 func mpiWaitsome(c *call, _ int, handles []handle, count, indices ints, statuses []status) error {
@@ -187,7 +216,10 @@ func (c *call) testAll(end ending, handles []handle, flag ints, statuses []statu
 }
 
 func (c *call) testAny(end ending, handles []handle, index, flag ints, s *status) error {
-	which, done := c.endpoint.TestAny(c.engineRequests(handles))
+	which, done := c.firstDone(handles), true
+	if which < 0 {
+		which, done = c.endpoint.TestAny(c.engineRequests(handles))
+	}
 	if flag.setFlag(done); !done {
 		index.set(abi.MPI_UNDEFINED)
 		return nil

@@ -11,11 +11,25 @@ type request struct {
 }
 
 func (c *call) newRequest(q *comm.Request) *request {
-	made := &request{Request: q, owner: c.owner}
+	var made *request
+	if last := len(c.spareRequests) - 1; last >= 0 {
+		made, c.spareRequests = c.spareRequests[last], c.spareRequests[:last]
+	} else {
+		made = new(request)
+	}
+	made.Request, made.owner = q, c.owner
 	if c.anyThread && c.rank.Job.Strict() {
 		made.waits = c.newWaits()
 	}
 	return made
+}
+
+// recycle is for a request that is finished, and has no handle.
+func (st *State) recycle(q *request) {
+	if !st.rank.Threaded() {
+		q.Recycle()
+		st.spareRequests = append(st.spareRequests, q)
+	}
 }
 
 func (c *call) started(q *comm.Request, err error) (*request, error) { return c.newRequest(q), err }

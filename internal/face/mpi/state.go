@@ -36,7 +36,8 @@ type State struct {
 	providedToLibrary      int32
 
 	tables
-	completedSends []handle               // for each slot of requests, the latest send that was completed there
+	completedSends []handle // for each slot of requests, the latest send that was completed there
+	spareRequests  []*request
 	fortranKinds   map[kindRequest]*dtype // the same request gives the same handle, which is never freed
 	allocations    map[address]allocation // what MPI_Alloc_mem has handed out
 	processBuffer  comm.SendBuffer

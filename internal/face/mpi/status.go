@@ -59,7 +59,9 @@ func (s *status) await(q *comm.Request, err error) error {
 	if err != nil {
 		return err
 	}
-	return s.record(q.Wait())
+	err = s.record(q.Wait())
+	q.Recycle()
+	return err
 }
 
 func mpiGetCount(_ *call, s *status, t *dtype) (int, error) {

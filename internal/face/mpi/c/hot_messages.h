@@ -1,30 +1,47 @@
-// Short blocking messages, through the eager ring that internal/engine/comm describes.
+// Blocking messages, through the eager ring that internal/engine/comm describes.
 #ifndef SIMRUN_MPI_HOT_MESSAGES_H
 #define SIMRUN_MPI_HOT_MESSAGES_H
 
 #include "cache.h"
 #include "layouts/status.h"
 
-enum { RING_LENGTH = LENGTH(((struct eager_ring *)0)->messages), LONGEST_EAGER_MESSAGE = sizeof((struct eager_message *)0)->payload };
+enum { CURSOR_MASK = (1 << CURSOR_BITS) - 1, INLINE_PAYLOAD = sizeof((struct eager_message *)0)->payload };
 
 // Nothing else of the rank's could match a message, or share its buffer.
 HOT bool idle(void) { return may_act(this_rank()->pace) && !this_rank()->pace->several && *this_rank()->idle; }
 
-// Gives null until it has been written.
-HOT const struct eager_message *oldest_message(const struct eager_ring *ring) {
-    const struct eager_message *message = &ring->messages[ring->taken % RING_LENGTH];
-    return PEEK(message->number) == ring->taken + 1 ? message : NULL;
+HOT uint64_t cell_of(uint64_t position) { return (position >> CURSOR_BITS) % RING_LENGTH; }
+
+HOT uint64_t lines_for(int64_t size) { return size <= INLINE_PAYLOAD ? 0 : (uint64_t)(size + LINE_SIZE - 1) / LINE_SIZE; }
+
+HOT char *payload_of(struct eager_ring *ring, uint64_t position, int64_t size) {
+    if (!lines_for(size)) return (char *)ring->messages[cell_of(position)].payload;
+    return (char *)(ring + 1) + ((position - lines_for(size)) & (uint64_t)(ring->lines - 1)) * LINE_SIZE;
 }
 
-HOT bool reserve(struct eager_ring *ring, uint64_t *position) {
-    *position = PEEK(ring->reserved);
-    do {
-        if ((int64_t)(*position - PEEK(ring->known_taken)) < RING_LENGTH) continue;
-        uint64_t taken = PEEK(ring->taken);
-        if ((int64_t)(*position - taken) >= RING_LENGTH) return false;
-        __atomic_store_n(&ring->known_taken, taken, __ATOMIC_RELEASE);
-    } while (!__atomic_compare_exchange_n(&ring->reserved, position, *position + 1, false, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE));
-    return true;
+// Gives null until it has been written.
+HOT const struct eager_message *oldest_message(const struct eager_ring *ring) {
+    uint64_t next = ring->taken + (1 << CURSOR_BITS);
+    const struct eager_message *message = &ring->messages[cell_of(next)];
+    return PEEK(message->position) >> CURSOR_BITS == next >> CURSOR_BITS ? message : NULL;
+}
+
+HOT bool fits(const struct eager_ring *ring, uint64_t position, uint64_t taken) {
+    return (position >> CURSOR_BITS) - (taken >> CURSOR_BITS) <= RING_LENGTH && ((position - taken) & CURSOR_MASK) <= (uint64_t)ring->lines;
+}
+
+HOT uint64_t reserve(struct eager_ring *ring, uint64_t lines) {
+    for (uint64_t last = PEEK(ring->reserved); lines <= (uint64_t)ring->lines / 4;) {
+        uint64_t left = -last & (uint64_t)(ring->lines - 1), cursor = last + lines + (left < lines ? left : 0);
+        uint64_t next = ((last | CURSOR_MASK) + 1) | (cursor & CURSOR_MASK);
+        if (!fits(ring, next, PEEK(ring->known_taken))) {
+            uint64_t taken = PEEK(ring->taken);
+            if (PEEK(ring->closed) || !fits(ring, next, taken)) break;
+            __atomic_store_n(&ring->known_taken, taken, __ATOMIC_RELEASE);
+        }
+        if (__atomic_compare_exchange_n(&ring->reserved, &last, next, false, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE)) return next;
+    }
+    return 0;
 }
 
 HOT bool hot_Send(const void *buffer, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
@@ -35,15 +52,15 @@ HOT bool hot_Send(const void *buffer, int count, MPI_Datatype datatype, int dest
     if (!entry || known->caller != (uintptr_t)caller || known->dest != dest) return false;
     if (route->key != entry->address.any_source + (uint64_t)entry->rank + 1) return false;
     int64_t unit = cached_type(datatype).size, size = count * unit;
-    if (!unit || size < 0 || size > LONGEST_EAGER_MESSAGE || tag < 0 || (size && !usable(buffer))) return false;
+    if (!unit || size < 0 || tag < 0 || (size && !usable(buffer))) return false;
 
-    uint64_t position;
-    if (!idle() || !reserve(route->eager_ring, &position)) return false;
-    struct eager_message *message = &route->eager_ring->messages[position % RING_LENGTH];
-    if (size) copy(message->payload, buffer, size);
+    uint64_t position = idle() ? reserve(route->eager_ring, lines_for(size)) : 0;
+    if (!position) return false;
+    struct eager_message *message = &route->eager_ring->messages[cell_of(position)];
+    if (size) copy(payload_of(route->eager_ring, position, size), buffer, size);
     message->key = route->key, message->sender = route->sender, message->site = route->site;
-    message->tag = tag, message->size = (uint16_t)size, message->datatype = (uint16_t)type_code(datatype);
-    __atomic_store_n(&message->number, position + 1, __ATOMIC_SEQ_CST);
+    message->tag = tag, message->size = (int32_t)size, message->datatype = type_code(datatype);
+    __atomic_store_n(&message->position, position, __ATOMIC_SEQ_CST);
     if (__atomic_load_n(route->sleepers, __ATOMIC_SEQ_CST)) simrun_enter(SIMRUN_CORE, SIMRUN_WAKE, NULL, (uint64_t[]){route->receiver});
     return true;
 }
@@ -64,12 +81,14 @@ HOT bool hot_Recv(void *buffer, int count, MPI_Datatype datatype, int source, in
     }
     uint64_t sender = message->key - entry->address.any_source - 1;
     if (PEEK(*this_rank()->pace->inbox) || (any_source ? sender >= (uint64_t)entry->address.peers : sender != (uint64_t)source)) return false;
-    if ((!any_tag && message->tag != tag) || message->datatype != type_code(datatype) || message->size > room) return false;
+    if ((!any_tag && message->tag != tag) || (message->size && message->datatype != type_code(datatype)) || message->size > room) return false;
 
-    if (message->size) copy(buffer, message->payload, message->size);
+    uint64_t position = message->position;
+    if (__atomic_exchange_n((int64_t *)&ring->claims[cell_of(position)], (int64_t)position, __ATOMIC_SEQ_CST) == (int64_t)position) return false; // cancelled
+    if (message->size) copy(buffer, payload_of(ring, position, message->size), message->size);
     struct standard_status *filled = (struct standard_status *)status;
     if (filled) filled->source = (int)sender, filled->tag = message->tag, filled->size_low = message->size, filled->size_high = filled->cancelled = 0;
-    __atomic_store_n(&ring->taken, ring->taken + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&ring->taken, position, __ATOMIC_RELEASE);
     return true;
 }
 

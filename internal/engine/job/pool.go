@@ -1,0 +1,84 @@
+package job
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/simrun-hpc/simrun/shm"
+)
+
+// A pool is the blocks that a rank has lately filled for others. It uses them again once they are returned, which
+// takes no lock, and no page fault in a process that has yet to see the block.
+type pool struct {
+	blocks []pooledBlock // oldest first
+	bytes  int
+}
+
+type pooledBlock struct {
+	at   shm.Offset
+	size int
+}
+
+const (
+	mostPooledBlocks = 16
+	mostPooledBytes  = 32 << 20
+	mostPooledInAll  = 512 << 20
+	blockHeader      = 64 // a cache line, for the block's state
+)
+
+// The states of a block.
+const (
+	blockLent = iota
+	blockReturned
+	blockDisowned
+)
+
+func pooledSize(size int) int { return 1 << bits.Len(uint(blockHeader+size-1)) }
+
+// Lend is AllocRaw for a short time, until any rank calls Return.
+func (r *Rank) Lend(size int) shm.Offset {
+	p, segment := &r.pool, r.Job.Segment
+	size = pooledSize(size)
+	for _, block := range p.blocks {
+		if block.size != size {
+			continue
+		}
+		if state := shm.At[shm.Word](segment, block.at); state.Load() == blockReturned {
+			state.Store(blockLent)
+			return block.at + blockHeader
+		}
+	}
+	at, budget := r.AllocRaw(size), min(mostPooledBytes, mostPooledInAll/int(r.Job.header.Ranks.Load()))
+	if size > budget {
+		shm.At[shm.Word](segment, at).Store(blockDisowned)
+		return at + blockHeader
+	}
+	for len(p.blocks) == mostPooledBlocks || p.bytes+size > budget {
+		r.disownOldest()
+	}
+	shm.At[shm.Word](segment, at).Store(blockLent)
+	p.blocks, p.bytes = append(p.blocks, pooledBlock{at, size}), p.bytes+size
+	return at + blockHeader
+}
+
+// Return takes the size that was given to Lend.
+func (j *Job) Return(at shm.Offset, size int) {
+	if shm.At[shm.Word](j.Segment, at-blockHeader).Swap(blockReturned) == blockDisowned {
+		j.Segment.Free(at-blockHeader, pooledSize(size))
+	}
+}
+
+// EmptyPool is for a rank that will lend no more.
+func (r *Rank) EmptyPool() {
+	for len(r.pool.blocks) > 0 {
+		r.disownOldest()
+	}
+}
+
+func (r *Rank) disownOldest() {
+	p, block := &r.pool, r.pool.blocks[0]
+	p.blocks, p.bytes = slices.Delete(p.blocks, 0, 1), p.bytes-block.size
+	if shm.At[shm.Word](r.Job.Segment, block.at).Swap(blockDisowned) == blockReturned {
+		r.Job.Segment.Free(block.at, block.size)
+	}
+}
