@@ -58,12 +58,31 @@ static inline __attribute__((always_inline)) void note_crossing(void) {
 
 struct crossing simrun_last_crossing(void) { return simrun_thread.crossing; }
 
-static inline uint64_t call_go(int api, int function, const void *caller, uint64_t *args) {
+static __attribute__((noinline)) uint64_t call_through_cgo(int api, int function, const void *caller, uint64_t *args) {
+    if (simrun_thread.may_stay) simrun_move_out();
+    uint64_t result = simrun_dispatch(api, function, (uintptr_t)caller, args);
+    if (simrun_thread.may_stay && !simrun_followed.on) simrun_consider_staying();
+    return result;
+}
+
+static inline uint64_t call_shortest_way(int api, int function, const void *caller, uint64_t *args) {
+    volatile struct resident *r = &simrun_resident;
+    if (RARELY(!simrun_thread.may_stay || r->in_call || simrun_followed.on)) return call_through_cgo(api, function, caller, args);
+    r->in_call = true;
+    if (RARELY(!r->open)) return r->in_call = false, call_through_cgo(api, function, caller, args);
+    r->api = api, r->function = function, r->caller = (uintptr_t)caller, r->args = args, r->calls++;
+    simrun_resume();
+    r->in_call = false;
+    if (RARELY(!r->open)) simrun_move_out();
+    return r->result;
+}
+
+static inline __attribute__((always_inline)) uint64_t call_go(int api, int function, const void *caller, uint64_t *args) {
     probe_stack();
     note_crossing();
     enum side side = simrun_thread.side;
     cross_to_go();
-    uint64_t result = simrun_dispatch(api, function, (uintptr_t)caller, args);
+    uint64_t result = call_shortest_way(api, function, caller, args);
     cross_from_go(side);
     return result;
 }
@@ -76,6 +95,7 @@ static void first_caller_ends(void *unused) {
 // The program cannot run out of threads before any one of them has ended, so one is enough to watch.
 static void watch_first_caller(void) {
     static pthread_key_t key;
+    simrun_allow_staying();
     if (pthread_key_create(&key, first_caller_ends) == 0) pthread_setspecific(key, &key);
 }
 
@@ -120,13 +140,27 @@ void simrun_drain_races(void) {
     if (simrun_thread.side != IN_GO) simrun_call(CORE, DRAIN_RACES, NULL, NULL);
 }
 
-uintptr_t simrun_call_out(enum side side, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f) {
+struct call_out {
+    enum side side;
+    uintptr_t (*function)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+    uintptr_t words[6], result;
+};
+
+static void call_out(void *record) {
+    struct call_out *c = record;
     struct crossing outer = simrun_thread.crossing;
-    cross_from_go(side);
-    uintptr_t result = function ? ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t))function)(a, b, c, d, e, f) : 0;
+    simrun_thread.call_outs++;
+    cross_from_go(c->side);
+    if (c->function) c->result = c->function(c->words[0], c->words[1], c->words[2], c->words[3], c->words[4], c->words[5]);
     cross_to_go();
+    simrun_thread.call_outs--;
     simrun_thread.crossing = outer;
-    return result;
+}
+
+uintptr_t simrun_call_out(enum side side, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f) {
+    struct call_out record = {side, (__typeof__(record.function))function, {a, b, c, d, e, f}, 0};
+    simrun_on_programs_stack(call_out, &record);
+    return record.result;
 }
 
 // Sleeps on a futex, and reports whether a signal is held. A sleep with a limit is never restarted after a

@@ -29,6 +29,8 @@ extern __thread volatile struct thread {
     enum side side;
     struct crossing crossing; // where it last left the program, for the unwinder
     bool known;           // Go has set the thread up
+    bool may_stay;        // it is the first that has called
+    int call_outs;        // that have not returned
     bool on_signal_stack; // or it was, and a handler has left by longjmp
     bool in_handler;      // likewise
     uint64_t held;        // the signals that came outside the program, and wait blocked for its turn
@@ -36,6 +38,29 @@ extern __thread volatile struct thread {
     uint32_t traps;       // the program's floating-point traps that are off while it is in Go
     struct timespec wait; // the longest sleep, which a signal cuts to nothing
 } simrun_thread __attribute__((tls_model("initial-exec")));
+
+// The goroutine that stays in Go between the calls of one thread.
+extern volatile struct resident {
+    uintptr_t programs_sp, sp, fp, pc;
+    int api, function;
+    uintptr_t caller;
+    uint64_t *args, result, calls;
+    uint32_t stay; // its number, or one of these two
+    bool open;     // to calls
+    bool in_call;
+    bool ends; // it is resumed to end its long call
+} simrun_resident;
+
+enum { ABSENT, MOVING_OUT };
+
+// These are for the thread that may stay, while its side is Go's.
+void simrun_allow_staying(void), simrun_consider_staying(void), simrun_resume(void), simrun_move_out(void);
+
+// Runs a function that Go calls, on the stack that the program's call came from.
+void simrun_on_programs_stack(void (*run)(void *), void *argument);
+
+// The nanoseconds between the looks of a thread that watches the rank.
+long simrun_quiet_period(void);
 
 // The thread that Go suspects of polling for ever. That of a goroutine rank is its fiber, and each has one of these.
 extern struct followed {

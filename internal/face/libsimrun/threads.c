@@ -16,7 +16,7 @@
 enum { MONITOR = 2 }; // the first thread starts the runtime
 
 // Each look also preempts a rank that waits, so the monitors of all ranks together must not look too often.
-static long quiet_slack(void) {
+long simrun_quiet_period(void) {
     enum { MILLISECOND = 1000 * 1000, LEAST = 10, MOST = 200 };
     const char *ranks = getenv("SIMRUN_SIZE");
     long milliseconds = ranks ? atol(ranks) / 2 : 0;
@@ -58,7 +58,7 @@ __attribute__((visibility("hidden"))) int __wrap_pthread_create(pthread_t *threa
     struct start start = {run, argument};
     if (__atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED) != MONITOR) return create(thread, attributes, start);
     int slack = prctl(PR_GET_TIMERSLACK);
-    prctl(PR_SET_TIMERSLACK, quiet_slack());
+    prctl(PR_SET_TIMERSLACK, simrun_quiet_period());
     int error = create(thread, attributes, start);
     prctl(PR_SET_TIMERSLACK, slack);
     return error;

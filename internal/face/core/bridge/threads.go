@@ -37,6 +37,16 @@ func welcomeThread() {
 	}
 }
 
+// HasOneThread reports whether Go has nothing to do for the rank but the calls of one thread.
+func (n *Rank) HasOneThread() bool {
+	callers.Lock()
+	defer callers.Unlock()
+	return callers.count == 1 && n.joined.Load() && !n.rank.Threaded()
+}
+
+// OwnThreads counts those that the library has started without Go.
+var OwnThreads atomic.Int32
+
 // makeRoomForSignals grows the goroutine's stack by a large frame, which it does not touch. A signal that
 // interrupts Go arrives on that stack, unless the program has asked for a signal stack.
 //
@@ -64,7 +74,7 @@ func (t *threadCounter) living() int {
 		return unknown
 	}
 	before := t.last
-	t.last = int(tasks.Nlink) - linksWithoutThreads - int(ours[0].Value.Uint64())
+	t.last = int(tasks.Nlink) - linksWithoutThreads - int(OwnThreads.Load()) - int(ours[0].Value.Uint64())
 	if mainHasLeft.Load() {
 		t.last--
 	}

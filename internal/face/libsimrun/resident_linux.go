@@ -1,0 +1,27 @@
+package main
+
+// #include "guest.h"
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/face/core/resident"
+)
+
+//export simrun_may_reside
+func simrun_may_reside() C.bool { return C.bool(rank.HasOneThread()) }
+
+//export simrun_reside
+func simrun_reside(r *C.struct_resident, suspend C.uintptr_t) {
+	bridge.OwnThreads.Store(1)
+	resident.Serve = func() bool {
+		if r.ends {
+			return false
+		}
+		r.result = C.uint64_t(rank.Dispatch(bridge.API(r.api), int(r.function), uintptr(r.caller), (*bridge.Args)(unsafe.Pointer(r.args))))
+		return true
+	}
+	resident.Stay(uintptr(suspend))
+}
