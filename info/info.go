@@ -36,6 +36,7 @@ type Info struct {
 type table struct {
 	pairs  []pair
 	index  map[string]int // nil while a scan is quicker
+	gaps   gaps           // a deleted pair has an empty key, until half are such
 	shared atomic.Bool
 }
 
@@ -76,6 +77,7 @@ func (in *Info) Set(key, value string) error {
 		return nil
 	}
 	t.pairs = append(t.pairs, pair{key, value})
+	t.gaps.extend()
 	t.indexFrom(len(t.pairs) - 1)
 	return nil
 }
@@ -98,21 +100,30 @@ func (in *Info) Delete(key string) error {
 		return fmt.Errorf("%w: %q", ErrNoKey, key)
 	}
 	t := in.own()
-	t.pairs = slices.Delete(t.pairs, at, at+1)
-	delete(t.index, key)
-	t.indexFrom(at)
+	t.pairs[at] = pair{}
+	if delete(t.index, key); t.index != nil && 2*t.gaps.count < len(t.pairs) {
+		t.gaps.add(at, len(t.pairs))
+		return nil
+	}
+	t.pairs, t.index, t.gaps = slices.DeleteFunc(t.pairs, func(p pair) bool { return p.key == "" }), nil, gaps{}
+	t.indexFrom(0)
 	return nil
 }
 
 // Len returns the number of keys.
-func (in *Info) Len() int { return len(in.pairs()) }
+func (in *Info) Len() int {
+	if in == nil || in.table == nil {
+		return 0
+	}
+	return len(in.table.pairs) - in.table.gaps.count
+}
 
 // Key returns key number n, counting from 0. It returns false if there are not that many.
 func (in *Info) Key(n int) (string, bool) {
 	if n < 0 || n >= in.Len() {
 		return "", false
 	}
-	return in.table.pairs[n].key, true
+	return in.table.pairs[in.table.gaps.placeOf(n)].key, true
 }
 
 // Clone returns an independent copy, in constant time. It never returns nil.
@@ -125,7 +136,7 @@ func (in *Info) All() iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
 		snapshot := Info{table: in.share()}
 		for _, p := range snapshot.pairs() {
-			if !yield(p.key, p.value) {
+			if p.key != "" && !yield(p.key, p.value) {
 				return
 			}
 		}
@@ -178,6 +189,7 @@ func (in *Info) detach() {
 	own := new(table)
 	if in.table != nil {
 		own.pairs, own.index = slices.Clone(in.table.pairs), maps.Clone(in.table.index)
+		own.gaps = gaps{in.table.gaps.count, slices.Clone(in.table.gaps.tree)}
 	}
 	in.table = own
 }

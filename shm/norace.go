@@ -9,3 +9,5 @@ func Release(unsafe.Pointer) {}
 
 // Acquire is the other half of Release.
 func Acquire(unsafe.Pointer) {}
+
+const detectsRaces = false

@@ -20,3 +20,5 @@ func Release(p unsafe.Pointer) { runtime.RaceReleaseMerge(standIn(p)) }
 
 // Acquire is the other half of Release.
 func Acquire(p unsafe.Pointer) { runtime.RaceAcquire(standIn(p)) }
+
+const detectsRaces = true

@@ -24,6 +24,15 @@ func (w *Word) Store(value int64) {
 	w.value.Store(value)
 }
 
+// Publish is a Store that later loads may overtake, which spares an x86 a locked instruction.
+func (w *Word) Publish(value int64) {
+	if runtime.GOARCH != "amd64" || detectsRaces {
+		w.Store(value)
+	} else {
+		*(*int64)(unsafe.Pointer(w)) = value
+	}
+}
+
 // Add returns the new value.
 func (w *Word) Add(delta int64) int64 {
 	Release(unsafe.Pointer(w))
@@ -73,7 +82,7 @@ func (m *Mutex) contend() {
 }
 
 // Unlock releases the mutex.
-func (m *Mutex) Unlock() { m.held.Store(0) }
+func (m *Mutex) Unlock() { m.held.Publish(0) }
 
 // A Futex is a counter that threads of any process can sleep on.
 type Futex struct{ value atomic.Uint32 }

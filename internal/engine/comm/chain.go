@@ -7,16 +7,24 @@ import "github.com/simrun-hpc/simrun/shm"
 
 type pageHeader struct {
 	next, released shm.Word
-	_              [lineSize - 16]byte
+	arenas         shm.Word // the latest
+	_              [lineSize - 24]byte
 }
 
-const largestPage = 16 << 10
+// An arena holds one member's short contributions, until their page is freed.
+type arenaHeader struct {
+	next shm.Offset
+	size int
+}
+
+const largestPage, largestArena, largestInArena = 16 << 10, 32 << 10, 2 << 10
 
 // A page is one member's hold on one.
 type page struct {
 	at            shm.Offset
 	records, used int
-	users         int // the member's collectives in flight, and one until it has moved on
+	users         int        // the member's collectives in flight, and one until it has moved on
+	room, roomEnd shm.Offset // in its latest arena
 }
 
 // collectiveSize is that of a record and its slots.
@@ -43,16 +51,40 @@ func (c *Comm) turnPage() {
 		records = max(min(2*last.records, (largestPage-c.pageSize(0))/collectiveSize(len(c.members))), 1)
 	}
 	c.page = &page{at: c.ep.Rank.Install(link, c.pageSize(records)), records: records, users: 1}
-	c.releasePage(last)
+	if last != nil {
+		c.releasePage(last)
+	}
+}
+
+func (c *Comm) fromArena(p *page, size int) shm.Offset {
+	size = (size + lineSize - 1) &^ (lineSize - 1)
+	if p.room+shm.Offset(size) > p.roomEnd {
+		whole := min(lineSize+size*(p.records-p.used+1), largestArena-lineSize)
+		at := c.ep.Rank.Lend(whole)
+		*shm.At[arenaHeader](c.ep.segment, at) = arenaHeader{shm.Offset(shm.At[pageHeader](c.ep.segment, p.at).arenas.Swap(int64(at))), whole}
+		p.room, p.roomEnd = at+lineSize, at+shm.Offset(whole)
+	}
+	p.room += shm.Offset(size)
+	return p.room - shm.Offset(size)
 }
 
 func (c *Comm) releasePage(p *page) {
-	if p == nil {
+	if p.users--; p.users == 0 {
+		c.leavePage(p)
+	}
+}
+
+func (c *Comm) leavePage(p *page) {
+	header := shm.At[pageHeader](c.ep.segment, p.at)
+	if header.released.Add(1) < int64(len(c.members)) {
 		return
 	}
-	if p.users--; p.users == 0 && shm.At[pageHeader](c.ep.segment, p.at).released.Add(1) == int64(len(c.members)) {
-		c.ep.segment.Free(p.at, c.pageSize(p.records))
+	for at := shm.Offset(header.arenas.Load()); at != 0; {
+		arena := *shm.At[arenaHeader](c.ep.segment, at)
+		c.ep.Rank.Job.Return(at, arena.size)
+		at = arena.next
 	}
+	c.ep.segment.Free(p.at, c.pageSize(p.records))
 }
 
 func (c *Comm) slotsOf(at shm.Offset) []slot {

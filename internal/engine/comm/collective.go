@@ -80,7 +80,7 @@ func (b *Blocks) block(peer int) datatype.Buffer {
 		return b.List[peer]
 	}
 	block := b.First
-	if block.Count > 0 {
+	if peer > 0 && block.Count > 0 {
 		block.Base = unsafe.Add(block.Base, peer*block.Count*block.Type.Extent())
 	}
 	return block
@@ -113,6 +113,8 @@ func (c *Comm) Role(kind Kind, root int) (_ Role, err error) {
 		err = c.RequireIntra()
 	case kind.has(neighbors) && c.Topology == nil:
 		return Role{1, 1}, fault.New(fault.Topology, "%s has no topology", c)
+	case kind.has(neighbors):
+		return kind.Role(root, c.rank, len(c.peers), false, c.neighbors()), nil
 	case kind.has(fromRoot|toRoot) && (!c.IsInter() || root != ProcNull && root != Root):
 		err = c.checkPeer(root, fault.Root, "root")
 	}
@@ -135,41 +137,46 @@ func (k Kind) Role(root, rank, peers int, inter bool, shape topology.Topology) R
 	if k.has(receivesEach) {
 		role.Receives = in
 	}
-	rootSide, otherSide := &role.Sends, &role.Receives
-	if k.has(toRoot) {
-		rootSide, otherSide = otherSide, rootSide
-	}
+	isRoot := inter && root == Root || !inter && root == rank
 	switch {
-	case !k.has(fromRoot | toRoot):
+	case !k.has(fromRoot | toRoot), isRoot && !inter && k != Bcast:
 	case inter && root == ProcNull:
 		return Role{NoPart, NoPart}
-	case inter && root == Root, !inter && root == rank && k == Bcast:
-		*otherSide = NoPart
-	case inter || root != rank:
-		*rootSide = NoPart
+	case isRoot == k.has(fromRoot):
+		role.Receives = NoPart
+	default:
+		role.Sends = NoPart
 	}
 	return role
 }
 
 // Do runs a collective.
-func (c *Comm) Do(call Collective) error {
-	x := exchange{Collective: call}
+func (c *Comm) Do(call Collective) error { return c.Run(&call) }
+
+// Run is Do without the copy, which a short call notices.
+func (c *Comm) Run(call *Collective) error {
+	a := c.ep.newParticipant()
+	x := &a.exchange
+	x.Collective = *call
 	if err := x.prepare(c); err != nil || x.isEmpty() && !c.IsInter() && !c.allCome() {
 		return err
 	}
-	if size := x.roundSize(c); size > 0 {
-		return x.doInRounds(c, size)
+	if x.Kind.has(reduces) && x.Send.First.Size() > roundSize {
+		if size := x.roundSize(c); size > 0 {
+			return x.doInRounds(c, size)
+		}
 	}
-	return c.ep.await(x.begin(c, true))
+	return c.ep.await(a.begin(c, true))
 }
 
 // Start begins a nonblocking collective.
 func (c *Comm) Start(call Collective) (*Request, error) {
-	x := exchange{Collective: call}
-	if err := x.prepare(c); err != nil {
+	a := c.ep.newParticipant()
+	a.exchange.Collective = call
+	if err := a.exchange.prepare(c); err != nil {
 		return nil, err
 	}
-	return c.ep.list(x.begin(c, false)), nil
+	return c.ep.list(a.begin(c, false)), nil
 }
 
 // Init makes a persistent collective. Ranks may start such requests in any order, so each has a
@@ -189,6 +196,11 @@ type exchange struct {
 	role  Role
 	root  int    // an index of the members, or noRoot
 	round *round // nil if it is done at once
+
+	keepsOwn bool // what the member sends to itself is not in its slot
+	streams  bool // its slot is published before it is packed
+	plan     plan
+	odd      int // a member whose data is unlike the first one's, or 0
 }
 
 func (x *exchange) prepare(c *Comm) (err error) {
@@ -241,8 +253,7 @@ func (x *exchange) checkAliasing(c *Comm) {
 		return
 	}
 	sent, received := x.Send.block(0), x.Recv.block(0)
-	if datatype.Overlap(sent, received) || !c.IsInter() && !x.Kind.has(neighbors) &&
-		datatype.Overlap(x.Send.block(min(c.rank, x.role.Sends-1)), x.Recv.block(min(c.rank, x.role.Receives-1))) {
+	if datatype.Overlap(sent, received) || c.rank > 0 && x.Kind.has(sendsEach|receivesEach) && !c.IsInter() && !x.Kind.has(neighbors) && datatype.Overlap(x.ownBlocks(c)) {
 		c.ep.Rank.Survivable("overlap", func() error {
 			return fault.New(fault.Buffer, "the send and receive buffers of a collective overlap").Advise("Pass MPI_IN_PLACE instead.")
 		})
@@ -250,8 +261,15 @@ func (x *exchange) checkAliasing(c *Comm) {
 }
 
 func (x *exchange) begin(c *Comm, blocking bool) *Request {
-	a := c.joinCollective(x.Kind == Barrier || x.Kind == Allreduce)
-	a.exchange, a.algorithm = *x, &a.exchange
+	a := c.ep.newParticipant()
+	a.exchange = *x
+	return a.begin(c, blocking)
+}
+
+func (a *participant) begin(c *Comm, blocking bool) *Request {
+	x := &a.exchange
+	a.join(c, x.Kind == Barrier || x.Kind == Allreduce)
+	a.algorithm, a.needsFinish = x, x.Kind.has(reduces) && (!a.few || c.IsInter() || x.Op.IsUser())
 	if x.Kind != Barrier {
 		a.sendsNothing, a.receivesNothing = x.role.Sends == NoPart, x.role.Receives == NoPart
 	}

@@ -71,6 +71,7 @@ type Comm struct {
 	page        *page // of its next collective, or its last
 	collectives uint32
 	users       int // the handle, and each collective in flight
+	own         neighborhood
 	hints       *info.Info
 	turn        job.Turn
 	channels    map[channel]int64
@@ -125,10 +126,15 @@ func (c *Comm) attach(at shm.Offset, index int) {
 
 // Free gives the communicator up. What is in flight on it still completes.
 func (c *Comm) Free() {
-	if c.users--; c.users > 0 {
-		return
+	if c.users--; c.users <= 0 {
+		c.release()
 	}
-	c.releasePage(c.page)
+}
+
+func (c *Comm) release() {
+	if c.page != nil {
+		c.releasePage(c.page)
+	}
 	c.unlink()
 	if size := len(c.members); c.record.released.Add(1) == int64(size) {
 		if at := c.record.fastBarrier.Load(); at != 0 {
@@ -237,7 +243,11 @@ func (c *Comm) RequireInter() error {
 
 func (c *Comm) checkPeer(rank int, class fault.Class, role string) error {
 	if rank < 0 || rank >= len(c.peers) {
-		return fault.New(class, "the %s is %d, but the ranks of %s are 0 to %d", role, rank, c, len(c.peers)-1)
+		return c.noSuchPeer(rank, class, role)
 	}
 	return nil
+}
+
+func (c *Comm) noSuchPeer(rank int, class fault.Class, role string) error {
+	return fault.New(class, "the %s is %d, but the ranks of %s are 0 to %d", role, rank, c, len(c.peers)-1)
 }

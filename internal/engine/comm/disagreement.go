@@ -41,9 +41,14 @@ func (a *participant) blameOddOnes(problem *fault.Error, subject string, vote fu
 }
 
 func (a *participant) operationMismatch() error {
-	other := int(a.record.first.Load()) - 1
+	other := a.comm.earliestOf(a.record, a.slots)
 	if a.slots[other].purpose.op == a.own().purpose.op {
 		other = int(a.record.otherOp.Load()) - 1
+	}
+	for member := range min(len(a.slots), fewMembers) { // any of a few may have noted the difference
+		if op := a.slots[member].purpose.op; a.slots[other].purpose.op == a.own().purpose.op && op != 0 && !a.isAbsent(member) {
+			other = member
+		}
 	}
 	problem := fault.New(fault.Op, "ranks pass different operations to one reduction on %s", a.comm).
 		With(a.side(other, "")).Advise("Every rank must pass the same operation.")

@@ -152,7 +152,7 @@ func (r *eagerRing) reserve(lines int64) int64 {
 			if r.closed.Load() != 0 || !r.fits(next, taken) {
 				break
 			}
-			r.knownTaken.Store(taken)
+			r.knownTaken.Publish(taken)
 		}
 		if r.reserved.CompareAndSwap(last, next) {
 			return next
@@ -238,7 +238,7 @@ func (ep *Endpoint) takeEager(m *eagerMessage) *Request {
 			q.buffer.Unpack(payload)
 			q.Complete(Status{Source: m.key.source(), Tag: int(m.tag), Bytes: size}, nil)
 		}
-		ring.taken.Store(position)
+		ring.taken.Publish(position)
 		return q
 	}
 	at := ep.Rank.Lend(envelopeSize(size, false))

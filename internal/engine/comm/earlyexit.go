@@ -51,9 +51,9 @@ func (a *participant) planExit(needs int) {
 	case needs == everybody:
 	case ep.Rank.AllowedHere(job.Buffering):
 		a.waitOnlyFor(needs)
-	case !ep.Rank.Lenient():
+	case !a.lenient:
 		a.request.excusable = ep.Rank.Directed()
-	case (needs != a.comm.index || ep.headStart > 0) && ep.waitedAt[a.request.site]:
+	case (needs != a.comm.index || ep.headStart > 0) && ep.waitedAt.has(a.request.site):
 		if a.waitOnlyFor(needs); needs == a.comm.index {
 			ep.headStart -= leastLead + size + collectiveSize(len(a.slots))
 		}
@@ -68,14 +68,34 @@ func (a *participant) planExit(needs int) {
 
 func (a *participant) noteFullAttendance() {
 	ep := a.comm.ep
-	if ep.waitedAt == nil {
-		ep.waitedAt = map[job.Site]bool{}
+	if ep.headStart = fullHeadStart; !ep.waitedAt.has(a.request.site) {
+		ep.waitedAt.add(a.request.site)
 	}
-	ep.waitedAt[a.request.site], ep.headStart = true, fullHeadStart
+}
+
+// A siteSet answers at once for the few sites of a loop.
+type siteSet struct {
+	recent [4]job.Site
+	all    map[job.Site]bool
+}
+
+func (s *siteSet) has(site job.Site) bool {
+	recent := &s.recent[int(site)/lineSize%len(s.recent)]
+	if *recent != site && s.all[site] {
+		*recent = site
+	}
+	return *recent == site
+}
+
+func (s *siteSet) add(site job.Site) {
+	if s.all == nil {
+		s.all = map[job.Site]bool{}
+	}
+	s.all[site] = true
 }
 
 func (a *participant) waitOnlyFor(member int) {
-	if a.until, a.stuck = member, 0; member != a.comm.index && a.isAbsent(member) {
+	if a.until, a.stuck = member, 0; !a.few && member != a.comm.index && a.isAbsent(member) {
 		a.record.watched.Store(1)
 	}
 }
@@ -148,7 +168,7 @@ func (c *Comm) allCome() bool {
 		return true // and its arrival wakes the rest
 	}
 	var stuck expiry
-	r.WaitFor(func() bool { return record.first.Load() != 0 || stuck.expired(r.Job) }, func() job.Reason {
+	r.WaitFor(func() bool { return c.earliestOf(record, c.slotsOf(at)) >= 0 || stuck.expired(r.Job) }, func() job.Reason {
 		stuck = nextExpiry(r.Job)
 		return job.Reason{Detail: "on " + c.String(), Expires: r.Lenient()}
 	})
@@ -156,7 +176,7 @@ func (c *Comm) allCome() bool {
 		return true
 	}
 	var others []finding.Side
-	if first := record.first.Load() - 1; first >= 0 {
+	if first := c.earliestOf(record, c.slotsOf(at)); first >= 0 {
 		others = append(others, r.Job.Side(c.members[first], job.Site(c.slotsOf(at)[first].site.Load()), ""))
 	}
 	if ep.skipped == nil {

@@ -25,27 +25,27 @@ type Endpoint struct {
 	comms               *Comm // the newest
 
 	matcher
-	awaiting         map[shm.Offset]*Request // sends that wait for their receive, by envelope
-	collectives      []*Request              // collectives in flight
-	open             requestList             // what the program has yet to wait for
-	spareParticipant *participant
-	spare            *Request // the first of a list
-	spares           int
-	scratch          []byte
-	envelopes        int     // that have arrived
-	keptEager        int     // envelopes that hold messages of the eager ring
-	vacantKept       []int16 // entries of the ring's list of them, plus 1
-	staged           int     // bytes of large sends that lie in the segment
-	backlogLifts     int
-	stamps           uint64
-	ports            int
-	largeTags        map[job.Site]int // the largest that each has sent with
-	knowsTagBound    bool
-	earlyExits       int               // rooted collectives that the rank will still leave early
-	headStart        int               // how far it may still run ahead of the others
-	waitedAt         map[job.Site]bool // rooted collectives at which it has seen all members arrive
-	skipped          map[job.Site]bool // collective calls that other ranks were seen to skip
-	counted          map[job.Site]bool // those at which it has taken a census
+	awaiting          map[shm.Offset]*Request // sends that wait for their receive, by envelope
+	collectives       []*Request              // collectives in flight
+	open              requestList             // what the program has yet to wait for
+	spareParticipants []*participant
+	spare             *Request // the first of a list
+	spares            int
+	scratch           []byte
+	envelopes         int     // that have arrived
+	keptEager         int     // envelopes that hold messages of the eager ring
+	vacantKept        []int16 // entries of the ring's list of them, plus 1
+	staged            int     // bytes of large sends that lie in the segment
+	backlogLifts      int
+	stamps            uint64
+	ports             int
+	largeTags         map[job.Site]int // the largest that each has sent with
+	knowsTagBound     bool
+	earlyExits        int               // rooted collectives that the rank will still leave early
+	headStart         int               // how far it may still run ahead of the others
+	waitedAt          siteSet           // rooted collectives at which it has seen all members arrive
+	skipped           map[job.Site]bool // collective calls that other ranks were seen to skip
+	counted           map[job.Site]bool // those at which it has taken a census
 }
 
 // NewEndpoint connects a rank that has just joined its job.

@@ -64,7 +64,7 @@ func (e *envelope) stream(from datatype.Buffer) {
 		chunk := e.payload()[done:min(done+chunkSize, e.size)]
 		from.PackAt(chunk, done)
 		done += len(chunk)
-		e.packed.Store(int64(done))
+		e.packed.Publish(int64(done))
 	}
 }
 

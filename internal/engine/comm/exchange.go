@@ -1,77 +1,17 @@
 package comm
 
 import (
-	"unsafe"
-
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
-	"github.com/simrun-hpc/simrun/shm"
 	"github.com/simrun-hpc/simrun/topology"
 )
 
-// varyingBlocks marks a slot whose data begins with a table of blocks.
-const varyingBlocks = -1
-
-type blockEntry struct {
-	start, size int
-	signature   datatype.Signature
-	to          int // the neighbour that it is for
-}
-
-// deposit packs what the member sends into its slot.
-func (x *exchange) deposit(a *participant) {
-	own, count := a.own(), x.role.Sends
-	if x.Send.List == nil && !x.Kind.has(neighbors) {
-		all := x.Send.First
-		own.blockSize, own.signature = all.Size(), all.Signature()
-		if all.Count *= count; x.round == nil {
-			all.Pack(a.reserve(all.Size()))
-		} else {
-			all.PackAt(a.reserve(x.round.size), x.round.from)
-		}
-		return
+func (x *exchange) copyOwn(c *Comm) {
+	if !x.InPlace && !x.Kind.has(reduces) {
+		sent, received := x.ownBlocks(c)
+		datatype.Copy(received, sent)
 	}
-	var destinations []int
-	if x.Kind.has(neighbors) {
-		_, destinations = a.comm.Topology.Neighbors(a.comm.rank)
-	}
-	entries := make([]blockEntry, max(count, len(destinations)))
-	size := shm.SizeOf[blockEntry](len(entries))
-	for i := range count {
-		block := x.Send.block(i)
-		entries[i] = blockEntry{start: size, size: block.Size(), signature: block.Signature()}
-		size += block.Size()
-	}
-	for i, destination := range destinations {
-		entries[i] = entries[min(i, count-1)] // a gather sends its one block to all
-		entries[i].to = destination
-	}
-	own.blockSize = varyingBlocks
-	data := a.reserve(size)
-	copy(data, bytesOf(entries))
-	for i := range count {
-		x.Send.block(i).Pack(data[entries[i].start:][:entries[i].size])
-	}
-}
-
-// entries views the table of a slot with varying blocks. It ends where the first block starts.
-func (a *participant) entries(member int) []blockEntry {
-	data := a.data(member)
-	if len(data) == 0 {
-		return nil
-	}
-	first := (*blockEntry)(unsafe.Pointer(&data[0]))
-	return unsafe.Slice(first, first.start/shm.SizeOf[blockEntry](1))
-}
-
-func (a *participant) block(member, index int) ([]byte, datatype.Signature) {
-	s := &a.slots[member]
-	if s.blockSize != varyingBlocks {
-		return a.data(member)[index*s.blockSize:][:s.blockSize], s.signature
-	}
-	entry := a.entries(member)[index]
-	return a.data(member)[entry.start:][:entry.size], entry.signature
 }
 
 func (x *exchange) finish(a *participant) {
@@ -79,6 +19,7 @@ func (x *exchange) finish(a *participant) {
 		split := a.comm.record.split
 		x.fold(a, 0, split)
 		x.fold(a, split, len(a.slots))
+		a.record.plan, a.record.result = x.plan, int64(x.odd)
 	}
 }
 
@@ -90,7 +31,7 @@ func (x *exchange) read(a *participant) error {
 	if a.record.otherOp.Load() != 0 {
 		return a.operationMismatch()
 	}
-	if x.Kind.has(reduces) && (a.until == everybody || x.role.Receives != NoPart) && a.record.done.Load() != 0 && !c.IsInter() {
+	if x.Kind.has(reduces) && (a.until == everybody || x.role.Receives != NoPart) && a.isComplete() {
 		x.followPlan(a)
 	}
 	switch {
@@ -103,12 +44,14 @@ func (x *exchange) read(a *participant) error {
 	case x.Kind.has(neighbors):
 		return x.readNeighbors(a)
 	case x.Kind.has(fromRoot):
-		a.compare(x.root)
+		if a.compareWithRoot(x.root); x.keepsOwn {
+			return nil
+		}
 		return a.unpack(x.Recv.First, x.root, mine)
 	}
 	var first error
 	for peer := range c.peers {
-		if !a.leftWithout(c.peersAt + peer) {
+		if !a.leftWithout(c.peersAt+peer) && (peer != c.rank || !x.keepsOwn) {
 			first = graver(first, a.unpack(x.Recv.block(peer), c.peersAt+peer, mine))
 		}
 	}
@@ -125,8 +68,12 @@ func graver(first, second error) error {
 
 func (x *exchange) readNeighbors(a *participant) (first error) {
 	c := a.comm
-	sources, _ := c.Topology.Neighbors(c.rank)
-	searchFrom := make(map[int]int, len(sources))
+	sources, _ := c.neighbors().Neighbors(c.rank)
+	_, grid := c.Topology.(*topology.Cart)
+	var searchFrom map[int]int
+	if !grid {
+		searchFrom = make(map[int]int, len(sources))
+	}
 	for i, source := range sources {
 		if source == ProcNull || a.leftWithout(source) {
 			continue
@@ -134,7 +81,7 @@ func (x *exchange) readNeighbors(a *participant) (first error) {
 		// On a grid, what comes from the left was sent to the right, even if both are one rank.
 		// In a graph, parallel edges pair up in order.
 		index := i ^ 1
-		if _, grid := c.Topology.(*topology.Cart); !grid {
+		if !grid {
 			entries := a.entries(source)
 			for index = searchFrom[source]; index < len(entries) && entries[index].to != c.rank; {
 				index++
@@ -151,14 +98,23 @@ func (x *exchange) readNeighbors(a *participant) (first error) {
 
 // unpack receives one block of a member, which in a collective must be exactly what is expected.
 func (a *participant) unpack(dst datatype.Buffer, member, index int) error {
-	data, signature := a.block(member, index)
-	a.announceCollected(member, len(data))
-	dst.Unpack(data[:min(len(data), dst.Size())])
-	if len(data) != dst.Size() {
-		return a.sizeMismatch(member, len(data), dst.Size()).SurvivedBy(a.exchange.survivorOf(len(data), dst.Size()), "size-mismatch")
+	block, room := a.block(member, index), dst.Size()
+	a.announceCollected(member, block.size)
+	data := a.data(member)[block.start:][:min(block.size, room)]
+	if a.slots[member].size <= chunkSize {
+		dst.Unpack(data)
+	} else {
+		for done := 0; done < len(data); done += chunkSize {
+			end := min(done+chunkSize, len(data))
+			a.awaitData(member, block.start+end)
+			dst.UnpackAt(data[done:end], done)
+		}
 	}
-	if len(data) > 0 && !signature.Matches(dst.Signature()) {
-		a.typeMismatch(member, signature, dst.Signature())
+	if block.size != room {
+		return a.sizeMismatch(member, block.size, room).SurvivedBy(a.exchange.survivorOf(block.size, room), "size-mismatch")
+	}
+	if room > 0 && !block.signature.Matches(dst.Type.Signature(room)) {
+		a.typeMismatch(member, block.signature, dst.Signature())
 	}
 	return nil
 }

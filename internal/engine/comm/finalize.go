@@ -43,15 +43,12 @@ func (c *Comm) finalizeTogether() bool {
 // that needs nothing of it in a real library: one in which only the root sends, or a barrier that is left open.
 func (a *participant) excuseFromFinalize(other int) bool {
 	stray, finalizing := a.comm.index, nameHash(finalizeName, true)
-	if a.slots[stray].purpose.name == a.slots[other].purpose.name {
-		return false
-	}
 	if a.slots[stray].purpose.name == finalizing {
 		stray, other = other, stray
 	}
 	name := a.slots[stray].purpose.name
 	harmless := name == uint16(Barrier)<<1|1 || int(name>>1) < len(patterns) && Kind(name>>1).has(fromRoot)
-	if !harmless || a.slots[other].purpose.name != finalizing || !a.comm.ep.Rank.Lenient() {
+	if !harmless || a.slots[other].purpose.name != finalizing || !a.lenient {
 		return false
 	}
 	a.record.stray.Store(int64(stray) + 1)

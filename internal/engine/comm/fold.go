@@ -4,7 +4,7 @@ import "github.com/simrun-hpc/simrun/internal/engine/datatype"
 
 // However its work is divided, a reduction folds each element in rank order.
 
-// A plan says who folds. The last member to arrive chooses.
+// A plan says who folds. The last member to arrive chooses, or each of a few alike.
 type plan uint8
 
 const (
@@ -24,14 +24,14 @@ const (
 func (x *exchange) scatters() bool { return x.Kind == ReduceScatter || x.Kind == ReduceScatterBlock }
 
 // compareData reports whether some members' data is of one size. It notes a member whose size differs, or else one whose type does.
-func (a *participant) compareData(first, end int) bool {
+func (x *exchange) compareData(a *participant, first, end int) bool {
 	for member := first + 1; member < end; member++ {
 		if a.slots[member].blockSize != a.slots[first].blockSize {
-			a.record.result, a.record.plan = int64(member), notFolded
+			x.odd, x.plan = member, notFolded
 			return false
 		}
 		if !a.slots[member].signature.Matches(a.slots[first].signature) {
-			a.record.result = int64(member)
+			x.odd = member
 		}
 	}
 	return true
@@ -39,18 +39,20 @@ func (a *participant) compareData(first, end int) bool {
 
 // fold does or plans the reduction of a group.
 func (x *exchange) fold(a *participant, first, end int) {
-	if first == end || !a.compareData(first, end) || a.slots[first].size == 0 || x.elements() == nil {
+	if first == end || !x.compareData(a, first, end) || a.slots[first].size == 0 || x.elements() == nil {
 		return
 	}
 	switch size := a.slots[first].size; {
 	case x.Op.IsUser():
 		a.comm.ep.Rank.Outside(func() { x.scan(a, first, end, 0, size) })
-	case a.comm.IsInter() || a.record.result != 0:
+	case !a.needsFinish && (size < 2*sliceSize || x.odd != 0):
+		x.plan = foldedByReaders
+	case a.comm.IsInter() || x.odd != 0:
 		x.scan(a, first, end, 0, size)
 	case end <= 2 || x.scatters() && x.round == nil || x.Kind == Reduce && size < 2*sliceSize:
-		a.record.plan = foldedByReaders
+		x.plan = foldedByReaders
 	case size >= 2*sliceSize:
-		a.record.plan = foldedInSlices
+		x.plan = foldedInSlices
 	default:
 		x.scan(a, first, end, 0, size)
 	}
@@ -65,9 +67,14 @@ func (x *exchange) scan(a *participant, first, end, from, to int) {
 }
 
 func (x *exchange) followPlan(a *participant) {
-	if a.record.plan == foldedInSlices {
+	if a.needsFinish {
+		x.plan, x.odd = a.record.plan, int(a.record.result)
+	} else {
+		x.fold(a, 0, len(a.slots))
+	}
+	if x.plan == foldedInSlices {
 		x.foldSlices(a)
-	} else if a.record.plan == notFolded && x.round != nil {
+	} else if x.plan == notFolded && x.round != nil {
 		x.round.abandoned = true
 	}
 }
@@ -80,7 +87,11 @@ func (x *exchange) foldSlices(a *participant) {
 		if from >= size {
 			break
 		}
-		x.scan(a, 0, len(a.slots), from, min(from+sliceSize, size))
+		to := min(from+sliceSize, size)
+		for member := range a.slots {
+			a.awaitData(member, to)
+		}
+		x.scan(a, 0, len(a.slots), from, to)
 		a.record.folded.Add(sliceSize)
 	}
 	if x.role.Receives != NoPart {
@@ -97,19 +108,31 @@ func (x *exchange) foldInto(dst datatype.Buffer, skip int, a *participant, last,
 	}
 	for ; from < to; from, skip = from+pieceSize, skip+pieceSize {
 		size := min(to-from, pieceSize)
-		sofar := a.data(0)[from:][:size]
+		sofar := x.operand(a, 0, from, size)
 		for member := 1; member <= last; member++ {
 			out := ep.scratch[member%2*size:][:size]
 			if contiguous && member == last {
 				out = direct[skip:][:size]
 			}
-			x.Op.Combine(out, sofar, a.data(member)[from:][:size], x.elements())
+			x.Op.Combine(out, sofar, x.operand(a, member, from, size), x.elements())
 			sofar = out
 		}
 		if !contiguous || last == 0 {
 			dst.UnpackAt(sofar, skip)
 		}
 	}
+}
+
+func (x *exchange) operand(a *participant, member, from, size int) []byte {
+	if !x.keepsOwn || member != a.comm.index {
+		a.awaitData(member, from+size)
+		return a.data(member)[from:][:size]
+	}
+	own, _ := x.Send.First.Contiguous()
+	if x.round != nil {
+		from += x.round.from
+	}
+	return own[from:][:size]
 }
 
 // A round is one of the collectives that a large blocking reduction is made of, so that it needs little memory.
@@ -120,9 +143,6 @@ type round struct {
 
 // roundSize is 0 for a collective that is done at once. All members that agree on its size answer alike.
 func (x *exchange) roundSize(c *Comm) int {
-	if !x.Kind.has(reduces) || x.Send.First.Size() <= roundSize {
-		return 0
-	}
 	j, size := c.ep.Rank.Job, roundSize
 	if x.Kind == Reduce || x.scatters() { // in each round of which most members have nothing to read
 		size *= 16

@@ -64,7 +64,8 @@ func (c *Comm) follow(name string, leader int, lead func() (shm.Offset, error)) 
 			outcome = append(outcome, encodeError(err)...)
 		}
 	}
-	a := c.joinCollective(false)
+	a := c.ep.newParticipant()
+	a.join(c, false)
 	a.algorithm = &Internal{Read: func(g Gathered) error {
 		outcome := g.Data(leader)
 		if len(outcome) > 8 {

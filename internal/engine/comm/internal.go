@@ -43,8 +43,9 @@ func (c *Comm) DoInternal(m Internal) error { return c.ep.await(c.beginInternal(
 func (c *Comm) StartInternal(m Internal) *Request { return c.ep.list(c.beginInternal(&m, false)) }
 
 func (c *Comm) beginInternal(m *Internal, blocking bool) *Request {
-	a := c.joinCollective(true)
-	a.internal, a.algorithm = *m, &a.internal
+	a := c.ep.newParticipant()
+	a.join(c, true)
+	a.internal, a.algorithm, a.needsFinish = *m, &a.internal, m.Finish != nil
 	copy(a.reserve(len(m.Data)), m.Data)
 	if a.receivesNothing = m.Unordered; m.NoWait {
 		a.until, a.sendsNothing, a.receivesNothing = c.index, !m.Unordered, true

@@ -1,8 +1,6 @@
 package comm
 
 import (
-	"slices"
-
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/search"
@@ -20,6 +18,7 @@ type collectiveRecord struct {
 	watched shm.Word // some member waits for the root, or for the first, and not for all
 	result  int64
 	plan    plan
+	lent    bool         // some slot's data must be returned
 	sparse  bool         // in a directed run, any arrival may let some member leave
 	sent    search.Token // in a directed run, after every member that has brought data
 
@@ -87,41 +86,46 @@ type participant struct {
 	// Where no data flows, neither does order.
 	sendsNothing, receivesNothing bool
 	number                        uint32 // among the communicator's collectives
+	needsFinish, lenient          bool
+
+	few      bool
+	unseen   uint8 // a bit for each of a few members
+	lastSeen int   // plus 1, if the member has waited for it
 }
 
 const everybody = -1
 
-func (c *Comm) wakeOthers() {
-	for index, id := range c.members {
-		if index != c.index {
-			c.ep.Rank.Job.WakeSleepers(id)
-		}
+func (ep *Endpoint) newParticipant() *participant {
+	last := len(ep.spareParticipants) - 1
+	if last < 0 {
+		return new(participant)
 	}
+	a := ep.spareParticipants[last]
+	ep.spareParticipants = ep.spareParticipants[:last]
+	return a
 }
 
-// joinCollective is told whether other members may be at the fast barrier for the same call.
-func (c *Comm) joinCollective(mayBeFast bool) *participant {
-	if c.ep.Rank.Job.Strict() {
+// join is told whether other members may be at the fast barrier for the same call.
+func (a *participant) join(c *Comm, mayBeFast bool) {
+	ep := c.ep
+	strict := ep.Rank.Job.Strict()
+	if strict {
 		c.takeTurn()
 	}
 	if c.collectives++; mayBeFast {
 		c.skipFastBarrier()
 	}
-	ep, at := c.ep, c.nextCollective()
+	at := c.nextCollective()
 	c.page.used++
 	c.page.users++
 	c.users++
-	a := ep.spareParticipant
-	if ep.spareParticipant = nil; a == nil {
-		a = new(participant)
-	}
 	a.comm, a.at, a.record, a.until = c, at, shm.At[collectiveRecord](ep.segment, at), everybody
-	a.page, a.slots = c.page, c.slotsOf(at)
+	a.page, a.slots, a.few = c.page, c.slotsOf(at), c.isFew()
+	a.lenient = ep.Rank.Lenient()
 	a.request.ep, a.request.kind, a.request.site, a.request.participant = ep, kindCollective, ep.Rank.Site(), a
-	if a.number = c.collectives; ep.Rank.Job.Strict() {
+	if a.number = c.collectives; strict {
 		c.remember(a.request.site)
 	}
-	return a
 }
 
 // await waits for a blocking collective, whose state the next one can then use.
@@ -136,30 +140,15 @@ func (ep *Endpoint) await(q *Request) error {
 }
 
 func (ep *Endpoint) reuseParticipant(a *participant) {
-	*a = participant{}
-	ep.spareParticipant = a
+	if len(ep.spareParticipants) < mostSpareRequests {
+		*a = participant{}
+		ep.spareParticipants = append(ep.spareParticipants, a)
+	}
 }
 
 func (a *participant) own() *slot { return &a.slots[a.comm.index] }
 
-// reserve gives the member room for its contribution.
-func (a *participant) reserve(size int) []byte {
-	s := a.own()
-	if s.size = size; size > len(s.inline) {
-		s.data = a.comm.ep.Rank.Lend(size)
-	}
-	return a.data(a.comm.index)
-}
-
-func (a *participant) data(index int) []byte {
-	s := &a.slots[index]
-	if s.data == 0 {
-		return s.inline[:s.size]
-	}
-	return shm.Slice[byte](a.comm.ep.segment, s.data, s.size)
-}
-
-// arrive publishes the member's slot. The last to arrive finishes the work and wakes the rest.
+// arrive publishes the member's slot.
 func (a *participant) arrive(p purpose) *Request {
 	c, own := a.comm, a.own()
 	own.purpose = p
@@ -172,20 +161,12 @@ func (a *participant) arrive(p purpose) *Request {
 		}
 	}
 	own.site.Store(int64(a.request.site))
-	first := a.record.first.CompareAndSwap(0, int64(c.index)+1)
-	if !first {
-		if other := int(a.record.first.Load()) - 1; !a.excuseFromFinalize(other) {
-			a.compare(other)
-		}
-	}
-	last := a.record.arrived.Add(1) == int64(len(c.members))
-	if last {
-		a.algorithm.finish(a)
-		a.record.done.Store(int64(c.index) + 1)
-	}
-	// Under a seed, members may be waiting for the root alone.
-	if root := int(p.root) == c.index; last || a.record.sparse || root && c.ep.Rank.Job.Config.Seeded || (root || first) && a.record.watched.Load() != 0 {
+	if a.exchange.streams {
 		c.wakeOthers()
+		a.exchange.pack(a)
+	}
+	if a.attend(); a.exchange.keepsOwn {
+		a.exchange.copyOwn(c)
 	}
 	if a.mayLeave() {
 		a.leave()
@@ -195,48 +176,22 @@ func (a *participant) arrive(p purpose) *Request {
 	return &a.request
 }
 
-// compare ends the job if another member came for another call or root. No handler could mend that.
-func (a *participant) compare(other int) {
-	mine, theirs := a.own().purpose, a.slots[other].purpose
-	switch {
-	case mine.name != theirs.name, mine.root != theirs.root && mine.root != noRoot && theirs.root != noRoot:
-		r, m := a.comm.ep.Rank, a.meeting()
-		r.FailShortly(m, &a.request, func() *finding.Finding { return m.Mismatch(r.Job, Callers{r.ID: r.SiteWithCallers()}) })
-	case mine.op != theirs.op && mine.op != 0 && theirs.op != 0:
-		a.record.otherOp.Store(int64(a.comm.index) + 1)
-	}
-}
-
 func (a *participant) side(index int, detail string) finding.Side {
 	return a.comm.ep.Rank.Job.Side(a.comm.members[index], job.Site(a.slots[index].site.Load()), detail)
 }
 
-func (a *participant) isAbsent(member int) bool { return a.slots[member].site.Load() == 0 }
-
 func (a *participant) mayLeave() bool {
 	if a.until == everybody {
-		return a.record.done.Load() != 0 || a.stuck.expired(a.comm.ep.Rank.Job)
+		return a.isComplete() || a.stuck.expired(a.comm.ep.Rank.Job)
 	}
 	return !a.isAbsent(a.until)
-}
-
-func (a *participant) firstAbsent() job.ID {
-	index := int(a.record.absent.Load())
-	for index < len(a.slots) && !a.isAbsent(index) {
-		index++
-	}
-	a.record.absent.Store(int64(index))
-	if index == len(a.slots) {
-		return 0
-	}
-	return a.comm.members[index]
 }
 
 func (ep *Endpoint) advanceCollectives() {
 	// Leaving may run the user's operation, which may come back here, so the list is kept whole.
 	for i := 0; i < len(ep.collectives); {
 		if a := ep.collectives[i].participant; a.mayLeave() {
-			ep.collectives = slices.Delete(ep.collectives, i, i+1)
+			ep.collectives = append(ep.collectives[:i], ep.collectives[i+1:]...)
 			a.leave()
 		} else {
 			i++
@@ -262,18 +217,11 @@ func (a *participant) leave() {
 	if awaited := c.ep.Rank.On.Awaited; awaited.Heard() {
 		if a.until != everybody {
 			awaited(c.members[a.until])
-		} else if last := a.record.done.Load(); last != 0 {
-			awaited(c.members[last-1])
+		} else if last := a.lastToArrive(); last >= 0 {
+			awaited(c.members[last])
 		}
 	}
-	if a.record.left.Add(1) == int64(len(a.slots)) {
-		c.ep.Rank.On.Destroyed.Announce(&a.record.sync)
-		for i := range a.slots {
-			if s := &a.slots[i]; s.data != 0 {
-				c.ep.Rank.Job.Return(s.data, s.size)
-			}
-		}
-	}
+	a.returnData()
 	c.releasePage(a.page)
 	c.Free()
 	a.request.Complete(EmptyStatus, err)

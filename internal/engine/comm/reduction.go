@@ -45,7 +45,7 @@ func (x *exchange) readReduction(a *participant) error {
 	}
 	total, before := x.shares(c)
 	expected := datatype.Buffer{Count: total, Type: dst.Type}
-	odd := int(a.record.result)
+	odd := x.odd
 	if odd < c.peersAt || odd > member {
 		odd = c.peersAt
 	}
@@ -74,7 +74,7 @@ func (x *exchange) readReduction(a *participant) error {
 	}
 	switch from, to := max(start, 0), min(start+dst.Size(), a.slots[member].size); {
 	case from >= to:
-	case a.record.plan == foldedByReaders:
+	case x.plan == foldedByReaders:
 		x.foldInto(dst, from-start, a, member, from, to)
 	default:
 		dst.UnpackAt(a.data(member)[from:to], from-start)

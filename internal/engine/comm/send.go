@@ -130,7 +130,7 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 	}
 	ep.stamps++
 	q.envelope, q.stamp = at, stampOf(r.ID, ep.stamps)
-	e.claim.Store(q.stamp)
+	e.claim.Publish(q.stamp)
 	if e.stamp = q.stamp; r.On.Sent.Heard() && key.isUsers() {
 		r.On.Sent(job.Message{Peer: to, Bytes: size, Stamp: q.stamp})
 	}

@@ -9,7 +9,7 @@ import "slices"
 func (x *exchange) sourcesOf(c *Comm) (sources []int) {
 	var neighbours []int
 	if x.Kind.has(neighbors) {
-		neighbours, _ = c.Topology.Neighbors(c.rank)
+		neighbours, _ = c.neighbors().Neighbors(c.rank)
 	}
 	for i := range x.role.Receives {
 		switch {

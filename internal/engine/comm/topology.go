@@ -107,3 +107,19 @@ func (c *Comm) WithEdges(edges []Edge, weighted bool) (*Comm, error) {
 	}
 	return c.withGraph(own), nil
 }
+
+// A neighborhood is a topology that has one rank's neighbours at hand.
+type neighborhood struct {
+	topology.Topology
+	sources, destinations []int
+}
+
+func (n *neighborhood) Neighbors(int) (sources, destinations []int) { return n.sources, n.destinations }
+
+func (c *Comm) neighbors() *neighborhood {
+	if n := &c.own; n.Topology != c.Topology {
+		n.Topology = c.Topology
+		n.sources, n.destinations = c.Topology.Neighbors(c.rank)
+	}
+	return &c.own
+}

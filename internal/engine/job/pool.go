@@ -44,7 +44,7 @@ func (r *Rank) Lend(size int) shm.Offset {
 			continue
 		}
 		if state := shm.At[shm.Word](segment, block.at); state.Load() == blockReturned {
-			state.Store(blockLent)
+			state.Publish(blockLent)
 			return block.at + blockHeader
 		}
 	}

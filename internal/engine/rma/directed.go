@@ -23,7 +23,7 @@ func (w *Window) lockInTurn(target int, held *heldLock) {
 			w.grantPostponed(p)
 		}
 	})
-	if !held.lazy || len(w.locks) > 1 {
+	if !held.lazy || len(w.locks.all) > 1 {
 		r.Wait(w.granting(target))
 		r.Follow(held.granted)
 	} else if r.WaitOrLeave(w.granting(target)); held.granted == 0 {
@@ -34,7 +34,7 @@ func (w *Window) lockInTurn(target int, held *heldLock) {
 }
 
 func (w *Window) granting(target int) job.Condition {
-	held := w.locks[target]
+	held := w.locks.on(target)
 	return job.Until{Holds: func() bool { return held.granted != 0 }, Reason: func() job.Reason { return w.describeLock(target) }}
 }
 
@@ -53,6 +53,6 @@ func (w *Window) selectEnd(describe func() job.Reason) bool {
 
 func (w *Window) noteLocked(target int) {
 	if w.rank.NotesSteps() && !w.rank.Directed() {
-		w.rank.Took(w.locks[target].step.ID, 0)
+		w.rank.Took(w.locks.on(target).step.ID, 0)
 	}
 }

@@ -42,10 +42,10 @@ var accessWords = [...]string{
 type epochs struct {
 	access    access
 	fences    int
-	locks     map[int]*heldLock // by target, or allRanks
-	started   map[int]*started  // by target
-	targets   []int             // the keys of started, in order
-	posted    []*comm.Request   // one for each origin, done when that has completed
+	locks     heldLocks
+	started   map[int]*started // by target
+	targets   []int            // the keys of started, in order
+	posted    []*comm.Request  // one for each origin, done when that has completed
 	posting   bool
 	nullLocks int // locks on MPI_PROC_NULL
 }
@@ -132,7 +132,7 @@ func (w *Window) admit(target int, writes bool) error {
 		}
 		w.access, noPut = inFence, w.parts[target].noPut[w.fences%2]
 	case inLock:
-		if held := w.locks[target]; held == nil {
+		if held := w.locks.on(target); held == nil {
 			w.holdLock(allRanks)
 			return w.rank.Forgive(syncError("%s of %s is accessed, but only other ranks are locked", w.comm.PeerName(target), w).SurvivedBy(fault.MPICH, "epoch"))
 		} else if held.lazy {

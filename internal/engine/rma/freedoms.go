@@ -89,7 +89,7 @@ func (w *Window) mayLockLazily(target int) bool {
 // postpone reports whether it has put the taking of a lock off. A rank still takes its locks in the order of its calls.
 func (w *Window) postpone(target int, exclusive bool) bool {
 	r := w.rank
-	if len(w.locks) > 1 || r.Choose(sched.ChooseHold, 2) == 0 || r.Choose(sched.ChooseUnbuffered, 2) == 1 {
+	if len(w.locks.all) > 1 || r.Choose(sched.ChooseHold, 2) == 0 || r.Choose(sched.ChooseUnbuffered, 2) == 1 {
 		return false
 	}
 	w.putOff(target, exclusive)
@@ -157,8 +157,8 @@ func (w *Window) holdLock(target int) {
 		return
 	}
 	w.takePostponed()
-	for locked, held := range w.locks {
-		if held.lazy && (target == locked || target == allRanks) {
+	for _, held := range w.locks.all {
+		if locked := held.target; held.lazy && (target == locked || target == allRanks) {
 			held.lazy = false
 			w.lazyLocks--
 			w.rank.Follow(held.granted)

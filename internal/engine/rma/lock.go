@@ -3,6 +3,7 @@ package rma
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -26,9 +27,12 @@ type lockTable struct {
 }
 
 type partLock struct {
-	holders int // -1 for an exclusive lock
-	latest  job.ID
-	site    job.Site // of its call, in a strict job
+	// In a plain run shared locks are counted here, without the table's mutex, until anything else is asked of it.
+	// The count then moves to holders, and this stays far below 0.
+	uncontested shm.Word
+	holders     int // -1 for an exclusive lock
+	latest      job.ID
+	site        job.Site // of its call, in a strict job
 	// What the holders of exclusive and of shared locks have released.
 	written, read job.SyncVar
 	promises      promises
@@ -44,15 +48,6 @@ type claim struct {
 	exclusive bool
 }
 
-type heldLock struct {
-	exclusive bool
-	site      job.Site     // in a strict job
-	promised  bool         // under MPI_MODE_NOCHECK, and so not taken
-	lazy      bool         // nothing has yet shown that it is taken
-	step      search.Step  // if the run notes its steps
-	granted   search.Token // in a directed run
-}
-
 func (w *Window) lockOf(target int) *partLock {
 	if target == allRanks {
 		return &w.table.locks.all
@@ -60,11 +55,20 @@ func (w *Window) lockOf(target int) *partLock {
 	return &w.parts[target].lock
 }
 
+// contest needs the table's mutex.
+func (l *partLock) contest() {
+	if l.uncontested.Load() >= 0 {
+		l.holders += int(l.uncontested.Swap(math.MinInt64 / 2))
+	}
+}
+
 // free reports whether no lock that is held conflicts with a claim. Waiting claims do not, since holding
 // a reader back for a writer could deadlock a correct program.
 func (w *Window) free(c *claim) bool {
 	locks, lock := &w.table.locks, w.lockOf(c.target)
 	if c.exclusive {
+		lock.contest()
+		locks.all.contest()
 		return lock.holders == 0 && locks.all.holders == 0
 	}
 	return lock.holders >= 0 && (c.target != allRanks || locks.exclusives == 0)
@@ -88,12 +92,16 @@ func (w *Window) grant(c *claim) bool {
 
 func (w *Window) claimOf(target int, exclusive bool) claim {
 	if w.rank.Job.Strict() {
-		return claim{rank: w.rank.ID, site: w.locks[target].site, target: target, exclusive: exclusive}
+		return claim{rank: w.rank.ID, site: w.locks.on(target).site, target: target, exclusive: exclusive}
 	}
 	return claim{rank: w.rank.ID, target: target, exclusive: exclusive}
 }
 
 func (w *Window) acquire(target int, exclusive bool) {
+	if lock := w.lockOf(target); !exclusive && !w.rank.Job.Strict() && lock.uncontested.Add(1) > 0 {
+		lock.latest = w.rank.ID
+		return
+	}
 	locks, segment := &w.table.locks, w.rank.Job.Segment
 	asked := w.claimOf(target, exclusive)
 	locks.mutex.Lock()
@@ -139,6 +147,12 @@ func (w *Window) describeLock(target int) job.Reason {
 
 func (w *Window) release(target int) {
 	locks, lock, segment := &w.table.locks, w.lockOf(target), w.rank.Job.Segment
+	if !w.rank.Job.Strict() && lock.uncontested.Add(-1) >= 0 {
+		if lock.latest == w.rank.ID {
+			lock.latest = 0
+		}
+		return
+	}
 	locks.mutex.Lock()
 	defer locks.mutex.Unlock()
 	if lock.holders == -1 {
@@ -173,7 +187,7 @@ func (w *Window) Lock(target int, exclusive bool, assert Assert) error {
 	if err := w.checkRank(target); err != nil {
 		return err
 	}
-	if w.locks[target] != nil {
+	if w.locks.on(target) != nil {
 		return syncError("%s of %s is already locked by this rank", w.comm.PeerName(target), w)
 	}
 	return w.lock(inLock, target, exclusive, assert)
@@ -198,9 +212,6 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if w.hints.flags[hintNoLocks] {
 		w.brokenPromise("%s is locked, but has the hint no_locks", w)
 	}
-	if w.locks == nil {
-		w.locks = map[int]*heldLock{}
-	}
 	w.awaitOwner(target)
 	if w.deliver(); w.rank.TakeLock != nil {
 		w.rank.TakeLock()
@@ -208,7 +219,8 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	if used := &w.table.locks.used; used.Load() == 0 {
 		used.Store(1)
 	}
-	held := &heldLock{exclusive: exclusive, promised: assert&NoCheck != 0}
+	held := w.locks.newLock()
+	*held = heldLock{target: target, exclusive: exclusive, promised: assert&NoCheck != 0}
 	if w.rank.Job.Strict() {
 		held.site, held.lazy = w.rank.Site(), !held.promised && w.mayLockLazily(target)
 	}
@@ -216,7 +228,7 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 	w.closeFence()
 	w.announceEpoch("lock", target, true)
 	w.turn(kind)
-	w.locks[target] = held
+	w.locks.add(held)
 	if w.rank.NotesSteps() && !held.promised {
 		held.step = w.rank.NewStep(search.Lock)
 	}
@@ -259,7 +271,7 @@ func (w *Window) checkUnlocked() {
 	locked := false
 	w.table.locks.mutex.Lock()
 	for _, lock := range [...]*partLock{w.lockOf(allRanks), &w.own().lock} {
-		if p := lock.promises; lock.holders != 0 {
+		if p := lock.promises; lock.holders != 0 || lock.uncontested.Load() > 0 {
 			locked, holder, site = true, lock.latest, lock.site
 		} else if p.shared+p.exclusive > 0 {
 			locked, holder, site = true, p.rank, p.site
@@ -286,7 +298,7 @@ func (w *Window) Unlock(target int) error {
 	if err := w.checkRank(target); err != nil {
 		return err
 	}
-	if w.locks[target] == nil {
+	if w.locks.on(target) == nil {
 		return syncError("%s of %s is unlocked, but this rank has not locked it with MPI_Win_lock", w.comm.PeerName(target), w)
 	}
 	return w.unlock(target, w.owner(target))
@@ -302,15 +314,15 @@ func (w *Window) UnlockAll() error {
 
 func (w *Window) unlock(target int, owner job.ID) error {
 	w.holdLock(target)
-	if len(w.locks) == 1 {
+	if len(w.locks.all) == 1 {
 		owner = transfer.All // even those that were forgiven for having no lock
 	}
 	err := w.queue.Complete(owner)
 	w.meet(publish)
 	if w.rank.On.Released.Heard() {
-		w.announceUnlocked(target, w.locks[target].exclusive)
+		w.announceUnlocked(target, w.locks.on(target).exclusive)
 	}
-	if held := w.locks[target]; held.promised {
+	if held := w.locks.on(target); held.promised {
 		w.endPromise(target, held.exclusive)
 	} else {
 		if w.release(target); held.granted != 0 {
@@ -319,7 +331,7 @@ func (w *Window) unlock(target int, owner job.ID) error {
 	}
 	w.noteUnlock()
 	w.announceEpoch("lock", target, false)
-	if delete(w.locks, target); len(w.locks) == 0 {
+	if w.locks.remove(target); len(w.locks.all) == 0 {
 		w.turn(noAccess)
 	} else if target == allRanks {
 		w.turn(inLock)
@@ -338,7 +350,7 @@ func (w *Window) Flush(target int, local bool) error {
 	if err := w.checkRank(target); err != nil {
 		return err
 	}
-	if w.access != inLockAll && w.locks[target] == nil {
+	if w.access != inLockAll && w.locks.on(target) == nil {
 		if err := w.strayFlush(syncError("%s of %s is flushed, but is not locked", w.comm.PeerName(target), w)); err != nil {
 			return err
 		}

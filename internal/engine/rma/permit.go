@@ -49,7 +49,7 @@ func (w *Window) Permit(target int) (Permit, bool) {
 		permit.Fenced = uintptr(unsafe.Pointer(&w.access))
 		return permit, open && !p.noPut[w.fences%2]
 	}
-	return permit, open && (w.access == inLockAll || w.access == inLock && w.locks[target] != nil)
+	return permit, open && (w.access == inLockAll || w.access == inLock && w.locks.on(target) != nil)
 }
 
 // FencePermit follows a fence.

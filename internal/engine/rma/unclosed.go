@@ -2,8 +2,6 @@ package rma
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/engine/transfer"
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -16,8 +14,8 @@ func (w *Window) CheckClosed(verb string) error {
 		return w.requireNoExposure(verb)
 	}
 	problem, r := fault.Of(err), w.rank
-	if len(w.locks) > 0 && r.Job.Strict() { // only then has a lock its site
-		problem = problem.With(r.Job.Side(r.ID, w.locks[slices.Min(slices.Collect(maps.Keys(w.locks)))].site, ""))
+	if len(w.locks.all) > 0 && r.Job.Strict() { // only then has a lock its site
+		problem = problem.With(r.Job.Side(r.ID, w.locks.on(w.locks.targets()[0]).site, ""))
 	}
 	if site := w.queue.Unfinished(); site != 0 {
 		problem = problem.With(r.Job.Side(r.ID, site, "is not complete"))
@@ -37,7 +35,7 @@ func (w *Window) Close() error {
 	if w.access == inStart {
 		err = w.Complete()
 	}
-	for _, target := range slices.Sorted(maps.Keys(w.locks)) {
+	for _, target := range w.locks.targets() {
 		err = cmp.Or(err, w.unlock(target, transfer.All))
 	}
 	if w.posting {

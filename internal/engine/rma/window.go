@@ -47,6 +47,7 @@ type part struct {
 	regions regionList
 	start   partStart
 
+	_       job.Padding // the rest is written often
 	atomics shm.Mutex
 	lock    partLock
 
@@ -56,6 +57,7 @@ type part struct {
 	fences, awaited shm.Word // how many it has entered, and whether an operation waits for the next
 	opened          job.SyncVar
 	undelivered     shm.Word // origins that have completed, but whose transfers have not landed
+	_               job.Padding
 }
 
 func tableSize(ranks int) int { return shm.SizeOf[table](1) + shm.SizeOf[part](ranks) }

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/rma"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
@@ -63,6 +64,9 @@ func (st *State) withdraw(about, h handle, key int) {
 				a.comms[i].handle = 0
 			}
 		}
+		for i := range a.pairs {
+			a.pairs[i].handle = 0
+		}
 		for run, used := range st.usedRuns {
 			for i := 0; used && i < attributeRun; i++ {
 				a.attributes[run*attributeRun+i].kind = 0
@@ -106,7 +110,10 @@ func (a *answerCache) rememberComm(cm *communicator) {
 
 // rememberCollective comes before a collective of a kind that C can hold.
 func (a *answerCache) rememberCollective(cm *communicator) {
-	if a != nil {
+	if a == nil {
+		return
+	}
+	if known := &a.comms[cacheIndex(cm.handle, 0, len(a.comms))]; known.handle != cm.handle || known.slot == (comm.BarrierSlot{}) {
 		cm.OpenFastBarrier()
 		a.rememberComm(cm)
 	}

@@ -20,6 +20,7 @@ type answerCache struct { //c:mpi
 	usedWindows [64]bool // entries that were ever filled, so that the rest need never be in memory
 	usedComms   [256]bool
 	windows     [64]cachedWindow
+	pairs       [64]cachedPair
 	layouts     [256]cachedLayout
 	comms       [256]cachedComm
 	routes      [256]cachedRoute
@@ -68,6 +69,15 @@ type cachedTarget struct { //c:mpi
 	wordDisplacements int `c:"uint64_t"`
 	wordIsLong        bool
 	wordNumber        datatype.Kind
+}
+
+// A cachedPair is a key of an info object. C may replace the value, which Go then takes at its next look at the object.
+type cachedPair struct { //c:mpi
+	handle, owner     handle // the owner stays when the entry is withdrawn
+	keyLength, length uint8
+	changed           bool
+	key               [45]byte
+	value             [64]byte
 }
 
 type cachedAttribute struct { //c:mpi

@@ -28,7 +28,8 @@ type call struct {
 	entered  bool        // it holds the rank
 	prepares bool        // it only leads up to the call that it is named for
 
-	requestList []*comm.Request // scratch
+	requestList []*comm.Request // scratch, as is the next
+	collective  readCollective
 }
 
 // Function numbers beside the table's.

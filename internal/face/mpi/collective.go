@@ -7,31 +7,57 @@ import (
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
-// An operation is a collective whose arguments are read, ready to be run in any of its three forms.
-type operation struct {
+// An operation is a collective whose arguments are read, ready to be run in any of its three forms. It is the call's scratch.
+type operation = *readCollective
+
+type readCollective struct {
 	on *communicator
 	comm.Collective
+	lists []datatype.Buffer
 }
 
-func (c *call) await(op operation) error { return op.on.Do(c.unaliased(&op)) }
+func (c *call) await(op operation) error {
+	c.checkUnaliased(op)
+	return op.on.Run(&op.Collective)
+}
 
 func (c *call) begin(op operation, out *handle) error {
-	q, err := op.on.Start(c.unaliased(&op))
+	c.checkUnaliased(op)
+	op.lists = nil
+	q, err := op.on.Start(op.Collective)
 	return c.deliver(q, err, out)
 }
 
 func (c *call) persist(op operation, out *handle) error {
-	q, err := op.on.Init(c.unaliased(&op))
+	c.checkUnaliased(op)
+	op.lists = nil
+	q, err := op.on.Init(op.Collective)
 	return c.deliver(q, err, out)
 }
 
-// unaliased refuses a buffer that stands where MPI_IN_PLACE should, as MPICH does, if the program handles
+// checkUnaliased refuses a buffer that stands where MPI_IN_PLACE should, as MPICH does, if the program handles
 // errors. Otherwise the engine warns of it and goes on.
-func (c *call) unaliased(op *operation) comm.Collective {
+func (c *call) checkUnaliased(op operation) {
 	if c.SeesErrorsOfMPICH() && op.on.Aliased(&op.Collective) {
 		refuse(fault.Buffer, "the send and receive buffers are the same; pass MPI_IN_PLACE instead")
 	}
-	return op.Collective
+}
+
+func (c *call) newOperation(cm *communicator, kind comm.Kind, root int) operation {
+	op := &c.collective
+	op.Collective = comm.Collective{}
+	op.on, op.Kind, op.Root, op.lists = cm, kind, root, op.lists[:0]
+	return op
+}
+
+func (op *readCollective) newList(length int) []datatype.Buffer {
+	used := len(op.lists)
+	if op.lists == nil || cap(op.lists)-used < length {
+		op.lists, used = make([]datatype.Buffer, 0, 2*length), 0
+	}
+	op.lists = op.lists[:used+length]
+	clear(op.lists[used:])
+	return op.lists[used:]
 }
 
 func (c *call) deliver(q *comm.Request, err error, out *handle) error {
@@ -45,12 +71,10 @@ func (c *call) deliver(q *comm.Request, err error, out *handle) error {
 type side interface {
 	inPlace() bool
 	start() address
-	blocks(st *State, peers int) comm.Blocks
+	read(c *call, peers int, into *comm.Blocks)
 }
 
-func (b userBuffer) blocks(st *State, _ int) comm.Blocks {
-	return comm.Blocks{First: st.checkedBuffer(b)}
-}
+func (b userBuffer) read(c *call, _ int, into *comm.Blocks) { into.First = c.checkedBuffer(b) }
 
 // varying is a side of a "v" collective.
 type varying struct {
@@ -61,14 +85,14 @@ type varying struct {
 
 func (v varying) inPlace() bool { return v.base == abi.MPI_IN_PLACE }
 
-func (v varying) blocks(st *State, peers int) comm.Blocks {
-	st.announceCounts(v.counts, v.displacements, peers)
-	t := st.committed(v.datatype)
-	list := make([]datatype.Buffer, peers)
+func (v varying) read(c *call, peers int, into *comm.Blocks) {
+	c.announceCounts(v.counts, v.displacements, peers)
+	t := c.committed(v.datatype)
+	list := c.collective.newList(peers)
 	for i := range list {
 		list[i] = blockAt(v.base, v.displacements.element(i).get()*t.Extent(), v.counts.element(i).get(), t)
 	}
-	return comm.Blocks{List: list}
+	into.List = list
 }
 
 // mixed is a side of a "w" collective.
@@ -80,15 +104,15 @@ type mixed struct {
 
 func (m mixed) inPlace() bool { return m.base == abi.MPI_IN_PLACE }
 
-func (m mixed) blocks(st *State, peers int) comm.Blocks {
-	st.announceCounts(m.counts, ints{}, peers) // an empty block's displacement is not read
-	list := make([]datatype.Buffer, peers)
+func (m mixed) read(c *call, peers int, into *comm.Blocks) {
+	c.announceCounts(m.counts, ints{}, peers) // an empty block's displacement is not read
+	list := c.collective.newList(peers)
 	for i, t := range array[handle](m.datatypes, "types", peers) {
 		if count := m.counts.element(i).get(); count != 0 { // an empty block may have any type, as in MPICH
-			list[i] = blockAt(m.base, m.displacements.element(i).get(), count, st.committed(t))
+			list[i] = blockAt(m.base, m.displacements.element(i).get(), count, c.committed(t))
 		}
 	}
-	return comm.Blocks{List: list}
+	into.List = list
 }
 
 func blockAt(base address, offset, count int, t *datatype.Type) datatype.Buffer {
@@ -99,8 +123,8 @@ func blockAt(base address, offset, count int, t *datatype.Type) datatype.Buffer 
 }
 
 // exchange reads the arguments of a collective that moves blocks.
-func exchange[S, R side](st *State, cm *communicator, kind comm.Kind, root int, send S, recv R) (operation, error) {
-	op := operation{cm, comm.Collective{Kind: kind, Root: root}}
+func exchange[S, R side](c *call, cm *communicator, kind comm.Kind, root int, send S, recv R) (operation, error) {
+	op := c.newOperation(cm, kind, root)
 	role, err := cm.Role(kind, root)
 	if err != nil {
 		return op, err
@@ -108,96 +132,96 @@ func exchange[S, R side](st *State, cm *communicator, kind comm.Kind, root int, 
 	scatters := kind == comm.Scatter || kind == comm.Scatterv
 	if role.Sends != comm.NoPart {
 		if op.InPlace = !scatters && send.inPlace(); !op.InPlace {
-			op.Send = send.blocks(st, role.Sends)
+			send.read(c, role.Sends, &op.Send)
 		}
 	}
 	if role.Receives != comm.NoPart {
 		if scatters && recv.inPlace() {
 			op.InPlace = true
 		} else {
-			op.Recv = recv.blocks(st, role.Receives)
+			recv.read(c, role.Receives, &op.Recv)
 		}
 	}
-	if st.rank.On.Passed.Heard() && !lacksNeighbor(cm, kind) {
-		st.announceBlocks(op.Send, role.Sends, send.start())
-		st.announceBlocks(op.Recv, role.Receives, recv.start())
+	if c.rank.On.Passed.Heard() && !lacksNeighbor(cm, kind) {
+		c.announceBlocks(op.Send, role.Sends, send.start())
+		c.announceBlocks(op.Recv, role.Receives, recv.start())
 	}
 	return op, nil
 }
 
 func mpiBarrier(c *call, cm *communicator) (operation, error) {
 	c.cache.rememberCollective(cm)
-	return operation{cm, comm.Collective{Kind: comm.Barrier}}, nil
+	return c.newOperation(cm, comm.Barrier, 0), nil
 }
 
 func mpiBcast(c *call, b userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Bcast, root, b, b)
+	return exchange(c, cm, comm.Bcast, root, b, b)
 }
 
 func mpiGather(c *call, send, recv userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Gather, root, send, recv)
+	return exchange(c, cm, comm.Gather, root, send, recv)
 }
 
 func mpiGatherv(c *call, send userBuffer, recv address, counts, displs ints, t handle, root int, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Gatherv, root, send, varying{recv, counts, displs, t})
+	return exchange(c, cm, comm.Gatherv, root, send, varying{recv, counts, displs, t})
 }
 
 func mpiScatter(c *call, send, recv userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Scatter, root, send, recv)
+	return exchange(c, cm, comm.Scatter, root, send, recv)
 }
 
 func mpiScatterv(c *call, send address, counts, displs ints, t handle, recv userBuffer, root int, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Scatterv, root, varying{send, counts, displs, t}, recv)
+	return exchange(c, cm, comm.Scatterv, root, varying{send, counts, displs, t}, recv)
 }
 
 func mpiAllgather(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Allgather, 0, send, recv)
+	return exchange(c, cm, comm.Allgather, 0, send, recv)
 }
 
 func mpiAllgatherv(c *call, send userBuffer, recv address, counts, displs ints, t handle, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Allgatherv, 0, send, varying{recv, counts, displs, t})
+	return exchange(c, cm, comm.Allgatherv, 0, send, varying{recv, counts, displs, t})
 }
 
 func mpiAlltoall(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.Alltoall, 0, send, recv)
+	return exchange(c, cm, comm.Alltoall, 0, send, recv)
 }
 
 func mpiAlltoallv(c *call, send address, sendCounts, sendDispls ints, sendType handle,
 	recv address, recvCounts, recvDispls ints, recvType handle, cm *communicator,
 ) (operation, error) {
-	return exchange(c.State, cm, comm.Alltoallv, 0,
+	return exchange(c, cm, comm.Alltoallv, 0,
 		varying{send, sendCounts, sendDispls, sendType}, varying{recv, recvCounts, recvDispls, recvType})
 }
 
 func mpiAlltoallw(c *call, send address, sendCounts, sendDispls ints, sendTypes address,
 	recv address, recvCounts, recvDispls ints, recvTypes address, cm *communicator,
 ) (operation, error) {
-	return exchange(c.State, cm, comm.Alltoallw, 0,
+	return exchange(c, cm, comm.Alltoallw, 0,
 		mixed{send, sendCounts, sendDispls, sendTypes}, mixed{recv, recvCounts, recvDispls, recvTypes})
 }
 
 func mpiNeighborAllgather(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.NeighborAllgather, 0, send, recv)
+	return exchange(c, cm, comm.NeighborAllgather, 0, send, recv)
 }
 
 func mpiNeighborAllgatherv(c *call, send userBuffer, recv address, counts, displs ints, t handle, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.NeighborAllgatherv, 0, send, varying{recv, counts, displs, t})
+	return exchange(c, cm, comm.NeighborAllgatherv, 0, send, varying{recv, counts, displs, t})
 }
 
 func mpiNeighborAlltoall(c *call, send, recv userBuffer, cm *communicator) (operation, error) {
-	return exchange(c.State, cm, comm.NeighborAlltoall, 0, send, recv)
+	return exchange(c, cm, comm.NeighborAlltoall, 0, send, recv)
 }
 
 func mpiNeighborAlltoallv(c *call, send address, sendCounts, sendDispls ints, sendType handle,
 	recv address, recvCounts, recvDispls ints, recvType handle, cm *communicator,
 ) (operation, error) {
-	return exchange(c.State, cm, comm.NeighborAlltoallv, 0,
+	return exchange(c, cm, comm.NeighborAlltoallv, 0,
 		varying{send, sendCounts, sendDispls, sendType}, varying{recv, recvCounts, recvDispls, recvType})
 }
 
 func mpiNeighborAlltoallw(c *call, send address, sendCounts, sendDispls ints, sendTypes address,
 	recv address, recvCounts, recvDispls ints, recvTypes address, cm *communicator,
 ) (operation, error) {
-	return exchange(c.State, cm, comm.NeighborAlltoallw, 0,
+	return exchange(c, cm, comm.NeighborAlltoallw, 0,
 		mixed{send, sendCounts, sendDispls, sendTypes}, mixed{recv, recvCounts, recvDispls, recvTypes})
 }

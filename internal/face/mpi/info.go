@@ -14,7 +14,8 @@ import (
 
 type infoObject struct {
 	object
-	pairs *info.Info
+	pairs  *info.Info
+	cached []*cachedPair // some of which may be another's by now
 	// launch is set in MPI_INFO_ENV until that is first read, so that other programs do not pay for it.
 	launch func() job.Launch
 }
@@ -56,6 +57,7 @@ func (o *infoObject) contents() *info.Info {
 	if o.launch != nil {
 		o.fill()
 	}
+	o.takeChanges()
 	return o.pairs
 }
 
@@ -114,6 +116,7 @@ func mpiInfoFree(c *call, o *infoObject) (*infoObject, error) {
 	if o.isPredefined() {
 		return nil, fault.New(fault.Info, "MPI_INFO_ENV is predefined, and cannot be freed")
 	}
+	o.forget("")
 	c.infos.lock()
 	c.infos.remove(o)
 	o.pairs, c.infos.spare = nil, o
@@ -121,33 +124,46 @@ func mpiInfoFree(c *call, o *infoObject) (*infoObject, error) {
 	return nil, nil
 }
 
-func mpiInfoSet(_ *call, o *infoObject, key, value address) error {
+func mpiInfoSet(c *call, o *infoObject, key, value address) error {
 	if value == 0 {
 		return fault.New(fault.InfoValue, "the value is a null pointer")
 	}
-	in, name := o.contents(), infoKey(key)
+	in, name, text := o.contents(), infoKey(key), readString(value, "value")
 	if _, known := in.Get(name); !known { // the info keeps only a key that is new
-		name = strings.Clone(name)
+		return in.Set(strings.Clone(name), text)
 	}
-	return in.Set(name, readString(value, "value"))
+	check(in.Set(name, text))
+	o.forget(name)
+	c.rememberPair(o, name, text)
+	return nil
 }
 
 func mpiInfoDelete(_ *call, o *infoObject, key address) error {
-	return o.contents().Delete(infoKey(key))
+	in, name := o.contents(), infoKey(key)
+	o.forget(name)
+	return in.Delete(name)
 }
 
-func mpiInfoGet(_ *call, o *infoObject, key address, longest int, out chars) (bool, error) {
+func (st *State) lookUp(o *infoObject, key address) (value string, found bool) {
+	name := infoKey(key)
+	if value, found = o.contents().Get(name); found {
+		st.rememberPair(o, name, value)
+	}
+	return value, found
+}
+
+func mpiInfoGet(c *call, o *infoObject, key address, longest int, out chars) (bool, error) {
 	checkLength(longest, "valuelen")
-	value, found := o.contents().Get(infoKey(key))
+	value, found := c.lookUp(o, key)
 	if found {
 		out.write(value, longest+1)
 	}
 	return found, nil
 }
 
-func mpiInfoGetString(_ *call, o *infoObject, key address, capacity int, out chars) (needed int, found bool, err error) {
+func mpiInfoGetString(c *call, o *infoObject, key address, capacity int, out chars) (needed int, found bool, err error) {
 	checkLength(capacity, "buflen")
-	value, found := o.contents().Get(infoKey(key))
+	value, found := c.lookUp(o, key)
 	if !found {
 		return capacity, false, nil
 	}

@@ -2,13 +2,13 @@ package mpi
 
 import "github.com/simrun-hpc/simrun/internal/engine/comm"
 
-func (st *State) reduction(cm *communicator, kind comm.Kind, root int, send, recv userBuffer, function handle) (operation, error) {
+func (c *call) reduction(cm *communicator, kind comm.Kind, root int, send, recv userBuffer, function handle) (operation, error) {
 	if kind == comm.Exscan && cm.Rank() == 0 && !send.inPlace() && send.address != recv.address {
 		recv.count = 0 // its buffer is not significant
 	}
-	op, err := exchange(st, cm, kind, root, send, recv)
+	op, err := exchange(c, cm, kind, root, send, recv)
 	if err == nil && root != comm.ProcNull {
-		op.Op = st.operationOn(st.operators.get(function), send.datatype)
+		op.Op = c.operationOn(c.operators.get(function), send.datatype)
 	}
 	return op, err
 }

@@ -43,6 +43,7 @@ type State struct {
 	processBuffer  comm.SendBuffer
 	parent         *communicator
 	environment    environment
+	launchHandler  func() string
 	worldKinds     func() string // of memory
 
 	fatalHandler     errhandler
@@ -72,6 +73,7 @@ func (st *State) predefine() {
 	st.fortranKinds, st.allocations, st.userCodes = map[kindRequest]*dtype{}, map[address]allocation{}, map[int]*userCode{}
 	st.environment = environment{tagLimit: comm.MaxTag, io: abi.MPI_ANY_SOURCE, host: abi.MPI_PROC_NULL, clocksAgree: 1}
 	st.worldKinds = sync.OnceValue(func() string { return hint.GrantKinds(st.native.Launch().Keys[hint.MemoryKinds]) })
+	st.launchHandler = sync.OnceValue(func() string { return st.native.Launch().Keys[hint.InitialHandler] })
 	st.firstVacancy = abi.MPI_ERR_LASTCODE + 1
 	st.defineErrhandlers()
 	st.defineInfos()

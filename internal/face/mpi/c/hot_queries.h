@@ -79,4 +79,38 @@ HOT bool hot_Win_set_attr(MPI_Win win, int key, void *value) {
     return set_attribute(cached_attribute(OF_WINDOW, win, key), value);
 }
 
+HOT struct cached_pair *cached_pair(MPI_Info info, const char *key) {
+    if (!info || !usable(key) || !*key) return NULL;
+    size_t length = strlen(key);
+    struct cached_pair *entry = ENTRY(pairs, info, (int)length + (unsigned char)key[length - 1]);
+    return entry->handle == (uint64_t)info && entry->key_length == length && memcmp(entry->key, key, length) == 0 ? entry : NULL;
+}
+
+HOT bool hot_Info_set(MPI_Info info, const char *key, const char *value) {
+    struct cached_pair *entry = usable(value) ? cached_pair(info, key) : NULL;
+    size_t length = entry ? strlen(value) : SIZE_MAX;
+    if (length >= sizeof entry->value) return false;
+    memcpy(entry->value, value, length + 1);
+    entry->length = (uint8_t)length, entry->changed = true;
+    return true;
+}
+
+HOT bool get_value(const struct cached_pair *entry, int longest, char *value, int *flag) {
+    if (!entry || entry->length > longest || !usable(value) || !usable(flag)) return false;
+    memmove(value, entry->value, entry->length + 1u);
+    *flag = 1;
+    return true;
+}
+
+HOT bool hot_Info_get(MPI_Info info, const char *key, int longest, char *value, int *flag) {
+    return get_value(cached_pair(info, key), longest, value, flag);
+}
+
+HOT bool hot_Info_get_string(MPI_Info info, const char *key, int *capacity, char *value, int *flag) {
+    const struct cached_pair *entry = cached_pair(info, key);
+    if (!usable(capacity) || *capacity <= 0 || !get_value(entry, *capacity - 1, value, flag)) return false;
+    *capacity = entry->length + 1;
+    return true;
+}
+
 #endif
