@@ -27,12 +27,22 @@ func (c *Comm) checkBlocksApart(blocks []datatype.Buffer) {
 	}
 }
 
-// Aliased reports whether a rank sends its own block of a collective from the very place where it receives it.
-func (c *Comm) Aliased(call *Collective) bool {
-	role, err := c.Role(call.Kind, call.Root)
-	if err != nil || call.InPlace || c.IsInter() || call.Kind.has(neighbors) || role.Sends < 1 || role.Receives < 1 {
-		return false
+// checkAliasing refuses a buffer that stands where MPI_IN_PLACE should, as MPICH does, if the program handles errors.
+// Otherwise it warns of buffers that overlap.
+func (x *exchange) checkAliasing(c *Comm) error {
+	hasOwn := !c.IsInter() && !x.Kind.has(neighbors)
+	if !datatype.Overlap(x.Send.block(0), x.Recv.block(0)) && (c.rank == 0 || !hasOwn || !x.Kind.has(sendsEach|receivesEach) || !datatype.Overlap(x.ownBlocks(c))) {
+		return nil
 	}
-	sent, received := call.Send.block(min(c.rank, role.Sends-1)), call.Recv.block(min(c.rank, role.Receives-1))
-	return sent.Base != nil && sent.Base == received.Base && sent.Type == received.Type && sent.Size() > 0 && received.Size() > 0
+	r := c.ep.Rank
+	if sent, received := x.ownBlocks(c); hasOwn && r.Handler != nil && r.Handler.SeesErrorsOfMPICH() &&
+		sent.Base != nil && sent.Base == received.Base && sent.Type == received.Type && sent.Size() > 0 && received.Size() > 0 {
+		return fault.New(fault.Buffer, "the send and receive buffers are the same; pass MPI_IN_PLACE instead")
+	}
+	if x.Kind != Exscan || c.rank > 0 {
+		r.Survivable("overlap", func() error {
+			return fault.New(fault.Buffer, "the send and receive buffers of a collective overlap").Advise("Pass MPI_IN_PLACE instead.")
+		})
+	}
+	return nil
 }

@@ -98,6 +98,9 @@ type Collective struct {
 	InPlace bool
 	// Counts is each rank's share in ReduceScatter.
 	Counts []int
+
+	role    Role
+	hasRole bool
 }
 
 // A Role is the number of blocks that a rank sends and receives. A side that it has no part in is NoPart.
@@ -119,6 +122,17 @@ func (c *Comm) Role(kind Kind, root int) (_ Role, err error) {
 		err = c.checkPeer(root, fault.Root, "root")
 	}
 	return kind.Role(root, c.rank, len(c.peers), c.IsInter(), c.Topology), err
+}
+
+// RoleIn is Role for a call whose kind and root are set. The call keeps the answer.
+func (c *Comm) RoleIn(call *Collective) (role Role, err error) {
+	if call.Kind.has(neighbors) || c.IsInter() || uint(call.Root) >= uint(len(c.peers)) {
+		role, err = c.Role(call.Kind, call.Root)
+	} else {
+		role = call.Kind.Role(call.Root, c.rank, len(c.peers), false, nil)
+	}
+	call.role, call.hasRole = role, true
+	return role, err
 }
 
 // Role is that of a rank among its peers.
@@ -193,7 +207,6 @@ func (c *Comm) Init(call Collective) (*Request, error) {
 // An exchange is a collective whose arguments have been checked.
 type exchange struct {
 	Collective
-	role  Role
 	root  int    // an index of the members, or noRoot
 	round *round // nil if it is done at once
 
@@ -204,8 +217,10 @@ type exchange struct {
 }
 
 func (x *exchange) prepare(c *Comm) (err error) {
-	if x.role, err = c.Role(x.Kind, x.Root); err != nil {
-		return err
+	if !x.hasRole {
+		if _, err = c.RoleIn(&x.Collective); err != nil {
+			return err
+		}
 	}
 	switch x.root = noRoot; {
 	case !x.Kind.has(fromRoot|toRoot) || x.Root == ProcNull:
@@ -216,16 +231,19 @@ func (x *exchange) prepare(c *Comm) (err error) {
 	}
 	if x.InPlace {
 		err = x.resolveInPlace(c)
-	} else {
-		x.checkAliasing(c)
+	} else if x.role.Sends > 0 && x.role.Receives > 0 {
+		err = x.checkAliasing(c)
 	}
 	if x.Recv.List != nil && !x.Kind.has(neighbors) && c.ep.Rank.Job.Strict() {
 		c.checkBlocksApart(x.Recv.List)
 	}
-	if err == nil && x.Kind.has(reduces) {
-		err = c.ep.Rank.Forgive(x.checkReduction())
+	if err != nil || !x.Kind.has(reduces) {
+		return err
 	}
-	return err
+	if err = x.checkReduction(); err != nil {
+		return c.ep.Rank.Forgive(err)
+	}
+	return nil
 }
 
 // resolveInPlace fills in the missing side. What is sent is copied before anything is received.
@@ -246,18 +264,6 @@ func (x *exchange) resolveInPlace(c *Comm) error {
 		x.Send = Blocks{First: x.Recv.block(c.rank)}
 	}
 	return nil
-}
-
-func (x *exchange) checkAliasing(c *Comm) {
-	if x.role.Sends < 1 || x.role.Receives < 1 || x.Kind == Exscan && c.rank == 0 {
-		return
-	}
-	sent, received := x.Send.block(0), x.Recv.block(0)
-	if datatype.Overlap(sent, received) || c.rank > 0 && x.Kind.has(sendsEach|receivesEach) && !c.IsInter() && !x.Kind.has(neighbors) && datatype.Overlap(x.ownBlocks(c)) {
-		c.ep.Rank.Survivable("overlap", func() error {
-			return fault.New(fault.Buffer, "the send and receive buffers of a collective overlap").Advise("Pass MPI_IN_PLACE instead.")
-		})
-	}
 }
 
 func (x *exchange) begin(c *Comm, blocking bool) *Request {

@@ -134,7 +134,11 @@ func (ep *Endpoint) await(q *Request) error {
 	if a.mayLeaveEarly && !q.done {
 		a.waitOrLeaveEarly()
 	}
-	_, err := q.Wait()
+	q.Await()
+	var err error
+	if q.err != nil || q.mismatch != nil || q.stuckOn != "" || !ep.Rank.Unobserved() {
+		_, err = q.Finish()
+	}
 	ep.reuseParticipant(a)
 	return err
 }

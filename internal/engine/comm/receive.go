@@ -39,16 +39,38 @@ func (c *Comm) RecvInit(buffer datatype.Buffer, source, tag int) (*Request, erro
 
 // Isendrecv starts a send and a receive together.
 func (c *Comm) Isendrecv(out datatype.Buffer, dest, sendTag int, in datatype.Buffer, source, recvTag int) (*Request, error) {
-	if err := c.checkReceive(source, recvTag); err != nil {
-		return nil, err
-	}
-	send, err := c.Isend(out, dest, sendTag, Standard)
+	send, receive, err := c.startBoth(out, dest, sendTag, in, source, recvTag)
 	if err != nil {
 		return nil, err
 	}
-	receive := c.ep.NewRequest()
-	c.receive(receive, laneUser, in, source, recvTag)
 	return Both(receive, send), nil
+}
+
+func (c *Comm) startBoth(out datatype.Buffer, dest, sendTag int, in datatype.Buffer, source, recvTag int) (send, receive *Request, err error) {
+	if err = c.checkReceive(source, recvTag); err != nil {
+		return nil, nil, err
+	}
+	if send, err = c.Isend(out, dest, sendTag, Standard); err != nil {
+		return nil, nil, err
+	}
+	receive = c.ep.NewRequest()
+	c.receive(receive, laneUser, in, source, recvTag)
+	return send, receive, nil
+}
+
+// Exchange is Isendrecv and its wait.
+func (c *Comm) Exchange(out datatype.Buffer, dest, sendTag int, in datatype.Buffer, source, recvTag int) (Status, error) {
+	send, receive, err := c.startBoth(out, dest, sendTag, in, source, recvTag)
+	if err != nil {
+		return Status{}, err
+	}
+	if _, sent := send.Retire(); sent {
+		return c.ep.waitBorrowed(receive)
+	}
+	both := Both(receive, send)
+	status, err := both.Wait()
+	both.Recycle()
+	return status, err
 }
 
 // IsendrecvReplace is Isendrecv with one buffer.
@@ -59,6 +81,13 @@ func (c *Comm) IsendrecvReplace(buffer datatype.Buffer, dest, sendTag, source, r
 }
 
 func (c *Comm) checkReceive(source, tag int) error {
+	if uint(tag) <= MaxTag && uint(source) < uint(len(c.peers)) {
+		return nil
+	}
+	return c.checkUnusualReceive(source, tag)
+}
+
+func (c *Comm) checkUnusualReceive(source, tag int) error {
 	if tag == AnyTag {
 		c.checkPromise(hintNoAnyTag)
 	} else if err := checkTag(tag); err != nil {
@@ -81,7 +110,9 @@ func (c *Comm) receive(q *Request, lane int64, buffer datatype.Buffer, source, t
 		return
 	}
 	c.ep.checkOverlap(buffer, kindReceive)
-	c.ep.CheckWritable(buffer)
+	if c.ep.Rank.Job.Strict() {
+		c.ep.CheckWritable(buffer)
+	}
 	q.setBuffer(kindReceive, buffer)
 	q.peer, q.peerID, q.tag, q.key = source, c.senderID(source), tag, keyOf(c.context+lane, source)
 	if c.ep.Rank.On.Used.Heard() {
@@ -194,6 +225,9 @@ func (ep *Endpoint) CheckWritable(buffer datatype.Buffer) {
 type span struct{ lo, hi uintptr }
 
 func spanOf(b datatype.Buffer) span {
+	if b.Count > 0 && b.Type.IsFlat() {
+		return span{uintptr(b.Base), uintptr(b.Base) + uintptr(b.Count*b.Type.Size())}
+	}
 	lo, hi := b.Span()
 	return span{uintptr(b.Base) + uintptr(lo), uintptr(b.Base) + uintptr(hi)}
 }
@@ -207,6 +241,12 @@ const overlapWindow = 16
 
 // checkOverlap reports a buffer that shares bytes with that of an open request, where either is written.
 func (ep *Endpoint) checkOverlap(buffer datatype.Buffer, kind requestKind) {
+	if ep.open.last != nil {
+		ep.compareWithOpen(buffer, kind)
+	}
+}
+
+func (ep *Endpoint) compareWithOpen(buffer datatype.Buffer, kind requestKind) {
 	q, own := ep.open.last, spanOf(buffer)
 	for left := overlapWindow; q != nil && left > 0; q, left = q.previous, left-1 {
 		if q.span.lo < own.hi && own.lo < q.span.hi && (q.kind == kindReceive || q.kind == kindSend && kind == kindReceive) && datatype.Overlap(buffer, q.buffer) {

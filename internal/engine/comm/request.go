@@ -126,6 +126,21 @@ func (q *Request) Recycle() {
 	}
 }
 
+// Retire is Finish and Recycle for a message that has ended in the usual way. It does nothing to any other request.
+func (q *Request) Retire() (status Status, ended bool) {
+	ep := q.ep
+	if !q.done || q.kind != kindSend && q.kind != kindReceive || q.err != nil || q.mismatch != nil || !ep.Rank.Unobserved() || q.attached != nil || ep.spares >= mostSpareRequests {
+		return Status{}, false
+	}
+	ep.unlist(q)
+	status = q.status
+	q.kind, q.done, q.awaited, q.unbuffered, q.buffer, q.span, q.peerID, q.position = kindOther, false, false, false, datatype.Buffer{}, span{}, 0, 0
+	q.status, q.key, q.envelope, q.stamp = Status{}, 0, 0, 0
+	q.next, ep.spare = ep.spare, q
+	ep.spares++
+	return status, true
+}
+
 // Completed makes a request that is already done.
 func (ep *Endpoint) Completed(status Status, err error) *Request {
 	q := ep.NewRequest()
@@ -350,6 +365,12 @@ func (q *Request) Wait() (Status, error) {
 
 // Await returns once the request is Done, and leaves it to be finished.
 func (q *Request) Await() {
+	if !q.done {
+		q.await()
+	}
+}
+
+func (q *Request) await() {
 	if q.Done() {
 		return
 	}

@@ -60,6 +60,9 @@ func (c *Comm) SendInit(buffer datatype.Buffer, dest, tag int, mode Mode) (*Requ
 }
 
 func (c *Comm) checkSend(buffer datatype.Buffer, dest, tag int, mode Mode) error {
+	if uint(tag) <= portableTag && uint(dest) < uint(len(c.peers)) && mode != Buffered {
+		return nil
+	}
 	if err := checkTag(tag); err != nil || dest == ProcNull {
 		return err
 	}
@@ -99,6 +102,12 @@ func (ep *Endpoint) send(q *Request, to job.ID, key matchKey, tag int, buffer da
 		q.done, q.status = true, EmptyStatus
 		return
 	}
+	ep.sendEnvelope(q, mode)
+}
+
+func (ep *Endpoint) sendEnvelope(q *Request, mode Mode) {
+	r, buffer, to, key, tag := ep.Rank, q.buffer, q.peerID, q.key, q.tag
+	size := buffer.Size()
 	q.unbuffered = mode != Synchronous && mode != Buffered && (size > EagerLimit || r.Choose(sched.ChooseUnbuffered, 2) == 1) && !r.AllowedHere(job.Buffering)
 	wantsAck, plain := mode == Synchronous || q.unbuffered, !r.Job.Strict()
 	throttled := plain && mode == Standard && !wantsAck && !q.listed && to != r.ID && ep.isFarAhead()
@@ -194,7 +203,11 @@ func (ep *Endpoint) settle(q *Request, status Status) {
 }
 
 func (ep *Endpoint) waitBorrowed(q *Request) (Status, error) {
-	status, err := q.Wait()
+	q.Await()
+	if status, ended := q.Retire(); ended {
+		return status, nil
+	}
+	status, err := q.Finish()
 	ep.reuseRequest(q)
 	return status, err
 }

@@ -54,6 +54,9 @@ func (b Buffer) Dense() bool {
 
 // Contiguous gives the memory itself, if the buffer is Dense.
 func (b Buffer) Contiguous() ([]byte, bool) {
+	if b.Count > 0 && b.Type.flat {
+		return b.flatRun(), true
+	}
 	if b.Size() == 0 {
 		return nil, true
 	}
@@ -63,6 +66,8 @@ func (b Buffer) Contiguous() ([]byte, bool) {
 	return b.run(), true
 }
 
+func (b Buffer) flatRun() []byte { return unsafe.Slice((*byte)(b.Base), b.Count*b.Type.size) }
+
 func (b Buffer) run() []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(b.Base, b.Type.data.lo)), b.Count*b.Type.size)
 }
@@ -70,10 +75,22 @@ func (b Buffer) run() []byte {
 func (b Buffer) layout() layout { return b.Type.repeated(b.Count, b.Type.Extent()) }
 
 // Pack copies as much of the data as fits into dst.
-func (b Buffer) Pack(dst []byte) { b.move(0, dst, packing) }
+func (b Buffer) Pack(dst []byte) {
+	if b.Count > 0 && b.Type.flat {
+		copy(dst, b.flatRun())
+	} else {
+		b.move(0, dst, packing)
+	}
+}
 
 // Unpack fills the buffer from src, as far as that reaches.
-func (b Buffer) Unpack(src []byte) { b.move(0, src, unpacking) }
+func (b Buffer) Unpack(src []byte) {
+	if b.Count > 0 && b.Type.flat {
+		copy(b.flatRun(), src)
+	} else {
+		b.move(0, src, unpacking)
+	}
+}
 
 // PackAt is Pack for the data from the packed position skip on.
 func (b Buffer) PackAt(dst []byte, skip int) { b.move(skip, dst, packing) }

@@ -15,6 +15,9 @@ func Overlap(a, b Buffer) bool {
 		return false
 	}
 	shift := int(uintptr(b.Base) - uintptr(a.Base))
+	if a.Type.flat && b.Type.flat {
+		return shift < a.Size() && -shift < b.Size()
+	}
 	aLo, aHi := a.Span()
 	bLo, bHi := b.Span()
 	if aHi <= bLo+shift || bHi+shift <= aLo {

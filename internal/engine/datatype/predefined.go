@@ -161,7 +161,7 @@ func ByCode(code Code) *Type { return byCode[code] }
 func basicType(name string, code Code, kind Kind, size, alignment int) *Type {
 	return &Type{
 		name: name, code: code, element: code, basic: code, kind: kind,
-		size: size, basics: 1, alignment: alignment,
+		flat: true, size: size, basics: 1, alignment: alignment,
 		bounds: interval{0, size}, data: interval{0, size},
 		root: [1]layout{{count: 1, length: size}},
 	}

@@ -13,6 +13,7 @@ type Type struct {
 	basic     Code   // like element, with pairs taken apart
 	kind      Kind
 	scattered bool
+	flat      bool
 	size      int
 	basics    int // number of basic elements
 	alignment int
@@ -56,6 +57,9 @@ func (t *Type) Alignment() int { return max(t.alignment, 1) }
 
 // Predefined reports whether t is one of the package's variables.
 func (t *Type) Predefined() bool { return t.code != 0 }
+
+// IsFlat reports a basic type, of which any number is one run that begins at the buffer.
+func (t *Type) IsFlat() bool { return t.flat }
 
 // Scattered reports whether t was made with displacements that may be differences of addresses.
 func (t *Type) Scattered() bool { return t.scattered }

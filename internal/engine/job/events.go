@@ -99,8 +99,11 @@ func (r *Rank) ResetPermits() { r.On.PermitsReset.Announce(struct{}{}) }
 
 // Watched reports whether the engine must see every call.
 func (r *Rank) Watched() bool {
-	return r.watched || r.Job.Strict() || r.inquiry != nil && r.inquiry.search != nil
+	return r.watched || r.strict || r.inquiry != nil && r.inquiry.search != nil
 }
+
+// Unobserved reports a rank with one thread, whose calls nothing watches or schedules.
+func (r *Rank) Unobserved() bool { return !r.threaded && !r.inFull }
 
 // CallNumber tells the current call of a watched rank from all others. It is 0 outside any.
 func (r *Rank) CallNumber() int { return r.number }

@@ -58,7 +58,8 @@ type Rank struct {
 
 	record         *record
 	call           call
-	recentSites    [8]cachedSite
+	recentSites    []cachedSite
+	siteMisses     int
 	stack          []uintptr // scratch, as is stackKey
 	stackKey       []byte
 	warned, passed map[warning]bool
@@ -98,7 +99,7 @@ type Padding [64]byte
 // Join makes the caller the given rank of a job in this process. In a seeded run it waits until it is dispatched.
 func (j *Job) Join(id ID) *Rank {
 	record := j.record(id)
-	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record, strict: j.Strict()}
+	r := &Rank{Job: j, ID: id, World: j.world(record.world), record: record, strict: j.Strict(), recentSites: make([]cachedSite, fewSites)}
 	r.pace = j.Waits.NewPace(int(j.header.launcher), int(record.rank), &record.inbox)
 	record.waits.Actors.Store(1)
 	record.state.Store(int64(Joined))

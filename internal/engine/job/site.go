@@ -46,10 +46,25 @@ type siteTable struct {
 
 // Site is the call that the rank is in. It has its callers only in a strict job, since finding them takes time.
 func (r *Rank) Site() Site {
+	if recent := r.recentSite(r.call.pc); recent.call.pc == r.call.pc && r.call.pc != 0 && !r.strict &&
+		unsafe.StringData(recent.call.name) == unsafe.StringData(r.call.name) && len(recent.call.name) == len(r.call.name) {
+		return recent.site
+	}
+	return r.findSite()
+}
+
+func (r *Rank) findSite() Site {
 	if r.strict {
 		return r.strictSite()
 	}
 	return r.siteOf(r.call)
+}
+
+// The cache of a rank's sites grows with its misses, since a job may have very many ranks.
+const fewSites, manySites = 8, 512
+
+func (r *Rank) recentSite(pc uintptr) *cachedSite {
+	return &r.recentSites[int(pc*0x9e3779b1>>16)&(len(r.recentSites)-1)]
 }
 
 func (r *Rank) strictSite() Site {
@@ -105,16 +120,21 @@ func (r *Rank) SiteAt(name string, stack ...uintptr) Site {
 }
 
 func (r *Rank) siteOf(c call) Site {
-	recent := &r.recentSites[c.pc*0x9e3779b1>>16%uintptr(len(r.recentSites))]
-	if c == recent.call && c.pc != 0 {
+	if recent := r.recentSite(c.pc); c == recent.call && c.pc != 0 {
 		return recent.site
+	}
+	if c.pc != 0 {
+		if r.siteMisses++; r.siteMisses == manySites {
+			r.recentSites = make([]cachedSite, manySites)
+		}
 	}
 	key := siteKey{call: c}
 	if c.pc == 0 {
 		key.place = r.locate(0)
 	}
-	*recent = cachedSite{c, r.intern(key)}
-	return recent.site
+	site := r.intern(key)
+	*r.recentSite(c.pc) = cachedSite{c, site}
+	return site
 }
 
 func (r *Rank) locate(pc uintptr) string {

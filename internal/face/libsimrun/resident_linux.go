@@ -16,12 +16,14 @@ func simrun_may_reside() C.bool { return C.bool(rank.HasOneThread()) }
 //export simrun_reside
 func simrun_reside(r *C.struct_resident, suspend C.uintptr_t) {
 	bridge.OwnThreads.Store(1)
-	resident.Serve = func() bool {
-		if r.ends {
-			return false
+	rank.Reside(func(faces []bridge.Face) {
+		resident.Serve = func() bool {
+			if r.ends {
+				return false
+			}
+			r.result = C.uint64_t(faces[r.api].Serve(int(r.function), bridge.Caller(uintptr(r.caller)), (*bridge.Args)(unsafe.Pointer(r.args))))
+			return true
 		}
-		r.result = C.uint64_t(rank.Dispatch(bridge.API(r.api), int(r.function), uintptr(r.caller), (*bridge.Args)(unsafe.Pointer(r.args))))
-		return true
-	}
-	resident.Stay(uintptr(suspend))
+		resident.Stay(uintptr(suspend))
+	})
 }

@@ -221,6 +221,15 @@ func (st *State) checkedBuffer(b userBuffer) datatype.Buffer {
 }
 
 func (st *State) buffer(base address, count int, t handle) datatype.Buffer {
+	if code := t - abi.MPI_DATATYPE_NULL; code <= math.MaxUint8 && uint(count) <= math.MaxInt32 && base.usable() {
+		if basic := datatype.ByCode(datatype.Code(code)); basic != nil && basic.IsFlat() {
+			return datatype.Buffer{Base: shm.Address(uintptr(base)), Count: count, Type: basic}
+		}
+	}
+	return st.anyBuffer(base, count, t)
+}
+
+func (st *State) anyBuffer(base address, count int, t handle) datatype.Buffer {
 	if checkCount(count, "the count") == 0 {
 		if t == abi.MPI_DATATYPE_NULL { // as MPICH allows
 			t = abi.MPI_BYTE

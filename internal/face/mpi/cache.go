@@ -164,6 +164,9 @@ func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error 
 	if a == nil || err != nil {
 		return err
 	}
+	if w.operations++; w.operations == 1 && w.earlierOperations == 1 { // epochs of one operation have no use for a permit
+		return nil
+	}
 	d, open := w.Permit(to.Rank)
 	if !open {
 		return nil

@@ -40,7 +40,46 @@ const ( //c:mpi_call SIMRUN_
 )
 
 // Serve runs a function of the table. Its result is an error code, perhaps with callHandler.
-func (st *State) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
+func (st *State) Serve(number int, caller uintptr, args *bridge.Args) (result uint64) {
+	c := &st.usualCall
+	if uint(number) >= uint(len(functions)) || !st.joined.Load() {
+		return st.serveInFull(number, caller, args)
+	}
+	f, r := &functions[number], st.rank
+	if f.anyThread || f.anytime && st.infos.shared || !r.Unobserved() || c.entered || f.run == nil || !st.running() || st.tallyDue.Load() {
+		return st.serveInFull(number, caller, args)
+	}
+	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, number%2 == 1, nil, true
+	r.Rename(f.name, caller)
+	r.Handler = c
+	returned := false
+	defer func() {
+		if !returned { // even a recover that finds nothing is a cost to a short call
+			if err := c.refusedFor(recover()); err != nil {
+				result = c.end(err, args)
+			}
+		}
+	}()
+	err := f.run(c, args)
+	if returned = true; err != nil || !r.Unobserved() || st.tallyDue.Load() {
+		return c.end(err, args)
+	}
+	r.Handler, c.entered = nil, false
+	return abi.MPI_SUCCESS
+}
+
+// end is for the usual call, when something unusual has happened.
+func (c *call) end(err error, args *arguments) (result uint64) {
+	if err != nil {
+		result = c.raise(err, args)
+	}
+	c.rank.Handler, c.entered = nil, false
+	c.beginTallyIfDue()
+	c.rank.Leave()
+	return result
+}
+
+func (st *State) serveInFull(number int, caller uintptr, args *bridge.Args) uint64 {
 	var f *function
 	switch number {
 	case offerCache:
@@ -174,21 +213,26 @@ func refusalOf(checks func()) (err error) {
 func (c *call) attempt(f *function, args *arguments) (err error) {
 	returned := false
 	defer func() {
-		if returned { // even a recover that finds nothing is a cost to a short call
-			return
-		}
-		switch cause := recover().(type) {
-		case nil:
-		case refusal:
-			err = cause.refused()
-		default:
-			c.enter() // so that the report can name the call
-			panic(cause)
+		if !returned {
+			err = c.refusedFor(recover())
 		}
 	}()
 	err = f.run(c, args)
 	returned = true
 	return err
+}
+
+// refusedFor gives the error of a refusal, and lets any other panic go on.
+func (c *call) refusedFor(cause any) error {
+	switch cause := cause.(type) {
+	case nil:
+		return nil
+	case refusal:
+		return cause.refused()
+	default:
+		c.enter() // so that the report can name the call
+		panic(cause)
+	}
 }
 
 // callUser runs a callback that returns an error code.

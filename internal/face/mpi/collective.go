@@ -4,7 +4,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
-	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
 // An operation is a collective whose arguments are read, ready to be run in any of its three forms. It is the call's scratch.
@@ -17,30 +16,19 @@ type readCollective struct {
 }
 
 func (c *call) await(op operation) error {
-	c.checkUnaliased(op)
 	return op.on.Run(&op.Collective)
 }
 
 func (c *call) begin(op operation, out *handle) error {
-	c.checkUnaliased(op)
 	op.lists = nil
 	q, err := op.on.Start(op.Collective)
 	return c.deliver(q, err, out)
 }
 
 func (c *call) persist(op operation, out *handle) error {
-	c.checkUnaliased(op)
 	op.lists = nil
 	q, err := op.on.Init(op.Collective)
 	return c.deliver(q, err, out)
-}
-
-// checkUnaliased refuses a buffer that stands where MPI_IN_PLACE should, as MPICH does, if the program handles
-// errors. Otherwise the engine warns of it and goes on.
-func (c *call) checkUnaliased(op operation) {
-	if c.SeesErrorsOfMPICH() && op.on.Aliased(&op.Collective) {
-		refuse(fault.Buffer, "the send and receive buffers are the same; pass MPI_IN_PLACE instead")
-	}
 }
 
 func (c *call) newOperation(cm *communicator, kind comm.Kind, root int) operation {
@@ -125,7 +113,7 @@ func blockAt(base address, offset, count int, t *datatype.Type) datatype.Buffer 
 // exchange reads the arguments of a collective that moves blocks.
 func exchange[S, R side](c *call, cm *communicator, kind comm.Kind, root int, send S, recv R) (operation, error) {
 	op := c.newOperation(cm, kind, root)
-	role, err := cm.Role(kind, root)
+	role, err := cm.RoleIn(&op.Collective)
 	if err != nil {
 		return op, err
 	}

@@ -17,7 +17,7 @@ func (st *State) activeRequest(h handle) *request {
 	if h == abi.MPI_REQUEST_NULL {
 		return nil
 	}
-	q := st.requests.find(h)
+	q := st.requests.findMade(h)
 	if q == nil {
 		st.forgiveCompleted(h)
 	} else if q.Active() {
@@ -45,6 +45,24 @@ func (st *State) noteCompletedSend(h handle) {
 }
 
 func finish(c *call, h *handle, s *status) error {
+	q := c.requests.findMade(*h)
+	if q == nil {
+		return finishInFull(c, h, s)
+	}
+	sends := q.IsSend()
+	outcome, retired := q.Retire()
+	if !retired {
+		return finishInFull(c, h, s)
+	}
+	if sends {
+		c.noteCompletedSend(*h)
+	}
+	c.requests.vacate(*h)
+	*h, q.handle, c.spareRequests = abi.MPI_REQUEST_NULL, 0, append(c.spareRequests, q)
+	return s.record(outcome, nil)
+}
+
+func finishInFull(c *call, h *handle, s *status) error {
 	q := c.activeRequest(*h)
 	if q == nil {
 		if c.requests.find(*h) == nil {
@@ -87,10 +105,12 @@ func peek(c *call, h *handle, s *status) error {
 // engineRequests gives a list that lasts until the end of the call.
 func (c *call) engineRequests(handles []handle) []*comm.Request {
 	announceArray(c.State, "an array of requests", handles)
-	list := c.requestList[:0]
+	list, slots := c.requestList[:0], c.requests.slots
 	for _, h := range handles {
 		var active *comm.Request
-		if q := c.activeRequest(h); q != nil {
+		if at := int(h & slotMask); at < len(slots) && slots[at].handle == h && h != 0 && !slots[at].object.IsPersistent() {
+			active = slots[at].object.Request
+		} else if q := c.activeRequest(h); q != nil {
 			active = q.Request
 		}
 		list = append(list, active)
@@ -117,8 +137,8 @@ func (st *State) firstDone(handles []handle) int {
 	return first
 }
 
-// endMany ends count requests, which index picks. Statuses get error codes only if one has failed.
-func (c *call) endMany(end ending, handles []handle, count int, index func(int) int, statuses []status) error {
+// endMany ends count requests, the first unless some are picked. Statuses get error codes only if one has failed.
+func (c *call) endMany(end ending, handles []handle, count int, picked []int, statuses []status) error {
 	announceArray(c.State, "an array of statuses", statuses[:min(count, len(statuses))])
 	var first error
 	var owner *errorOwner
@@ -127,7 +147,11 @@ func (c *call) endMany(end ending, handles []handle, count int, index func(int) 
 		if statuses != nil {
 			s = &statuses[i]
 		}
-		err := end(c, &handles[index(i)], s)
+		which := i
+		if picked != nil {
+			which = picked[i]
+		}
+		err := end(c, &handles[which], s)
 		if err != nil && first == nil {
 			first, owner = err, c.owner
 			for earlier := range min(i, len(statuses)) {
@@ -145,7 +169,7 @@ func (c *call) endMany(end ending, handles []handle, count int, index func(int) 
 }
 
 func (c *call) endAll(end ending, handles []handle, statuses []status) error {
-	return c.endMany(end, handles, len(handles), func(i int) int { return i }, statuses)
+	return c.endMany(end, handles, len(handles), nil, statuses)
 }
 
 // endSome gives its outputs itself, since the user needs them most when a request has failed.
@@ -156,7 +180,7 @@ func (c *call) endSome(end ending, handles []handle, done []int, active bool, co
 	}
 	count.set(len(done))
 	indices.write(done)
-	return c.endMany(end, handles, len(done), func(i int) int { return done[i] }, statuses)
+	return c.endMany(end, handles, len(done), done, statuses)
 }
 
 func (c *call) endAny(end ending, handles []handle, done int, index ints, s *status) error {

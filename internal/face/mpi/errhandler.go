@@ -63,7 +63,7 @@ func (c *call) answerable() *errorOwner {
 
 // initialHandler is the one that the launcher or the spawn was asked for, or nil.
 func (st *State) initialHandler() *errhandler {
-	switch st.launchHandler() {
+	switch st.native.Launch().Keys[hint.InitialHandler] {
 	case hint.ErrorsReturn:
 		return st.errhandlers.find(abi.MPI_ERRORS_RETURN)
 	case hint.ErrorsAbort:

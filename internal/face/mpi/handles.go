@@ -47,6 +47,8 @@ type table[T hasHandle] struct {
 	tracked  bool    // its objects are to be freed before the end
 	lingers  bool    // its objects work for a while after they are freed
 	vet      func(T) // if set, refuses an object that cannot be used now
+	admit    func(T) // likewise, but one that it has passed stays fit
+	recent   slot[T] // the last that was asked for, unless each use is vetted
 
 	// builtIn, if set, makes a predefined object at its first use, or gives nil. A job may have thousands of ranks.
 	builtIn func(handle) T
@@ -79,7 +81,7 @@ type tables struct {
 
 func newTables(st *State) tables {
 	return tables{
-		communicators: table[*communicator]{state: st, kind: ofComm, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, vet: requireReady},
+		communicators: table[*communicator]{state: st, kind: ofComm, noun: "communicator", class: fault.Comm, null: abi.MPI_COMM_NULL, nullName: "MPI_COMM_NULL", tracked: true, admit: requireReady},
 		datatypes:     table[*dtype]{state: st, kind: ofDatatype, noun: "datatype", class: fault.Type, null: abi.MPI_DATATYPE_NULL, nullName: "MPI_DATATYPE_NULL", tracked: true, lingers: true, builtIn: builtInDatatype},
 		operators:     table[*operator]{state: st, kind: 3, noun: "operation", class: fault.Op, null: abi.MPI_OP_NULL, nullName: "MPI_OP_NULL", tracked: true, builtIn: builtInOperator},
 		errhandlers:   table[*errhandler]{state: st, kind: 4, noun: "error handler", class: fault.Errhandler, null: abi.MPI_ERRHANDLER_NULL, nullName: "MPI_ERRHANDLER_NULL"},
@@ -100,6 +102,7 @@ func (t *table[T]) define(h handle, o T) {
 	if missing := at + 1 - len(t.predefined); missing > 0 {
 		t.predefined = append(t.predefined, make([]T, missing)...)
 	}
+	t.forgetRecent()
 	t.predefined[at], o.base().handle = o, h
 }
 
@@ -127,15 +130,30 @@ func (t *table[T]) findMade(h handle) (o T) {
 
 // get returns the object behind a handle, or refuses the call.
 func (t *table[T]) get(h handle) T {
+	if h == t.recent.handle && h != 0 {
+		return t.recent.object
+	}
+	return t.lookUp(h)
+}
+
+func (t *table[T]) lookUp(h handle) T {
 	var none T
 	o := t.findMade(h)
 	if o == none {
 		return t.getRare(h)
-	} else if t.vet != nil {
+	}
+	if t.admit != nil {
+		t.admit(o)
+	}
+	if t.vet != nil {
 		t.vet(o)
+	} else {
+		t.recent = slot[T]{h, o}
 	}
 	return o
 }
+
+func (t *table[T]) forgetRecent() { t.recent.handle = 0 }
 
 // findFreed returns the object that a handle had until lately, or nil.
 func (t *table[T]) findFreed(h handle) (o T) {
@@ -243,6 +261,7 @@ func (t *table[T]) remove(o T) {
 	if t.kind <= ofWindow { // C knows none of the later kinds, and requests are too many to ask for each
 		t.state.withdraw(t.kind, o.base().handle, 0)
 	}
+	t.forgetRecent()
 	switch base := o.base(); {
 	case base.isPredefined():
 		t.predefined[base.handle-t.null] = none
@@ -255,6 +274,11 @@ func (t *table[T]) remove(o T) {
 		t.vacant = append(t.vacant, base.handle)
 		base.handle = 0
 	}
+}
+
+// vacate is remove for a handle that has a slot, in a table whose objects neither linger nor are known to C.
+func (t *table[T]) vacate(h handle) {
+	t.slots[h&slotMask], t.vacant, t.recent.handle = slot[T]{}, append(t.vacant, h), 0
 }
 
 // count is the number of objects that the user has made and not freed.

@@ -70,7 +70,7 @@ func mpiRecvInit(c *call, b datatype.Buffer, source, tag int, cm *communicator) 
 }
 
 func mpiSendrecv(_ *call, out datatype.Buffer, dest, sendTag int, in datatype.Buffer, source, recvTag int, cm *communicator, s *status) error {
-	return s.await(cm.Isendrecv(out, dest, sendTag, in, source, recvTag))
+	return s.record(cm.Exchange(out, dest, sendTag, in, source, recvTag))
 }
 
 func mpiIsendrecv(c *call, out datatype.Buffer, dest, sendTag int, in datatype.Buffer, source, recvTag int, cm *communicator) (*request, error) {

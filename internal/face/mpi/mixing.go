@@ -11,7 +11,11 @@ type lineage struct {
 
 // keepSessionsApart has each call's objects compared, from the first session on.
 func (st *State) keepSessionsApart() {
-	st.communicators.vet = func(cm *communicator) { requireReady(cm); st.derivesFrom(cm.session, "communicator") }
+	st.communicators.forgetRecent()
+	st.windows.forgetRecent()
+	st.groups.forgetRecent()
+	st.requests.forgetRecent()
+	st.communicators.vet = func(cm *communicator) { st.derivesFrom(cm.session, "communicator") }
 	st.windows.vet = func(w *window) { st.derivesFrom(w.session, "window") }
 	st.groups.vet = func(g *group) {
 		if !g.isPredefined() {

@@ -20,6 +20,7 @@ type State struct {
 	joined     atomic.Bool // MPI has been started
 	idleLock   sync.Mutex
 	spareCalls []*call
+	usualCall  call // of a rank that is unobserved, unless it is within another
 	predefined sync.Once
 
 	initialized, finalized atomic.Bool
@@ -43,7 +44,6 @@ type State struct {
 	processBuffer  comm.SendBuffer
 	parent         *communicator
 	environment    environment
-	launchHandler  func() string
 	worldKinds     func() string // of memory
 
 	fatalHandler     errhandler
@@ -66,14 +66,17 @@ type State struct {
 }
 
 // NewState leaves its work to the first call, so that a rank which makes none does not pay for it.
-func NewState(native *bridge.Rank) *State { return &State{native: native} }
+func NewState(native *bridge.Rank) *State {
+	st := &State{native: native}
+	st.usualCall.State = st
+	return st
+}
 
 func (st *State) predefine() {
 	st.tables = newTables(st)
 	st.fortranKinds, st.allocations, st.userCodes = map[kindRequest]*dtype{}, map[address]allocation{}, map[int]*userCode{}
 	st.environment = environment{tagLimit: comm.MaxTag, io: abi.MPI_ANY_SOURCE, host: abi.MPI_PROC_NULL, clocksAgree: 1}
 	st.worldKinds = sync.OnceValue(func() string { return hint.GrantKinds(st.native.Launch().Keys[hint.MemoryKinds]) })
-	st.launchHandler = sync.OnceValue(func() string { return st.native.Launch().Keys[hint.InitialHandler] })
 	st.firstVacancy = abi.MPI_ERR_LASTCODE + 1
 	st.defineErrhandlers()
 	st.defineInfos()

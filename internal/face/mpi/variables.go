@@ -11,10 +11,16 @@ import (
 
 // sized announces a buffer that is exchanged with a peer.
 func (st *State) sized(b datatype.Buffer, peer int) datatype.Buffer {
-	if st.rank.On.Passed.Heard() && peer != comm.ProcNull {
-		st.rank.On.Passed(job.Argument{Buffer: b})
+	if st.rank.On.Passed != nil {
+		st.announceBuffer(b, peer)
 	}
 	return b
+}
+
+func (st *State) announceBuffer(b datatype.Buffer, peer int) {
+	if peer != comm.ProcNull {
+		st.rank.On.Passed(job.Argument{Buffer: b})
+	}
 }
 
 // announceBytes is for memory without a datatype. What cannot be memory is left to the call to refuse.

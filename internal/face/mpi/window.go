@@ -21,6 +21,8 @@ type window struct {
 	exposures  map[address]exposure // by start
 	freed      address              // the start of one whose memory was freed
 	freedAt    job.Site
+	// Those that Go has seen in this epoch, and in the last that had any.
+	operations, earlierOperations int
 
 	// predefined holds the attributes from MPI_WIN_BASE on. All but that point to the fields below.
 	predefined          [5]address
@@ -43,7 +45,12 @@ func (cm *communicator) newWindow(made *rma.Window, err error) (*window, error) 
 }
 
 // Withdraw is how the engine takes its permits back.
-func (w *window) Withdraw() { w.state.withdraw(ofEpoch, w.handle, 0) }
+func (w *window) Withdraw() {
+	if w.operations > 0 {
+		w.operations, w.earlierOperations = 0, w.operations
+	}
+	w.state.withdraw(ofEpoch, w.handle, 0)
+}
 
 // memory is the start of the user's memory for a window, which need not exist if there is none of it.
 func (a address) memory(size int) unsafe.Pointer {

@@ -54,12 +54,23 @@ func (n *Rank) Dispatch(api API, function int, caller uintptr, args *Args) uint6
 			n.reportPanic(recover())
 		}
 	}()
-	if caller == askLocator {
-		caller = 0
-	}
-	result := n.faces[api].Serve(function, caller, args)
+	result := n.faces[api].Serve(function, Caller(caller), args)
 	returned = true
 	return result
+}
+
+// Reside gives serve the faces, for any number of calls on a thread that has made one through Dispatch.
+func (n *Rank) Reside(serve func(faces []Face)) {
+	defer func() { n.reportPanic(recover()) }()
+	serve(n.faces[:])
+}
+
+// Caller is what a face takes for the word that C has passed.
+func Caller(word uintptr) uintptr {
+	if word == askLocator {
+		return 0
+	}
+	return word
 }
 
 // The functions that any face may call.
