@@ -1,8 +1,6 @@
 package race
 
 import (
-	"slices"
-
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -57,16 +55,22 @@ func (s *stream) beginUse(site job.Site, b datatype.Buffer, write, check bool, t
 
 func (s *stream) endUses(due func(*inFlightBuffer) bool, verify bool) {
 	c := s.checker
-	c.inFlight = slices.DeleteFunc(c.inFlight, func(use inFlightBuffer) bool {
-		if use.stream != s.id || !due(&use) {
-			return false
+	kept := 0
+	for i := range c.inFlight {
+		use := &c.inFlight[i]
+		if use.stream != s.id || !due(use) {
+			if kept++; kept <= i {
+				c.inFlight[kept-1] = *use
+			}
+			continue
 		}
 		c.filter(use.hull, -1)
 		if verify && use.buffer.Count > 0 && !c.actor().clock.knows(use.fenced) && use.buffer.Checksum() != use.sum {
-			c.reportChange(use)
+			c.reportChange(*use)
 		}
-		return true
-	})
+	}
+	clear(c.inFlight[kept:])
+	c.inFlight = c.inFlight[:kept]
 }
 
 func (c *Checker) reportChange(use inFlightBuffer) {

@@ -180,7 +180,11 @@ func (c *Comm) Run(call *Collective) error {
 			return x.doInRounds(c, size)
 		}
 	}
-	return c.ep.await(a.begin(c, true))
+	err := c.ep.await(a.begin(c, true))
+	if call.Kind == Barrier && c.ep.receives > 0 && !c.ep.Rank.Job.Strict() { // programs count on what was sent before it having arrived
+		c.ep.Advance()
+	}
+	return err
 }
 
 // Start begins a nonblocking collective.

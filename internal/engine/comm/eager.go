@@ -93,8 +93,8 @@ func (c *Comm) Address() Address {
 	return Address{keyOf(c.context, AnySource), int32(len(c.peers)), c.hints == nil}
 }
 
-// EagerRing gives the rank's own, for C. It is nil until the rank has received a few messages.
-func (ep *Endpoint) EagerRing() unsafe.Pointer { return unsafe.Pointer(ep.eagerRing) }
+// EagerRing leads C to the rank's own, which is nil until the rank has received a few messages.
+func (ep *Endpoint) EagerRing() unsafe.Pointer { return unsafe.Pointer(&ep.eagerRing) }
 
 // Idle gives a flag that holds only while no request is open, no receive posted and no message kept.
 // Once cleared, it is set again only by this call.

@@ -30,8 +30,9 @@ type Supervisor struct {
 	Launcher spawn.Launcher
 	Timeout  time.Duration // 0 for none
 
-	stopped atomic.Bool
-	checked time.Time // for a deadlock among the ranks of a directed run that only poll
+	stopped   atomic.Bool
+	nextCheck time.Time
+	checked   time.Time // for a deadlock among the ranks of a directed run that only poll
 }
 
 // Run returns the job's failure, or nil once Stop is called.
@@ -88,9 +89,12 @@ func (s *Supervisor) tend() (mayBeStuck bool, pause time.Duration) {
 }
 
 func (s *Supervisor) check(detector *deadlock.Detector, mayBeStuck bool) *finding.Finding {
-	if !mayBeStuck {
+	began := time.Now()
+	if !mayBeStuck || began.Before(s.nextCheck) {
 		return nil
 	}
+	// A check looks at every rank, and each that ends wakes the supervisor.
+	defer func() { s.nextCheck = time.Now().Add(min(10*time.Since(began), tick)) }()
 	return detector.Check(s.Job)
 }
 

@@ -1,6 +1,7 @@
 package symmetric
 
 import (
+	"slices"
 	"sort"
 	"unsafe"
 
@@ -30,11 +31,11 @@ type Directory struct { //c:shmem
 }
 
 // objectTable is sorted by address. It lies in the segment, and a table that is outgrown is never
-// freed, because C may still be reading it.
+// freed, because C may still be reading it. Empty entries spare most changes a move of all that follow.
 type objectTable struct {
-	list      []object
-	recent    int
-	directory *Directory
+	list          []object
+	recent, empty int
+	directory     *Directory
 }
 
 // after is the index of the first object that starts past an address.
@@ -56,21 +57,51 @@ func (t *objectTable) find(address uintptr) *object {
 
 func (t *objectTable) insert(r *job.Rank, o object) {
 	t.change(func() {
-		count, i := len(t.list), t.after(o.start)
-		if count == cap(t.list) {
-			room := max(2*count, 4)
-			t.list = append(shm.Slice[object](r.Job.Segment, r.Alloc(shm.SizeOf[object](room)), room)[:0], t.list...)
+		i := t.after(o.start)
+		if i > 0 && t.list[i-1].isEmpty() {
+			i--
+		} else if i == len(t.list) || !t.list[i].isEmpty() {
+			t.makeRoom(r, i)
 		}
-		t.list = t.list[:count+1]
-		copy(t.list[i+1:], t.list[i:])
 		t.list[i] = o
+		t.empty--
+		// An empty entry within the object would hide it.
+		end, next := o.start+uintptr(o.size+gap), i+1
+		for ; next < len(t.list) && t.list[next].start < end; next++ {
+			if !t.list[next].isEmpty() {
+				end = t.list[next].start
+				break
+			}
+		}
+		for i++; i < next; i++ {
+			t.list[i].start = end
+		}
 	})
+}
+
+func (o *object) isEmpty() bool { return o.first == 0 && o.size == 0 }
+
+// makeRoom opens the more entries the more it has to move, since the next objects will follow this one.
+func (t *objectTable) makeRoom(r *job.Rank, at int) {
+	count := len(t.list)
+	added := 1 + (count-at)/8
+	if count+added > cap(t.list) {
+		room := max(2*count, 4)
+		t.list = append(shm.Slice[object](r.Job.Segment, r.Alloc(shm.SizeOf[object](room)), room)[:0], t.list...)
+	}
+	t.list, t.empty = t.list[:count+added], t.empty+added
+	copy(t.list[at+added:], t.list[at:])
+	for i := at + 1; i < at+added; i++ {
+		t.list[i] = object{start: t.list[at+added].start}
+	}
 }
 
 func (t *objectTable) remove(start uintptr) {
 	t.change(func() {
-		i := t.after(start)
-		t.list = append(t.list[:i-1], t.list[i:]...)
+		t.list[t.after(start)-1] = object{start: start}
+		if t.empty++; 2*t.empty > len(t.list) {
+			t.list, t.empty = slices.DeleteFunc(t.list, func(o object) bool { return o.isEmpty() }), 0
+		}
 	})
 }
 

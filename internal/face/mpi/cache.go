@@ -22,6 +22,7 @@ func (st *State) resetCache(struct{}) {
 func (st *State) startCache() {
 	st.cache = st.offered
 	st.cache.pace = addressOf(st.rank.Pace())
+	st.cache.eagerRing, st.cache.idle = address(uintptr(st.endpoint.EagerRing())), addressOf(st.endpoint.Idle())
 	for code := range st.cache.types {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
 			st.cache.types[code] = cachedType{uint8(t.Size()), numberOf(t)}
@@ -135,7 +136,7 @@ func (a *answerCache) rememberSend(c *call, cm *communicator, dest int, err erro
 // rememberReceive follows a blocking receive.
 func (st *State) rememberReceive(cm *communicator) {
 	if st.cache != nil {
-		st.cache.eagerRing, st.cache.idle = address(uintptr(st.endpoint.EagerRing())), addressOf(st.endpoint.Idle())
+		st.cache.idle = addressOf(st.endpoint.Idle())
 		st.cache.rememberComm(cm)
 	}
 }

@@ -12,8 +12,8 @@ import (
 type answerCache struct { //c:mpi
 	epoch       uint64  // targets of any other are void; never 0 while in use
 	pace        address `c:"struct pace *"`
-	eagerRing   address `c:"struct eager_ring *"` // this rank's, once it has received
-	idle        address `c:"const bool *"`        // Endpoint.Idle, once there is an eager ring or a route
+	eagerRing   address `c:"struct eager_ring *const *"` // this rank's
+	idle        address `c:"const bool *"`               // Endpoint.Idle
 	FlushesLeft int32   // C's own, as is the next
 	Unfenced    uint32  // a target was written since the last flush
 	types       [256]cachedType

@@ -44,7 +44,8 @@ static void fold(const struct barrier_slot *slot, uint64_t purpose) {
 // Ends a collective by taking in what was sent before it, as a wait in Go would have. Programs that free or
 // cancel a receive count on that.
 HOT bool take_in_messages(const char *call) {
-    if (PEEK(*this_rank()->pace->inbox) || (this_rank()->eager_ring && !*this_rank()->idle && oldest_message(this_rank()->eager_ring))) {
+    const struct eager_ring *ring = *this_rank()->eager_ring;
+    if (PEEK(*this_rank()->pace->inbox) || (ring && !*this_rank()->idle && oldest_message(ring))) {
         simrun_mpi_call(SIMRUN_ADVANCE, SIMRUN_CALLER, (uint64_t[]){(uint64_t)call, 0});
     }
     return true;

@@ -67,9 +67,9 @@ HOT bool hot_Send(const void *buffer, int count, MPI_Datatype datatype, int dest
 
 // Only the oldest message is looked at. If that is for another receive, Go does the matching.
 HOT bool hot_Recv(void *buffer, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    struct eager_ring *ring = this_rank()->eager_ring;
     const struct cached_comm *entry = cached_comm(comm);
-    if (!ring || !entry || !idle()) return false;
+    struct eager_ring *ring = entry ? *this_rank()->eager_ring : NULL;
+    if (!ring || !idle()) return false;
     bool any_source = source == MPI_ANY_SOURCE && entry->address.wildcards, any_tag = tag == MPI_ANY_TAG && entry->address.wildcards;
     int64_t unit = cached_type(datatype).size, room = count * unit;
     if (!any_source && (source < 0 || source >= entry->address.peers)) return false;

@@ -37,7 +37,7 @@ int main(void) {
         MPI_Barrier(WORLD);
         MPI_Send(data, 1, MPI_DOUBLE, 0, round, WORLD);
         MPI_Recv(&sum, 1, MPI_DOUBLE, 0, round, WORLD, MPI_STATUS_IGNORE);
-        CHECK(round == 0 ? entries > 0 : round < 3 || entries == 0);
+        CHECK(round == 0 ? entries > 0 : round < 10 || entries == 0); // a rank opens its ring after a few messages
     }
     // What was withdrawn at the end of one epoch is given again in the next.
     int key, found;

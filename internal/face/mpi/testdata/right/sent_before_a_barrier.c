@@ -7,14 +7,14 @@
 int main(void) {
     int got;
     start();
-    for (volatile int round = 0; round < 10; round++) {
+    for (volatile int round = 0; round < 30; round++) {
         MPI_Request request;
         int sent = round;
         MPI_Irecv(&got, 1, MPI_INT, 0, 0, WORLD, &request);
         MPI_Request_free(&request);
         MPI_Send(&sent, 1, MPI_INT, 0, 0, WORLD);
         MPI_Barrier(WORLD);
-        CHECK(round == 0 || got == round); // the first barrier is Go's, and does not wait
+        CHECK(got == round);
     }
     return finish();
 }
