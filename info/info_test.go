@@ -154,3 +154,32 @@ func TestGoroutinesCloneAtOnce(t *testing.T) {
 		t.Errorf("a clone changed the original to %q", value)
 	}
 }
+
+func TestLongInfoKeepsItsOrderThroughDeletes(t *testing.T) {
+	in, keys := info.New(), []string{}
+	for step := range 3000 {
+		if step%1000 < 300 || step%3 == 0 || len(keys) == 0 {
+			keys = append(keys, fmt.Sprint("key", step))
+			_ = in.Set(keys[len(keys)-1], "")
+		} else {
+			at := step * 7919 % len(keys)
+			if err := in.Delete(keys[at]); err != nil {
+				t.Fatal(err)
+			}
+			keys = slices.Delete(keys, at, at+1)
+		}
+		if step%50 == 0 {
+			in = in.Clone()
+		}
+		n := 0
+		for listed := range in.All() {
+			if key, _ := in.Key(n); key != keys[n] || listed != key {
+				t.Fatalf("step %d: key %d is %q and %q, not %q", step, n, key, listed, keys[n])
+			}
+			n++
+		}
+		if n != len(keys) || in.Len() != n {
+			t.Fatalf("step %d: %d and %d keys, not %d", step, n, in.Len(), len(keys))
+		}
+	}
+}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	chartWidth, rowHeight = 820, 20
-	plotLeft, plotRight   = 210, 680
+	chartWidth, rowHeight = 900, 20
+	plotLeft, plotRight   = 290, 760
 	plotTop               = 56
 )
 

@@ -71,6 +71,17 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 	}
 }
 
+func TestReportSumsUpAGroup(t *testing.T) {
+	s := &session{own: ownSystem(""), peers: []*system{mpich("")}, rows: everydayRows()[:2]}
+	for i, r := range s.rows {
+		s.plan(s.own, r.ours)
+		s.plan(s.peers[0], r.peers)
+		s.find(s.own, r.ours).samples[r.ours.name] = []float64{10}
+		s.find(s.peers[0], r.peers).samples[r.peers.name] = []float64{[]float64{80, 5}[i]}
+	}
+	requireAll(t, s.tables(), "| `everyday/ranks=2` | 2 | 2 | 0.5 `exchange_4kib` | 8 `exchange_8b` |")
+}
+
 func TestReadsFigures(t *testing.T) {
 	for _, c := range []struct {
 		kind   kind

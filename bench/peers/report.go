@@ -3,14 +3,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -56,13 +60,19 @@ func (s *session) tables() string {
 	}
 	beside := [][]string{append(header, "Best peer ÷ simrun", "Bare machine")}
 	alone := [][]string{{"Row", "simrun", "Bare machine"}}
+	grouped := [][]string{beside[0][:len(beside[0])-1]}
 	var ahead []string
 	for _, r := range s.rows {
 		if !r.peers.given() {
 			alone = append(alone, []string{"`" + r.name + "`", s.ours(r).format(r.unit), s.bareText(r)})
 			continue
 		}
-		beside = append(beside, s.lineBesidePeers(r))
+		line := s.lineBesidePeers(r)
+		if r.group != "" {
+			grouped = append(grouped, line[:len(line)-1])
+			continue
+		}
+		beside = append(beside, line)
 		if ratio, best := s.lead(r); best != nil && ratio < 1 {
 			ahead = append(ahead, fmt.Sprintf("`%s` (%s)", r.name, best.title))
 		}
@@ -71,7 +81,33 @@ func (s *session) tables() string {
 	if len(ahead) > 0 {
 		text += "\nA peer is ahead in " + strings.Join(ahead, ", ") + ".\n"
 	}
-	return text + s.remarks() + markdownTable(alone)
+	return s.summary() + markdownTable(grouped) + text + s.remarks() + markdownTable(alone)
+}
+
+// summary gives the leads of each group of rows in short.
+func (s *session) summary() string {
+	type lead struct {
+		name  string
+		ratio float64
+	}
+	var groups []string
+	leads := map[string][]lead{}
+	for _, r := range s.rows {
+		if ratio, best := s.lead(r); best != nil && r.group != "" {
+			groups, leads[r.group] = append(groups, r.group), append(leads[r.group], lead{path.Base(r.name), ratio})
+		}
+	}
+	lines := [][]string{{"Best peer ÷ simrun", "Rows", "Geometric mean", "Worst row", "Best row"}}
+	for _, group := range slices.Compact(groups) {
+		all, logs := leads[group], 0.0
+		slices.SortFunc(all, func(a, b lead) int { return cmp.Compare(a.ratio, b.ratio) })
+		for _, l := range all {
+			logs += math.Log(l.ratio)
+		}
+		word := func(l lead) string { return rounded(l.ratio) + " `" + l.name + "`" }
+		lines = append(lines, []string{"`" + group + "`", strconv.Itoa(len(all)), rounded(math.Exp(logs / float64(len(all)))), word(all[0]), word(all[len(all)-1])})
+	}
+	return markdownTable(lines)
 }
 
 func (s *session) lineBesidePeers(r row) []string {

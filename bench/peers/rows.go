@@ -69,6 +69,7 @@ type row struct {
 	each  float64 // and by this number
 	unit  unit
 	bare  figure
+	group string // of rows that are summed up together
 }
 
 func (f figure) given() bool { return f.name != "" }
@@ -106,7 +107,7 @@ var (
 
 func allRows() []row {
 	var rows []row
-	for _, group := range []func() []row{nativeRows, goroutineRows, goRows, scaleRows, checkingRows, hipRows} {
+	for _, group := range []func() []row{nativeRows, everydayRows, goroutineRows, goRows, scaleRows, checkingRows, hipRows} {
 		rows = append(rows, group()...)
 	}
 	return rows
@@ -173,6 +174,17 @@ func goroutineRows() []row {
 		row{name: "goroutine/launch/ranks=16000/time_over_1600", ours: launch(16_000, wholeCommand), over: launch(1600, wholeCommand), unit: times},
 		row{name: "goroutine/launch/ranks=16000/memory_over_1600", ours: launch(16_000, peakResident), over: launch(1600, peakResident), unit: times},
 		row{name: "goroutine/explore/schedules", ours: explored.figure(wholeCommand), each: schedules, unit: perSecond})
+}
+
+func everydayRows() (rows []row) {
+	for _, size := range []struct{ ranks, passes int }{{2, 10_000}, {8, 2000}, {64, 200}} {
+		w, group := program("everyday.c", size.ranks, strconv.Itoa(size.passes)), fmt.Sprint("everyday/ranks=", size.ranks)
+		for name := range strings.FieldsSeq(`exchange_8b exchange_4kib exchange_256kib exchange_column sendrecv_1kib bcast_8b bcast_1mib reduce_8b
+			allreduce_8kib allreduce_4mib allgather_8b alltoall_1kib comm_split_free lock_accumulate_4kib created_put_fence`) {
+			rows = append(rows, row{name: group + "/" + name, ours: w.figure(name), peers: w.figure(name), group: group})
+		}
+	}
+	return rows
 }
 
 func goRows() []row {

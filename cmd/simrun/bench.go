@@ -30,7 +30,7 @@ const (
 
 func init() {
 	subcommands = append(subcommands,
-		subcommand{"bench", "[flags]", "time the window attribute, info and topology paths; simrun bench -help lists the flags", bench})
+		subcommand{"bench", "[flags]", "time attributes, info, topologies, transfers and collectives; simrun bench -help lists the flags", bench})
 }
 
 // A timing is one path's cost in one job.

@@ -24,7 +24,7 @@ func TestBenchPrintsJSON(t *testing.T) {
 	for _, each := range timings {
 		timed[timing{each.Path, each.Ranks, each.Windows, each.Keys, 0}] = each.Nanoseconds > 0
 	}
-	for _, path := range []string{"win_get_attr", "info_get", "win_set_info", "topo_test", "win_allocate_free"} {
+	for _, path := range []string{"win_get_attr", "info_get", "win_set_info", "topo_test", "win_allocate_free", "exchange_8b", "allreduce_256kib"} {
 		if !timed[timing{path, 3, 4, 1, 0}] || !timed[timing{path, 3, 4, 5, 0}] {
 			t.Errorf("%s is not timed in both jobs:\n%s", path, result.Stdout)
 		}
@@ -34,7 +34,7 @@ func TestBenchPrintsJSON(t *testing.T) {
 func TestBenchPrintsATable(t *testing.T) {
 	t.Parallel()
 	result := testkit.MustRun(t, "bench", "-pes", "1,2", "-windows", "3", "-keys", "4")
-	if !regexp.MustCompile(`\nranks +1 +2\nwindows +3 +3\nkeys +4 +4\n(\w+( +\d+\.\d){2}\n){13}$`).MatchString(result.Stdout) {
+	if !regexp.MustCompile(`\nranks +1 +2\nwindows +3 +3\nkeys +4 +4\n(\w+( +\d+\.\d){2}\n){22}$`).MatchString(result.Stdout) {
 		t.Error(result)
 	}
 }

@@ -1,4 +1,4 @@
-// Times the window attribute, info and topology paths of any MPI library. This is what "simrun bench" runs.
+// Times the attribute, info, topology, transfer and collective paths of any MPI library. This is what "simrun bench" runs.
 //
 //     mpicc -O2 -o paths paths.c
 //     mpiexec -n RANKS ./paths [WINDOWS [KEYS]]
@@ -110,6 +110,50 @@ static void win_allocate_free(void) {
     MPI_Win_free(&made);
 }
 
+// The transfers go round the ring. Their names end with the bytes that each rank sends.
+enum { LARGE = 1 << 15 };
+static double out[LARGE], in[LARGE];
+
+static void exchange(int count) {
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    MPI_Irecv(in, count, MPI_DOUBLE, (rank + size - 1) % size, 0, ring, &requests[0]);
+    MPI_Isend(out, count, MPI_DOUBLE, (rank + 1) % size, 0, ring, &requests[1]);
+    MPI_Waitall(2, requests, statuses);
+    REQUIRE(in[count - 1] == 1);
+}
+
+static void allreduce(int count) {
+    MPI_Allreduce(out, in, count, MPI_DOUBLE, MPI_SUM, ring);
+    REQUIRE(in[count - 1] == size);
+}
+
+static void bcast(int count) {
+    MPI_Bcast(rank == 0 ? out : in, count, MPI_DOUBLE, 0, ring);
+    REQUIRE(rank == 0 || in[count - 1] == 1);
+}
+
+static void exchange_8b(void) { exchange(1); }
+static void exchange_256kib(void) { exchange(LARGE); }
+static void allreduce_8b(void) { allreduce(1); }
+static void allreduce_256kib(void) { allreduce(LARGE); }
+static void bcast_8b(void) { bcast(1); }
+static void bcast_256kib(void) { bcast(LARGE); }
+static void barrier(void) { MPI_Barrier(ring); }
+
+static void put_fence_8b(void) {
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
+    MPI_Put(out, 1, MPI_DOUBLE, (rank + 1) % size, 0, 1, MPI_DOUBLE, win);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+}
+
+static void lock_accumulate_4kib(void) {
+    int count = WINDOW_BYTES / sizeof(double), right = (rank + 1) % size;
+    MPI_Win_lock(MPI_LOCK_SHARED, right, 0, win);
+    MPI_Accumulate(out, count, MPI_DOUBLE, right, 0, count, MPI_DOUBLE, MPI_SUM, win);
+    MPI_Win_unlock(right, win);
+}
+
 enum scope { LOCAL, COLLECTIVE };
 #define PATH(run, scope) {#run, run, scope}
 
@@ -131,6 +175,15 @@ static const struct path {
     PATH(cart_coords_rank, LOCAL),
     PATH(cart_create_free, COLLECTIVE),
     PATH(win_allocate_free, COLLECTIVE),
+    PATH(exchange_8b, COLLECTIVE),
+    PATH(exchange_256kib, COLLECTIVE),
+    PATH(put_fence_8b, COLLECTIVE),
+    PATH(lock_accumulate_4kib, COLLECTIVE),
+    PATH(barrier, COLLECTIVE),
+    PATH(bcast_8b, COLLECTIVE),
+    PATH(bcast_256kib, COLLECTIVE),
+    PATH(allreduce_8b, COLLECTIVE),
+    PATH(allreduce_256kib, COLLECTIVE),
 };
 
 // Not MPI_Wtime, which a simulator may replace with simulated time.
@@ -190,6 +243,7 @@ int main(int argc, char **argv) {
     MPI_Info_create(&hints);
     MPI_Info_set(hints, "accumulate_ordering", "rar");
     ring = new_ring();
+    for (int i = 0; i < LARGE; i++) out[i] = 1;
 
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         MPI_Barrier(MPI_COMM_WORLD);

@@ -32,17 +32,29 @@ func (ep *Endpoint) arrive(at shm.Offset, e *envelope) {
 // receiveFor gives the receive that a message would match, or nil.
 func (m *matcher) receiveFor(key matchKey, tag int) *Request {
 	source := m.queueOf(key)
-	q := source.receiveFor(tag)
-	if wild := source.wildcard.receiveFor(tag); wild != nil && (q == nil || wild.order < q.order) {
-		return wild
+	return earlier(source.receiveFor(tag), source.wildcard.receiveFor(tag))
+}
+
+func earlier(a, b *Request) *Request {
+	if b != nil && (a == nil || b.order < a.order) {
+		return b
 	}
-	return q
+	return a
 }
 
 func (in *queue) receiveFor(tag int) *Request {
+	if q := in.firstReceive; q == nil || q.tag == tag {
+		return q
+	}
+	return in.searchReceives(tag)
+}
+
+func (in *queue) searchReceives(tag int) *Request {
 	q := in.firstReceive
-	for q != nil && !tagMatches(q.tag, tag) {
-		q = q.behind
+	for passed := 0; q != nil && !tagMatches(q.tag, tag); passed, q = passed+1, q.behind {
+		if passed == longScan {
+			return in.indexedReceiveFor(tag)
+		}
 	}
 	return q
 }
@@ -59,10 +71,12 @@ func (ep *Endpoint) find(key matchKey, tag int) *Message {
 
 // earliest also clears away the cancelled messages that it passes, unless a director may have been offered them.
 func (ep *Endpoint) earliest(q *queue, tag int) *Message {
-	for m := q.firstMessage; m != nil; m = m.links[q.link].next {
+	for m, passed := q.firstMessage, 0; m != nil; m, passed = m.links[q.link].next, passed+1 {
 		switch cancelled := m.cancelled(); {
 		case !cancelled && tagMatches(tag, m.envelope.tag):
 			return m
+		case passed >= longScan && tag != AnyTag:
+			return q.indexedMessage(tag)
 		case cancelled && !ep.Rank.Directed():
 			ep.drop(m)
 			ep.recycle(m.at, m.envelope)

@@ -48,6 +48,8 @@ type queue struct {
 	wildcard                  *queue // of its context; perhaps itself
 	link                      int    // which of a message's it uses
 	place                     int    // among its wildcard's senders
+	receivesByTag             tagIndex[Request]
+	messagesByTag             tagIndex[Message]
 
 	// Only a wildcard's queue has these.
 	senders []*queue   // that have messages
@@ -111,6 +113,9 @@ func (m *matcher) post(q *Request, in *queue) {
 	m.receives++
 	q.order, q.queue, q.ahead, m.idle = m.sequence, in, in.lastReceive, false
 	q.key.count(&m.postedCount, +1)
+	if in.receivesByTag.lists != nil {
+		in.receivesByTag.add(q.tag, q, q.order)
+	}
 	if in.lastReceive = q; q.ahead == nil {
 		in.firstReceive = q
 	} else {
@@ -158,7 +163,9 @@ func (ep *Endpoint) keep(at shm.Offset, e *envelope) {
 		} else {
 			q.lastMessage.links[link].next = message
 		}
-		q.lastMessage = message
+		if q.lastMessage = message; q.messagesByTag.lists != nil {
+			q.messagesByTag.add(e.tag, message, message.order)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package reduce
 import (
 	"bytes"
 	"encoding/binary"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"unsafe"
@@ -134,5 +135,27 @@ func TestUserFunctionSeesTheLayoutOfItsType(t *testing.T) {
 	}
 	if got := fold(subtract, scattered, of(1, 2), of(10, 20)); !bytes.Equal(got, of(8, 20)) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestVectorsGiveTheBitsOfScalars(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for code := range 256 {
+		basic := datatype.ByCode(datatype.Code(code))
+		for _, o := range []*Op{Sum, Prod, Min, Max, Band, Bor, Bxor, Land, Lor, Lxor} {
+			if basic == nil || basic.Size() == 0 || o.Check(basic) != nil {
+				continue
+			}
+			x, y := make([]byte, 101*basic.Size()), make([]byte, 101*basic.Size())
+			for i := range x {
+				x[i], y[i] = byte(random.Uint32()), byte(random.Uint32())&^0x20 // of two NaNs, the compiler may keep either
+			}
+			want, folded, combined := slices.Clone(y), slices.Clone(y), make([]byte, len(y))
+			o.foldScalars(x, want, basic)
+			o.Fold(x, folded, basic)
+			if o.Combine(combined, x, y, basic); !bytes.Equal(folded, want) || !bytes.Equal(combined, want) {
+				t.Errorf("%s on %s", o.Name(), basic.Name())
+			}
+		}
 	}
 }

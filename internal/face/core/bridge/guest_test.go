@@ -54,6 +54,8 @@ func TestSignals(t *testing.T) {
 
 func TestProcess(t *testing.T) { runHabits(t, "testdata/process.c", build(t, "testdata/process.c")) }
 
+func TestResident(t *testing.T) { runHabits(t, "testdata/resident.c", build(t, "testdata/resident.c")) }
+
 func TestOnlyTheMonitorThreadHasALongTimerSlack(t *testing.T) {
 	if _, err := os.ReadFile("/proc/" + strconv.Itoa(os.Getppid()) + "/timerslack_ns"); err != nil {
 		t.Skipf("reading another thread's slack takes CAP_SYS_NICE: %v", err)
