@@ -5,3 +5,5 @@ package resident
 var Serve func() (stays bool)
 
 func serve() bool { return Serve() }
+
+var _ = serve // only assembly calls it
