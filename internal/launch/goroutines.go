@@ -166,7 +166,7 @@ func watchProgram(program *os.Process, spec Spec, signals <-chan os.Signal, ende
 				stopped, kill = failure(signalStatus(s), "the job was stopped by %s", signalName(s)), time.After(signalGrace)
 			}
 		case <-overdue:
-			stopped = advise(timedOut(spec.Timeout), "The program was outside sim.Run, or could not say where its ranks were.")
+			stopped = advise(timedOut(spec.Timeout), "The program was too busy to say where its ranks were or, if it is in Go, was outside sim.Run.")
 			_ = program.Kill()
 		case <-cancel:
 			stopped, cancel = &job.Failure{Status: signalStatus(syscall.SIGKILL)}, nil

@@ -75,6 +75,7 @@ func runGuests(request *Request, program Program) (*guestRun, *job.Failure) {
 	}
 	r := &guestRun{output: newSharedOutput(size), guests: make([]Guest, size), ended: make(chan struct{}), interrupts: make(chan struct{})}
 	r.Job, r.Launcher, r.Timeout = j, r, request.Timeout
+	j.Waits.Guests = int64(runtime.GOMAXPROCS(0))
 	debug.SetMaxThreads(size + job.MaxProcesses) // a rank has one for as long as it computes
 	r.live.Store(int64(size))
 	for number, place := range places(j, j.First()) {
@@ -101,6 +102,7 @@ func (*guestRun) Start(job.World, []job.Command) error {
 
 func (r *guestRun) run(program Program, seat *Seat) {
 	defer func() {
+		r.Job.Waits.Retire()
 		if r.Job.Gone(seat.ID); r.live.Add(-1) == 0 {
 			r.Stop()
 			close(r.ended)

@@ -116,7 +116,7 @@ func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool)
 		}
 		r.stopIfEnded()
 		serial := r.scheduler.Serial()
-		if s == nil && !serial && r.pace.Pause(&record.Event, seen, round, j.Config.Processes, r.yield) {
+		if s == nil && !serial && r.pace.Pause(&record.Event, seen, round, j.Waits.HasThreads(), r.yield) {
 			continue
 		}
 		if s == nil {

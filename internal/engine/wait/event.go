@@ -36,19 +36,27 @@ type System struct {
 	*Status
 	Processes bool
 	Cores     int64
+	// Guests is how many goroutines can run at once, if each rank is exactly one.
+	Guests int64
 
+	resting  atomic.Int64 // guests that are parked, or have ended
 	mutex    sync.Mutex
 	parkings atomic.Pointer[[]*parking]
 }
 
 // A parking is where goroutines sleep, since a futex would cost each a thread.
 type parking struct {
-	mutex sync.Mutex
-	woken sync.Cond
+	mutex   sync.Mutex
+	woken   sync.Cond
+	counted *atomic.Int64 // where its sleeper is, as a resting guest
 }
 
 func (p *parking) wake() {
 	p.mutex.Lock()
+	if p.counted != nil {
+		p.counted.Add(-1)
+		p.counted = nil
+	}
 	p.woken.Broadcast()
 	p.mutex.Unlock()
 }
@@ -114,14 +122,27 @@ func (s *System) Sleep(e *Event, seen uint32, limit time.Duration, signals Signa
 		defer time.AfterFunc(limit, p.wake).Stop()
 	}
 	if e.Count() == seen {
+		if s.Guests > 0 && e.Parking != 0 && p.counted == nil { // the first is the supervisor's
+			p.counted = &s.resting
+			s.resting.Add(1)
+		}
 		p.woken.Wait()
 	}
 	return false
 }
 
+// Retire counts a guest that has ended.
+func (s *System) Retire() { s.resting.Add(1) }
+
+// HasThreads reports whether each rank that is awake has a thread to itself. Giving way to other goroutines
+// would then only wake an idle one in vain.
+func (s *System) HasThreads() bool {
+	return s.Processes || s.Guests > 0 && s.Ranks.Load()-s.resting.Load() <= s.Guests
+}
+
 // Yield offers the core to another rank.
 func (s *System) Yield() {
-	if s.Processes {
+	if s.HasThreads() {
 		shm.Yield()
 	} else {
 		runtime.Gosched()

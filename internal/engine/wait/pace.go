@@ -74,9 +74,9 @@ func (p *Pace) Crowded() bool { return p.job.Ranks.Load() > p.cores }
 // SkipYields makes the next wait sleep without yielding.
 func (p *Pace) SkipYields() { p.skips = 1 }
 
-// Pause passes one round of a wait without sleeping, or reports that it is time to sleep. Only a process
-// yields, since a goroutine sleeps cheaply.
-func (p *Pace) Pause(e *Event, seen uint32, round int, process bool, yield func()) bool {
+// Pause passes one round of a wait without sleeping, or reports that it is time to sleep. Only a rank with a thread
+// to itself yields, since a goroutine sleeps cheaply.
+func (p *Pace) Pause(e *Event, seen uint32, round int, hasThread bool, yield func()) bool {
 	spins, yields := spinRounds, idleYields
 	if p.Crowded() || p.Several {
 		spins, yields = 0, yieldRounds
@@ -85,7 +85,7 @@ func (p *Pace) Pause(e *Event, seen uint32, round int, process bool, yield func(
 	case round < spins:
 		for i := 0; i < spinsPerRound && e.Count() == seen; i++ {
 		}
-	case round < spins+yields && process && p.skips == 0:
+	case round < spins+yields && hasThread && p.skips == 0:
 		p.timeYield(yield)
 	default:
 		p.skips = max(p.skips-1, 0)
@@ -96,7 +96,7 @@ func (p *Pace) Pause(e *Event, seen uint32, round int, process bool, yield func(
 
 func (p *Pace) timeYield(yield func()) {
 	began := time.Since(processStart)
-	if began >= p.nextLook && !p.Several {
+	if began >= p.nextLook && !p.Several && !p.IsGoroutine {
 		interval := p.Migrate()
 		began = time.Since(processStart)
 		p.nextLook = began + interval

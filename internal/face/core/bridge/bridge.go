@@ -3,7 +3,6 @@
 package bridge
 
 import (
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"unsafe"
@@ -110,7 +109,7 @@ func (n coreFace) Serve(function int, _ uintptr, args *Args) uint64 {
 	case yieldWasSlow:
 		n.rank.Pace().YieldWasSlow()
 	case yield:
-		runtime.Gosched()
+		n.rank.Job.Waits.Yield()
 	case exitAlone:
 		n.outwaitSpawned()
 	case DrainRaces:

@@ -146,7 +146,7 @@ func (g *guest) serve() uint64 {
 			g.seat.Write(g.function-1, unsafe.Slice((*byte)(shm.Address(uintptr(g.args[0]))), g.args[1]))
 		case fiberSleeps:
 			if g.result = 0; g.args[0] == 0 {
-				runtime.Gosched()
+				g.seat.Job.Waits.Yield()
 			} else {
 				g.sleep(time.Duration(g.args[0]))
 			}

@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <string.h>
-#include <time.h>
 
 __thread struct rank *self;
 __thread void *simrun_face_state;
@@ -25,18 +24,6 @@ __asm__(".pushsection .text\n"
         "  ret\n"
         ".popsection\n");
 
-static int64_t thread_time(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
-// Keeping it takes two system calls for each switch, so that begins when it is first asked for.
-int64_t cpu_time(void) {
-    if (!self->resumed) self->resumed = thread_time();
-    return self->cpu_time + thread_time() - self->resumed;
-}
-
 // Most programs never touch the x87's settings or flags, which are slow to save.
 static inline void pause_fiber(struct rank *rank) {
     uint16_t control, flags;
@@ -44,13 +31,15 @@ static inline void pause_fiber(struct rank *rank) {
     __asm__ volatile("fnstcw %0; fnstsw %1" : "=m"(control), "=a"(flags));
     bool uses_x87 = control != USUAL_X87 || (uint8_t)flags;
     if (RARELY(uses_x87)) __asm__ volatile("fnstenv %0; fninit" : "=m"(x87));
-    if (RARELY(rank->resumed)) rank->cpu_time = cpu_time();
     simrun_swap(&rank->other);
-    if (RARELY(rank->resumed)) rank->resumed = thread_time();
     if (RARELY(uses_x87)) __asm__ volatile("fldenv %0" ::"m"(x87));
 }
 
-void resume(struct rank *rank) { simrun_swap(&rank->other); }
+void resume(struct rank *rank) {
+    if (RARELY(rank->stopwatch.is_used)) start_stopwatch(&rank->stopwatch);
+    simrun_swap(&rank->other);
+    if (RARELY(rank->stopwatch.is_used)) stop_stopwatch(&rank->stopwatch);
+}
 
 // A call into Go is a return from resume. Go may have functions called before it answers.
 static uint64_t cross(int api, int function, const void *caller, uint64_t *args) {

@@ -27,13 +27,18 @@ struct context {
     void *sp, *thread_pointer;
 };
 
+// Adds up a rank's CPU time on all the threads that run it, once it has asked for that or is known to.
+struct stopwatch {
+    bool is_used;
+    int64_t total, since;
+};
+
 // A rank's slot holds a gap, its stack, its thread's memory, this, its copies of the modules, and the state of MPI's face.
 struct rank {
     struct fiber fiber;
     struct context other;
     void *variables[8];
-    int64_t cpu_time; // until it was last resumed
-    int64_t resumed;  // by the thread's clock, or 0 until that is asked for
+    struct stopwatch stopwatch;
 };
 
 // The struct ends a page, which it shares with the thread's memory.
@@ -74,6 +79,10 @@ simrun_entry enter;
 void resume(struct rank *rank);
 void end_fiber(struct rank *rank);
 _Noreturn void leave(int wait_status);
+
+// time.c
+void start_stopwatch(struct stopwatch *watch);
+void stop_stopwatch(struct stopwatch *watch);
 int64_t cpu_time(void);
 
 // crash.c

@@ -8,11 +8,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
-
-enum { SECOND = 1000 * 1000 * 1000, MICROSECOND = 1000 };
 
 char *simrun_own_getenv(const char *name) {
     size_t length = strlen(name);
@@ -68,35 +65,6 @@ struct tm *simrun_own_gmtime(const time_t *when) { return gmtime_r(when, &date);
 struct tm *simrun_own_localtime(const time_t *when) { return localtime_r(when, &date); }
 char *simrun_own_asctime(const struct tm *when) { return asctime_r(when, date_text); }
 char *simrun_own_ctime(const time_t *when) { return simrun_own_asctime(simrun_own_localtime(when)); }
-
-// A rank that sleeps or yields gives its thread back.
-static int sleep_for(int64_t nanoseconds) { return (int)simrun_enter(FIBER_SLEEPS, 0, NULL, (uint64_t[]){(uint64_t)nanoseconds}); }
-
-int simrun_own_sched_yield(void) { return sleep_for(0); }
-int simrun_own_usleep(useconds_t length) { return sleep_for((int64_t)length * MICROSECOND); }
-unsigned simrun_own_sleep(unsigned length) { return (unsigned)sleep_for((int64_t)length * SECOND); }
-
-int simrun_own_nanosleep(const struct timespec *length) {
-    if (!length || length->tv_sec < 0 || length->tv_sec > UINT32_MAX || (unsigned long)length->tv_nsec >= SECOND) return nanosleep(length, NULL);
-    return sleep_for(length->tv_sec * SECOND + length->tv_nsec);
-}
-
-clock_t simrun_own_clock(void) { return cpu_time() / (SECOND / CLOCKS_PER_SEC); }
-
-int simrun_own_clock_gettime(clockid_t clock, struct timespec *now) {
-    if (clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID) return clock_gettime(clock, now);
-    int64_t used = cpu_time();
-    *now = (struct timespec){used / SECOND, used % SECOND};
-    return 0;
-}
-
-int simrun_own_getrusage(int who, struct rusage *usage) {
-    int failed = getrusage(who, usage);
-    if (failed || who == RUSAGE_CHILDREN) return failed;
-    int64_t used = cpu_time();
-    usage->ru_utime = (struct timeval){used / SECOND, used % SECOND / MICROSECOND}, usage->ru_stime = (struct timeval){0};
-    return 0;
-}
 
 // The rest is for the runtimes of the compilers and simrun's own libraries. A program that names one runs as processes.
 static __thread const void *specific[16];

@@ -44,6 +44,14 @@ static void c_library(void) {
     CHECK(atoi(getenv("SIMRUN_RANK")) == rank && atoi(getenv("PMI_SIZE")) == 5 && !getenv("LD_BIND_NOW"));
 }
 
+// Rank 0 computes for 20 ms by its own clock, while the others sleep.
+static void cpu_time(void) {
+    const clock_t began = clock(), span = CLOCKS_PER_SEC / 50;
+    while (rank == 0 && clock() - began < span) continue;
+    if (rank > 0) usleep(30000), CHECK(clock() >= began && clock() - began < span);
+    meet();
+}
+
 static void options(void) {
     char *words[] = {"program", "file", rank % 2 ? "-ab" : "-ba", "--size", "9", NULL}, seen[8] = "", *next = seen;
     const struct option names[] = {{"size", required_argument, NULL, 's'}, {0}};
@@ -93,7 +101,7 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     atexit(finish);
     argv[0][0] = (char)rank;
-    variables(), c_library(), options(), callbacks();
+    variables(), c_library(), cpu_time(), options(), callbacks();
     CHECK(argv[0][0] == rank);
     exit(0);
 }
