@@ -41,9 +41,7 @@ func Host(program Program) {
 	for _, name := range slices.Concat(append(placeVariables[:], []string{"LD_PRELOAD", "LD_BIND_NOW"})...) {
 		_ = os.Unsetenv(name) // from C's environment too, which is the ranks'
 	}
-	// A small heap would be collected many times over while the ranks start. This one is never touched.
-	ballast := make([]byte, 8<<20)
-	defer runtime.KeepAlive(ballast)
+	defer runtime.KeepAlive(ballast(request))
 	var spare job.Spare
 	for first := (wear{}); ; {
 		request.Config.Spare = &spare
@@ -64,6 +62,18 @@ func Host(program Program) {
 	}
 }
 
+// ballast is never touched. It keeps a small heap from being collected over and over while ranks start.
+func ballast(request *Request) []byte {
+	const forRank, forRepeats, fewRanks = 10 << 10, 8 << 20, 256
+	switch size := request.Config.Size; {
+	case request.Repeats:
+		return make([]byte, size*forRank+forRepeats)
+	case size > fewRanks:
+		return make([]byte, size*forRank)
+	}
+	return nil
+}
+
 func runGuests(request *Request, program Program) (*guestRun, *job.Failure) {
 	size := request.Config.Size
 	if err := program.Reserve(size); err != nil {
@@ -75,7 +85,7 @@ func runGuests(request *Request, program Program) (*guestRun, *job.Failure) {
 	}
 	r := &guestRun{output: newSharedOutput(size), guests: make([]Guest, size), ended: make(chan struct{}), interrupts: make(chan struct{})}
 	r.Job, r.Launcher, r.Timeout = j, r, request.Timeout
-	j.Waits.Guests = int64(runtime.GOMAXPROCS(0))
+	j.Waits.HostGuests()
 	debug.SetMaxThreads(size + job.MaxProcesses) // a rank has one for as long as it computes
 	r.live.Store(int64(size))
 	for number, place := range places(j, j.First()) {
@@ -108,6 +118,8 @@ func (r *guestRun) run(program Program, seat *Seat) {
 			close(r.ended)
 		}
 	}()
+	job.GrowStack[[4 << 10]byte]()
+	r.Job.Waits.Settle()
 	guest := program.NewGuest(seat)
 	if guest == nil {
 		r.Job.End(*failure(StatusCannotStart, "cannot start %s: there is no memory for it", r.Job.Name(seat.ID)))

@@ -42,6 +42,8 @@ type Rank struct {
 	Prover  Prover
 	// Guest is set for a native rank that is a goroutine. It has one thread, whatever level it asks for.
 	Guest bool
+	// Copy is where a guest has its copy of the program.
+	Copy ProgramCopy
 	// Clocks is nil unless the job looks for races.
 	Clocks Clocks
 

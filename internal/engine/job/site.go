@@ -37,6 +37,9 @@ type cachedSite struct {
 	site Site
 }
 
+// A ProgramCopy lies at some distance from the first rank's. The same place in each is one site.
+type ProgramCopy struct{ Start, Size, FromFirst uintptr }
+
 // siteTable remembers the sites that this process has put in the segment.
 type siteTable struct {
 	mutex   sync.RWMutex
@@ -146,6 +149,9 @@ func (r *Rank) locate(pc uintptr) string {
 
 func (r *Rank) intern(key siteKey) Site {
 	j := r.Job
+	if key.pc-r.Copy.Start < r.Copy.Size {
+		key.pc -= r.Copy.FromFirst
+	}
 	j.sites.mutex.RLock()
 	site, known := j.sites.sites[key]
 	j.sites.mutex.RUnlock()

@@ -36,10 +36,8 @@ type System struct {
 	*Status
 	Processes bool
 	Cores     int64
-	// Guests is how many goroutines can run at once, if each rank is exactly one.
-	Guests int64
+	guests
 
-	resting  atomic.Int64 // guests that are parked, or have ended
 	mutex    sync.Mutex
 	parkings atomic.Pointer[[]*parking]
 }
@@ -122,7 +120,7 @@ func (s *System) Sleep(e *Event, seen uint32, limit time.Duration, signals Signa
 		defer time.AfterFunc(limit, p.wake).Stop()
 	}
 	if e.Count() == seen {
-		if s.Guests > 0 && e.Parking != 0 && p.counted == nil { // the first is the supervisor's
+		if len(s.processors) > 0 && e.Parking != 0 && p.counted == nil { // the first is the supervisor's
 			p.counted = &s.resting
 			s.resting.Add(1)
 		}
@@ -131,18 +129,9 @@ func (s *System) Sleep(e *Event, seen uint32, limit time.Duration, signals Signa
 	return false
 }
 
-// Retire counts a guest that has ended.
-func (s *System) Retire() { s.resting.Add(1) }
-
-// HasThreads reports whether each rank that is awake has a thread to itself. Giving way to other goroutines
-// would then only wake an idle one in vain.
-func (s *System) HasThreads() bool {
-	return s.Processes || s.Guests > 0 && s.Ranks.Load()-s.resting.Load() <= s.Guests
-}
-
 // Yield offers the core to another rank.
 func (s *System) Yield() {
-	if s.HasThreads() {
+	if s.Settle(); s.HasThreads() {
 		shm.Yield()
 	} else {
 		runtime.Gosched()

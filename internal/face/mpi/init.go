@@ -82,6 +82,7 @@ func (c *call) initialize(level int) error {
 	c.checksThreads = c.rank.Job.Strict() && c.openings.Load() == 1 && level != abi.MPI_THREAD_MULTIPLE
 	c.infos.shared = level != abi.MPI_THREAD_SINGLE && !c.rank.Threaded() && !c.rank.Watched()
 	c.initialized.Store(true)
+	c.cache.rememberComm(c.communicators.find(abi.MPI_COMM_WORLD)) // reading a page before it is written takes two faults
 	return nil
 }
 

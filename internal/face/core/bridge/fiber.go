@@ -56,6 +56,7 @@ type fiber struct { //c:host
 	follow   uintptr `c:"uint64_t (*)(uintptr_t followed, uint64_t call(int, int, const void *, uint64_t *), int, int, const void *, uint64_t *)"`
 	followed uintptr
 
+	slotSize     uintptr
 	ownStack     loop.Range
 	others       [3]loop.Range
 	thread       uintptr // as pthread_self names it
@@ -174,6 +175,13 @@ func (g *guest) sleep(length time.Duration) {
 		g.api = fiberEnded
 		runtime.Goexit()
 	}
+}
+
+func (g *guest) join() *job.Rank {
+	r := g.seat.Job.Join(g.seat.ID)
+	r.Guest, r.Prover = true, g.newProver()
+	r.Copy = job.ProgramCopy{Start: g.ownStack.End, Size: g.others[2].Start - g.ownStack.End, FromFirst: uintptr(g.seat.Number) * g.slotSize}
+	return r
 }
 
 func (g *guest) newProver() job.Prover {

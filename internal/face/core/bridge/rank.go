@@ -51,8 +51,8 @@ func (n *Rank) Join() *job.Rank {
 	n.joining.Do(func() {
 		switch {
 		case n.guest != nil:
-			n.rank = n.guest.seat.Job.Join(n.guest.seat.ID)
-			n.rank.Face, n.rank.Prover, n.rank.Guest = &program{stacks{of: n}}, n.guest.newProver(), true
+			n.rank = n.guest.join()
+			n.rank.Face = &program{stacks{of: n}}
 		case n.rank == nil:
 			n.rank = n.joinAsProcess()
 		default:

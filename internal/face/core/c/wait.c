@@ -10,11 +10,14 @@ static int64_t nanoseconds(void) {
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-bool simrun_yield(struct pace *pace) {
+bool simrun_yield(struct pace *pace, int round) {
     if (pace->several || pace->skips) return false;
-    if (pace->is_goroutine) return simrun_enter(SIMRUN_CORE, SIMRUN_YIELD, NULL, NULL), true;
+    if (pace->is_goroutine) {
+        enum { USUAL_ROUNDS = 3 }; // after which it is a thread that lacks a core, and no goroutine
+        if (simrun_enter(SIMRUN_CORE, SIMRUN_YIELD, NULL, NULL), round <= USUAL_ROUNDS) return true;
+    }
     int64_t began = nanoseconds();
-    if (began >= pace->next_look_in_c && sched_getcpu() != pace->core) {
+    if (!pace->is_goroutine && began >= pace->next_look_in_c && sched_getcpu() != pace->core) {
         int64_t interval = (int64_t)simrun_enter(SIMRUN_CORE, SIMRUN_MIGRATE, NULL, NULL);
         began = nanoseconds();
         pace->next_look_in_c = began + interval;

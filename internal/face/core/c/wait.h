@@ -14,7 +14,7 @@ static inline bool may_act(const struct pace *pace) { return !simrun_forked && !
 static inline bool crowded(const struct pace *pace) { return PEEK(pace->job->ranks) > pace->cores; }
 
 // Returns false if the rank should sleep instead.
-__attribute__((visibility("hidden"))) bool simrun_yield(struct pace *pace);
+__attribute__((visibility("hidden"))) bool simrun_yield(struct pace *pace, int round);
 
 enum { SPINS = 4096, IDLE_YIELDS = 256, CROWDED_YIELDS = 32 };
 
@@ -25,7 +25,7 @@ static inline int first_round(bool spins) { return spins ? -SPINS : 0; }
 static inline bool pause_briefly(struct pace *pace, int *round) {
     if (PEEK(*pace->inbox)) return false; // its sender may be waiting for this rank
     if (++*round <= 0) return true;
-    if (*round <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS)) return simrun_yield(pace);
+    if (*round <= (crowded(pace) ? CROWDED_YIELDS : IDLE_YIELDS)) return simrun_yield(pace, *round);
     if (crowded(pace) && !pace->several && !pace->skips) pace->skips = 1; // or Go would yield as often again
     return false;
 }

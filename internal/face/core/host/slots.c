@@ -51,6 +51,7 @@ struct rank *fill_slot(size_t number) {
     struct rank *rank = (struct rank *)(slot + slots.below);
     int failed = slots.has_gaps ? mprotect(slot, (size_t)(stack - slot), PROT_NONE) : madvise(stack - GUARD, GUARD, INSTALL_GUARD);
     uintptr_t start = (uintptr_t)slots.start, record = (uintptr_t)rank;
+    rank->fiber.slot_size = slots.stride;
     rank->fiber.own_stack = (struct range){(uintptr_t)stack, record};
     rank->fiber.others[0] = (struct range){start, (uintptr_t)stack};
     rank->fiber.others[1] = (struct range){record, record + sizeof *rank};
