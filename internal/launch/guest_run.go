@@ -88,9 +88,7 @@ func runGuests(request *Request, program Program) (*guestRun, *job.Failure) {
 	j.Waits.HostGuests()
 	debug.SetMaxThreads(size + job.MaxProcesses) // a rank has one for as long as it computes
 	r.live.Store(int64(size))
-	for number, place := range places(j, j.First()) {
-		go r.run(program, &Seat{Job: j, ID: j.First().ID(number), Number: number, place: place, Interrupted: r.interrupts, output: r.output})
-	}
+	go r.startGuests(program)
 	failure := r.Run()
 	if failure != nil {
 		r.awaitGuests(failure)
@@ -110,7 +108,21 @@ func (*guestRun) Start(job.World, []job.Command) error {
 	return errors.New("the ranks are goroutines; pass -mode process")
 }
 
-func (r *guestRun) run(program Program, seat *Seat) {
+// startGuests makes them in turn, since a process can change its mappings only one at a time.
+func (r *guestRun) startGuests(program Program) {
+	j := r.Job
+	for number, place := range places(j, j.First()) {
+		seat := &Seat{Job: j, ID: j.First().ID(number), Number: number, place: place, Interrupted: r.interrupts, output: r.output}
+		j.Waits.Settle()
+		guest := program.NewGuest(seat)
+		r.mutex.Lock()
+		r.guests[number] = guest
+		r.mutex.Unlock()
+		go r.run(guest, seat)
+	}
+}
+
+func (r *guestRun) run(guest Guest, seat *Seat) {
 	defer func() {
 		r.Job.Waits.Retire()
 		if r.Job.Gone(seat.ID); r.live.Add(-1) == 0 {
@@ -118,16 +130,12 @@ func (r *guestRun) run(program Program, seat *Seat) {
 			close(r.ended)
 		}
 	}()
-	job.GrowStack[[4 << 10]byte]()
-	r.Job.Waits.Settle()
-	guest := program.NewGuest(seat)
 	if guest == nil {
 		r.Job.End(*failure(StatusCannotStart, "cannot start %s: there is no memory for it", r.Job.Name(seat.ID)))
 		return
 	}
-	r.mutex.Lock()
-	r.guests[seat.Number] = guest
-	r.mutex.Unlock()
+	job.GrowStack[[4 << 10]byte]()
+	r.Job.Waits.Settle()
 	defer func() {
 		seat.flush()
 		if ending, isOwn := guest.Ending(); isOwn {

@@ -8,7 +8,7 @@ import (
 type Program interface {
 	// Reserve makes room for the ranks.
 	Reserve(ranks int) error
-	// NewGuest is called by the rank's goroutine. It gives nil if there is no memory.
+	// NewGuest gives nil if there is no memory.
 	NewGuest(*Seat) Guest
 	// Clear gives the room back, once all ranks have ended.
 	Clear()

@@ -156,7 +156,7 @@ func (q *inquiry) begin(asked wait.Inquiry) {
 	}
 	var exposed []Region
 	q.On.Sharing.Announce(&exposed)
-	share := min(float64(q.Job.Waits.Cores)/float64(q.Job.header.Ranks.Load()), 1)
+	share := min(float64(q.Job.Waits.Cores)/float64(q.Job.Waits.Awake()), 1)
 	budget := int(share * bytesPerSecond * time.Since(q.since).Seconds())
 	proving := q.Prover != nil && q.Prover.Begin(asked.Stage(), q.Job.Segment, exposed, budget)
 	q.search = &loopSearch{began: time.Now(), used: processorTime(), targets: map[Place]bool{}, proving: proving}

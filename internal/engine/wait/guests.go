@@ -31,10 +31,13 @@ func (s *System) HostGuests() { s.processors = make([]processor, runtime.GOMAXPR
 // Retire counts a guest that has ended.
 func (s *System) Retire() { s.resting.Add(1) }
 
+// Awake is at least the number of ranks that want a core.
+func (s *System) Awake() int64 { return s.Ranks.Load() - s.resting.Load() }
+
 // HasThreads reports whether each rank that is awake has a thread to itself. Giving way to other goroutines
 // would then only wake an idle thread in vain.
 func (s *System) HasThreads() bool {
-	return s.Processes || len(s.processors) > 0 && s.Ranks.Load()-s.resting.Load() <= int64(len(s.processors))
+	return s.Processes || len(s.processors) > 0 && s.Awake() <= int64(len(s.processors))
 }
 
 // Settle is Pace.Migrate for the threads that run guests, which gather on one core just as processes do.

@@ -196,7 +196,7 @@ func (g *guest) Interrupt() { CallHelper(g.host.interrupt, g.address()) }
 func (g *guest) Ending() (ending launch.Ending, isOwn bool) {
 	ending = launch.Ending{Status: syscall.WaitStatus(g.waitStatus), BadAddress: g.badAddress}
 	for _, pc := range g.stack[:g.depth] {
-		if place := placeOf(pc); place != "" {
+		if place := placeOf(pc); place != "" && !strings.Contains(place, "/libsimrun_host.so+") {
 			ending.Places = append(ending.Places, place)
 		}
 	}

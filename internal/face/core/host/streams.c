@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,10 +102,25 @@ void open_streams(void) {
     setvbuf(OWN_VARIABLE(stderr) = standard_stream(STDERR_FILENO), NULL, _IONBF, 0);
 }
 
-FILE *simrun_own_fopen(const char *path, const char *mode) { return opened(fopen(path, mode)); }
+static void explain_failure(void) {
+    static bool told;
+    if (errno != EMFILE || __atomic_test_and_set(&told, __ATOMIC_RELAXED)) return;
+    dprintf(STDERR_FILENO, "simrun: warning: a file cannot be opened, since goroutine ranks share one limit on open files (see ulimit -Hn)\n");
+    errno = EMFILE;
+}
+
+FILE *simrun_own_fopen(const char *path, const char *mode) { return opened(fopen(path, mode)) ?: (explain_failure(), NULL); }
+
+int simrun_own_open(const char *path, int flags, mode_t mode) {
+    int fd = open(path, flags, mode);
+    if (fd < 0) explain_failure();
+    return fd;
+}
+
 FILE *simrun_own_fdopen(int fd, const char *mode) { return fd == STDIN_FILENO || is_output(fd) ? standard_stream(fd) : opened(fdopen(fd, mode)); }
 
 ALSO(fopen, fopen64);
+ALSO(open, open64);
 ALSO(lseek, lseek64);
 ALSO(fstat, fstat64);
 
