@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 __thread struct rank *self;
 __thread void *simrun_face_state;
@@ -55,7 +57,14 @@ static uint64_t cross(int api, int function, const void *caller, uint64_t *args)
     return f->result;
 }
 
+// gfortran starts a thread for a unit with asynchronous transfers, which runs in a copy but on no fiber.
+static uint64_t serve_thread(int api, int function, const uint64_t *args) {
+    if (api == FIBER_WRITES) return (uint64_t)write(function, (const void *)args[0], args[1]);
+    return api == FIBER_SLEEPS ? (uint64_t)usleep((useconds_t)(args[0] / 1000)) : 0;
+}
+
 uint64_t enter(int api, int function, const void *caller, uint64_t *args) {
+    if (RARELY(!self)) return serve_thread(api, function, args);
     const struct fiber *f = &self->fiber;
     return RARELY(f->follow) ? f->follow(f->followed, cross, api, function, caller, args) : cross(api, function, caller, args);
 }
@@ -63,6 +72,7 @@ uint64_t enter(int api, int function, const void *caller, uint64_t *args) {
 simrun_entry *simrun_enter = enter;
 
 void leave(int wait_status) {
+    if (!self) _exit(WEXITSTATUS(wait_status));
     self->fiber.wait_status = wait_status;
     for (;;) cross(FIBER_ENDED, 0, NULL, NULL);
 }
