@@ -23,7 +23,7 @@ var ofTheProcess = map[string][]string{
 	"core/bridge": {
 		"HelperTrampoline", "LastCrossing", "NewGuestProver", "Prover", "Signals", "Trampoline", // the ways out of Go
 		"RaceHooks", "flush", "heapHooks", "locator", "moduleFinder", "unwinder", "unwindings", // C's helpers
-		"callers", "executable", "mainHasLeft", // the process's threads and its file
+		"OwnThreads", "callers", "executable", "mainHasLeft", // the process's threads and its file
 		"parent", // the launcher's work, in a process that was started alone
 	},
 	"libsimrun": {"rank"},
