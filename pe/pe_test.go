@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/simrun-hpc/simrun/internal/check/gorace"
 	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/pe"
@@ -236,6 +237,9 @@ func TestGoroutinesOfOnePE(t *testing.T) {
 }
 
 func TestOperationsAllocateNothing(t *testing.T) {
+	if gorace.Enabled {
+		t.Skip("showing an operation to Go's race detector allocates")
+	}
 	simtest.Run(testkit.Silent(t), 1, func(t *simtest.T, world *sim.Comm) {
 		p := pe.Start(world)
 		cells, local := pe.Alloc[int](p, 4), make([]int, 4)

@@ -114,6 +114,10 @@ func (s *Segment) carveLarge(size int) (Offset, error) {
 
 // Free takes back an allocation, given the size that was asked for. Any process may free it.
 func (s *Segment) Free(at Offset, size int) {
+	if s.isShown(at) {
+		s.freeShown(at)
+		return
+	}
 	h, class := &s.header.heap, classOf(size)
 	dirty := true
 	if blockSize := 1 << class; blockSize >= slabSize {
@@ -132,12 +136,12 @@ func (s *Segment) Free(at Offset, size int) {
 
 // Untouched reports whether the page at an offset has been neither read nor written since it was allocated. It may fail to see that.
 func (s *Segment) Untouched(at Offset) bool {
-	return s.checkFile() == nil && isHole(s.file, s.FilePosition(at))
+	return !s.isShown(at) && s.checkFile() == nil && isHole(s.file, s.FilePosition(at))
 }
 
 // Discard zeroes part of an allocation, and gives its whole pages back to the system.
 func (s *Segment) Discard(at Offset, size int) {
-	if s.checkFile() != nil || punchHole(s.file, s.FilePosition(at), int64(size)) != nil {
+	if s.isShown(at) || s.checkFile() != nil || punchHole(s.file, s.FilePosition(at), int64(size)) != nil {
 		clear(Slice[byte](s, at, size))
 	}
 }

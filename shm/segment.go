@@ -48,6 +48,7 @@ type Segment struct {
 	header *header
 	mapped atomic.Pointer[[]mmap.MMap] // replaced whole, so that readers need no lock
 	grow   sync.Mutex
+	shown  shownData
 
 	// Unmappable is called, and must not return, when a piece that another process allocated does
 	// not fit in this one's address space.
@@ -233,8 +234,9 @@ func (s *Segment) addPiece(size int) (Offset, error) {
 // Close unmaps the segment. Its memory is freed when the last process has closed it or ended.
 func (s *Segment) Close() error {
 	err := s.file.Close()
-	for _, piece := range *s.mapped.Swap(new([]mmap.MMap)) {
-		if piece != nil {
+	pieces := *s.mapped.Swap(new([]mmap.MMap))
+	for index, piece := range slices.Backward(pieces) { // the header is in the first
+		if piece != nil && !s.isShown(Offset(index)<<positionBits) {
 			err = errors.Join(err, piece.Unmap())
 		}
 	}

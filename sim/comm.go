@@ -131,8 +131,8 @@ func (c *Comm) Topology() topology.Topology {
 // Go runs f in a further goroutine of the caller's rank, and returns a function that waits for it.
 // From then on, the rank's goroutines may all make calls at once. The rank ends when they all have.
 //
-// A rank counts as blocked only while all these goroutines wait in calls, wait included. One that is
-// blocked on a channel or a mutex counts as running, so it takes a timeout to end such a hang.
+// A rank counts as blocked only while all these goroutines wait in calls, wait included. A hang on
+// a channel or a mutex is found only once the whole process is still, with no timer pending.
 func (c *Comm) Go(f func()) (wait func()) {
 	defer c.owner().Call("Comm.Go").Leave()
 	return c.owner().Go(f)

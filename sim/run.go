@@ -62,7 +62,8 @@ func Seed(seed uint64) Option {
 	return func(s *goface.Settings) { s.Config.Seeded, s.Config.Seed = true, seed }
 }
 
-// Race looks for data races between one-sided operations. Misuse that is only a warning in a plain run ends the job.
+// Race looks for data races between one-sided operations. Loads and stores are for Go's own -race, in a run without this.
+// Misuse that is only a warning in a plain run ends the job.
 func Race() Option { return func(s *goface.Settings) { s.Config.Race = true } }
 
 // SeparateMemory gives windows MPI's separate memory model. Other ranks then reach a public copy of a rank's part,

@@ -25,9 +25,9 @@ var misuses = []struct {
 		win.Fence()
 		win.Get(make([]int, 2), 0, 1) // <- here
 	}},
-	{"beyond the end, after a good put", `are beyond window "halo"`, func(_ *sim.Comm, win ints) {
+	{"beyond the end, after a good put", `are beyond window "halo"`, func(world *sim.Comm, win ints) {
 		win.LockAll()
-		win.Put([]int{1}, 0, 1)
+		win.Put([]int{1}, 0, world.Rank())
 		win.Put([]int{1}, 0, 2) // <- here
 	}},
 	{"after the epoch of a good put", "outside any epoch", func(_ *sim.Comm, win ints) {
@@ -36,9 +36,9 @@ var misuses = []struct {
 		win.Unlock(0)
 		win.Put([]int{1}, 0, 0) // <- here
 	}},
-	{"flush between fences", "is not locked", func(_ *sim.Comm, win ints) {
+	{"flush between fences", "is not locked", func(world *sim.Comm, win ints) {
 		win.Fence()
-		win.Put([]int{1}, 0, 0)
+		win.Put([]int{1}, 0, world.Rank())
 		win.Flush(0) // <- here
 	}},
 	{"accumulate that only reads", "only for calls that fetch", func(_ *sim.Comm, win ints) {

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/simrun-hpc/simrun/info"
+	"github.com/simrun-hpc/simrun/internal/check/gorace"
 	"github.com/simrun-hpc/simrun/internal/goface/backend"
 	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/sim"
@@ -226,6 +227,9 @@ func TestAttributes(t *testing.T) {
 }
 
 func TestHotPathsAllocateNothing(t *testing.T) {
+	if gorace.Enabled {
+		t.Skip("showing an operation to Go's race detector allocates")
+	}
 	key := window.NewKey[int](nil)
 	simtest.Run(testkit.Silent(t), 1, func(t *simtest.T, world *sim.Comm) {
 		eachFlavor(t, world, 1, func(win fixture[int]) {

@@ -55,7 +55,7 @@ import (
 )
 
 const (
-	rounds = 101
+	rounds = 501
 	large  = 1 << 20 / 8 // elements
 )
 
@@ -129,7 +129,7 @@ func compare(world *sim.Comm) {
 	if world.Rank() == 0 {
 		fmt.Printf("%-14s %8s %9s %9s %14s %7s %12s\n", "", "bytes", "C, ns", "Go, ns", "more, a call", "Go / C", "allocations")
 	}
-	for _, size := range []struct{ count, times int }{{1, 2000}, {large, 10}} {
+	for _, size := range []struct{ count, times int }{{1, 200}, {large, 4}} {
 		for _, p := range patterns(world, win, size.count) {
 			if inC, inGo, allocations := p.measure(world, size.times); world.Rank() == 0 {
 				fmt.Printf("%-14s %8d %9.0f %9.0f %14.0f %7.2f %12.2f\n", p.name, 8*size.count, inC, inGo, (inGo-inC)/float64(p.calls), inGo/inC, allocations)

@@ -1,8 +1,7 @@
-//go:build mpi
-
 package goface
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,22 +12,26 @@ import (
 
 // A goroutine is what the runtime's list of all says of one.
 type goroutine struct {
-	state  string          // such as "chan receive"
-	frames []runtime.Frame // innermost first, with only their functions, files and lines
+	id, parent int
+	state      string          // such as "chan receive"
+	frames     []runtime.Frame // innermost first, with only their functions, files and lines
 }
 
-// otherGoroutines lists all but the caller, or nothing if they are too many.
-func otherGoroutines() (all []goroutine) {
+// otherGoroutines gives the caller's id and all the rest, or none if they are too many.
+func otherGoroutines() (caller int, all []goroutine) {
 	const roomForEach, mostRoom = 8 << 10, 64 << 20
 	text := make([]byte, min((runtime.NumGoroutine()+16)*roomForEach, mostRoom))
 	size := runtime.Stack(text, true)
 	if size == len(text) {
-		return nil
+		return 0, nil
 	}
-	for _, paragraph := range strings.Split(string(text[:size]), "\n\n")[1:] {
+	for _, paragraph := range strings.Split(string(text[:size]), "\n\n") {
 		lines := strings.Split(paragraph, "\n")
 		_, state, _ := strings.Cut(lines[0], "[")
 		g := goroutine{state: state[:max(strings.IndexAny(state, ",]"), 0)]}
+		_, parent, _ := strings.Cut(paragraph, " in goroutine ")
+		_, _ = fmt.Sscanf(paragraph, "goroutine %d", &g.id)
+		_, _ = fmt.Sscan(parent, &g.parent) // the main goroutine has none
 		for i := 2; i < len(lines) && !strings.HasPrefix(lines[i-1], "created by"); i++ {
 			if place, isPlace := strings.CutPrefix(lines[i], "\t"); isPlace {
 				place, _, _ = strings.Cut(place, " +0x")
@@ -39,7 +42,7 @@ func otherGoroutines() (all []goroutine) {
 		}
 		all = append(all, g)
 	}
-	return all
+	return all[0].id, all[1:]
 }
 
 func (g goroutine) calls(prefix string) bool {

@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/check"
+	"github.com/simrun-hpc/simrun/internal/check/gorace"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/warn"
@@ -63,6 +63,8 @@ func AsGoroutines(s *Settings, body Body) *job.Failure {
 	if err != nil {
 		return launch.CannotStart(err)
 	}
+	j.Segment.ShowData(!j.Strict())
+	g.Hung = newHangWatch(j).check
 	failure := g.run(j, s)
 	if failure == nil {
 		g.wait()
@@ -90,6 +92,7 @@ func (h *host) unwind(after func()) {
 
 func connect(r *job.Rank) *comm.Endpoint {
 	check.Listen(r, nil, nil)
+	gorace.Listen(r)
 	return comm.NewEndpoint(r)
 }
 
@@ -126,12 +129,30 @@ func AsProcess(s *Settings, body Body, env ...string) *job.Failure {
 	j.Stderr, j.Config.NoDynamics, j.Config.Allow = cmp.Or(s.Stderr, j.Stderr), merged.NoDynamics, merged.Allow
 	j.Allow(s.Config.Allow)
 	r.SetState(job.Joined)
-	// With no timer pending, Go would crash a rank that blocks for good, before anything could say where the ranks are.
-	defer time.AfterFunc(math.MaxInt64, func() {}).Stop()
 	h.running.Go(func() { r.run(body) })
-	h.wait() // the launcher kills a rank that lingers after a failure
+	h.waitOrFindHang(j)
 	if failure := j.Failure(); failure != nil {
 		os.Exit(failure.Status)
 	}
 	return nil
+}
+
+// waitOrFindHang is wait for a rank that is a process. The launcher kills one that lingers after a failure.
+func (h *host) waitOrFindHang(j *job.Job) {
+	done, watch := make(chan struct{}), newHangWatch(j)
+	go func() {
+		h.wait()
+		close(done)
+	}()
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(max(time.Until(watch.next), firstLook/10)):
+			if f := watch.check(); f != nil {
+				j.EndWith(f)
+				return
+			}
+		}
+	}
 }

@@ -81,7 +81,8 @@ func OnLibrary(s *Settings, body Body, part Part) *job.Failure {
 
 // whereabouts asks Go's runtime, since a goroutine that is in the library answers no query.
 func whereabouts(rank string) (sides []finding.Side) {
-	for _, g := range otherGoroutines() {
+	_, all := otherGoroutines()
+	for _, g := range all {
 		if side, _ := g.side(rank); g.ofRank() {
 			sides = append(sides, side)
 		}

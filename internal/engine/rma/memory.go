@@ -35,7 +35,7 @@ func AllocBlock(r *job.Rank, size int, given *info.Info) (Block, error) {
 		return Block{}, fault.Failed(fault.NoMem, "%d bytes are more than the %d MiB of memory that the job can have", size, capacity>>20)
 	}
 	padded := max(size, 1) + alignment - cacheLine
-	at, err := r.Job.Segment.Alloc(padded)
+	at, err := r.Job.Segment.AllocData(padded)
 	if err != nil {
 		return Block{}, fault.Failed(fault.NoMem, "%v", err)
 	}

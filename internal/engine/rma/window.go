@@ -279,7 +279,7 @@ func (w *Window) build(g comm.Gathered) {
 	if total > 0 {
 		var err error
 		// One more byte keeps an empty last part's address inside the allocation.
-		if shared, err = w.rank.Job.Segment.Alloc(max(total+1, pageSize)); err != nil {
+		if shared, err = w.rank.Job.Segment.AllocData(max(total+1, pageSize)); err != nil {
 			*g.Result() = ^0
 			return
 		}

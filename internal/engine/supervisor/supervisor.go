@@ -29,6 +29,8 @@ type Supervisor struct {
 	Job      *job.Job
 	Launcher spawn.Launcher
 	Timeout  time.Duration // 0 for none
+	// Hung, if set, finds a deadlock among ranks that are blocked outside calls.
+	Hung func() *finding.Finding
 
 	stopped   atomic.Bool
 	nextCheck time.Time
@@ -95,7 +97,10 @@ func (s *Supervisor) check(detector *deadlock.Detector, mayBeStuck bool) *findin
 	}
 	// A check looks at every rank, and each that ends wakes the supervisor.
 	defer func() { s.nextCheck = time.Now().Add(min(10*time.Since(began), tick)) }()
-	return detector.Check(s.Job)
+	if f := detector.Check(s.Job); f != nil || s.Hung == nil {
+		return f
+	}
+	return s.Hung()
 }
 
 // conclude gives the finding that ends the job, if it is time for one. stuck is a deadlock that has been proved, or nil.

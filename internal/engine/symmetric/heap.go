@@ -153,7 +153,7 @@ func (p *PE) allocate(q request, credit int, contents Contents) (unsafe.Pointer,
 		case packed && h.open != nil && roundUp(h.open.used, q.alignment)+q.size+gap <= arenaSize:
 			return inOpenArena
 		}
-		at, err := segment.Alloc(stride * p.Size())
+		at, err := segment.AllocData(stride * p.Size())
 		if err != nil {
 			return full
 		}

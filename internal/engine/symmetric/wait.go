@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
@@ -242,10 +241,10 @@ func number(bits uint64, t *datatype.Type) any {
 // load is the one place where a PE reads its own memory to learn what others have done.
 func (p *PE) load(address unsafe.Pointer, size int) (bits uint64) {
 	if size == 8 {
-		bits = atomic.LoadUint64((*uint64)(address))
+		bits = loadFlag64((*uint64)(address))
 	} else {
 		within := int(uintptr(address) & 3)
-		bits = uint64(atomic.LoadUint32((*uint32)(unsafe.Add(address, -within)))) >> (8 * within) & (1<<(8*size) - 1)
+		bits = uint64(loadFlag32((*uint32)(unsafe.Add(address, -within)))) >> (8 * within) & (1<<(8*size) - 1)
 	}
 	shm.Acquire(address)
 	if p.Rank.On.FlagRead.Heard() {

@@ -3,8 +3,11 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"sync"
+	"time"
 
 	"github.com/simrun-hpc/simrun/sim"
 )
@@ -37,6 +40,25 @@ func second(world *sim.Comm) {
 		sim.Recv(world, []int{0}, sim.AnySource, 0)
 	case "hang":
 		select {}
+	case "channel":
+		never := make(chan int)
+		if world.Rank() == 0 {
+			go func() { <-never }()
+			<-never
+		}
+		world.Barrier()
+	case "timer":
+		var slept sync.WaitGroup
+		slept.Add(1)
+		time.AfterFunc(2*time.Second, slept.Done)
+		if slept.Wait(); world.Rank() == 0 {
+			<-time.After(time.Second)
+		}
+		world.Barrier()
+	case "input":
+		read := make(chan int)
+		go func() { _, _ = io.ReadAll(os.Stdin); close(read) }()
+		<-read
 	}
 }
 

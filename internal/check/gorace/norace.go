@@ -1,0 +1,12 @@
+//go:build !race
+
+// Package gorace tells Go's race detector how long a call's buffers and targets stay in use.
+package gorace
+
+import "github.com/simrun-hpc/simrun/internal/engine/job"
+
+// Enabled says whether the program was built with the detector.
+const Enabled = false
+
+// Listen does nothing without the detector.
+func Listen(*job.Rank) {}

@@ -1,0 +1,7 @@
+//go:build !linux && !mpi
+
+package goface
+
+import "time"
+
+func noTimerWithin(time.Duration) bool { return false }
