@@ -97,7 +97,7 @@ func patterns(world *sim.Comm, win *window.Window[float64], count int) []pattern
 	}
 }
 
-// measure gives the medians of the nanoseconds for a pass, and Go's allocations in one.
+// measure gives the nanoseconds for a pass in the fastest round, which other work has disturbed least, and Go's allocations in one.
 func (p pattern) measure(world *sim.Comm, times int) (inC, inGo, allocations float64) {
 	var samples [2][rounds]float64
 	var before, after runtime.MemStats
@@ -112,9 +112,7 @@ func (p pattern) measure(world *sim.Comm, times int) (inC, inGo, allocations flo
 		}
 	}
 	runtime.ReadMemStats(&after)
-	slices.Sort(samples[0][:])
-	slices.Sort(samples[1][:])
-	return samples[0][rounds/2], samples[1][rounds/2], float64(after.Mallocs-before.Mallocs) / float64(rounds*times)
+	return slices.Min(samples[0][:]), slices.Min(samples[1][:]), float64(after.Mallocs-before.Mallocs) / float64(rounds*times)
 }
 
 func compare(world *sim.Comm) {
