@@ -66,6 +66,21 @@ func (r *Request) takePlan(file *os.File) error {
 	return nil
 }
 
+// holdTrace is for a process that outlives its ranks. Only a failure needs the trace of a seed, and the result sends it.
+func (r *Request) holdTrace() (send func()) {
+	if !r.Config.Noted {
+		return func() {}
+	}
+	d := r.Config.Director
+	changed := d.Changed
+	d.Changed = nil
+	return func() {
+		for node := range len(d.Trace.Nodes) + 1 {
+			changed(node - 1)
+		}
+	}
+}
+
 func undirected() *job.Failure {
 	return failure(StatusCannotStart, "the program has run no job that could be directed: it did not call sim.Run, or is built with an older simrun")
 }

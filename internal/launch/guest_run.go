@@ -45,8 +45,10 @@ func Host(program Program) {
 	var spare job.Spare
 	for first := (wear{}); ; {
 		request.Config.Spare = &spare
+		sendTrace := request.holdTrace()
 		r, failure := runGuests(request, program)
 		if failure != nil {
+			sendTrace()
 			request.Exit(failure)
 		}
 		if !request.Repeats {
