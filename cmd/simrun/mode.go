@@ -70,7 +70,11 @@ func (v *invocation) chooseMode(program *toolchain.Program) (err error) {
 	case tooMany:
 		return fmt.Errorf("%d ranks are too many: the limit is %d processes, and they cannot be goroutines, since %s", v.config.Size, job.MaxProcesses, whyNot)
 	}
-	fmt.Fprintln(os.Stderr, "simrun: the ranks run as processes, since", whyNot)
+	sayWhyProcesses(whyNot)
 	v.mode, v.config.Processes = processMode, true
 	return nil
+}
+
+func sayWhyProcesses(why string) {
+	fmt.Fprintln(os.Stderr, "simrun: the ranks run as processes, since", why)
 }

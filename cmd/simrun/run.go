@@ -26,7 +26,10 @@ type plan struct {
 // A runner carries out a plan, and returns the job's failure or nil.
 type runner func(plan) *job.Failure
 
-func runJob(args []string) error {
+func runJob(args []string) error { return runJobIn("", args) }
+
+// runJobIn takes a mode that overrides the command line's, or none.
+func runJobIn(mode string, args []string) error {
 	v, flags, err := parse(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
@@ -36,6 +39,7 @@ func runJob(args []string) error {
 	case v.version:
 		return printVersion()
 	}
+	v.mode = cmp.Or(mode, v.mode)
 	if err := v.prepare(); err != nil {
 		v.describeRefusal(err)
 		return err
@@ -44,6 +48,10 @@ func runJob(args []string) error {
 	failure := run(plan{config: v.config, spec: v.spec})
 	if failure == nil {
 		return nil
+	}
+	if launch.LacksRoom(failure) && v.config.Size <= job.MaxProcesses {
+		sayWhyProcesses(failure.Finding.Headline)
+		return runJobIn(processMode, args)
 	}
 	if failure.Finding != nil {
 		fmt.Fprintln(os.Stderr, failure.Finding.Error())

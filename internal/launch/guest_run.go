@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -64,6 +65,13 @@ func Host(program Program) {
 	}
 }
 
+const noRoom = "one process has no room for "
+
+// LacksRoom reports whether a job has failed, before any rank ran, because its ranks do not fit in one process.
+func LacksRoom(f *job.Failure) bool {
+	return f != nil && f.Finding != nil && strings.HasPrefix(f.Finding.Headline, noRoom)
+}
+
 // ballast is never touched. It keeps a small heap from being collected over and over while ranks start.
 func ballast(request *Request) []byte {
 	const forRank, forRepeats, fewRanks = 10 << 10, 8 << 20, 256
@@ -79,7 +87,7 @@ func ballast(request *Request) []byte {
 func runGuests(request *Request, program Program) (*guestRun, *job.Failure) {
 	size := request.Config.Size
 	if err := program.Reserve(size); err != nil {
-		return nil, failure(StatusCannotStart, "cannot start %s: %v", finding.Count(size, "rank"), err)
+		return nil, failure(StatusCannotStart, "%s%s: %v", noRoom, finding.Count(size, "rank"), err)
 	}
 	j, err := job.Create(request.Config)
 	if err != nil {
