@@ -163,6 +163,9 @@ var (
 	spinFlags     = append([]string{"-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0"}, volatileFlags...)
 )
 
+// faithfulFlags keep the optimizer from loading what a thread would not, which would be reported as its doing.
+var faithfulFlags = []string{"-fno-hoist-adjacent-loads", "-fno-tree-loop-im"}
+
 // HIPStep becomes one step of g++. Before the step that compiles, it rewrites the preprocessed file.
 func HIPStep(command []string) error {
 	if len(command) == 0 {
@@ -178,7 +181,7 @@ func HIPStep(command []string) error {
 		}
 		switch {
 		case slices.Contains(command, "-fsanitize=thread"): // as under -race
-			command = append(command, volatileFlags...)
+			command = slices.Concat(command, volatileFlags, faithfulFlags)
 		case spins && slices.ContainsFunc(command, sanitizesAddresses):
 			fmt.Fprintln(os.Stderr, "simrun: warning: under -fsanitize=address, a kernel that spins on volatile memory never gives way")
 		case spins:

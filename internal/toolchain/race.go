@@ -15,7 +15,7 @@ const raceFolder = "lib/simrun/race"
 // raceLibrary takes the calls that -fsanitize=thread makes.
 var raceLibrary = &Library{
 	Name:    "race",
-	Inputs:  []string{"internal/check/race/hooks", faces + "core/c/atomic_hooks.h", faces + "core/c/layouts/race.h", "internal/toolchain/race.go"},
+	Inputs:  []string{"internal/check/race/hooks", faces + "core/c/atomic_hooks.h", faces + "core/c/layouts/race.h", faces + "core/c/layouts/race_atomics.h", "internal/toolchain/race.go"},
 	Sonames: []string{"libsimrun_race.so.1"},
 	Build: func(b *Build) error {
 		if err := os.MkdirAll(filepath.Join(b.Out, raceFolder), 0o777); err != nil {

@@ -12,8 +12,8 @@ import (
 
 const unsetCheck = "unset-memory"
 
-// pattern is a quiet NaN as a float and, twice, as a double, and an integer that no program counts up to.
-const pattern uint32 = 0x7ff9a7c3
+// Pattern is a quiet NaN as a float and, twice, as a double, and an integer that no program counts up to.
+const Pattern uint32 = 0x7ff9a7c3 //c:runner HEAP_
 
 const patternSize, pageSize = 4, 4096
 
@@ -113,7 +113,7 @@ func (c *checker) fill(a job.Allocation) {
 	size := min(a.Size, filledAtOnce(c.rank.World.Size()))
 	all := words(addressOf(a.Base), size)
 	for i := range all {
-		all[i] = pattern
+		all[i] = Pattern
 	}
 	b := freshBlock{a.At, a.At + shm.Offset(size), a.At + shm.Offset(a.Size), c.rank.ID, c.rank.Site()}
 	if c.unset.all.add(b); b.filled < b.end {
@@ -144,14 +144,14 @@ func (c *checker) firstUnset(b datatype.Buffer) (address uintptr, found bool) {
 		if address, found = c.untouchedPage(start, length); found {
 			return address, true
 		}
-		if !slices.Contains(words(start, length), pattern) {
+		if !slices.Contains(words(start, length), Pattern) {
 			continue
 		}
 		if element != nil && element.Size() > 1 {
 			unit = min(element.Size(), length)
 		}
 		for at := 0; at+unit <= length; at += unit {
-			if !slices.ContainsFunc(words(start+uintptr(at), unit), func(word uint32) bool { return word != pattern }) {
+			if !slices.ContainsFunc(words(start+uintptr(at), unit), func(word uint32) bool { return word != Pattern }) {
 				return start + uintptr(at), true
 			}
 		}

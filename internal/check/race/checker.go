@@ -70,16 +70,18 @@ func Listen(r *job.Rank, instrument Instrument) {
 	on.Requested.Listen(func(t *job.Transfer) { job.Attached[request](t.Request).transfer = t })
 	on.Landing.Listen(c.landing)
 	on.Landed.Listen(c.landed)
-	on.Fenced.Listen(func(queue *job.Attachments) { c.streamOf(queue).fence() })
-	on.Overlooked.Listen(func(queue *job.Attachments) { c.streamOf(queue).abandon() })
-	on.Completed.Listen(func(e job.Completion) { c.streamOf(e.Queue).completed(e) })
+	on.Fenced.Listen(func(queue *job.Attachments) { c.eachStream(queue, (*stream).fence) })
+	on.Overlooked.Listen(func(queue *job.Attachments) { c.eachStream(queue, (*stream).abandon) })
+	on.Completed.Listen(func(e job.Completion) { c.eachStream(e.Queue, func(s *stream) { s.completed(e) }) })
 	on.Granted.Listen(func(queue *job.Attachments) { c.streamOf(queue).granted() })
 	on.Waited.Listen(c.waited)
 	if instrument == nil {
 		c.sayWhatIsUnseen("this is a Go program")
 	} else if !instrument(c) {
 		c.sayWhatIsUnseen("the program was not compiled by simrun with -race")
+		return // its threads all look alike
 	}
+	on.Serving.Listen(c.startStream)
 }
 
 func (c *Checker) sayWhatIsUnseen(why string) {

@@ -34,6 +34,10 @@ func (c Clock) joined(other Clock) Clock {
 type actor struct {
 	entry int
 	clock Clock
+
+	isDevice, isStrand bool // a GPU stream; some waves of its kernel
+	lane               Lane
+	held               []held
 }
 
 func (a *actor) now() epoch    { return epoch{a.entry, a.clock[a.entry]} }

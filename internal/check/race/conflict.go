@@ -59,6 +59,7 @@ type collision struct {
 	pending bool
 	rule    *rule // unless nothing orders the two
 	bytes   span
+	by      laneRecord
 	near    []span // what it has touched around those bytes; nil if the two share none
 }
 
@@ -100,7 +101,7 @@ func (c *Checker) collide(r *record, a *access) (found collision, collides bool)
 	}
 	if !r.polled && conflicts(&r.source, &a.source, a.unordered) {
 		if bytes, shared := overlap(a.spans, c.spansOf(r)); shared {
-			return collision{r.source, r.done.tick == 0, broken, bytes, around(c.spansOf(r), bytes)}, true
+			return collision{r.source, r.done.tick == 0, broken, bytes, r.by, around(c.spansOf(r), bytes)}, true
 		}
 	}
 	if r.count > 0 && diverges(r, a) {
@@ -124,9 +125,11 @@ func (c *Checker) report(a *access, old collision) {
 		c.reportFreed(name, old.source, a.source)
 		return
 	}
-	c.file(old.site, a.site, func() *finding.Finding {
+	c.File(old.site, a.site, func() *finding.Finding {
 		var check string
-		sides := []finding.Side{j.Side(old.rank, old.site, old.verb()+bytes), j.Side(a.rank, a.site, a.verb()+bytes)}
+		sides := []finding.Side{
+			c.side(old.source, old.by, old.bytes.start, old.verb()+bytes), c.side(a.source, c.laneOf(a.spans), old.bytes.start, a.verb()+bytes),
+		}
 		if old.manner&a.manner&local != 0 && (old.manner|a.manner)&plain == 0 && (j.Allowed("overlap") || j.Passes("overlap", sides...)) {
 			check = "overlap" // which has named the same pair
 		}
@@ -143,8 +146,8 @@ func (c *Checker) report(a *access, old collision) {
 	})
 }
 
-// file reports a race, once for each pair of the user's stacks.
-func (c *Checker) file(first, second job.Site, build func() *finding.Finding) {
+// File reports a race, once for each pair of the user's stacks.
+func (c *Checker) File(first, second job.Site, build func() *finding.Finding) {
 	j, pair := c.rank.Job, [2]job.Site{first, second}
 	if c.reported[pair] {
 		return
@@ -199,6 +202,11 @@ func advice(old collision, added *source) []string {
 		return []string{"The window's hint accumulate_ordering lets the second overtake the first.", "Flush between them, or restore that order in the hint."}
 	case old.manner&awaited != 0:
 		return []string{"MPI_Win_complete ends a transfer only at its origin.", "The target must call MPI_Win_wait first."}
+	case old.pending && old.by.Kernel != 0 && old.rank != added.rank:
+		return []string{
+			"The first is not complete when the second begins. A fence or a quiet covers another wave's put only after the two have synchronized.",
+			"Before the flag is sent, have all that put meet at __syncthreads, and then fence. Read the data only after a wait for the flag.",
+		}
 	case old.pending && old.manner&local != 0:
 		return []string{"The first call owns its buffer until it is complete.", "Complete it first (" + complete + "), or use another buffer."}
 	case old.pending && old.rank == added.rank:

@@ -67,6 +67,7 @@ type record struct {
 	spans                shm.Offset
 	count, room          int
 	polled               bool // a store that some rank has been waiting for
+	by                   laneRecord
 }
 
 func (c *Checker) history(owner job.ID) *history {
@@ -140,6 +141,7 @@ func (c *Checker) remember(h *history, from source, done, fenced epoch, spans []
 		at := c.rank.Alloc(shm.SizeOf[record](1))
 		into = shm.At[record](c.segment, at)
 		into.source, into.done, into.fenced, into.next, h.first = from, done, fenced, h.first, at
+		into.by = c.laneOf(spans)
 	}
 	into.issued = c.actor().now()
 	c.add(into, spans)
@@ -157,6 +159,7 @@ func (c *Checker) compact(h *history, newer *record) {
 				r.spans, r.count, r.room, newer.spans, newer.count, newer.room = newer.spans, newer.count, newer.room, r.spans, r.count, r.room
 			}
 			c.add(newer, c.spansOf(r))
+			newer.by = r.by
 			newer.fenced = earlier(r.fenced, newer.fenced)
 			return false
 		}

@@ -75,7 +75,7 @@ func (s *stream) endUses(due func(*inFlightBuffer) bool, verify bool) {
 
 func (c *Checker) reportChange(use inFlightBuffer) {
 	j := c.rank.Job
-	c.file(use.site, use.site, func() *finding.Finding {
+	c.File(use.site, use.site, func() *finding.Finding {
 		return &finding.Finding{
 			Headline: "an origin buffer on " + j.Name(c.rank.ID) + " was changed before its operation was complete",
 			Sides:    []finding.Side{j.Side(c.rank.ID, use.site, "reads "+finding.Count(use.buffer.Size(), "byte")), c.rank.Side("completes it")},

@@ -81,7 +81,7 @@ func (c *Checker) reportDivergence(a *access, old collision) {
 	side := func(from *source, s span) finding.Side {
 		return j.Side(from.rank, from.site, fmt.Sprintf("%sbytes %d..%d", from.verb(), s.start-base, s.end-1-base))
 	}
-	c.file(old.site, a.site, func() *finding.Finding {
+	c.File(old.site, a.site, func() *finding.Finding {
 		return &finding.Finding{
 			Check:    modelCheck,
 			Headline: fmt.Sprintf("a store and a transfer both write %s on %s", name, j.Name(a.owner)),

@@ -20,6 +20,7 @@ type stream struct {
 	leading    bool  // the transfer being issued is fenced from the start, and none of the others
 	settled    Clock // of the last thread to fence or complete the stream
 	postponed  []postponedTransfer
+	heir       *stream // of a strand's: the queue's own
 }
 
 // A postponedTransfer reaches its target only once its lock is granted.
@@ -50,7 +51,7 @@ func (c *Checker) atTarget(t *job.Transfer) (spans []span, size int) {
 }
 
 func (c *Checker) issued(t *job.Transfer) {
-	s, site := c.streamOf(t.Queue), c.rank.Site()
+	s, site := c.issuer(t.Queue), c.rank.Site()
 	s.leading = t.Leading
 	use := func(b datatype.Buffer, write bool) {
 		switch {
@@ -118,10 +119,7 @@ func (s *stream) issue(t *job.Transfer, site job.Site) {
 	if len(a.spans) == 0 {
 		return
 	}
-	if at, found := s.fences[a.owner]; found {
-		delete(s.fences, a.owner)
-		s.fenceIn(a.owner, at)
-	}
+	s.applyFence(a.owner)
 	c.clock = c.outgoing(actor, c.clock)
 	a.clock = c.clock
 	if index, found := slices.BinarySearch(s.targets, a.owner); t.Blocking && a.manner&fetches != 0 {
@@ -154,7 +152,7 @@ func (s *stream) fencedNow() epoch {
 // fence orders the stream's writes before what it issues later. It completes nothing.
 func (s *stream) fence() {
 	c := s.checker
-	defer s.settle()
+	defer s.settle(s.isBusy())
 	now := c.actor().fenced()
 	if s.fences == nil {
 		s.fences = map[job.ID]epoch{}
@@ -170,6 +168,16 @@ func (s *stream) fence() {
 			if use := &c.inFlight[i]; use.stream == s.id && use.fenced.tick == 0 {
 				use.fenced = now
 			}
+		}
+	}
+}
+
+// applyFence comes before the next transfer to a target.
+func (s *stream) applyFence(target job.ID) {
+	for ; s != nil; s = s.heir {
+		if at, found := s.fences[target]; found {
+			delete(s.fences, target)
+			s.fenceIn(target, at)
 		}
 	}
 }
@@ -214,7 +222,7 @@ func (c *Checker) waited(window int64) {
 // those that are over once the origin's buffers are free.
 func (s *stream) complete(target job.ID, originOnly bool) {
 	c := s.checker
-	defer s.settle()
+	defer s.settle(s.isBusy())
 	now := c.actor().now()
 	due := func(r *source) bool { return target == 0 || r.target == target }
 	complete := func(r *record) bool {
@@ -241,13 +249,18 @@ func (s *stream) complete(target job.ID, originOnly bool) {
 }
 
 // settle orders the threads that share a stream, since one may have fenced or completed the accesses of the next.
-func (s *stream) settle() {
-	if c := s.checker; len(c.actors) > 1 {
-		c.learn(s.settled)
+func (s *stream) settle(wasBusy bool) {
+	c := s.checker
+	if len(c.actors) == 1 || s.heir != nil {
+		return
+	}
+	if c.learn(s.settled); wasBusy || !c.actor().isStrand {
 		s.settled = s.settled.joined(c.actor().clock)
 		c.actor().tick()
 	}
 }
+
+func (s *stream) isBusy() bool { return len(s.targets) > 0 || s.hasBuffers }
 
 // abandon is complete for a request whose buffers the program may have reused, for all that is known.
 func (s *stream) abandon() {

@@ -29,11 +29,11 @@ func (c *Checker) findActor() *actor {
 		return a
 	}
 	var a *actor
-	if len(c.retired) > keptApart {
+	if len(c.retired) > keptApart && c.rank.Thread >= 0 {
 		a, c.retired = c.retired[0], c.retired[1:]
 	} else {
 		entry := 2 * int(c.shared.actors.Add(1)-1)
-		a = &actor{entry, make(Clock, entry+2)}
+		a = &actor{entry: entry, clock: make(Clock, entry+2)}
 		c.actors = append(c.actors, a)
 	}
 	a.tick()
@@ -55,7 +55,9 @@ func (c *Checker) acquireKey(key uint64) { c.learn(c.syncs[key%syncBuckets]) }
 
 // EndThread lets a later thread take the current one's place in the clocks.
 func (c *Checker) EndThread() {
-	c.retired = append(c.retired, c.actor())
+	if a := c.actor(); !a.isDevice {
+		c.retired = append(c.retired, a)
+	}
 	delete(c.byThread, c.rank.Thread)
 	c.current = nil
 }

@@ -63,6 +63,8 @@ type Device struct {
 	Settings
 	// Null is the null stream of ordinal 0.
 	Null *Stream
+	// Tracked and Forgotten follow the allocations.
+	Tracked, Forgotten job.Event[Allocation]
 
 	nulls       map[int]*Stream
 	rank        *job.Rank
@@ -70,6 +72,7 @@ type Device struct {
 	spawn       func(func())
 	busy        []*Stream
 	everBusy    []*Stream // only if the order of work is listened to
+	starting    *Stream   // whose work has just been called
 	resident    int
 	allocations []Allocation // by address
 	used        int64

@@ -22,25 +22,29 @@ func (k *Kernel) frames(pc uintptr) []finding.Frame {
 	return source.Frames(k.device.rank.Face.Locate(pc))
 }
 
-func (k *Kernel) pe() string {
-	return fmt.Sprintf("PE %d", k.device.rank.Job.WorldRank(k.device.rank.ID))
+func (k *Kernel) pe() int { return k.device.rank.Job.WorldRank(k.device.rank.ID) }
+
+// Who names a thread of a kernel.
+func Who(pe int, block, thread Dim) string {
+	return fmt.Sprintf("PE %d block %v thread %v", pe, block, thread)
 }
+
+// Who names the thread with a number.
+func (k *Kernel) Who(block Dim, thread int) string { return Who(k.pe(), block, k.Block.At(thread)) }
 
 func (k *Kernel) side(p Place) finding.Side {
-	return finding.Side{
-		Who:  fmt.Sprintf("%s block %v thread %v", k.pe(), p.Block.Index, k.Block.At(p.Thread)),
-		What: p.Call.Name,
-	}.At(k.frames(p.Call.PC))
+	return finding.Side{Who: k.Who(p.Block.Index, p.Thread), What: p.Call.Name}.At(k.frames(p.Call.PC))
 }
 
-func (k *Kernel) launchSide() finding.Side {
-	return finding.Side{Who: k.pe(), What: "launched kernel " + k.Name}.At(k.frames(k.launch.PC))
+// LaunchSide words the launch.
+func (k *Kernel) LaunchSide() finding.Side {
+	return finding.Side{Who: fmt.Sprintf("PE %d", k.pe()), What: "launched kernel " + k.Name}.At(k.frames(k.launch.PC))
 }
 
 // Finding words an error of one thread.
 func (k *Kernel) Finding(p Place, err error) *finding.Finding {
 	f := k.device.rank.Finding(err)
-	f.Sides = append(append([]finding.Side{k.side(p)}, f.Sides[min(1, len(f.Sides)):]...), k.launchSide())
+	f.Sides = append(append([]finding.Side{k.side(p)}, f.Sides[min(1, len(f.Sides)):]...), k.LaunchSide())
 	return f
 }
 
@@ -48,7 +52,7 @@ func (k *Kernel) Finding(p Place, err error) *finding.Finding {
 func (k *Kernel) Fault(p Place, headline string, advice ...string) *finding.Finding {
 	return &finding.Finding{
 		Kind: finding.Misuse, Check: "kernel", Headline: fmt.Sprintf("a thread of kernel %s %s", k.Name, headline),
-		Sides: []finding.Side{k.side(p), k.launchSide()}, Advice: advice,
+		Sides: []finding.Side{k.side(p), k.LaunchSide()}, Advice: advice,
 	}
 }
 
@@ -61,7 +65,7 @@ func (k *Kernel) Divergence(arrived int, first, other Place) *finding.Finding {
 	return &finding.Finding{
 		Kind: finding.Misuse, Check: "divergence",
 		Headline: fmt.Sprintf("only %d of the %d threads of a block reach %s in kernel %s", arrived, k.Block.Count(), first.Call.Name, k.Name),
-		Sides:    []finding.Side{k.side(first), k.side(other), k.launchSide()},
+		Sides:    []finding.Side{k.side(first), k.side(other), k.LaunchSide()},
 		Advice:   []string{"Every thread of a block must make this call. Move it out of the branch, and let no thread return before it."},
 	}
 }

@@ -25,6 +25,7 @@ type Program interface {
 type Kernel struct {
 	Name string
 	Shape
+	Stream *Stream // that runs it, which for a graph is not the one that it was given to
 
 	device   *Device
 	launch   Call
@@ -33,6 +34,7 @@ type Kernel struct {
 	resident []*Block
 	spin     spinWatch
 	lastMove time.Time
+	chance
 }
 
 // A Block is a block that has started.
@@ -68,14 +70,19 @@ func (s *Stream) Launch(launch Call, name string, shape Shape, program Program) 
 	k := Kernel{Name: name, Shape: shape, device: s.device, launch: launch, program: program}
 	s.Enqueue(k.call(launch.PC), func() {
 		fresh := k // a graph runs it many times
+		fresh.Stream = k.device.starting
 		fresh.run()
 	})
 	return nil
 }
 
+// Site is that of the launch, under the kernel's name.
+func (k *Kernel) Site() job.Site { return k.device.rank.SiteAt("kernel "+k.Name, k.launch.PC) }
+
 func (k *Kernel) call(pc uintptr) Call { return Call{"kernel " + k.Name, pc} }
 
 func (k *Kernel) run() {
+	k.seed()
 	k.program.Begin(k)
 	defer k.program.End()
 	for k.started < k.Grid.Count() || len(k.resident) > 0 {
@@ -94,6 +101,7 @@ func (k *Kernel) run() {
 
 // sweep runs each resident block that can run, and reports whether any did more than spin.
 func (k *Kernel) sweep() (moved bool) {
+	k.shuffleResident()
 	k.resident = slices.DeleteFunc(k.resident, func(b *Block) bool {
 		released := b.released()
 		ended := (released || b.spinner != nil) && k.runBlock(b)
@@ -140,7 +148,7 @@ func (k *Kernel) admit() bool {
 		if b == nil {
 			b = new(Block)
 		}
-		*b = Block{Index: k.Grid.At(k.started)}
+		*b = Block{Index: k.Grid.At(k.nextBlock())}
 		k.started++
 		k.device.resident++
 		if !k.runBlock(b) {

@@ -62,6 +62,7 @@ func (d *Device) Track(a Allocation) {
 	if a.Kind.OnDevice() {
 		d.used += int64(a.Bytes)
 	}
+	d.Tracked.Announce(a)
 }
 
 // Forget undoes Track for the allocation that starts at base, and reports whether there was one.
@@ -70,9 +71,11 @@ func (d *Device) Forget(base unsafe.Pointer) bool {
 	if !found {
 		return false
 	}
-	if a := d.allocations[i]; a.Kind.OnDevice() {
+	a := d.allocations[i]
+	if a.Kind.OnDevice() {
 		d.used -= int64(a.Bytes)
 	}
+	d.Forgotten.Announce(a)
 	d.allocations = slices.Delete(d.allocations, i, i+1)
 	return true
 }

@@ -1,13 +1,14 @@
 package device
 
-import "unsafe"
-
 // Whoever queues work, the stream that does it and whoever waits for it are ordered through
 // two keys for each piece of work.
 type key = uint64
 
+// keysApart keeps the recent keys of different streams from meeting in a listener's table.
+const keysApart = 1<<32 + 1531
+
 // queuedKey is for the queueing of the work that ends at the mark, and doneKey for its end.
-func (m Mark) queuedKey() key { return key(uintptr(unsafe.Pointer(m.stream))) + 2*key(m.count) }
+func (m Mark) queuedKey() key { return key(m.stream.number)*keysApart + 2*key(m.count) }
 
 func (m Mark) doneKey() key { return m.queuedKey() + 1 }
 

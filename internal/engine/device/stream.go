@@ -66,6 +66,9 @@ func (d *Device) NullOf(ordinal int) *Stream {
 	return d.nulls[ordinal]
 }
 
+// Number tells the rank's streams apart.
+func (s *Stream) Number() int { return s.number }
+
 // End is the mark after all work so far.
 func (s *Stream) End() Mark { return Mark{s, s.issued} }
 
@@ -124,12 +127,13 @@ func (s *Stream) runFirst() bool {
 	defer r.Leave()
 	w := s.queue[0]
 	r.Rename(w.call.Name, w.call.PC)
+	r.On.Serving.Announce(s.number)
 	previous, own := Mark{s, s.done}, Mark{s, s.done + 1}
 	d.acquire(previous.doneKey())
 	d.acquire(own.queuedKey())
 	d.await(w.after)
 	r.On.StreamStarted.Announce(s.number)
-	if w.run != nil {
+	if d.starting = s; w.run != nil {
 		w.run()
 	}
 	d.release(own.doneKey())

@@ -17,7 +17,8 @@ type Events struct {
 	Resumed       Event[string] // the call's name; before Entered, and after a callback. A listener may set Rank.Thread.
 	Waiting       Event[bool]   // a wait that was not over at once begins, or ends
 	Awaited       Event[ID]     // that rank has done the last that a request or a collective needed
-	StreamStarted Event[int]    // a call that was entered without a name is now a GPU stream's work; the null stream is 0
+	Serving       Event[int]    // a call that was entered without a name is that of a GPU stream; the null stream is 0
+	StreamStarted Event[int]    // and what its work had to wait for is over
 	Range         Event[Epoch]  // a stretch of time that the program names; Window is its number
 	Noted         Event[*finding.Finding]
 	PermitsReset  Event[struct{}]  // a face must drop them all, and take none while the rank is watched

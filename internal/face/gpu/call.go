@@ -6,6 +6,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/check/kernel"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
@@ -71,8 +72,11 @@ type State struct {
 	graphs             map[handle]*device.Graph
 	ranges             map[handle]string
 	virtual            virtualMemory
+	quarantine         []device.Allocation
 	communicators      map[handle]*communicator
 
+	checker  *kernel.Checker // nil without -race
+	program  *checkedProgram
 	kernelOn map[int]*device.Kernel // the kernel that each of the hooks' threads is running
 
 	self                *symmetric.PE // nil unless rocSHMEM or NVSHMEM is running
@@ -102,6 +106,7 @@ func (st *State) startDevice() {
 		st.rank.Fail(err)
 	}
 	st.rank.On.Accessed.Listen(st.accessed)
+	st.checkKernels()
 	// HIP has no finalize, so it never keeps the process from exiting.
 	st.native.Begin()
 	st.native.End()

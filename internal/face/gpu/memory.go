@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/check/kernel"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/shm"
 	"golang.org/x/sys/unix"
@@ -41,7 +42,10 @@ func (c *call) allocate(result *unsafe.Pointer, bytes int, kind device.Kind) sta
 	if mapped.Add(1) <= maxGuarded {
 		_ = unix.Mprotect(unsafe.Slice((*byte)(base), length)[int(length)-os.Getpagesize():], unix.PROT_NONE) // only an aid
 	}
-	c.track(device.Allocation{Base: base, Bytes: bytes, Kind: kind})
+	a := device.Allocation{Base: base, Bytes: bytes, Kind: kind}
+	if c.track(a); kind.OnDevice() && c.beginsUnset() {
+		kernel.Fill(a)
+	}
 	*result = base
 	return success
 }
@@ -88,10 +92,18 @@ func (c *call) allocateRows(result *unsafe.Pointer, pitch *int, width, height in
 }
 
 func (st *State) release(a device.Allocation) {
-	if st.forget(a) && a.Kind != device.Registered {
-		mapped.Add(-1)
-		_ = unix.MunmapPtr(a.Base, mappedBytes(a.Bytes)) // fails only for a range that was never mapped
+	if !st.forget(a) || a.Kind == device.Registered {
+		return
 	}
+	if st.checker != nil { // a stale pointer should lead to nothing else
+		_, _ = reserveAt(a.Base, int(mappedBytes(a.Bytes)), unix.MAP_FIXED)
+		if st.quarantine = append(st.quarantine, a); len(st.quarantine) <= kernel.FreedKept {
+			return
+		}
+		a, st.quarantine = st.quarantine[0], st.quarantine[1:]
+	}
+	mapped.Add(-1)
+	_ = unix.MunmapPtr(a.Base, mappedBytes(a.Bytes)) // fails only for a range that was never mapped
 }
 
 // startingAt finds the allocation of one of these kinds that starts at base.

@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 
+	"github.com/simrun-hpc/simrun/internal/check/kernel"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -10,30 +11,20 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-// symmetricGap is the room that the heap leaves after each allocation.
-const symmetricGap = 64
-
 // slack is how many bytes after an allocation belong to nothing else.
 func slack(a device.Allocation) int {
 	switch a.Kind {
 	case device.Registered:
 		return 0
 	case device.Symmetric:
-		return symmetricGap
+		return kernel.SymmetricGap
 	}
 	return int(mappedBytes(a.Bytes)) - a.Bytes
 }
 
-// watchAccesses has the hooks show (+1), or stop showing (-1), the accesses to an allocation that can be wrong.
+// watchAccesses has the hooks show (+1), or stop showing (-1), the accesses to an allocation.
 func (st *State) watchAccesses(a device.Allocation, delta int) {
-	if a.Kind == device.Registered {
-		return
-	}
-	start, end := uintptr(a.Base), uintptr(a.Base)+uintptr(a.Bytes)
-	if a.Kind != device.Private && (a.Kind != device.Symmetric || !st.isCUDA) {
-		start = end - 1
-	}
-	st.native.WatchAccesses(start, end+uintptr(slack(a)), delta)
+	st.native.WatchAccesses(uintptr(a.Base), uintptr(a.Base)+uintptr(a.Bytes+slack(a)), delta)
 }
 
 func (st *State) track(a device.Allocation) {
@@ -63,23 +54,23 @@ func (st *State) accessed(at job.Access) {
 	}
 }
 
-// checkAccess finds the loads and stores that hardware would fault on, or that it would let corrupt memory.
+// checkAccess finds the loads and stores that hardware would fault on, in the host and in kernels that an earlier release has built.
 func (st *State) checkAccess(at job.Access) {
 	last := shm.Address(uintptr(at.End - 1))
 	a, found := st.gpu.Before(last)
 	if !found {
 		return
 	}
-	past, kernel := 1-a.Room(last), st.kernelOn[st.rank.Thread]
-	f := &finding.Finding{Kind: finding.Misuse, Check: "device-memory"}
+	past, running := 1-a.Room(last), st.kernelOn[st.rank.Thread]
+	f := &finding.Finding{Kind: finding.Misuse, Check: kernel.BoundsCheck}
 	switch {
-	case kernel != nil && past > 0 && past <= slack(a):
-		f.Headline = fmt.Sprintf("kernel %s reaches %s past an allocation of %s", kernel.Name, finding.Count(past, "byte"), finding.Count(a.Bytes, "byte"))
+	case running != nil && past > 0 && past <= slack(a):
+		f.Headline = fmt.Sprintf("kernel %s reaches %s past an allocation of %s", running.Name, finding.Count(past, "byte"), finding.Count(a.Bytes, "byte"))
 		f.Advice = []string{"If the grid has more threads than there are elements, compare each thread's index with their number."}
-	case kernel == nil && past <= 0 && a.Kind == device.Private:
+	case running == nil && past <= 0 && a.Kind == device.Private:
 		f.Headline = st.spell("the host touches device memory from hipMalloc")
 		f.Advice = []string{st.spell("Copy it with hipMemcpy, or allocate it with hipMallocManaged or hipHostMalloc.")}
-	case kernel == nil && past <= 0 && a.Kind == device.Symmetric && st.isCUDA:
+	case running == nil && past <= 0 && a.Kind == device.Symmetric && st.isCUDA:
 		f.Headline = "the host touches NVSHMEM's symmetric heap, which is device memory"
 		f.Advice = []string{"Copy it with cudaMemcpy."}
 	default:

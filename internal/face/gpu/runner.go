@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/check/kernel"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
@@ -19,7 +20,7 @@ const ( //c:runner
 	eventPolling  // threads keep reading memory; value is the fingerprint, when watching
 	eventCall     // function, with args at address
 	eventWatch    // the thread polled detail bytes at address, and saw value
-	eventDrain    // the race checker's queue is long
+	eventDrain    // the log or the race checker's queue is long, or others may wait for what is in it
 	eventDiverged // value threads reached the barrier whose name is at address; otherThread did not
 	eventSignal   // detail is the signal
 	eventOverflow
@@ -51,6 +52,14 @@ type exchange struct { //c:runner
 	otherName                        uint64
 	early                            earlyReturn
 	stray                            strayLane
+
+	drawnWaves uint32 // 0 if they start in their own order
+	waveOrder  [device.MaxThreadsPerBlock / warpSize]uint8
+
+	unsetsShared bool
+	logged       int
+	actions      uintptr `c:"struct action *"`
+	paths        uintptr `c:"struct call_path *"`
 }
 
 // An earlyReturn is the first barrier of a launch that opened without threads that had returned.
@@ -66,11 +75,12 @@ type strayLane struct { //c:runner
 	pc           uintptr
 }
 
-const stackBytes = 256 << 10 //c:runner
+const stackBytes, warpSize = 256 << 10, 32 //c:runner
 
 const ( //c:hip_h
 	cooperativeLaunch = 1  // = SIMRUN_HIP_COOPERATIVE
 	cudaLaunch        = 2  // = SIMRUN_HIP_CUDA
+	checkedLaunch     = 4  // = SIMRUN_HIP_CHECKED
 	boundShift        = 32 // = SIMRUN_HIP_BOUND_SHIFT
 )
 
@@ -83,8 +93,11 @@ type launch struct { //c:hip_h =simrun_hip_launch
 	_           [2]uintptr
 }
 
-// cRuntime holds C's functions.
-type cRuntime struct{ open, step, close uintptr } //c:runner
+// cRuntime holds C's functions, and the named pointers of a checked launch.
+type cRuntime struct { //c:runner
+	open, step, close, sharedSlots, findModulePart, arguments uintptr
+	argumentCount                                             int
+}
 
 // A runner is the program of a HIP kernel. Its threads are fibers in C.
 type runner struct {
@@ -93,6 +106,9 @@ type runner struct {
 	c        cRuntime
 	kernel   *device.Kernel
 	exchange *exchange // the start of C's runner
+
+	check     *kernel.Launch // nil unless it is checked
+	arguments []kernel.Argument
 
 	hasWarned, hasWarnedOfMask bool
 	atGrid, gridMeetings       int // the blocks at a barrier of the grid, and how many such have opened
@@ -123,6 +139,9 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 	c.symmetricHeap.Advance()
 	r := &runner{State: c.State, launch: *(*launch)(cLaunch), c: *(*cRuntime)(table)}
 	l := &r.launch
+	if r.isChecked() {
+		r.noteArguments()
+	}
 	shape := device.Shape{Grid: dimOf(l.grid), Block: dimOf(l.block), SharedBytes: l.sharedBytes, Cooperative: l.flags&cooperativeLaunch != 0, CUDA: l.flags&cudaLaunch != 0}
 	if bound := int(l.flags >> boundShift); bound > 0 && c.gpu.Check(shape) == nil && shape.Block.Count() > bound {
 		return c.refuseLaunch(nameAt(l.kernel[0]), shape, bound)
@@ -143,10 +162,19 @@ func (c *call) submit(cLaunch, table unsafe.Pointer) status {
 	})
 }
 
-func (c *call) refuseLaunch(kernel string, shape device.Shape, bound int) status {
-	c.rank.Rename("launch of kernel "+kernel, c.PC)
+func (r *runner) isChecked() bool { return r.checker != nil && r.launch.flags&checkedLaunch != 0 }
+
+func (r *runner) waveSize() int {
+	if r.kernel.CUDA {
+		return warpSize
+	}
+	return r.gpu.WaveSize
+}
+
+func (c *call) refuseLaunch(name string, shape device.Shape, bound int) status {
+	c.rank.Rename("launch of kernel "+name, c.PC)
 	c.rank.Warn("launch-bounds", func() error {
-		return fault.New(fault.Arg, "kernel %s does not run: its blocks have %d threads, and its __launch_bounds__ allow %d", kernel, shape.Block.Count(), bound)
+		return fault.New(fault.Arg, "kernel %s does not run: its blocks have %d threads, and its __launch_bounds__ allow %d", name, shape.Block.Count(), bound)
 	})
 	if shape.CUDA {
 		return invalidValue
@@ -162,6 +190,7 @@ func (c *call) meetGrid() status {
 			Advise(c.spell("Launch it with hipLaunchCooperativeKernel.")))
 	}
 	if !b.waitsForGrid {
+		c.publish()
 		b.gridMeetings++
 		if r.atGrid++; r.atGrid == r.kernel.Grid.Count() {
 			r.atGrid, r.gridMeetings = 0, r.gridMeetings+1
@@ -173,6 +202,7 @@ func (c *call) meetGrid() status {
 			return job.Reason{Detail: fmt.Sprintf("with %d of the %d blocks", r.atGrid, r.kernel.Grid.Count())}
 		}})
 	} else {
+		c.learn()
 		c.reply(commandEffect)
 	}
 	return success
@@ -182,13 +212,23 @@ func (c *call) meetGrid() status {
 func (r *runner) Begin(k *device.Kernel) {
 	r.kernel, r.kernelOn[r.rank.Thread] = k, k
 	r.atGrid, r.gridMeetings = 0, 0
-	if r.exchange = at[exchange](uint64(bridge.CallHelper(r.c.open, uintptr(unsafe.Pointer(&r.launch))))); r.exchange == nil {
+	var checked uintptr
+	if r.isChecked() {
+		checked = 1
+	}
+	if r.exchange = at[exchange](uint64(bridge.CallHelper(r.c.open, uintptr(unsafe.Pointer(&r.launch)), checked))); r.exchange == nil {
 		r.outOfMemory()
+	}
+	if r.exchange.unsetsShared = r.isChecked() && r.beginsUnset(); r.isChecked() {
+		r.beginCheck()
 	}
 }
 
 // End releases the kernel's arguments. Built with earlier headers, that runs their destructors, which may make calls.
 func (r *runner) End() {
+	if r.check != nil {
+		r.check.End()
+	}
 	r.rank.Outside(func() { bridge.Call(r.c.close, uintptr(unsafe.Pointer(r.exchange))) })
 	delete(r.kernelOn, r.rank.Thread)
 	if r.self != nil {
@@ -220,9 +260,12 @@ func (r *runner) Run(b *device.Block) (ended bool) {
 	x.index, x.watching = [3]int{b.Index.X, b.Index.Y, b.Index.Z}, r.kernel.Watching()
 	if b.State != nil {
 		x.block, next = stateOf(b).address, commandResume
+	} else {
+		r.drawWaves()
 	}
 	for {
 		event := r.step(next)
+		r.showLog(b)
 		if x.early.arrived > 0 && !r.hasWarned {
 			r.warnOfEarlyReturn(b)
 		}
@@ -231,6 +274,9 @@ func (r *runner) Run(b *device.Block) (ended bool) {
 		}
 		switch event {
 		case eventFinished:
+			if r.check != nil {
+				r.check.Retire(b)
+			}
 			return true
 		case eventPolling:
 			b.Spin(x.thread, x.pc, x.value)
@@ -248,6 +294,15 @@ func (r *runner) Run(b *device.Block) (ended bool) {
 		default:
 			r.report(event, b)
 		}
+	}
+}
+
+func (r *runner) drawWaves() {
+	x := r.exchange
+	order := r.kernel.Draw((r.kernel.Block.Count() + r.waveSize() - 1) / r.waveSize())
+	x.drawnWaves = uint32(len(order))
+	for i, wave := range order {
+		x.waveOrder[i] = uint8(wave)
 	}
 }
 
@@ -283,7 +338,11 @@ func (r *runner) serve(b *device.Block) command {
 	defer c.reportBadPointer()
 	r.rank.Rename(c.Name, c.PC)
 	r.rank.Unyielding = true // the thread gives way to its block, and the kernel to other ranks
-	x.value = c.run(int(x.function), args)
+	if r.check == nil {
+		x.value = c.run(int(x.function), args)
+	} else {
+		r.check.Call(b, x.thread, func() { x.value = c.run(int(x.function), args) })
+	}
 	r.rank.Unyielding = false
 	return t.reply
 }
@@ -302,6 +361,9 @@ func (c *call) reportBadPointer() {
 // report ends the job for what stopped a thread.
 func (r *runner) report(event uintptr, b *device.Block) {
 	x, k := r.exchange, r.kernel
+	if r.check != nil {
+		r.check.Conclude()
+	}
 	place := device.Place{Block: b, Thread: x.thread, Call: device.Call{Name: "in kernel " + k.Name, PC: x.pc}}
 	switch event {
 	case eventDiverged:

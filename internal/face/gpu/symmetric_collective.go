@@ -49,6 +49,7 @@ func (c *call) together(find members, run func(*symmetric.Team) error) uint64 {
 		state.collectives = map[int]job.Condition{}
 	}
 	if state.collectives[t.number] == nil {
+		c.publish()
 		state.collectives[t.number] = t.runner.kernel.Delegate(c.Call, whole)
 	}
 	if over := state.collectives[t.number]; !over.Done() {
@@ -56,6 +57,7 @@ func (c *call) together(find members, run func(*symmetric.Team) error) uint64 {
 		return 0
 	}
 	delete(state.collectives, t.number)
+	c.learn()
 	return c.effect(nil)
 }
 

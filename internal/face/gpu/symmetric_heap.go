@@ -67,10 +67,14 @@ func (c *call) allocateArray(count, size int) uint64 {
 	if high != 0 {
 		return c.requireStarted()
 	}
-	return c.allocateSymmetric(int(bytes))
+	return c.allocateFilled(granule, int(bytes), symmetric.Zeroed)
 }
 
 func (c *call) allocateAligned(alignment, bytes int) uint64 {
+	return c.allocateFilled(alignment, bytes, symmetric.Contents(c.beginsUnset()))
+}
+
+func (c *call) allocateFilled(alignment, bytes int, contents symmetric.Contents) uint64 {
 	if alignment > 0 && granule%alignment == 0 {
 		alignment = granule
 	}
@@ -80,7 +84,7 @@ func (c *call) allocateAligned(alignment, bytes int) uint64 {
 	if h.pads && bytes > 0 {
 		padded = max(bytes, bytes+padding(bytes)) // which may overflow
 	}
-	base, err := c.pe().Alloc(padded, alignment, symmetric.Zeroed)
+	base, err := c.pe().Alloc(padded, alignment, contents)
 	c.check(err)
 	if base == nil {
 		return 0

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/check/memory"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
@@ -77,6 +78,8 @@ func (c *call) wait(w *watched, indices *int) uint64 {
 	} else if !w.Done() {
 		c.park(w)
 		return 0
+	} else if c.beginsUnset() && w.Elements.Count == 1 && uint32(w.Seen) == memory.Pattern && w.Comparison != symmetric.Equal {
+		c.checker.Waited(w.Elements.Base, c.rank.Site())
 	}
 	return w.which(indices)
 }

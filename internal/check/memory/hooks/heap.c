@@ -84,7 +84,12 @@ static void empty(struct block *b) {
     heap.count--;
 }
 
+/* The HIP runtime's, for what kernels allocate. */
+void simrun_hip_allocated(void *block, size_t size) __attribute__((weak));
+void simrun_hip_freeing(void *block) __attribute__((weak));
+
 static void *add(void *block, size_t size, uintptr_t caller) {
+    if (block && simrun_hip_allocated) simrun_hip_allocated(block, size);
     if (!block || !lock()) return block;
     if (make_room()) {
         struct block added = {.start = (uintptr_t)block, .size = size, .caller = caller, .level = level_of(block)};
@@ -115,6 +120,7 @@ static void report_free(struct block block, uintptr_t caller, bool resized) {
 /* It comes before the block is given back, since another thread may then get it. Returns what was known of it. */
 static struct block forget(void *block, uintptr_t caller, bool resized) {
     struct block known = {0};
+    if (block && simrun_hip_freeing) simrun_hip_freeing(block);
     if (!block || !heap.room || !lock()) return known;
     struct block *b = slot((uintptr_t)block, level_of(block));
     if (b->start == (uintptr_t)block) {

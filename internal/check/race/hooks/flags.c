@@ -12,4 +12,8 @@ EXPORT void simrun_race_flag_read(const volatile void *address, size_t size, con
     log_flag((uintptr_t)address, size, (uintptr_t)pc);
 }
 
+THREAD_LOCAL bool in_checked_kernel;
+
+EXPORT void simrun_race_divert(bool to_kernel) { in_checked_kernel = to_kernel; }
+
 EXPORT void simrun_race_drain(void) { drain(); }

@@ -17,7 +17,8 @@ EXPORT void __tsan_write_range(void *address, size_t size) { log_range(address, 
 
 #define ACCESS_HOOK(name, bytes, kind) \
     EXPORT void __tsan_##name##bytes(uintptr_t address) { \
-        if (watched(address)) log_access(address, bytes, kind, CALLER); \
+        if (in_checked_kernel) log_in_kernel(address, bytes, kind, CALLER); \
+        else if (watched(address)) log_access(address, bytes, kind, CALLER); \
     }
 
 #define ACCESS_HOOKS(bytes) \
@@ -52,7 +53,7 @@ ALIAS(__tsan_memmove, __wrap_memmove)
 ALIAS(__tsan_memset, __wrap_memset)
 
 EXPORT void __wrap_free(void *block) {
-    if (block && watched((uintptr_t)block)) log_free((uintptr_t)block, malloc_usable_size(block), CALLER);
+    if (block && !in_checked_kernel && watched((uintptr_t)block)) log_free((uintptr_t)block, malloc_usable_size(block), CALLER);
     free(block);
 }
 
@@ -64,11 +65,16 @@ static bool releases(int order) { return (order & ORDER_MASK) >= __ATOMIC_RELEAS
 static bool acquires(int order) { return (order & ORDER_MASK) != __ATOMIC_RELAXED && (order & ORDER_MASK) != __ATOMIC_RELEASE; }
 
 static void before_write(const volatile void *address, size_t size, int order) {
+    if (in_checked_kernel) return;
     if (releases(order)) release((uintptr_t)address);
     if (is_shared((uintptr_t)address)) order_ranks(EVENT_SHARED_RELEASE, address, size, releases(order));
 }
 
 static void after_read(const volatile void *address, size_t size, int order) {
+    if (in_checked_kernel) {
+        simrun_hip_after_atomic(address, size);
+        return;
+    }
     if (acquires(order)) acquire((uintptr_t)address);
     if (is_shared((uintptr_t)address)) order_ranks(EVENT_SHARED_ACQUIRE, address, size, acquires(order));
 }
@@ -76,14 +82,22 @@ static void after_read(const volatile void *address, size_t size, int order) {
 #define before(address, order) before_write(address, sizeof *address, order)
 #define after(address, order) after_read(address, sizeof *address, order)
 
-#define GIVE_WAY(address) \
-    if (simrun_hip_before_atomic) simrun_hip_before_atomic(address, sizeof *address, (const void *)CALLER)
+#define GIVE_WAY(address, does) \
+    if (simrun_hip_before_atomic) \
+    simrun_hip_before_atomic(address, sizeof *address, (does) | ((does) & ATOMIC_WRITES && releases(order) ? ATOMIC_RELEASES : 0), (const void *)CALLER)
+
+enum { SWAPS = ATOMIC_READS | ATOMIC_WRITES | ATOMIC_COMPARES };
 
 static const char fences;
 
 EXPORT void __tsan_atomic_signal_fence(void) {}
 
 EXPORT void __tsan_atomic_thread_fence(int order) {
+    if (in_checked_kernel) {
+        __atomic_thread_fence(STRONGEST);
+        simrun_hip_log_fence(releases(order));
+        return;
+    }
     if (releases(order)) release((uintptr_t)&fences);
     __atomic_thread_fence(STRONGEST);
     if (acquires(order)) acquire((uintptr_t)&fences);
@@ -92,7 +106,7 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
 
 #define UPDATE_HOOK(name, builtin, new_value, type, bits) \
     EXPORT type __tsan_atomic##bits##_##name(type *address, type value, int order) { \
-        GIVE_WAY(address); \
+        GIVE_WAY(address, ATOMIC_READS | ATOMIC_WRITES); \
         before(address, order); \
         type old = builtin(address, value, STRONGEST); \
         after(address, order); \
@@ -101,7 +115,7 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
 
 #define SWAP_HOOK(name, type, bits) \
     EXPORT bool __tsan_atomic##bits##_##name(type *address, type *expected, type value, int order) { \
-        GIVE_WAY(address); \
+        GIVE_WAY(address, SWAPS); \
         before(address, order); \
         bool swapped = __atomic_compare_exchange_n(address, expected, value, false, STRONGEST, STRONGEST); \
         after(address, order); \
@@ -110,13 +124,13 @@ EXPORT void __tsan_atomic_thread_fence(int order) {
 
 #define ATOMIC_HOOKS(type, bits) \
     EXPORT type __tsan_atomic##bits##_load(type *address, int order) { \
-        GIVE_WAY(address); \
+        GIVE_WAY(address, ATOMIC_READS); \
         type value = __atomic_load_n(address, STRONGEST); \
         after(address, order); \
         return value; \
     } \
     EXPORT void __tsan_atomic##bits##_store(type *address, type value, int order) { \
-        GIVE_WAY(address); \
+        GIVE_WAY(address, ATOMIC_WRITES); \
         before(address, order); \
         __atomic_store_n(address, value, STRONGEST); \
     } \
@@ -126,7 +140,7 @@ ATOMIC_HOOKS(uint8_t, 8)
 ATOMIC_HOOKS(uint16_t, 16)
 ATOMIC_HOOKS(uint32_t, 32)
 ATOMIC_HOOKS(uint64_t, 64)
-WIDE_HOOKS(GIVE_WAY(address), GIVE_WAY(address); before(address, order), after(address, order))
+WIDE_HOOKS(GIVE_WAY(address, ATOMIC_READS), GIVE_WAY(address, SWAPS); before(address, order), after(address, order))
 
 /* clang's form of a swap. */
 #define VALUE_SWAP_HOOK(type, bits) \

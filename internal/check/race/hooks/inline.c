@@ -12,4 +12,7 @@ EXPORT THREAD_LOCAL struct thread *simrun_race_thread = &idle;
 
 void set_self(struct thread *t) { self = t, simrun_race_thread = t ? t : &idle; }
 
-EXPORT void simrun_race_access(uintptr_t address, size_t size, unsigned kind, unsigned slot) { log_in_slot(address, size, kind, CALLER, slot); }
+EXPORT void simrun_race_access(uintptr_t address, size_t size, unsigned kind, unsigned slot) {
+    if (in_checked_kernel) log_in_kernel(address, size, kind, CALLER);
+    else log_in_slot(address, size, kind, CALLER, slot);
+}

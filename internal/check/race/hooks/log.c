@@ -146,6 +146,10 @@ void open_range(uintptr_t address, size_t size, unsigned kind, uintptr_t pc, uns
 
 void log_range(const volatile void *memory, size_t size, unsigned kind, uintptr_t pc) {
     uintptr_t start = (uintptr_t)memory;
+    if (in_checked_kernel) {
+        simrun_hip_log_bytes(start, size, kind == EVENT_STORE, pc);
+        return;
+    }
     for (uintptr_t at = start; at < start + size; at = (at | ((1 << GRANULE_BITS) - 1)) + 1) {
         if (watched(at)) {
             log_access(start, size, kind, pc);

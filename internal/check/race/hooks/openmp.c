@@ -27,6 +27,10 @@ static int find_runtime(struct dl_phdr_info *module, size_t size, void *unused) 
 }
 
 EXPORT void __tsan_func_entry(uintptr_t caller) {
+    if (in_checked_kernel) {
+        simrun_hip_enter_function(caller);
+        return;
+    }
     push_caller(caller, (uintptr_t)__builtin_frame_address(0));
     depth++;
     if (caller - runtime_start < runtime_size && nesting < MAX_NESTING) {
@@ -39,6 +43,10 @@ EXPORT void __tsan_func_entry(uintptr_t caller) {
 }
 
 EXPORT void __tsan_func_exit(void) {
+    if (in_checked_kernel) {
+        simrun_hip_leave_function();
+        return;
+    }
     if (nesting && bodies[nesting].depth == depth) {
         nesting--;
         release(KEY_FINISHED);

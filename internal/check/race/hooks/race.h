@@ -7,6 +7,7 @@
 #define _GNU_SOURCE
 #endif
 #include "layouts/race.h"
+#include "layouts/race_atomics.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define CALLER ((uintptr_t)__builtin_return_address(0))
@@ -56,6 +57,7 @@ struct shadow_stack {
 
 extern THREAD_LOCAL struct thread *self;
 extern THREAD_LOCAL struct shadow_stack shadow;
+extern THREAD_LOCAL bool in_checked_kernel; /* whose accesses go to the HIP runtime */
 extern struct rank only_rank;
 
 /* Gives what Go takes for the pc of an access. */
@@ -79,8 +81,22 @@ void *next_symbol(const char *name);
 #pragma GCC visibility pop
 
 /* The HIP runtime's, if the program has it. Both do nothing outside a kernel. */
-void simrun_hip_before_atomic(const volatile void *address, size_t size, const void *pc) __attribute__((weak));
+void simrun_hip_before_atomic(const volatile void *address, size_t size, unsigned does, const void *pc) __attribute__((weak));
 bool simrun_hip_drain(void) __attribute__((weak));
+
+/* These are only for a checked kernel. */
+#define IN_HIP __attribute__((weak))
+void simrun_hip_log_load(uintptr_t address, size_t size, uintptr_t pc) IN_HIP;
+void simrun_hip_log_store(uintptr_t address, size_t size, uintptr_t pc) IN_HIP;
+void simrun_hip_log_bytes(uintptr_t address, size_t size, bool writes, uintptr_t pc) IN_HIP;
+void simrun_hip_log_fence(bool releases) IN_HIP;
+void simrun_hip_after_atomic(const volatile void *address, size_t size) IN_HIP;
+void simrun_hip_enter_function(uintptr_t caller) IN_HIP;
+void simrun_hip_leave_function(void) IN_HIP;
+
+static inline void log_in_kernel(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
+    (kind == EVENT_STORE ? simrun_hip_log_store : simrun_hip_log_load)(address, size, pc);
+}
 
 static inline struct rank *this_rank(void) { return &only_rank; }
 

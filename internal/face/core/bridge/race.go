@@ -30,6 +30,14 @@ const ( //c:race
 	eventFlagStore
 )
 
+// What one of the compiler's atomics does, as the hooks tell the GPU's runtime.
+const ( //c:race_atomics ATOMIC_
+	Reads = 1 << iota
+	Writes
+	Compares
+	Releases
+)
+
 type raceEvent struct { //c:race event
 	kind, thread uint32
 	subject      uint64 // the pc of an access, or the key of a synchronization
@@ -82,6 +90,9 @@ func (n *Rank) instrument(checker *race.Checker) bool {
 	feed.link.drain = drain
 	return true
 }
+
+// HasHooks reports whether the program's loads and stores are being shown.
+func (n *Rank) HasHooks() bool { return n.feed != nil }
 
 // WatchAccesses has the hooks, if there are any, show (+1) or stop showing (-1) the accesses to some memory.
 func (n *Rank) WatchAccesses(start, end uintptr, delta int) {

@@ -65,6 +65,7 @@ void release_barrier(struct runner *r) {
     for (unsigned i = 0; i < count; i++) b->fibers[b->ready.fibers[i]].state = FIBER_READY;
     b->ready.count = count;
     if (count < r->threads && !r->exchange.early.arrived) note_early_return(r);
+    if (r->checked) log_meeting(r, ACT_BARRIER, 0, 0);
     b->last_votes = b->votes;
     b->at_barrier = b->votes = 0;
 }

@@ -12,11 +12,6 @@ EXPORT int simrun_hip_wave_size = 64;
 SIMRUN_HIP_LOCAL int wave_size;
 EXPORT SIMRUN_HIP_LOCAL simrun_hip_threads simrun_hip_unstarted;
 
-unsigned current_thread(void) {
-    simrun_hip_index index = simrun_hip_thread_index, size = simrun_hip_block_size;
-    return index.x + size.x * (index.y + size.y * index.z);
-}
-
 struct runner *kernel_runner(const char *function, const void *pc) {
     if (!running) misuse(function, "is called on the host, and only a kernel may call it", pc);
     return running;
@@ -24,9 +19,21 @@ struct runner *kernel_runner(const char *function, const void *pc) {
 
 static void run_next(struct runner *r, void **save_sp);
 
+/* Reports whether threads have yet to start. In a seeded run they do so a wave at a time, in the order that Go has drawn. */
+static bool has_unstarted(struct runner *r) {
+    struct block *b = r->block;
+    if (simrun_hip_unstarted.count == 0 && b->started_waves < r->exchange.drawn_waves) {
+        unsigned first = r->exchange.wave_order[b->started_waves++] * wave_size, left = r->threads - first;
+        simrun_hip_index size = r->launch.block;
+        simrun_hip_unstarted = (simrun_hip_threads){left < (unsigned)wave_size ? left : (unsigned)wave_size, {first % size.x, first / size.x % size.y, first / size.x / size.y}};
+    }
+    return simrun_hip_unstarted.count > 0;
+}
+
 static void carry_threads(void) {
     struct runner *r = running;
-    r->launch.kernel.run_threads(r->launch.kernel.closure);
+    r->log.path = 0;
+    while (has_unstarted(r)) r->launch.kernel.run_threads(r->launch.kernel.closure);
     r->current->state = FIBER_OVER;
     r->idle_rounds = 0;
     run_next(r, &r->current->sp);
@@ -63,7 +70,7 @@ static bool begin_round(struct runner *r) {
 static void run_next(struct runner *r, void **save_sp) {
     struct block *b = r->block;
     struct fiber *next;
-    if (simrun_hip_unstarted.count > 0) {
+    if (has_unstarted(r)) {
         next = &b->fibers[b->fiber_count];
         next->state = FIBER_READY;
         next->sp = new_stack(r, b->fiber_count++, carry_threads);
@@ -74,6 +81,7 @@ static void run_next(struct runner *r, void **save_sp) {
     } else if (b->next_ready < b->ready.count || begin_round(r)) {
         next = &b->fibers[b->ready.fibers[b->next_ready++]];
         simrun_hip_thread_index = next->index;
+        r->log.path = next->path;
         if (b->next_ready < b->ready.count) __builtin_prefetch(b->fibers[b->ready.fibers[b->next_ready]].sp);
     } else {
         next = NULL;
@@ -85,6 +93,8 @@ static void run_next(struct runner *r, void **save_sp) {
 
 void suspend(struct runner *r, const void *pc) {
     struct fiber *f = r->current;
+    if (r->checked) make_room(r);
+    f->path = r->log.path;
     f->index = simrun_hip_thread_index;
     f->thread = (uint16_t)current_thread();
     f->pc = pc;
@@ -115,12 +125,15 @@ void fail(struct runner *r, int event, const void *pc) {
 uint64_t step(struct runner *r, uint64_t command) {
     r->command = command;
     running = r;
+    if (r->checked) divert_hooks(true);
     if (command == COMMAND_START) {
-        simrun_hip_unstarted = (simrun_hip_threads){.count = r->threads};
+        simrun_hip_unstarted = (simrun_hip_threads){.count = r->exchange.drawn_waves ? 0 : r->threads};
+        r->log.path = 0;
         r->idle_rounds = 0;
         r->event = EVENT_NO_MEMORY;
         if (start_block(r)) run_next(r, &r->go_sp);
     } else if (command == COMMAND_RESUME) {
+        r->log.path = 0;
         r->idle_rounds = 0;
         r->event = EVENT_NO_MEMORY;
         if (resume_block(r, (struct block *)r->exchange.block)) {
@@ -131,6 +144,7 @@ uint64_t step(struct runner *r, uint64_t command) {
     } else {
         switch_stack(&r->go_sp, r->current->sp);
     }
+    if (r->checked) settle_log(r), divert_hooks(false);
     running = NULL;
     r->exchange.block = (uintptr_t)r->block;
     if (r->event == EVENT_POLLING && r->exchange.watching) r->exchange.value = fingerprint(r);

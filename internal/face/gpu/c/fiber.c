@@ -55,25 +55,22 @@ __asm__(".text\n"
 #endif
 
 /* Stack tops are staggered, or they would all fall into the same few cache sets. */
-enum { STAGGER_BYTES = 64 << 10, STAGGER_STEP = 4096 + 320, SLOT_BYTES = GUARD_BYTES + STACK_BYTES + STAGGER_BYTES };
+enum { STAGGER_BYTES = 64 << 10, STAGGER_STEP = 4096 + 320, STACK_SLOT_BYTES = GUARD_BYTES + STACK_BYTES + STAGGER_BYTES };
 
 bool reserve_stacks(struct runner *r) {
-    r->stacks = mmap(NULL, (size_t)MAX_THREADS_PER_BLOCK * SLOT_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    r->stacks_bytes = (size_t)MAX_THREADS_PER_BLOCK * STACK_SLOT_BYTES;
+    r->stacks = mmap(NULL, r->stacks_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return r->stacks != MAP_FAILED;
 }
 
 char *stack_top(const struct runner *r, unsigned fiber) {
-    return r->stacks + (size_t)(fiber + 1) * SLOT_BYTES - fiber * STAGGER_STEP % STAGGER_BYTES;
-}
-
-bool in_stacks(const struct runner *r, const volatile void *address) {
-    return (uintptr_t)address - (uintptr_t)r->stacks < (size_t)MAX_THREADS_PER_BLOCK * SLOT_BYTES;
+    return r->stacks + (size_t)(fiber + 1) * STACK_SLOT_BYTES - fiber * STAGGER_STEP % STAGGER_BYTES;
 }
 
 void *new_stack(struct runner *r, unsigned fiber, void (*entry)(void)) {
     if (fiber == r->guarded) {
-        char *usable = r->stacks + (size_t)fiber * SLOT_BYTES + GUARD_BYTES;
-        if (mprotect(usable, SLOT_BYTES - GUARD_BYTES, PROT_READ | PROT_WRITE) != 0) return NULL;
+        char *usable = r->stacks + (size_t)fiber * STACK_SLOT_BYTES + GUARD_BYTES;
+        if (mprotect(usable, STACK_SLOT_BYTES - GUARD_BYTES, PROT_READ | PROT_WRITE) != 0) return NULL;
         r->guarded++;
     }
     uintptr_t *frame = (uintptr_t *)stack_top(r, fiber) - FRAME_WORDS;

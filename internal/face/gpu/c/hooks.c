@@ -9,8 +9,17 @@ static void before_write(const volatile void *address, size_t bytes, const void 
     struct runner *r = running;
     if (r && !is_private(r, address)) r->effects++;
     if (r) step_aside(r, &r->block->polling, pc);
+    if (r && r->checked) {
+        log_strong_write(r, ACT_VOLATILE_STORE, SCOPE_SYSTEM, false, address, bytes, pc);
+        return;
+    }
     announce_write(address);
     announce_read(address, bytes, pc); /* which has its place checked */
+}
+
+static void before_read(const volatile void *address, size_t bytes, const void *pc) {
+    poll_before_read(address, bytes < 8 ? bytes : 8, pc);
+    if (checked_runner()) log_strong_read(running, ACT_VOLATILE_LOAD, SCOPE_SYSTEM, address, bytes, pc);
 }
 
 EXPORT void __tsan_init(void) {}
@@ -23,7 +32,7 @@ EXPORT void __tsan_atomic_signal_fence(void) {}
 #define ACCESS_HOOKS(bytes) \
     EXPORT void __tsan_read##bytes(void) {} \
     EXPORT void __tsan_write##bytes(void) {} \
-    EXPORT void __tsan_volatile_read##bytes(void *address) { poll_before_read(address, bytes < 8 ? bytes : 8, CALLER); } \
+    EXPORT void __tsan_volatile_read##bytes(void *address) { before_read(address, bytes, CALLER); } \
     EXPORT void __tsan_volatile_write##bytes(void *address) { before_write(address, bytes, CALLER); }
 
 ACCESS_HOOKS(1)

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-static const struct c_runtime runtime = {.open = (uintptr_t)open_runner, .step = (uintptr_t)step, .close = (uintptr_t)close_runner};
-
 static SIMRUN_HIP_LOCAL simrun_hip_launch *innermost;
 static SIMRUN_HIP_LOCAL hipError_t last_result;
 
@@ -74,7 +72,20 @@ EXPORT int simrun_hip_resident_blocks(void) {
     return limits.resident_blocks ? (int)limits.resident_blocks : 128;
 }
 
+static SIMRUN_HIP_LOCAL const simrun_hip_argument *named;
+static SIMRUN_HIP_LOCAL unsigned named_count;
+
+EXPORT void simrun_hip_check_kernel(const simrun_hip_argument *pointers, unsigned count) {
+    if (innermost) innermost->flags |= SIMRUN_HIP_CHECKED;
+    named = pointers, named_count = count;
+}
+
 EXPORT void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel, const void *pc) {
+    const struct c_runtime runtime = {
+        .open = (uintptr_t)open_runner, .step = (uintptr_t)step, .close = (uintptr_t)close_runner,
+        .shared_slots = (uintptr_t)shared_slots, .find_module_part = (uintptr_t)find_module_part,
+        .arguments = (uintptr_t)named, .argument_count = named_count,
+    };
     simrun_hip_launch *launch = innermost;
     if (!launch || launch->kernel.name) misuse(kernel->name, "is a kernel, and is called without <<<...>>>", pc);
     launch->kernel = *kernel;

@@ -36,7 +36,7 @@ void poll_before_read(const volatile void *address, size_t bytes, const void *pc
         memcpy(&value, (const void *)address, bytes);
         watch(r, address, bytes, value, pc);
     }
-    announce_read(address, bytes, pc);
+    if (!checked_runner()) announce_read(address, bytes, pc);
 }
 
 void had_effect(const void *pc) {
@@ -49,13 +49,23 @@ EXPORT void simrun_hip_sleep(void) {
 }
 
 /* Giving way also lets the other lanes catch up, which code written for lockstep counts on. */
-EXPORT void simrun_hip_fence(void) {
+static void fence(unsigned scope, const void *pc) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     struct runner *r = running;
     if (!r) return;
     /* A thread that has polled nothing may be reading plain memory, which cannot be watched. */
     if (r->exchange.watching && !current_lane(r)->watched) r->effects++;
-    yield(r, CALLER);
+    yield(r, pc);
+    if (r->checked) log_fence(r, scope);
+}
+
+EXPORT void simrun_hip_fence_block(void) { fence(SCOPE_BLOCK, CALLER); }
+EXPORT void simrun_hip_fence_device(void) { fence(SCOPE_DEVICE, CALLER); }
+EXPORT void simrun_hip_fence(void) { fence(SCOPE_SYSTEM, CALLER); }
+
+EXPORT void simrun_hip_fence_in(int order, const char *scope) {
+    (void)order;
+    fence(!*scope ? SCOPE_SYSTEM : *scope == 'a' ? SCOPE_DEVICE : strstr(scope, "workgroup") ? SCOPE_BLOCK : SCOPE_WAVE, CALLER); /* "agent" */
 }
 
 EXPORT long long simrun_hip_clock(void) {

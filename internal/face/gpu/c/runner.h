@@ -29,6 +29,7 @@ struct fiber {
     simrun_hip_index index;
     uint16_t thread;
     uint8_t state;
+    unsigned path;
     int site; /* of a barrier or wave operation: its line, or ~function for a library call */
 };
 
@@ -65,6 +66,8 @@ struct block {
     unsigned at_barrier, votes, last_votes;
     uint64_t broadcast; /* what a call made for the whole block returned */
     bool any_gathered;
+    bool communicates; /* it has fenced or polled global memory, so its atomics may be signals */
+    unsigned started_waves; /* while their order is drawn */
     struct wave waves[MAX_WAVES];
     struct lane *lanes; /* by thread; allocated when first needed */
     struct span *shared;
@@ -72,6 +75,19 @@ struct block {
     size_t shared_bytes;
     void *saved; /* stacks and shared memory, while another block has the runner */
     struct fiber fibers[];
+};
+
+struct log {
+    unsigned path, hearing; /* the running thread's callers, and the scope of its atomic */
+    uintptr_t locals, locals_bytes;
+    struct last_store {
+        uintptr_t address;
+        size_t size;
+        uint64_t before;
+        struct action *action; /* null if it is to the thread's own memory */
+        unsigned thread;
+    } last_store;
+    struct action expected;
 };
 
 struct runner {
@@ -85,7 +101,10 @@ struct runner {
     enum command command;
     unsigned idle_rounds;
     uint64_t effects; /* counts what makes a loop more than a spin: writes, and looks at the clock */
+    bool checked;
+    struct log log;
     char *stacks;
+    size_t stacks_bytes;
     unsigned guarded; /* how many stacks have been made usable */
     struct runner *next_free;
 };
@@ -100,19 +119,25 @@ extern int simrun_hip_wave_size;
 /* Of the launch that this thread runs. */
 extern INTERNAL SIMRUN_HIP_LOCAL int wave_size;
 
+static inline unsigned current_thread(void) {
+    return simrun_hip_thread_index.x + simrun_hip_block_size.x * (simrun_hip_thread_index.y + simrun_hip_block_size.y * simrun_hip_thread_index.z);
+}
+
+static inline bool in_stacks(const struct runner *r, const volatile void *address) { return (uintptr_t)address - (uintptr_t)r->stacks < r->stacks_bytes; }
+
+static inline struct runner *checked_runner(void) { return running && running->checked ? running : NULL; }
+
 /* fiber.c */
 INTERNAL void switch_stack(void **save_sp, void *sp);
 INTERNAL bool reserve_stacks(struct runner *r);
 INTERNAL char *stack_top(const struct runner *r, unsigned fiber);
 INTERNAL void *new_stack(struct runner *r, unsigned fiber, void (*entry)(void));
-INTERNAL bool in_stacks(const struct runner *r, const volatile void *address);
 
 /* block.c */
 INTERNAL uint64_t step(struct runner *r, uint64_t command);
 INTERNAL void suspend(struct runner *r, const void *pc);
 INTERNAL enum command report(struct runner *r, int event, const void *pc);
 INTERNAL __attribute__((noreturn)) void fail(struct runner *r, int event, const void *pc);
-INTERNAL unsigned current_thread(void);
 INTERNAL void step_aside(struct runner *r, struct list *list, const void *pc);
 INTERNAL struct runner *kernel_runner(const char *function, const void *pc);
 
@@ -130,7 +155,7 @@ INTERNAL bool resume_block(struct runner *r, struct block *b);
 INTERNAL void retire_block(struct runner *r);
 INTERNAL uint64_t fingerprint(const struct runner *r);
 INTERNAL bool is_private(const struct runner *r, const volatile void *address);
-INTERNAL struct runner *open_runner(const simrun_hip_launch *launch);
+INTERNAL struct runner *open_runner(const simrun_hip_launch *launch, uintptr_t checked);
 INTERNAL void close_runner(struct runner *r);
 
 /* poll.c */
@@ -138,7 +163,29 @@ INTERNAL void polled(const volatile void *address, size_t bytes, uint64_t value,
 INTERNAL void poll_before_read(const volatile void *address, size_t bytes, const void *pc);
 INTERNAL void had_effect(const void *pc);
 
+/* log.c */
+INTERNAL bool open_log(struct runner *r);
+INTERNAL void divert_hooks(bool to_kernel);
+INTERNAL void make_room(struct runner *r);
+INTERNAL void settle_log(struct runner *r);
+INTERNAL void expect_checked_access(struct runner *r, const void *address, size_t size, const void *pc);
+INTERNAL void log_strong_read(struct runner *r, unsigned act, unsigned marks, const volatile void *address, size_t size, const void *pc);
+INTERNAL void log_strong_write(struct runner *r, unsigned act, unsigned marks, bool reads, const volatile void *address, size_t size, const void *pc);
+INTERNAL void log_heard(struct runner *r, unsigned scope, const volatile void *address, size_t size);
+INTERNAL void log_fence(struct runner *r, unsigned scope);
+INTERNAL void log_meeting(struct runner *r, unsigned act, unsigned first_thread, uint64_t lanes);
+INTERNAL uintptr_t find_module_part(uintptr_t address, struct module_part *found);
+
+static inline void expect_access(const void *address, size_t size, const void *pc) {
+    if (checked_runner()) expect_checked_access(running, address, size, pc);
+}
+
+/* shared.c */
+INTERNAL uintptr_t shared_slots(void);
+INTERNAL void unset_shared(const volatile void *start, size_t bytes);
+
 /* race.c */
+INTERNAL unsigned scope_of(int hip_scope);
 INTERNAL void announce_write(const volatile void *address);
 INTERNAL void announce_read(const volatile void *address, size_t bytes, const void *pc);
 

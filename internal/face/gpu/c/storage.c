@@ -36,6 +36,7 @@ EXPORT int simrun_hip_share_always(const volatile void *(*locate)(void), size_t 
 }
 
 static bool add_shared(struct block *b, const volatile void *start, size_t bytes) {
+    if (running->exchange.unsets_shared) unset_shared(start, bytes);
     struct span *grown = realloc(b->shared, (b->shared_count + 1) * sizeof *grown);
     if (!grown) return false;
     b->shared = grown;
@@ -140,7 +141,8 @@ bool start_block(struct runner *r) {
     const int64_t *index = r->exchange.index;
     b->index = (simrun_hip_index){(unsigned)index[0], (unsigned)index[1], (unsigned)index[2]};
     b->stamp = ++last_stamp;
-    b->fiber_count = b->shared_count = 0;
+    b->fiber_count = b->shared_count = b->started_waves = 0;
+    b->communicates = false;
     b->shared_bytes = r->launch.shared_bytes;
     if (b->shared_bytes > 0 && !add_shared(b, simrun_hip_dynamic_shared, b->shared_bytes)) return false;
     for (const struct global *g = globals; g; g = g->next)
@@ -163,10 +165,10 @@ void retire_block(struct runner *r) {
     r->block = NULL;
 }
 
-struct runner *open_runner(const simrun_hip_launch *launch) {
+struct runner *open_runner(const simrun_hip_launch *launch, uintptr_t checked) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, catch_faults);
-    if (!simrun_hip_dynamic_shared && !(simrun_hip_dynamic_shared = aligned_alloc(256, SIMRUN_HIP_SHARED_BYTES))) return NULL;
+    if (!simrun_hip_dynamic_shared) simrun_hip_dynamic_shared = simrun_hip_place_shared(NULL, SIMRUN_HIP_SHARED_BYTES);
 
     pthread_mutex_lock(&free_lock);
     struct runner *r = free_runners;
@@ -179,10 +181,11 @@ struct runner *open_runner(const simrun_hip_launch *launch) {
             return NULL;
         }
     }
+    if ((r->checked = checked) && !open_log(r)) return NULL;
     r->launch = *launch;
     r->exchange.early.arrived = 0;
     r->exchange.stray.mask = 0;
-    wave_size = launch->flags & SIMRUN_HIP_CUDA ? 32 : simrun_hip_wave_size;
+    wave_size = launch->flags & SIMRUN_HIP_CUDA ? WARP_SIZE : simrun_hip_wave_size;
     r->threads = launch->block.x * launch->block.y * launch->block.z;
     simrun_hip_block_size = launch->block;
     simrun_hip_grid_size = launch->grid;

@@ -108,6 +108,13 @@ static void meet(struct block *b, struct lane *lanes, uint64_t active) {
     }
 }
 
+/* Lanes that only leave a region together have not met in the program. */
+static void log_wave(struct runner *r, unsigned first_thread, uint64_t active) {
+    const struct lane *lane = &r->block->lanes[first_thread + __builtin_ctzll(active)];
+    int site = site_of(r->block, lane);
+    if (site != INT_MAX) log_meeting(r, site < 0 || lane->source == SIMRUN_HIP_SYNC ? ACT_WAVE_SYNC : ACT_WAVE_MEET, first_thread, active);
+}
+
 void settle_waves(struct runner *r) {
     struct block *b = r->block;
     b->any_gathered = false;
@@ -116,6 +123,7 @@ void settle_waves(struct runner *r) {
         if (!wave->gathered) continue;
         struct lane *lanes = &b->lanes[w * wave_size];
         uint64_t active = next_to_meet(b, wave, lanes);
+        if (r->checked && active) log_wave(r, w * wave_size, active);
         meet(b, lanes, active);
         wave->gathered &= ~active;
         if (wave->gathered) b->any_gathered = true;

@@ -40,7 +40,7 @@ func Rewrite(source string) Result {
 	var functions []function
 	var scopes scopes
 	var globals []global
-	volatileType := false
+	volatileType, checked := false, strings.Contains(source, checkedCode)
 	for i := range f {
 		scopes.advance(f, i)
 		switch f[i].text {
@@ -57,7 +57,7 @@ func Rewrite(source string) Result {
 				f.replace(i, "__attribute__((noinline))")
 			}
 		case "__shared__":
-			f.rewriteShared(i, scopes.inFunction())
+			f.rewriteShared(i, scopes.inFunction(), checked)
 		case "<":
 			f.rewriteLaunch(i)
 		case "__launch_bounds__":
@@ -77,7 +77,7 @@ func Rewrite(source string) Result {
 	spins := volatileType && len(functions) > 0
 	for _, fn := range functions {
 		spins = spins || f.spins(fn)
-		f.rewriteBody(fn)
+		f.rewriteBody(fn, checked)
 	}
 	if strings.Contains(source, "simrun_hip_enter_region") && !strings.Contains(source, "simrun_hip_set_path") {
 		f[1].before = forFirstHeaders + f[1].before
@@ -142,7 +142,7 @@ func (f file) spins(fn function) bool {
 
 const kernelOpening = "]() mutable -> void {"
 
-func (f file) rewriteBody(fn function) {
+func (f file) rewriteBody(fn function, checked bool) {
 	if f.at(fn.body) != "{" || fn.last == fn.body {
 		return
 	}
@@ -159,20 +159,29 @@ func (f file) rewriteBody(fn function) {
 		}
 	}
 	if fn.kernel {
-		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return; ::simrun_hip::bind(__func__, [=" +
+		naming := ""
+		if checked {
+			naming = f.namePointers(fn)
+		}
+		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return;" + naming + " ::simrun_hip::bind(__func__, [=" +
 			f.referenceCaptures(fn) + kernelOpening + f[fn.body].after
 		f[fn.last].before += "}); "
 	}
 }
 
-// referenceCaptures keeps a kernel's reference parameters from being copied with the rest.
-func (f file) referenceCaptures(fn function) (captures string) {
-	open := 0
+// parameters finds the bracket that opens them.
+func (f file) parameters(fn function) (open int) {
 	for i := fn.first; i < fn.body && f[i].text != "requires"; i = f.next(i) {
 		if f[i].text == "(" && !isAttribute(f.at(i-1)) && f.at(i-1) != "noexcept" {
 			open = i
 		}
 	}
+	return open
+}
+
+// referenceCaptures keeps a kernel's reference parameters from being copied with the rest.
+func (f file) referenceCaptures(fn function) (captures string) {
+	open := f.parameters(fn)
 	for i := open + 1; i < f[open].partner; i = f.next(i) {
 		name := i + 1
 		switch {

@@ -7,7 +7,7 @@ import (
 
 // rewriteShared makes a __shared__ declaration thread-local, since one thread of the operating system
 // runs all threads of a block, and has the runtime told of its variables.
-func (f file) rewriteShared(mark int, inFunction bool) {
+func (f file) rewriteShared(mark int, inFunction, checked bool) {
 	end, found := f.find(mark, ";")
 	if !found {
 		return
@@ -30,6 +30,10 @@ func (f file) rewriteShared(mark int, inFunction bool) {
 	var names []string
 	for _, d := range f.declarators(mark, end) {
 		name := f[d.name].text
+		if checked && !dynamic {
+			f.replace(d.name, "(&"+name+")")
+			f[d.end].before += ` = ::simrun_hip::CheckedShared{"` + name + `"}`
+		}
 		switch {
 		case dynamic:
 			f.replace(d.name, "(&"+name+")")

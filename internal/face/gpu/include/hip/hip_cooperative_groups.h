@@ -24,8 +24,9 @@ struct WideTiles {
 
     void meet(unsigned size, unsigned thread) {
         Barrier &barrier = barriers[(1024 + thread) / size];
-        const unsigned round = barrier.round;
-        if (++barrier.arrived == size) barrier = {0, round + 1};
+        __threadfence_block();
+        const unsigned round = atomicAdd(&barrier.round, 0);
+        if (atomicInc(&barrier.arrived, size - 1) == size - 1) atomicAdd(&barrier.round, 1);
         while (atomicAdd(&barrier.round, 0) == round) {}
     }
 };
@@ -55,7 +56,7 @@ public:
     }
 
     __attribute__((always_inline)) void sync(SIMRUN_LINE) const {
-        if (scope_ == LANES) simrun_hip_wave(lanes_, 0, 0, line);
+        if (scope_ == LANES) simrun_hip_wave(lanes_, 0, SIMRUN_HIP_SYNC, line);
         else if (scope_ == BLOCK) __syncthreads(line);
         else if (scope_ == WAVES) simrun_hip::WideTiles::of_block().meet(lanes_, flat(threadIdx, blockDim));
         else simrun_hip_grid_barrier();

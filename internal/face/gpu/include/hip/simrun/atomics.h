@@ -4,12 +4,12 @@
 
 #define SIMRUN_ATOMIC(name, op, T, kind) \
     T name(T *address, T value) __asm__("simrun_hip_" #op "_" #kind); \
-    T name##_system(T *address, T value) __asm__("simrun_hip_" #op "_" #kind); \
-    T name##_block(T *address, T value) __asm__("simrun_hip_" #op "_" #kind);
+    T name##_system(T *address, T value) __asm__("simrun_hip_" #op "_" #kind "_system"); \
+    T name##_block(T *address, T value) __asm__("simrun_hip_" #op "_" #kind "_block");
 
-// The order and the scope are passed and ignored: every atomic here is sequentially consistent.
+// Every atomic here is sequentially consistent. Only -race looks at the order and the scope.
 #define SIMRUN_SCOPED(name, op, T, kind) \
-    SIMRUN_IN_HIP(T name(volatile T *address, T value, int order, int scope) __asm__("simrun_hip_" #op "_" #kind);)
+    SIMRUN_IN_HIP(T name(volatile T *address, T value, int order, int scope) __asm__("simrun_hip_" #op "_" #kind "_in");)
 
 #ifdef SIMRUN_CUDA
 #define SIMRUN_IN_HIP(...)
@@ -24,8 +24,8 @@
     SIMRUN_ATOMIC(atomicMax, max, T, kind) \
     SIMRUN_ATOMIC(atomicExch, exchange, T, kind) \
     T atomicCAS(T *address, T expected, T value) __asm__("simrun_hip_cas_" #kind); \
-    T atomicCAS_system(T *address, T expected, T value) __asm__("simrun_hip_cas_" #kind); \
-    T atomicCAS_block(T *address, T expected, T value) __asm__("simrun_hip_cas_" #kind); \
+    T atomicCAS_system(T *address, T expected, T value) __asm__("simrun_hip_cas_" #kind "_system"); \
+    T atomicCAS_block(T *address, T expected, T value) __asm__("simrun_hip_cas_" #kind "_block"); \
     SIMRUN_SCOPED(__hip_atomic_fetch_add, add, T, kind) \
     SIMRUN_SCOPED(__hip_atomic_fetch_sub, sub, T, kind) \
     SIMRUN_SCOPED(__hip_atomic_fetch_min, min, T, kind) \
@@ -33,11 +33,11 @@
     SIMRUN_SCOPED(__hip_atomic_exchange, exchange, T, kind) \
     SIMRUN_SCOPED(__hip_atomic_store, exchange, T, kind) \
     SIMRUN_IN_HIP( \
-    T __hip_atomic_load(const volatile T *address, int order, int scope) __asm__("simrun_hip_load_" #kind); \
+    T __hip_atomic_load(const volatile T *address, int order, int scope) __asm__("simrun_hip_load_" #kind "_in"); \
     bool __hip_atomic_compare_exchange_strong(volatile T *address, T *expected, T value, int success, int failure, \
-                                              int scope) __asm__("simrun_hip_try_" #kind); \
+                                              int scope) __asm__("simrun_hip_try_" #kind "_in"); \
     bool __hip_atomic_compare_exchange_weak(volatile T *address, T *expected, T value, int success, int failure, \
-                                            int scope) __asm__("simrun_hip_try_" #kind);)
+                                            int scope) __asm__("simrun_hip_try_" #kind "_in");)
 
 #define SIMRUN_INTEGER_ATOMICS(T, kind) \
     SIMRUN_NUMBER_ATOMICS(T, kind) \

@@ -25,7 +25,7 @@ typedef struct simrun_hip_kernel {
     void (*release)(void *closure);
 } simrun_hip_kernel;
 
-enum { SIMRUN_HIP_COOPERATIVE = 1, SIMRUN_HIP_CUDA = 2, SIMRUN_HIP_BOUND_SHIFT = 32 };
+enum { SIMRUN_HIP_COOPERATIVE = 1, SIMRUN_HIP_CUDA = 2, SIMRUN_HIP_CHECKED = 4, SIMRUN_HIP_BOUND_SHIFT = 32 };
 
 #ifdef SIMRUN_CUDA
 #define SIMRUN_HIP_DIALECT SIMRUN_HIP_CUDA
@@ -50,6 +50,19 @@ void simrun_hip_end_launch(simrun_hip_launch *launch, int unwinding);
 
 /* Every kernel starts with this, and returns if the answer is not 0. */
 int simrun_hip_state_bound(unsigned threads);
+
+/* One that was built with -race then names the pointers that it was passed. */
+typedef struct simrun_hip_argument {
+    const char *name;
+    const volatile void *pointer;
+} simrun_hip_argument;
+
+void simrun_hip_check_kernel(const simrun_hip_argument *pointers, unsigned count);
+void *simrun_hip_place_shared(const char *name, size_t bytes);
+
+/* The scope of the next of the compiler's atomics or fences, by HIP's numbers. */
+enum { SIMRUN_HIP_WAVE_SCOPE = 2, SIMRUN_HIP_SYSTEM_SCOPE = 5 };
+void simrun_hip_scope_next(int scope);
 
 /* A void pointer has lost a kernel's parameters, so they are told as the pointer is made. */
 typedef void (*simrun_hip_caller)(const void *kernel, void **args);
@@ -80,7 +93,7 @@ typedef struct simrun_hip_wave_result {
     uint64_t same;   /* the lanes whose value is this lane's, under SIMRUN_HIP_MATCH */
 } simrun_hip_wave_result;
 
-enum { SIMRUN_HIP_MATCH = -1 };
+enum { SIMRUN_HIP_MATCH = -1, SIMRUN_HIP_SYNC = -2 }; /* in place of a lane; the second also orders memory */
 
 /* With a mask of 0, the lanes that reach the same line by the same path meet. */
 simrun_hip_wave_result simrun_hip_wave(uint64_t mask, uint64_t value, int source_lane, int line);

@@ -12,6 +12,18 @@
 struct simrun_hip_whole_device_code; // for the driver to find
 #endif
 
+#ifdef SIMRUN_RACE
+struct simrun_hip_checked_code; // likewise
+
+// The hooks that the assembler would put in line know nothing of kernels.
+__asm__(".ifdef .Lfilter\n.purgem call\n.endif");
+
+// Only run_threads may change a thread's index. To all else it is a constant, whose loads need no hook.
+extern SIMRUN_HIP_LOCAL uint3 simrun_hip_own_index __asm__("simrun_hip_thread_index");
+#else
+#define simrun_hip_own_index threadIdx
+#endif
+
 namespace simrun_hip {
 
 #ifdef __cpp_lib_uncaught_exceptions
@@ -64,11 +76,11 @@ template <class Body> __attribute__((no_sanitize_thread)) void run_threads(void 
     while (unstarted.count > 0) {
         unstarted.count--;
         volatile simrun_hip_index &next = unstarted.first; // a wide load of these narrow stores would stall
-        threadIdx.x = next.x;
-        threadIdx.y = next.y;
-        threadIdx.z = next.z;
-        next.x = threadIdx.x + 1;
-        if (threadIdx.x + 1 == blockDim.x) start_next_row(unstarted.first);
+        simrun_hip_own_index.x = next.x;
+        simrun_hip_own_index.y = next.y;
+        simrun_hip_own_index.z = next.z;
+        next.x = simrun_hip_own_index.x + 1;
+        if (simrun_hip_own_index.x + 1 == blockDim.x) start_next_row(unstarted.first);
         run_thread(*static_cast<Body *>(closure), std::integral_constant<bool, __has_trivial_copy(Body) && __has_trivial_destructor(Body)>());
     }
 }
@@ -81,7 +93,7 @@ template <class Body> [[gnu::noinline]] void bind(const char *name, Body body) {
 }
 
 // Tells the runtime, once a block, which thread-local bytes to save when that block is set aside.
-template <class... Variables> inline void share(uint64_t &stamp, Variables &...variables) {
+template <class... Variables> __attribute__((no_sanitize_thread)) inline void share(uint64_t &stamp, Variables &...variables) {
     if (__builtin_expect(stamp == simrun_hip_block_stamp, 1)) return;
     stamp = simrun_hip_block_stamp;
     int each[] = {(simrun_hip_share(__builtin_addressof(variables), sizeof variables), 0)...};
@@ -90,6 +102,12 @@ template <class... Variables> inline void share(uint64_t &stamp, Variables &...v
 
 struct DynamicShared {
     template <class Array> operator Array &() const { return *static_cast<Array *>(simrun_hip_dynamic_shared); }
+};
+
+// Under -race a __shared__ variable is a reference to one of these.
+struct CheckedShared {
+    const char *name;
+    template <class Variable> operator Variable &() const { return *static_cast<Variable *>(simrun_hip_place_shared(name, sizeof(Variable))); }
 };
 
 // A branch or an iteration, after which the lanes of a wave join again.

@@ -167,15 +167,14 @@ inline hipError_t hipCreateTextureObject(hipTextureObject_t *texture, const hipR
     const int bits = memory.desc.x;
     if (bits != 32 && (memory.desc.f == hipChannelFormatKindFloat || (bits != 8 && bits != 16))) return simrun_hip_set_error(hipErrorNotSupported);
     if (resource->resType == hipResourceTypeLinear) memory.width = resource->res.linear.sizeInBytes / simrun_hip::bytes_of(memory.desc), memory.height = 1;
-    *texture = (hipTextureObject_t) new simrun_hip::Texture{memory, *how};
-    return hipSuccess;
-}
-
-inline hipError_t hipDestroyTextureObject(hipTextureObject_t texture) {
-    hipError_t result = hipDeviceSynchronize(); // a kernel may still read it
-    delete (simrun_hip::Texture *)texture;
+    simrun_hip::Texture *made = nullptr;
+    hipError_t result = hipMallocManaged((void **)&made, sizeof *made, hipMemAttachGlobal);
+    if (result == hipSuccess) *made = {memory, *how};
+    *texture = (hipTextureObject_t)made;
     return result;
 }
+
+inline hipError_t hipDestroyTextureObject(hipTextureObject_t texture) { return hipFree((void *)texture); }
 
 template <class T> T tex1Dfetch(hipTextureObject_t texture, int x) {
     const auto &t = *(simrun_hip::Texture *)texture;

@@ -2,10 +2,16 @@
 #ifndef SIMRUN_HIP_THREADS_H
 #define SIMRUN_HIP_THREADS_H
 
-extern SIMRUN_HIP_LOCAL uint3 threadIdx __asm__("simrun_hip_thread_index");
-extern SIMRUN_HIP_LOCAL uint3 blockIdx __asm__("simrun_hip_block_index");
-extern SIMRUN_HIP_LOCAL uint3 blockDim __asm__("simrun_hip_block_size");
-extern SIMRUN_HIP_LOCAL uint3 gridDim __asm__("simrun_hip_grid_size");
+#ifdef SIMRUN_RACE // where a kernel's body is never inlined into the loop over its threads
+#define SIMRUN_FIXED const
+#else
+#define SIMRUN_FIXED
+#endif
+
+extern SIMRUN_HIP_LOCAL SIMRUN_FIXED uint3 threadIdx __asm__("simrun_hip_thread_index");
+extern SIMRUN_HIP_LOCAL SIMRUN_FIXED uint3 blockIdx __asm__("simrun_hip_block_index");
+extern SIMRUN_HIP_LOCAL SIMRUN_FIXED uint3 blockDim __asm__("simrun_hip_block_size");
+extern SIMRUN_HIP_LOCAL SIMRUN_FIXED uint3 gridDim __asm__("simrun_hip_grid_size");
 
 #ifdef SIMRUN_CUDA
 constexpr int warpSize = 32;
@@ -14,7 +20,7 @@ typedef unsigned simrun_hip_mask;
 typedef unsigned long long simrun_hip_mask;
 
 // Not a constant, since -wave-size chooses it when the program starts.
-extern int warpSize __asm__("simrun_hip_wave_size");
+extern SIMRUN_FIXED int warpSize __asm__("simrun_hip_wave_size");
 
 #define hipThreadIdx_x (threadIdx.x)
 #define hipThreadIdx_y (threadIdx.y)
@@ -38,8 +44,8 @@ int __syncthreads_count(int predicate, SIMRUN_LINE) __asm__("simrun_hip_barrier_
 int __syncthreads_and(int predicate, SIMRUN_LINE) __asm__("simrun_hip_barrier_and");
 int __syncthreads_or(int predicate, SIMRUN_LINE) __asm__("simrun_hip_barrier_or");
 
-void __threadfence_block() __asm__("simrun_hip_fence");
-void __threadfence() __asm__("simrun_hip_fence");
+void __threadfence_block() __asm__("simrun_hip_fence_block");
+void __threadfence() __asm__("simrun_hip_fence_device");
 void __threadfence_system() __asm__("simrun_hip_fence");
 
 #ifdef SIMRUN_CUDA
@@ -48,7 +54,7 @@ __attribute__((always_inline, noreturn)) inline void __trap() { __builtin_trap()
 #define __builtin_assume(condition) ((void)0)
 #else
 void __builtin_amdgcn_s_barrier(SIMRUN_LINE) __asm__("simrun_hip_barrier");
-void __builtin_amdgcn_fence(int order, const char *scope) __asm__("simrun_hip_fence");
+void __builtin_amdgcn_fence(int order, const char *scope) __asm__("simrun_hip_fence_in");
 void __builtin_amdgcn_s_sleep(int cycles) __asm__("simrun_hip_sleep");
 long long wall_clock64() __asm__("simrun_hip_clock");
 unsigned __lane_id() __asm__("simrun_hip_lane");
@@ -112,7 +118,7 @@ inline simrun_hip_mask __ballot_sync(simrun_hip_mask mask, int predicate, SIMRUN
 inline int __any_sync(simrun_hip_mask mask, int predicate, SIMRUN_LINE) { return __ballot_sync(mask, predicate, line) != 0; }
 inline int __all_sync(simrun_hip_mask mask, int predicate, SIMRUN_LINE) { return __ballot_sync(mask, !predicate, line) == 0; }
 inline simrun_hip_mask __activemask(SIMRUN_LINE) { return __ballot_sync(0, 1, line); }
-inline void __syncwarp(simrun_hip_mask mask = ~simrun_hip_mask(0), SIMRUN_LINE) { simrun_hip_wave(mask, 0, 0, line); }
+inline void __syncwarp(simrun_hip_mask mask = ~simrun_hip_mask(0), SIMRUN_LINE) { simrun_hip_wave(mask, 0, SIMRUN_HIP_SYNC, line); }
 
 template <class T> simrun_hip_mask __match_any_sync(simrun_hip_mask mask, T value, SIMRUN_LINE) {
     return simrun_hip::match(mask, value, line).same;
@@ -157,7 +163,7 @@ inline unsigned long long __ballot(int predicate, SIMRUN_LINE) { return __ballot
 inline unsigned long long __ballot64(int predicate, SIMRUN_LINE) { return __ballot_sync(0, predicate, line); }
 inline int __any(int predicate, SIMRUN_LINE) { return __any_sync(0, predicate, line); }
 inline int __all(int predicate, SIMRUN_LINE) { return __all_sync(0, predicate, line); }
-inline void __builtin_amdgcn_wave_barrier(SIMRUN_LINE) { simrun_hip_wave(0, 0, 0, line); }
+inline void __builtin_amdgcn_wave_barrier(SIMRUN_LINE) { simrun_hip_wave(0, 0, SIMRUN_HIP_SYNC, line); }
 
 inline int __builtin_amdgcn_readfirstlane(int value, SIMRUN_LINE) {
     return simrun_hip::shuffle(0, value, __builtin_ctzll(__activemask(line)), line);
@@ -175,4 +181,5 @@ inline uint64_t __lanemask_gt() { return (~uint64_t(0) >> (64 - warpSize)) & ~(_
 #endif
 
 #undef SIMRUN_LINE
+#undef SIMRUN_FIXED
 #endif

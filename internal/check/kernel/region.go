@@ -1,0 +1,217 @@
+package kernel
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/simrun-hpc/simrun/internal/check/race"
+	"github.com/simrun-hpc/simrun/internal/engine/device"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
+)
+
+// Memory is a variable, or some bytes that kernels may use as they like.
+type Memory struct {
+	Start, Size uintptr
+	Name        string // empty if it is not to be checked
+}
+
+func (m Memory) end() uintptr { return m.Start + m.Size }
+
+func (m Memory) holds(address uintptr) bool { return address-m.Start < m.Size }
+
+type regionKind uint8
+
+const (
+	allocated  regionKind = iota // by the runtime
+	fromKernel                   // by malloc or new
+	static
+	shared
+	unchecked
+)
+
+// A region is memory that kernels can reach.
+type region struct {
+	Memory
+	kind       regionKind
+	allocation device.Allocation
+	freedBy    job.Site
+	shadow     *shadow   // nil for a shared variable,
+	spare      []*shadow // which has one in each block
+}
+
+func (r *region) isShared() bool { return r != nil && r.kind == shared }
+
+func (r *region) isOpenToHost() bool {
+	return r != nil && r.kind == allocated && r.allocation.Kind != device.Private
+}
+
+// FreedKept is how many freed allocations are remembered. A face should not use their addresses again meanwhile.
+const FreedKept = 256
+
+type regions struct {
+	sorted []*region // by address
+	freed  []*region // the latest
+}
+
+// regionsFrom is the index of the first that ends beyond an address.
+func (c *regions) regionsFrom(address uintptr) int {
+	return sort.Search(len(c.sorted), func(i int) bool { return c.sorted[i].end() > address })
+}
+
+func (c *regions) regionAt(address uintptr) *region {
+	if i := c.regionsFrom(address); i < len(c.sorted) && c.sorted[i].Start <= address {
+		return c.sorted[i]
+	}
+	return nil
+}
+
+// insert replaces the regions that the new one overlaps.
+func (c *Checker) insert(r *region) {
+	if r.kind != unchecked {
+		r.shadow = newShadow(r.Size)
+	}
+	first := c.regionsFrom(r.Start)
+	last := first
+	for last < len(c.sorted) && c.sorted[last].Start < r.end() {
+		last++
+	}
+	c.sorted = slices.Replace(c.sorted, first, last, r)
+	c.epoch++
+}
+
+func (c *Checker) remove(r *region) {
+	i := c.regionsFrom(r.Start)
+	c.sorted, r.shadow = slices.Delete(c.sorted, i, i+1), nil
+	c.epoch++
+}
+
+func (c *Checker) tracked(a device.Allocation) {
+	r := &region{Memory: Memory{Start: uintptr(a.Base), Size: uintptr(a.Bytes)}, allocation: a}
+	c.insert(r)
+	c.freed = slices.DeleteFunc(c.freed, func(gone *region) bool { return gone.Start < r.end() && r.Start < gone.end() })
+}
+
+func (c *Checker) forgotten(a device.Allocation) {
+	r := c.regionAt(uintptr(a.Base))
+	if r == nil {
+		return
+	}
+	r.freedBy = c.rank.Site()
+	if a.Kind == device.Private { // a free in a stream's order has waited for no other stream
+		c.giveUp(r)
+	}
+	if c.remove(r); a.Kind != device.Registered {
+		c.freed = append(c.freed[max(len(c.freed)+1-FreedKept, 0):], r)
+	}
+}
+
+// giveUp is a store over the pages that have been used.
+func (c *Checker) giveUp(r *region) {
+	for i, p := range r.shadow.pages {
+		if start := r.Start + uintptr(i)*pageSize; p != nil {
+			c.touch(byCall, r.freedBy, start, start+p.length, true)
+		}
+	}
+}
+
+// find gives the region that holds an address, or the shared variable that it is near, and the block's shadow of it.
+func (l *Launch) find(b *block, address uintptr) (*region, *shadow) {
+	if r := l.regionAt(address); r != nil {
+		return r, r.shadow
+	}
+	i := slices.IndexFunc(l.variables, func(r *region) bool { return r.holds(address) })
+	if i < 0 {
+		variable, found := l.SharedAt(address)
+		if !found {
+			return nil, nil
+		}
+		if !variable.holds(address) {
+			return &region{Memory: variable, kind: shared}, nil
+		}
+		i, l.variables = len(l.variables), append(l.variables, &region{Memory: variable, kind: shared})
+	}
+	if i >= len(b.shadows) {
+		b.shadows = append(b.shadows, make([]*shadow, len(l.variables)-len(b.shadows))...)
+	}
+	r := l.variables[i]
+	if last := len(r.spare) - 1; b.shadows[i] == nil && last >= 0 {
+		b.shadows[i], r.spare = r.spare[last], r.spare[:last]
+		b.shadows[i].wipe(l.first)
+	} else if b.shadows[i] == nil {
+		b.shadows[i] = newShadow(r.Size)
+	}
+	return r, b.shadows[i]
+}
+
+func (l *Launch) releaseShared(b *block) {
+	for i, in := range b.shadows {
+		if in != nil {
+			l.variables[i].spare = append(l.variables[i].spare, in)
+		}
+	}
+	b.shadows = nil
+}
+
+// resolve readies a site for the memory that it now touches, and reports whether a kernel may touch that.
+func (l *Launch) resolve(b *block, s *site, a *Action) bool {
+	if s.epoch == l.epoch && s.excused {
+		return false
+	}
+	r, in := l.find(b, a.Address)
+	if r == nil {
+		r, in = l.identify(a.Address)
+	}
+	if r == nil || !r.holds(a.Address) || r.kind != unchecked && !r.holds(a.Address+uintptr(a.Size)-1) {
+		l.reportStray(b, s, a, r)
+		return false
+	}
+	if s.epoch != l.epoch {
+		s.stamp = 0
+	}
+	if in != nil && s.stamp == 0 {
+		s.stamp = l.newStamp(context{site: s, block: b})
+	}
+	s.epoch, s.start, s.size, s.region, s.shadow = l.epoch, r.Start, r.Size, r, in
+	s.forwards = !s.act.isStrong() && !r.isShared() && l.races.Minds(race.Range{Start: uint64(r.Start), End: uint64(r.end())})
+	return true
+}
+
+// identify is for an address in no known region.
+func (l *Launch) identify(address uintptr) (*region, *shadow) {
+	if peer, found := l.races.MappingAt(uint64(address)); found {
+		return &region{Memory: Memory{Start: uintptr(peer.Start), Size: uintptr(peer.End - peer.Start)}, kind: unchecked}, nil
+	}
+	if l.freedAt(address) != nil || l.isJustPast(address) {
+		return nil, nil
+	}
+	m, reachable := l.program.Identify(address)
+	if !reachable {
+		return nil, nil
+	}
+	r := &region{Memory: m, kind: static}
+	if m.Name == "" {
+		r.kind = unchecked
+	}
+	if i := l.regionsFrom(m.Start); i < len(l.sorted) && l.sorted[i].Start < m.end() { // part of it has been registered
+		return &region{Memory: Memory{Start: address, Size: 1}, kind: unchecked}, nil
+	}
+	l.insert(r)
+	return r, r.shadow
+}
+
+func (c *regions) freedAt(address uintptr) *region {
+	for _, r := range c.freed {
+		if r.holds(address) {
+			return r
+		}
+	}
+	return nil
+}
+
+// SymmetricGap is the room that the symmetric heap leaves after each allocation.
+const SymmetricGap = 64
+
+func (c *regions) isJustPast(address uintptr) bool {
+	i := c.regionsFrom(address) - 1
+	return i >= 0 && c.sorted[i].allocation.Kind == device.Symmetric && address-c.sorted[i].end() < SymmetricGap
+}
