@@ -3,6 +3,7 @@ package pe
 import (
 	"time"
 
+	"github.com/simrun-hpc/simrun/internal/check/kernel"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
@@ -20,8 +21,14 @@ import (
 // Work runs apart from the host, so its results are there only after a Synchronize. A rank ends once
 // its streams have finished.
 type GPU struct {
-	pe     *PE
-	device *device.Device
+	pe *PE
+	*rankGPU
+}
+
+// rankGPU is what the PEs of a rank share.
+type rankGPU struct {
+	device  *device.Device
+	checker *kernel.Checker // nil unless the job looks for races
 }
 
 // deviceKey finds a rank's device, which all its PEs share.
@@ -36,12 +43,12 @@ func (p *PE) GPU() *GPU {
 	}
 	slot := r.Local(deviceKey{})
 	if *slot == nil {
-		d, err := device.New(r.Rank, func(act func()) { r.Go(act) })
+		d, err := device.New(r.Rank, r.GoInTurn)
 		r.Check(err)
-		*slot = d
+		*slot = &rankGPU{d, kernel.Listen(r.Rank, d, goProgram{})}
 	}
 	if p.gpu == nil {
-		p.gpu = &GPU{p, (*slot).(*device.Device)}
+		p.gpu = &GPU{p, (*slot).(*rankGPU)}
 	}
 	return p.gpu
 }

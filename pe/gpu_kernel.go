@@ -32,7 +32,13 @@ func (s *Stream) Launch(grid, block Dim, kernel func(t *Thread)) {
 		r.Fail(fault.New(fault.Arg, "the kernel is nil"))
 	}
 	name := path.Base(runtime.FuncForPC(reflect.ValueOf(kernel).Pointer()).Name())
-	program := &device.Go{Body: func(t *device.Thread) { kernel(&Thread{pe: s.pe, thread: t}) }}
+	var checked *checkedKernel
+	threads := &device.Go{Body: func(t *device.Thread) { kernel(&Thread{pe: s.pe, thread: t, checked: checked}) }}
+	var program device.Program = threads
+	if checker := s.pe.gpu.checker; checker != nil {
+		checked = &checkedKernel{Go: threads, rank: r, checker: checker}
+		program = checked
+	}
 	if err := s.stream.Launch(s.pe.currentCall(), name, device.Shape{Grid: grid.size(), Block: block.size()}, program); err != nil {
 		r.Fail(fault.New(fault.Arg, "%v", err))
 	}
@@ -44,6 +50,10 @@ type Thread struct {
 	pe     *PE
 	thread *device.Thread
 	calls  int
+
+	checked  *checkedKernel // nil unless the job looks for races
+	barriers int
+	polling  bool
 }
 
 // Index is the thread's place in its block.
@@ -69,16 +79,20 @@ func (t *Thread) Barrier() {
 	var pc [1]uintptr
 	runtime.Callers(2, pc[:])
 	t.thread.Barrier(device.Call{Name: "pe.Thread.Barrier", PC: pc[0]})
+	t.passedBarrier()
 }
 
 // Until waits until done holds, while other threads and blocks run. done is called again and again, and
 // must only read memory: with sync/atomic, if the host or another stream writes it.
 func (t *Thread) Until(done func() bool) {
+	t.polling = true
 	for !done() {
 		t.thread.Park(device.Call{Name: "pe.Thread.Until", PC: goface.UserPC()}, job.Until{
 			Holds: done, Reason: func() job.Reason { return job.Reason{} },
 		})
 	}
+	t.polling = false
+	t.waitedUnseen()
 }
 
 // Fence is [PE.Fence] in a kernel.
@@ -100,7 +114,11 @@ func (t *Thread) Quiet() {
 func BlockShared[T any](t *Thread, count int) []T {
 	size := max(int(unsafe.Sizeof(*new(T))), 1)
 	bytes := max(min(count, math.MaxInt32), -1) * size
-	value, err := t.thread.Shared(bytes, func() any { return make([]T, count) })
+	value, err := t.thread.Shared(bytes, func(number int) any {
+		made := make([]T, count)
+		t.shared(number, unsafe.Pointer(unsafe.SliceData(made)), count*int(unsafe.Sizeof(*new(T))))
+		return made
+	})
 	if err != nil {
 		t.fail("pe.BlockShared", fault.New(fault.Count, "%v", err))
 	}
@@ -111,13 +129,18 @@ func BlockShared[T any](t *Thread, count int) []T {
 	return shared
 }
 
-func (t *Thread) enter(name string) *backend.Context { return t.pe.enter(name) }
+func (t *Thread) enter(name string) *backend.Context {
+	c := t.pe.enter(name)
+	t.beginCheckedCall()
+	return c
+}
 
 // callsPerTurn lets a thread loop over a test or an atomic until another thread acts.
 const callsPerTurn = 64
 
 func (t *Thread) leave() {
 	r := t.pe.rank
+	t.endCheckedCall()
 	r.Leave()
 	if t.calls++; t.calls%callsPerTurn == 0 && r.Job.Failure() == nil {
 		t.thread.Yield(device.Call{PC: goface.UserPC()})
@@ -140,6 +163,8 @@ func (t *Thread) wait(w *symmetric.Watch) {
 	t.check(t.pe.engine.Prepare(w))
 	for !w.Done() {
 		call := t.pe.currentCall()
+		t.endCheckedCall()
 		t.pe.rank.Outside(func() { t.thread.Park(call, w) })
+		t.beginCheckedCall()
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/goface"
 )
@@ -110,5 +112,16 @@ func enqueueCopy[T any](s *Stream, dest, source DeviceSlice[T]) {
 	r.Check(dest.memory.usableBy(r))
 	r.Check(source.memory.usableBy(r))
 	first(s.pe, dest.data, len(source.data), "destination")
-	s.stream.Enqueue(s.pe.currentCall(), func() { r.Outside(func() { copy(dest.data, source.data) }) })
+	s.stream.Enqueue(s.pe.currentCall(), func() {
+		announceCopy(r, source.data, false)
+		announceCopy(r, dest.data[:len(source.data)], true)
+		r.Outside(func() { copy(dest.data, source.data) })
+	})
+}
+
+func announceCopy[T any](r *goface.Rank, data []T, write bool) {
+	if r.On.Used.Heard() && len(data) > 0 {
+		bytes := unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), uintptr(len(data))*unsafe.Sizeof(data[0]))
+		r.On.Used(job.Use{Site: r.Site(), Buffer: datatype.Bytes(bytes), Write: write})
+	}
 }

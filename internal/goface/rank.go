@@ -81,12 +81,19 @@ func (r *Rank) Local(key any) *any {
 }
 
 // Go runs f as a further goroutine of the rank. It is called inside a call, and wait outside one.
-func (r *Rank) Go(f func()) (wait func()) {
+func (r *Rank) Go(f func()) (wait func()) { return r.start(f, r.Background) }
+
+// GoInTurn is Go for a GPU's stream.
+func (r *Rank) GoInTurn(f func()) {
+	r.start(f, func(life func()) { r.Background(r.InTurn(life)) })
+}
+
+func (r *Rank) start(f func(), run func(life func())) (wait func()) {
 	r.Endpoint.AllowThreads()
 	r.AddActors(1)
 	r.goroutines++
 	done := false
-	r.Background(func() {
+	run(func() {
 		r.supervised(f)
 		defer r.QuickCall("").Leave()
 		done = true

@@ -46,7 +46,7 @@ type Marks uint8
 const ( //c:runner MARK_
 	scopeBits Marks = 3
 	unset     Marks = 4  // it has loaded or stored the pattern of unset memory
-	silent    Marks = 8  // a store has left the value as it was
+	Silent    Marks = 8  // a store has left the value as it was
 	compares  Marks = 16 // an atomic for which a plain load commonly looks ahead: a swap, a minimum, a maximum, an and or an or
 	overheard Marks = 32 // a strong access that may synchronize with other streams or the host; a write is shown before it is made
 )

@@ -13,7 +13,7 @@ const BoundsCheck = "device-memory"
 // reportStray takes an access that is not all within a region. That in which it begins, or a shared variable near it, may be known.
 func (l *Launch) reportStray(b *block, s *site, a *Action, r *region) {
 	j, by, size := l.rank.Job, party{s, b, int(a.Thread)}, uintptr(a.Size)
-	if s.excused || j.Allowed(BoundsCheck) || r != nil && r.allocation.Kind == device.Registered || l.sharesPageWithRegistered(a.Address) {
+	if s.excused || l.IsGo || j.Allowed(BoundsCheck) || r != nil && r.allocation.Kind == device.Registered || l.sharesPageWithRegistered(a.Address) {
 		return
 	}
 	f := &finding.Finding{Kind: finding.Misuse, Check: BoundsCheck}

@@ -15,16 +15,18 @@ type caller struct {
 	thread int
 }
 
-// Call runs a thread's call of a library.
-func (l *Launch) Call(of *device.Block, thread int, run func()) {
+// Calling begins a thread's call of a library.
+func (l *Launch) Calling(of *device.Block, thread int) {
 	b := l.blockOf(of)
 	l.strands.Enter(l.strandOf(b, thread))
-	actor := l.rank.Thread
-	l.callers[actor] = &caller{b, thread}
+	l.callers[l.rank.Thread] = &caller{b, thread}
 	l.races.SetLane(l.laneOf(b, thread))
-	run()
+}
+
+// Returned ends it.
+func (l *Launch) Returned() {
 	l.races.SetLane(race.Lane{})
-	delete(l.callers, actor)
+	delete(l.callers, l.rank.Thread)
 	l.strands.Leave()
 }
 

@@ -16,7 +16,8 @@ import (
 type Program interface {
 	// Stack gives the pcs of an action, innermost first.
 	Stack(where uint64) []uintptr
-	// Identify says what lies at an address that is in no allocation. It gives false for the host's own memory.
+	// Identify says what lies at an address that is in no allocation. It gives false for the host's own memory,
+	// and no size for what may be something else next time.
 	Identify(address uintptr) (Memory, bool)
 	// Spell turns HIP's names in a text into those that the program uses.
 	Spell(text string) string
@@ -46,7 +47,9 @@ func Listen(r *job.Rank, d *device.Device, program Program) *Checker {
 	c.forgetHistory()
 	d.Tracked.Listen(c.tracked)
 	d.Forgotten.Listen(c.forgotten)
-	c.listenToCalls(r.Watch())
+	on := r.Watch()
+	on.Withdrawn.Listen(c.withdrawn)
+	c.listenToCalls(on)
 	return c
 }
 
@@ -73,8 +76,9 @@ type Launch struct {
 type Setup struct {
 	WaveSize  int
 	Lockstep  bool // as on AMD's waves
+	IsGo      bool // its flags are not seen, and the language keeps its bounds
 	Arguments []Argument
-	// SharedAt gives the shared variable that an address lies in or near.
+	// SharedAt gives the shared variable that an address lies in or near. Go has Share instead.
 	SharedAt func(address uintptr) (Memory, bool)
 }
 
@@ -87,7 +91,9 @@ type Argument struct {
 // Begin comes before a kernel's first block.
 func (c *Checker) Begin(k *device.Kernel, setup Setup) *Launch {
 	l := &Launch{Checker: c, kernel: k, Setup: setup, begin: c.races.Now(), blocks: map[*device.Block]*block{}}
-	l.strands, l.launchSite = c.races.Fork(k.Stream.Number()), k.Site()
+	if l.launchSite = k.Site(); !l.IsGo {
+		l.strands = c.races.Fork(k.Stream.Number())
+	}
 	return l
 }
 

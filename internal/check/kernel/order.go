@@ -59,6 +59,7 @@ type block struct {
 
 	*flags            // nil until a thread has done more than meet the whole block
 	shadows []*shadow // of the launch's variables
+	own     []*region // variables that it alone has
 	unset   []unsetRead
 	copier  int // 1 plus the last thread to have copied what it had read unset
 }

@@ -26,6 +26,7 @@ const (
 	fromKernel                   // by malloc or new
 	static
 	shared
+	exposed // to other ranks, and no allocation of the device's
 	unchecked
 )
 
@@ -35,8 +36,8 @@ type region struct {
 	kind       regionKind
 	allocation device.Allocation
 	freedBy    job.Site
-	shadow     *shadow   // nil for a shared variable,
-	spare      []*shadow // which has one in each block
+	shadow     *shadow   // nil for a shared variable that all blocks have at one address,
+	spare      []*shadow // which has one for each
 }
 
 func (r *region) isShared() bool { return r != nil && r.kind == shared }
@@ -105,6 +106,12 @@ func (c *Checker) forgotten(a device.Allocation) {
 	}
 }
 
+func (c *Checker) withdrawn(m job.Region) {
+	if r := c.regionAt(uintptr(m.Base)); r != nil && r.kind == exposed {
+		c.remove(r)
+	}
+}
+
 // giveUp is a store over the pages that have been used.
 func (c *Checker) giveUp(r *region) {
 	for i, p := range r.shadow.pages {
@@ -120,7 +127,9 @@ func (l *Launch) find(b *block, address uintptr) (*region, *shadow) {
 		return r, r.shadow
 	}
 	i := slices.IndexFunc(l.variables, func(r *region) bool { return r.holds(address) })
-	if i < 0 {
+	if i < 0 && l.IsGo {
+		return nil, nil
+	} else if i < 0 {
 		variable, found := l.SharedAt(address)
 		if !found {
 			return nil, nil
@@ -143,20 +152,27 @@ func (l *Launch) find(b *block, address uintptr) (*region, *shadow) {
 	return r, b.shadows[i]
 }
 
+// Share gives a block a variable at an address of its own.
+func (l *Launch) Share(of *device.Block, variable Memory) {
+	b, r := l.blockOf(of), &region{Memory: variable, kind: shared}
+	b.own = append(b.own, r)
+	l.insert(r)
+}
+
 func (l *Launch) releaseShared(b *block) {
+	for _, r := range b.own {
+		l.remove(r)
+	}
 	for i, in := range b.shadows {
 		if in != nil {
 			l.variables[i].spare = append(l.variables[i].spare, in)
 		}
 	}
-	b.shadows = nil
+	b.shadows, b.own = nil, nil
 }
 
 // resolve readies a site for the memory that it now touches, and reports whether a kernel may touch that.
 func (l *Launch) resolve(b *block, s *site, a *Action) bool {
-	if s.epoch == l.epoch && s.excused {
-		return false
-	}
 	r, in := l.find(b, a.Address)
 	if r == nil {
 		r, in = l.identify(a.Address)
@@ -181,7 +197,7 @@ func (l *Launch) identify(address uintptr) (*region, *shadow) {
 	if peer, found := l.races.MappingAt(uint64(address)); found {
 		return &region{Memory: Memory{Start: uintptr(peer.Start), Size: uintptr(peer.End - peer.Start)}, kind: unchecked}, nil
 	}
-	if l.freedAt(address) != nil || l.isJustPast(address) {
+	if !l.IsGo && (l.freedAt(address) != nil || l.isJustPast(address)) {
 		return nil, nil
 	}
 	m, reachable := l.program.Identify(address)
@@ -189,10 +205,12 @@ func (l *Launch) identify(address uintptr) (*region, *shadow) {
 		return nil, nil
 	}
 	r := &region{Memory: m, kind: static}
-	if m.Name == "" {
+	if object, name := l.races.ObjectAt(uint64(address)); l.IsGo && name != "" {
+		r = &region{Memory: Memory{uintptr(object.Start), uintptr(object.End - object.Start), name}, kind: exposed}
+	} else if m.Name == "" {
 		r.kind = unchecked
 	}
-	if i := l.regionsFrom(m.Start); i < len(l.sorted) && l.sorted[i].Start < m.end() { // part of it has been registered
+	if i := l.regionsFrom(r.Start); r.Size == 0 || i < len(l.sorted) && l.sorted[i].Start < r.end() { // as when part is registered
 		return &region{Memory: Memory{Start: address, Size: 1}, kind: unchecked}, nil
 	}
 	l.insert(r)

@@ -12,9 +12,6 @@ import (
 // A read is of unset memory if it finds the pattern, and no write to its bytes is known. Either alone could mislead: a
 // program may compute the pattern, and other PEs and libraries write unseen.
 
-// UnsetCheck is the name of this one.
-const UnsetCheck = "unset-memory"
-
 // filledAtOnce bounds the memory that an allocation takes before it is used.
 const filledAtOnce = 64 << 20
 
@@ -80,11 +77,11 @@ func (l *Launch) reportUnset(b *block) {
 // fileUnset lets the job go on, since a race may be the cause.
 func (l *Launch) fileUnset(read unsetRead) {
 	pair := [2]*site{read.site}
-	if l.reported[pair] || l.rank.Job.Allowed(UnsetCheck) {
+	if l.reported[pair] || l.rank.Job.Allowed(finding.UnsetCheck) {
 		return
 	}
 	l.reported[pair] = true
-	l.rank.FailSoon(UnsetCheck, l.name(read.site), func() error {
+	l.rank.FailSoon(finding.UnsetCheck, l.name(read.site), func() error {
 		f := &finding.Finding{
 			Kind: finding.Misuse, Headline: "kernel " + l.kernel.Name + " reads " + l.describe(read.region, read.party) + ", which nobody has set",
 			Sides:  append([]finding.Side{l.side(read.party, read.region, read.offset, read.size)}, l.background(read.region, read.party)...),

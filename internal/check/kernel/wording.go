@@ -33,6 +33,8 @@ func (c *Checker) describe(r *region, parties ...party) string {
 		return "the shared memory " + r.Name
 	case static:
 		return "the variable " + r.Name
+	case exposed:
+		return r.Name
 	case fromKernel:
 		return "a kernel's own allocation"
 	}
@@ -51,7 +53,7 @@ func (c *Checker) side(p party, r *region, offset, size uintptr) finding.Side {
 		first, name = int(r.Start+offset-a.Address), a.Name
 	}
 	detail := fmt.Sprintf("bytes %d..%d", first, first+int(size)-1)
-	if name != "" {
+	if name != "" && r.kind != exposed {
 		detail += " of " + name
 	}
 	switch s := p.site; {

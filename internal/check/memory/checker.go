@@ -7,6 +7,7 @@ import (
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
 // A Program shows a rank's process to the checker.
@@ -86,7 +87,7 @@ func Listen(r *job.Rank, program Program) {
 	on.Allocated.Listen(c.allocated)
 	on.Deallocated.Listen(c.deallocated)
 	c.listenForLifetimes(on)
-	if !r.Job.Allowed(unsetCheck) {
+	if !r.Job.Allowed(finding.UnsetCheck) {
 		c.listenForUnset(on)
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/simrun-hpc/simrun/shm"
 )
 
-const unsetCheck = "unset-memory"
-
 // Pattern is a quiet NaN as a float and, twice, as a double, and an integer that no program counts up to.
 const Pattern uint32 = 0x7ff9a7c3 //c:runner HEAP_
 
@@ -200,10 +198,10 @@ func (c *checker) checkRead(r read) {
 	}
 	switch {
 	case !r.computes:
-		rank.Warn(unsetCheck, build)
+		rank.Warn(finding.UnsetCheck, build)
 	case j.Config.Race:
-		rank.FailSoon(unsetCheck, r.site, build) // the store that sets it may be about to race with this
+		rank.FailSoon(finding.UnsetCheck, r.site, build) // the store that sets it may be about to race with this
 	default:
-		rank.Survivable(unsetCheck, build)
+		rank.Survivable(finding.UnsetCheck, build)
 	}
 }

@@ -46,6 +46,15 @@ func (c *Checker) MappingAt(address uint64) (memory Range, found bool) {
 	return memory, false
 }
 
+// ObjectAt gives the rank's own window or symmetric allocation around an address. The name is empty if there is none.
+func (c *Checker) ObjectAt(address uint64) (memory Range, name string) {
+	if r, _ := c.regionAt(address); r != nil && r.name != nil {
+		name, _ = r.name(int(address - r.start))
+		memory = Range{r.start, r.end}
+	}
+	return memory, name
+}
+
 // PlainAt is Plain for an instruction whose site is known.
 func (c *Checker) PlainAt(site job.Site, write bool, ranges []Range) {
 	c.touch(source{rank: c.rank.ID, site: site, manner: plain | mannerOf(write)}, c.listOf(ranges))

@@ -78,7 +78,7 @@ type Device struct {
 	used        int64
 }
 
-// New gives a rank its device. spawn starts a goroutine that acts for the rank, and counts it as an actor.
+// New gives a rank its device. spawn starts a goroutine that acts for the rank in its turn, and counts it as an actor.
 func New(r *job.Rank, spawn func(func())) (*Device, error) {
 	d := &Device{rank: r, spawn: spawn, nulls: map[int]*Stream{}}
 	var err error

@@ -34,6 +34,7 @@ type Kernel struct {
 	resident []*Block
 	spin     spinWatch
 	lastMove time.Time
+	stalls   int // since then
 	chance
 }
 
@@ -88,7 +89,7 @@ func (k *Kernel) run() {
 	for k.started < k.Grid.Count() || len(k.resident) > 0 {
 		moved := k.sweep()
 		if moved {
-			k.lastMove = time.Now()
+			k.moved()
 		}
 		if k.admit() || moved {
 			k.spin.reset()
@@ -128,7 +129,17 @@ func (k *Kernel) runBlock(b *Block) (ended bool) {
 const (
 	crowdedThreads = 1 << 16
 	crowdedPause   = 20 * time.Millisecond
+	crowdedStalls  = 64 // the pause in a seeded run, where nothing may depend on time
 )
+
+func (k *Kernel) moved() { k.lastMove, k.stalls = time.Now(), 0 }
+
+func (k *Kernel) hasMovedLately() bool {
+	if k.random != nil {
+		return k.stalls < crowdedStalls
+	}
+	return time.Since(k.lastMove) < crowdedPause
+}
 
 const blocksPerLook = 256 // between looks at whether the job has ended
 
@@ -139,7 +150,7 @@ func (k *Kernel) hasRoom() bool {
 
 // admit starts blocks until as many more wait as did before, and reports whether it started any.
 func (k *Kernel) admit() bool {
-	if len(k.resident)*k.Block.Count() >= crowdedThreads && time.Since(k.lastMove) < crowdedPause {
+	if len(k.resident)*k.Block.Count() >= crowdedThreads && k.hasMovedLately() {
 		return false
 	}
 	before, goal := k.started, max(1, 2*len(k.resident))
@@ -159,7 +170,7 @@ func (k *Kernel) admit() bool {
 		}
 	}
 	if k.started > before {
-		k.lastMove = time.Now()
+		k.moved()
 	}
 	return k.started > before
 }
@@ -167,6 +178,7 @@ func (k *Kernel) admit() bool {
 // stall gives the core away while no block can move.
 func (k *Kernel) stall() {
 	r := k.device.rank
+	k.stalls++
 	spins := slices.ContainsFunc(k.resident, func(b *Block) bool { return b.spinner != nil })
 	if len(k.resident) > 0 {
 		call := k.call(k.resident[0].firstWait().call.PC)

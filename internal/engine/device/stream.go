@@ -105,7 +105,10 @@ func (s *Stream) Enqueue(call Call, run func(), after ...Mark) {
 	}
 	if len(s.queue) == 1 {
 		held := make(chan struct{})
-		s.held = held
+		if s.held = held; s.device.rank.TakesTurns() { // the schedule then says when it starts
+			close(held)
+			s.held = nil
+		}
 		s.device.busy = append(s.device.busy, s)
 		s.device.spawn(func() { s.serve(held) })
 	}

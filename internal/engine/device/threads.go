@@ -50,6 +50,7 @@ type carrier struct {
 // goBlock is the state of a Block.
 type goBlock struct {
 	started     int
+	order       []int // in which the threads start, if that is drawn
 	barrier     []stopped
 	away        []*carrier // waiting or polling
 	shared      []any
@@ -90,7 +91,9 @@ func (g *Go) newCarrier() *carrier {
 		c.Kernel, c.pause = g.kernel, pause
 		for more := true; more; more = pause(struct{}{}) {
 			for b, count := c.block, g.kernel.Block.Count(); b.started < count; {
-				c.Number, c.sharedCalls = b.started, 0
+				if c.Number, c.sharedCalls = b.started, 0; b.order != nil {
+					c.Number = b.order[b.started]
+				}
 				b.started++
 				g.Body(&c.Thread)
 			}
@@ -116,7 +119,7 @@ func (t *Thread) reportPanic() {
 // Run is part of Program.
 func (g *Go) Run(b *Block) (ended bool) {
 	if b.State == nil {
-		b.State = new(goBlock)
+		b.State = &goBlock{order: g.kernel.Draw(g.kernel.Block.Count())}
 	}
 	state := b.State.(*goBlock)
 	var diverged *finding.Finding
@@ -217,13 +220,13 @@ func (t *Thread) Park(call Call, c job.Condition) { t.stop(waiting, call, c) }
 func (t *Thread) Yield(call Call) { t.stop(polling, call, nil) }
 
 // Shared gives every thread's nth call the same value, which the first to call creates.
-func (t *Thread) Shared(bytes int, create func() any) (any, error) {
+func (t *Thread) Shared(bytes int, create func(n int) any) (any, error) {
 	b := t.block
 	if t.sharedCalls++; t.sharedCalls > len(b.shared) {
 		if b.sharedBytes += bytes; bytes < 0 || b.sharedBytes > MaxSharedBytes {
 			return nil, fmt.Errorf("a block has %d bytes of shared memory, not %d", MaxSharedBytes, b.sharedBytes)
 		}
-		b.shared = append(b.shared, create())
+		b.shared = append(b.shared, create(t.sharedCalls))
 	}
 	return b.shared[t.sharedCalls-1], nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/simrun-hpc/simrun/internal/fault"
@@ -111,6 +112,9 @@ func (j *Job) Verdict(failure *Failure) *Failure {
 	all := j.Races()
 	if len(all) == 0 {
 		return failure
+	}
+	if slices.ContainsFunc(all, func(f *finding.Finding) bool { return f.Kind == finding.Race }) { // the writer was only late
+		all = slices.DeleteFunc(all, func(f *finding.Finding) bool { return f.Check == finding.UnsetCheck })
 	}
 	if failure != nil && failure.Finding != nil {
 		all = append(all, failure.Finding)

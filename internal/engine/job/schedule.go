@@ -26,6 +26,29 @@ func (r *Rank) joinSchedule() {
 	}
 }
 
+// TakesTurns reports whether InTurn has an effect.
+func (r *Rank) TakesTurns() bool {
+	if seeded, found := r.scheduler.(*sched.Seeded); found && !r.directed {
+		r.scheduler = &sched.Turns{Seeded: seeded}
+	}
+	turns, found := r.scheduler.(*sched.Turns)
+	return found && turns.Active()
+}
+
+// InTurn takes the life of a goroutine that is about to start for a GPU stream. In a seeded run, that then takes turns with the host.
+func (r *Rank) InTurn(life func()) func() {
+	if !r.TakesTurns() {
+		return life
+	}
+	turns := r.scheduler.(*sched.Turns)
+	turn := turns.Add()
+	return func() {
+		r.Aside(func() { turns.Await(turn) })
+		life()
+		r.Aside(turns.Retire)
+	}
+}
+
 // Choose picks one of n options.
 func (r *Rank) Choose(choice sched.Choice, n int) int {
 	if !r.seeded { // the plain scheduler's answer, without a call
@@ -77,6 +100,16 @@ func (r scheduledRank) Sleep(e *wait.Event, seen uint32, limit time.Duration, in
 		return r.Job.Waits.Sleep(e, seen, limit, nil)
 	}
 	return r.Job.Waits.Sleep(e, seen, limit, r.Process)
+}
+
+func (r scheduledRank) Receive(closed <-chan struct{}, limit time.Duration) bool {
+	defer r.resume(r.release())
+	select {
+	case <-closed:
+		return true
+	case <-time.After(limit):
+		return false
+	}
 }
 
 func (r scheduledRank) FromTimer(f func()) {

@@ -50,6 +50,8 @@ type Rank interface {
 	// Yield and Sleep are those of wait.System, without the rank's lock. Only an interruptible sleep ends at a signal.
 	Yield()
 	Sleep(e *wait.Event, seen uint32, limit time.Duration, interruptible bool) (signalled bool)
+	// Receive waits for a channel to be closed, without the rank's lock, and reports whether it was.
+	Receive(closed <-chan struct{}, limit time.Duration) bool
 	// FromTimer runs f with the rank's lock, unless the job is over.
 	FromTimer(f func())
 	// StopIfEnded does not return once the job has a failure.

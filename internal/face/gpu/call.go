@@ -102,7 +102,7 @@ func (st *State) startDevice() {
 	st.rank.Enter("", 0)
 	st.rank.AllowAnyThread() // which also gives streams their processors
 	var err error
-	if st.gpu, err = device.New(st.rank, st.native.Go); err != nil {
+	if st.gpu, err = device.New(st.rank, func(act func()) { st.native.Go(st.rank.InTurn(act)) }); err != nil {
 		st.rank.Fail(err)
 	}
 	st.rank.On.Accessed.Listen(st.accessed)

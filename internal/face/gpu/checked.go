@@ -6,6 +6,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/check/kernel"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
+	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/source"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -62,7 +63,7 @@ func (st *State) checkKernels() {
 
 // beginsUnset reports whether new memory is to be filled with a pattern.
 func (st *State) beginsUnset() bool {
-	return st.checker != nil && !st.rank.Job.Allowed(kernel.UnsetCheck)
+	return st.checker != nil && !st.rank.Job.Allowed(finding.UnsetCheck)
 }
 
 func (p *checkedProgram) Spell(text string) string { return p.spell(text) }

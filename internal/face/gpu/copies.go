@@ -77,7 +77,7 @@ func (st *State) checkCopy(dst, src rows, kind direction) status {
 }
 
 func (st *State) copyRows(dst, src rows) {
-	st.outwaitKernels(src.base)
+	st.outwaitKernels(src)
 	st.touch(src, false)
 	st.touch(dst, true)
 	st.rank.Outside(func() {

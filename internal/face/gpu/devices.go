@@ -118,7 +118,7 @@ func (c *call) outwaitSetupOf(peer int) {
 	isBehind := func() bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(c.peers)), func(pair [2]int) bool { return pair[0] == peer })
 	}
-	for until := time.Now().Add(headStart); hasThread && !c.rank.Job.Strict() && isBehind() && time.Now().Before(until); {
+	for until := time.Now().Add(headStartLimit); hasThread && !c.rank.Job.Strict() && isBehind() && time.Now().Before(until); {
 		c.rank.Outside(func() { time.Sleep(time.Millisecond) })
 	}
 }

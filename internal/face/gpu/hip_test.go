@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -53,18 +52,21 @@ func TestBadSettingsAreRefused(t *testing.T) {
 	}
 }
 
-// markedLine gives "file:line" for the line that is marked with a mistake's name, if there is one.
-func markedLine(t *testing.T, path, mistake string) string {
+// markedLines gives "file:line" for each line that is marked with a mistake's name.
+func markedLines(t *testing.T, path, mistake string) (places []string) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	i := slices.IndexFunc(strings.Split(string(text), "\n"), func(line string) bool { return strings.Contains(line+" ", "<- "+mistake+" ") })
-	if i < 0 {
-		return ""
+	for i, line := range strings.Split(string(text), "\n") {
+		if strings.Contains(line+" ", "<- "+mistake+" ") {
+			places = append(places, fmt.Sprintf("%s:%d\n", filepath.Base(path), i+1))
+		}
 	}
-	return fmt.Sprintf("%s:%d\n", filepath.Base(path), i+1)
+	return places
 }
+
+func markedLine(t *testing.T, path, mistake string) string { return markedLines(t, path, mistake)[0] }
 
 func expectFindings(t *testing.T, path string, flags []string, wanted map[string][]string) {
 	testkit.Need(t, "g++")
@@ -72,7 +74,7 @@ func expectFindings(t *testing.T, path string, flags []string, wanted map[string
 	for mistake, texts := range wanted {
 		t.Run(mistake, func(t *testing.T) {
 			result := testkit.Run(t, append(flags, path, mistake)...)
-			for _, text := range append(texts, markedLine(t, path, mistake)) {
+			for _, text := range append(texts, markedLines(t, path, mistake)...) {
 				if result.Status != 66 || !strings.Contains(result.Stderr+"\n", text) {
 					t.Fatalf("want a finding with %q: %v", text, result)
 				}
@@ -112,7 +114,7 @@ func TestMistakesWithRocSHMEM(t *testing.T) {
 }
 
 func TestRaces(t *testing.T) {
-	const race = "simrun: race: two ranks read and write the same bytes"
+	const race = race + "two ranks read and write the same bytes"
 	expectFindings(t, "testdata/races.cpp", []string{"-pes", "2", "-race"}, map[string][]string{
 		"past":           {"kernel fill reaches 4 bytes past an allocation of 400 bytes"},
 		"past-symmetric": {"kernel fill reaches 4 bytes past an allocation of 8 bytes"},

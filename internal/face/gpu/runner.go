@@ -338,11 +338,11 @@ func (r *runner) serve(b *device.Block) command {
 	defer c.reportBadPointer()
 	r.rank.Rename(c.Name, c.PC)
 	r.rank.Unyielding = true // the thread gives way to its block, and the kernel to other ranks
-	if r.check == nil {
-		x.value = c.run(int(x.function), args)
-	} else {
-		r.check.Call(b, x.thread, func() { x.value = c.run(int(x.function), args) })
+	if r.check != nil {
+		r.check.Calling(b, x.thread)
+		defer r.check.Returned()
 	}
+	x.value = c.run(int(x.function), args)
 	r.rank.Unyielding = false
 	return t.reply
 }

@@ -77,8 +77,8 @@ func (c *call) put(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.P
 		datatype.Copy(dest, like(dest, source))
 		return c.effect(nil)
 	}
-	c.approach(ctx, dest.Base, dest.Size(), pe)
-	return c.effect(ctx.Put(dest, like(dest, source), pe, c.localMode(source, mode)))
+	c.reach(ctx, pe, func(uint) error { return ctx.Put(dest, like(dest, source), pe, c.localMode(source, mode)) }, target{dest.Base, dest.Size()})
+	return c.effect(nil)
 }
 
 func (c *call) get(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, pe int, mode symmetric.Mode) uint64 {
@@ -86,8 +86,8 @@ func (c *call) get(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.P
 		datatype.Copy(dest, like(dest, source))
 		return c.effect(nil)
 	}
-	c.approach(ctx, source, dest.Size(), pe)
-	c.effect(ctx.Get(dest, like(dest, source), pe, c.localMode(dest.Base, mode)))
+	c.reach(ctx, pe, func(uint) error { return ctx.Get(dest, like(dest, source), pe, c.localMode(dest.Base, mode)) }, target{source, dest.Size()})
+	c.effect(nil)
 	if bytes := dest.Size(); c.thread != nil && mode == symmetric.Blocking && bytes > 0 && bytes <= 8 {
 		c.read(ctx, source, pe, bytes, device.Peek(dest.Base, bytes))
 	}
@@ -99,17 +99,19 @@ func (c *call) putValue(ctx *symmetric.Context, dest unsafe.Pointer, t *datatype
 		copy(unsafe.Slice((*byte)(dest), t.Size()), binary.LittleEndian.AppendUint64(nil, value))
 		return c.effect(nil)
 	}
-	c.approach(ctx, dest, t.Size(), pe)
-	return c.effect(ctx.PutValue(dest, t, value, pe))
+	c.reach(ctx, pe, func(uint) error { return ctx.PutValue(dest, t, value, pe) }, target{dest, t.Size()})
+	return c.effect(nil)
 }
 
 func (c *call) getValue(ctx *symmetric.Context, source unsafe.Pointer, t *datatype.Type, pe int) uint64 {
 	if c.staysHome(source, t.Size(), pe) {
 		return c.effect(nil) + device.Peek(source, t.Size())
 	}
-	c.approach(ctx, source, t.Size(), pe)
-	value, err := ctx.GetValue(source, t, pe)
-	c.check(err)
+	var value uint64
+	c.reach(ctx, pe, func(uint) (err error) {
+		value, err = ctx.GetValue(source, t, pe)
+		return err
+	}, target{source, t.Size()})
 	return c.read(ctx, source, pe, t.Size(), value)
 }
 
@@ -121,8 +123,14 @@ func (c *call) signal(address unsafe.Pointer, value uint64, operation int) symme
 }
 
 func (c *call) putSignal(ctx *symmetric.Context, dest datatype.Buffer, source unsafe.Pointer, signal symmetric.Signal, pe int, mode symmetric.Mode) uint64 {
-	c.approach(ctx, dest.Base, dest.Size(), pe)
-	return c.effect(ctx.PutSignal(dest, like(dest, source), signal, pe, c.localMode(source, mode)))
+	const onlyData = 1
+	c.reach(ctx, pe, func(lost uint) error {
+		if lost == onlyData {
+			return ctx.Put(dest, like(dest, source), pe, symmetric.Blocking)
+		}
+		return ctx.PutSignal(dest, like(dest, source), signal, pe, c.localMode(source, mode))
+	}, target{dest.Base, dest.Size()}, target{signal.Address, datatype.Uint64.Size()})
+	return c.effect(nil)
 }
 
 func (c *call) fetchSignal(address unsafe.Pointer) uint64 {
@@ -141,13 +149,15 @@ func compareSwap(target unsafe.Pointer, t *datatype.Type, pe int, expected, valu
 }
 
 func (c *call) update(ctx *symmetric.Context, a symmetric.Atomic) uint64 {
-	c.approach(ctx, a.Target, a.Type.Size(), a.PE)
-	return c.effect(ctx.Update(a))
+	c.reach(ctx, a.PE, func(uint) error { return ctx.Update(a) }, target{a.Target, a.Type.Size()})
+	return c.effect(nil)
 }
 
 func (c *call) fetch(ctx *symmetric.Context, a symmetric.Atomic) uint64 {
-	c.approach(ctx, a.Target, a.Type.Size(), a.PE)
-	old, err := ctx.Fetch(a)
-	c.check(err)
+	var old uint64
+	c.reach(ctx, a.PE, func(uint) (err error) {
+		old, err = ctx.Fetch(a)
+		return err
+	}, target{a.Target, a.Type.Size()})
 	return c.read(ctx, a.Target, a.PE, a.Type.Size(), old)
 }

@@ -35,7 +35,7 @@ __global__ void forward(int *data, int *go) {
 int main(int, char **argv) {
     std::string choice = argv[1];
     rocshmem_init();
-    int *data = static_cast<int *>(rocshmem_malloc(2 * sizeof(int))), *flag = static_cast<int *>(rocshmem_malloc(sizeof(int)));
+    int *data = static_cast<int *>(rocshmem_malloc(2 * sizeof(int))), *flag = static_cast<int *>(rocshmem_calloc(1, sizeof(int)));
     int me = rocshmem_my_pe(), *seen = managed<int>(2), *on_device;
     OK(hipMalloc(&on_device, 100 * sizeof(int)));
 
