@@ -14,7 +14,6 @@ const ( //c:runner ACT_
 
 	Hear     // an atomic has read Address
 	Fence    // of a scope
-	Signal   // a write that another thread may wait for, and that is not seen as an access
 	Barrier  // the block's has opened
 	WaveSync // the lanes in Where, of the wave that begins with Thread, have synchronized
 	WaveMeet // they have shuffled or voted, which promises nothing of their stores

@@ -34,7 +34,7 @@ func (l *Launch) reportStray(b *block, s *site, a *Action, r *region) {
 		}
 		f.Advice = []string{l.program.Spell("A kernel cannot reach ordinary host memory. Copy the data to memory from hipMalloc, or allocate it with hipMallocManaged or hipHostMalloc.")}
 	case r.freedBy != 0:
-		f.Headline = fmt.Sprintf("kernel %s uses %s, which has been freed", name, l.describe(r, by))
+		f.Headline = fmt.Sprintf("kernel %s uses %s, which has been freed", name, l.describe(r, a.Address-r.Start, by))
 		f.Advice = []string{"Free it only after the last kernel that uses it."}
 	default:
 		distance := finding.Count(int(a.Address+size-r.end()), "byte") + " past"
@@ -44,7 +44,7 @@ func (l *Launch) reportStray(b *block, s *site, a *Action, r *region) {
 		what := "an allocation of " + finding.Count(int(r.Size), "byte")
 		f.Advice = []string{"If the grid has more threads than there are elements, compare each thread's index with their number."}
 		if r.kind == shared || r.kind == static {
-			what = l.describe(r) + ", of " + finding.Count(int(r.Size), "byte")
+			what = l.describe(r, 0) + ", of " + finding.Count(int(r.Size), "byte")
 			f.Advice = []string{"Make it large enough for every thread of a block, and any halo. The size of an extern array is the launch's third argument."}
 		}
 		f.Headline = fmt.Sprintf("kernel %s reaches %s %s", name, distance, what)

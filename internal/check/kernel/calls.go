@@ -87,7 +87,10 @@ func (c *Checker) issued(t *job.Transfer) {
 	site := c.rank.Site()
 	c.use(site, t.Origin, t.Origin.Size(), false)
 	c.use(site, t.Result, t.Result.Size(), true)
-	if t.Writes {
+	if by := c.callers[c.rank.Thread]; by != nil && t.Writes && t.Place.Owner != c.rank.ID { // which no other wave of this PE sees
+		by.block.launch.fence(by.block, by.thread, System)
+		by.block.launch.publish(by.block, by.thread, System)
+	} else if t.Writes {
 		c.Publish()
 	}
 	if t.Result.Count > 0 && t.Result.Size() <= 8 { // which may be a flag
@@ -129,6 +132,7 @@ func (c *Checker) touch(kind hostKind, at job.Site, start, end uintptr, write bo
 func (c *Checker) hostStamp(s *site) stamp {
 	now := context{site: s, moment: c.races.Now()}
 	if last := s.stamp.context(); last >= len(c.contexts) || c.contexts[last] != now {
+		c.addWork(work{started: c.now(), moment: now.moment})
 		s.stamp = c.newStamp(now)
 	}
 	return s.stamp

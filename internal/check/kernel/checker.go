@@ -31,6 +31,8 @@ type Checker struct {
 	history
 	sites
 	regions
+	recentWork
+	shortcuts [256]shortcut
 
 	crossesStreams bool            // the order of the host's threads is known
 	callers        map[int]*caller // by job.Rank.Thread, the kernel threads that are in a call
@@ -44,6 +46,7 @@ func Listen(r *job.Rank, d *device.Device, program Program) *Checker {
 		return nil
 	}
 	c := &Checker{rank: r, races: races, program: program, crossesStreams: races.SeesThreads(), callers: map[int]*caller{}, reported: map[[2]*site]bool{}}
+	c.earlier = map[int]int64{}
 	c.forgetHistory()
 	d.Tracked.Listen(c.tracked)
 	d.Forgotten.Listen(c.forgotten)
@@ -59,11 +62,12 @@ type Launch struct {
 	kernel *device.Kernel
 	Setup
 
-	begin, end job.Moment
-	over       bool
-	knownTo    *Launch      // the latest that has been seen to follow it
-	learnt     []job.Moment // of copies whose flags it has read
-	polls      bool         // it waits on memory that the host can write
+	begin, end       job.Moment
+	started, settled tick // as in a horizon
+	over             bool
+	knownTo          *Launch      // the latest that has been seen to follow it
+	learnt           []job.Moment // of copies whose flags it has read
+	polls            bool         // it waits on memory that the host can write
 
 	blocks    map[*device.Block]*block
 	current   *block
@@ -78,6 +82,8 @@ type Setup struct {
 	Lockstep  bool // as on AMD's waves
 	IsGo      bool // its flags are not seen, and the language keeps its bounds
 	Arguments []Argument
+	// Flagged takes a strong read, which may be a wait for another PE.
+	Flagged func(address uintptr, size int)
 	// SharedAt gives the shared variable that an address lies in or near. Go has Share instead.
 	SharedAt func(address uintptr) (Memory, bool)
 }
@@ -91,6 +97,8 @@ type Argument struct {
 // Begin comes before a kernel's first block.
 func (c *Checker) Begin(k *device.Kernel, setup Setup) *Launch {
 	l := &Launch{Checker: c, kernel: k, Setup: setup, begin: c.races.Now(), blocks: map[*device.Block]*block{}}
+	l.started, l.settled = c.now(), c.settledFor(c.races.Known(), c.now())
+	c.addWork(work{started: l.started, launch: l})
 	if l.launchSite = k.Site(); !l.IsGo {
 		l.strands = c.races.Fork(k.Stream.Number())
 	}
@@ -136,38 +144,40 @@ func (l *Launch) Retire(of *device.Block) {
 // Saw takes the next actions of a block's threads.
 func (l *Launch) Saw(of *device.Block, actions []Action) {
 	b, c := l.blockOf(of), l.Checker
-	c.epoch++
-	for i := range actions {
-		a := &actions[i]
-		if a.Act > AtomicWrite {
+	c.epoch++ // open requests may have changed what has to be forwarded
+	c.turnTo(b)
+	for i := c.enterQuickly(actions, 0); i < len(actions); i = c.enterQuickly(actions, i+1) {
+		if a := &actions[i]; a.Act > AtomicWrite {
 			l.synchronize(b, a)
-			continue
-		}
-		s := c.recent[slotOf(a)]
-		if s == nil || s.where != a.Where || s.act != a.Act || s.scope != a.Marks.scope() {
-			s = c.siteOf(a)
-		}
-		offset := a.Address - s.start
-		if s.epoch != c.epoch || offset >= s.size || offset+uintptr(a.Size) > s.size {
-			if !l.resolve(b, s, a) {
-				continue
-			}
-			offset = a.Address - s.start
-		}
-		if s.forwards {
-			l.forward(b, s, a)
-		}
-		if s.shadow != nil {
-			now := access{site: s, block: b, stamp: s.stamp | stamp(a.Thread), marks: a.Marks}
-			c.enter(&now, s.shadow, offset, uintptr(a.Size))
-			if a.Marks&unset != 0 {
-				l.metPattern(&now, a)
-			}
-		}
-		if a.Act.isStrong() {
-			l.strong(b, s, a, actions[:i])
+		} else {
+			l.access(b, a, actions[:i])
 		}
 	}
 	l.flush()
 	l.strands.Leave()
+}
+
+func (l *Launch) access(b *block, a *Action, before []Action) {
+	s := l.recent[slotOf(a)]
+	if s == nil || s.where != a.Where || s.act != a.Act || s.scope != a.Marks.scope() {
+		s = l.siteOf(a)
+	}
+	if offset := a.Address - s.start; s.epoch != l.epoch || offset >= s.size || offset+uintptr(a.Size) > s.size {
+		if !l.resolve(b, s, a) {
+			return
+		}
+		l.addShortcut(b, s, a)
+	}
+	if s.forwards {
+		l.forward(b, s, a)
+	}
+	if s.shadow != nil {
+		now := access{site: s, block: b, stamp: s.stamp | stamp(a.Thread), marks: a.Marks}
+		if l.enter(&now, s.shadow, a.Address-s.start, uintptr(a.Size)); a.Marks&unset != 0 {
+			l.metPattern(&now, a)
+		}
+	}
+	if a.Act.isStrong() {
+		l.strong(b, s, a, before)
+	}
 }

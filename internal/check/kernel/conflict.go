@@ -77,7 +77,12 @@ func (c *Checker) collide(now *access, old stamp) (repeats bool) {
 	}
 	if then.block != nil {
 		k.scope = c.scopeBetween(old, now)
-		k.signalled = then.block.hasSignalled(old.thread(), c.timeOf(old)) && now.block != nil && now.block.heardSince(k.second.thread, c.timeOf(old))
+		k.signalled = then.block.hasSignalled(old.thread(), c.timeOf(old))
+		if k.inOneLaunch() {
+			k.signalled = k.signalled && now.block.heardSince(k.second.thread, c.timeOf(old))
+		} else {
+			k.signalled = k.signalled && c.knows(now, then.block.launch.begin)
+		}
 	}
 	if !k.isDoubtful() {
 		c.report(&k)

@@ -88,8 +88,8 @@ func (l *Launch) overhear(b *block, a *Action) {
 	l.flush()
 	l.strands.Enter(l.strandOf(b, int(a.Thread)))
 	l.rank.On.KeyAcquired.Announce(uint64(a.Address))
-	if bytes := bytesOf(a); l.strands != nil {
-		l.races.AcquireShared(bytes, true)
-		l.rank.On.Accessed.Announce(job.Access{Start: bytes.Start, End: bytes.End, Flag: true})
+	if l.strands != nil {
+		l.races.AcquireShared(bytesOf(a), true)
+		l.Flagged(a.Address, int(a.Size))
 	}
 }

@@ -136,8 +136,6 @@ func (l *Launch) synchronize(b *block, a *Action) {
 		l.overhear(b, a)
 	case Fence:
 		l.fence(b, number, a.Marks.scope())
-	case Signal:
-		l.signal(b, number, System)
 	case Barrier:
 		if b.barrier = l.advance(); b.flags != nil {
 			b.all.meet(b.barrier)
@@ -185,6 +183,13 @@ func (l *Launch) fence(b *block, number int, scope Scope) {
 }
 
 func (l *Launch) signal(b *block, number int, scope Scope) {
+	if l.publish(b, number, scope); l.strands != nil {
+		l.flush()
+		l.strands.Signal(l.strandOf(b, number))
+	}
+}
+
+func (l *Launch) publish(b *block, number int, scope Scope) {
 	if scope == Device { // which hardware carries on to the host
 		scope = System
 	}
@@ -197,10 +202,6 @@ func (l *Launch) signal(b *block, number int, scope Scope) {
 		t.published.join(scope, &t.fenced)
 		wave.published.join(scope, &wave.fenced)
 		b.all.published.join(scope, &b.all.fenced)
-	}
-	if l.strands != nil {
-		l.flush()
-		l.strands.Signal(l.strandOf(b, number))
 	}
 }
 

@@ -181,11 +181,9 @@ func (l *Launch) resolve(b *block, s *site, a *Action) bool {
 		l.reportStray(b, s, a, r)
 		return false
 	}
-	if s.epoch != l.epoch {
-		s.stamp = 0
-	}
-	if in != nil && s.stamp == 0 {
+	if in != nil && s.period != l.period {
 		s.stamp = l.newStamp(context{site: s, block: b})
+		s.period = l.period
 	}
 	s.epoch, s.start, s.size, s.region, s.shadow = l.epoch, r.Start, r.Size, r, in
 	s.forwards = !s.act.isStrong() && !r.isShared() && l.races.Minds(race.Range{Start: uint64(r.Start), End: uint64(r.end())})

@@ -14,7 +14,7 @@ const (
 	strongWrite  stamp = 1 << threadBits
 	contextShift       = threadBits + 1
 	longAgo      stamp = 1 // a write that all follow
-	mostContexts       = 1 << 19
+	mostContexts       = 1 << 18
 )
 
 func (s stamp) thread() int  { return int(s % strongWrite) }
@@ -34,7 +34,10 @@ type tick int64
 type history struct {
 	contexts []context
 	first    tick
-	epoch    uint64 // while it lasts, a site keeps its context
+	// While the first lasts a site keeps its context, and while the second does, all that it has resolved.
+	period, epoch uint64
+	owner         *block // of all contexts
+	ownSince      tick
 }
 
 func (h *history) now() tick           { return h.first + tick(len(h.contexts)) }
@@ -42,8 +45,15 @@ func (h *history) timeOf(s stamp) tick { return h.first + tick(s.context()) }
 
 // advance gives a time that follows all accesses so far, and none to come.
 func (h *history) advance() tick {
+	h.period++
 	h.epoch++
 	return h.now()
+}
+
+func (h *history) turnTo(b *block) {
+	if b != h.owner {
+		h.owner, h.ownSince = b, h.advance()
+	}
 }
 
 func (h *history) forgetHistory() {
@@ -56,6 +66,7 @@ func (h *history) newStamp(c context) stamp {
 	if len(h.contexts) == mostContexts {
 		h.forgetHistory()
 	}
+	h.turnTo(c.block)
 	h.contexts = append(h.contexts, c)
 	s := stamp(len(h.contexts)-1) << contextShift
 	if c.site.act.isStrong() && c.site.act.writes() {
@@ -83,6 +94,7 @@ type page struct {
 	store          plane
 	oldest, latest plane
 	length         uintptr
+	finest         uint8    // of the planes' shifts
 	hasCopies      bool     // a store has put the pattern here
 	whole          [3]stamp // the planes' cells while they have one each
 }
@@ -96,11 +108,9 @@ type plane struct {
 func (p *plane) at(offset uintptr) stamp { return p.cells[offset>>(p.shift&63)] }
 
 func (p *page) reset(since tick, store stamp) {
-	p.since, p.whole = since, [3]stamp{store}
+	p.since, p.finest, p.whole = since, pageShift, [3]stamp{store}
 	p.store, p.oldest, p.latest = plane{p.whole[0:1], pageShift}, plane{p.whole[1:2], pageShift}, plane{p.whole[2:3], pageShift}
 }
-
-func (p *page) shift() uint8 { return min(p.store.shift, p.oldest.shift, p.latest.shift) }
 
 // set stamps the 1<<shift bytes at an offset.
 func (p *page) set(in *plane, offset uintptr, shift uint8, s stamp) {
@@ -112,10 +122,10 @@ func (p *page) set(in *plane, offset uintptr, shift uint8, s stamp) {
 
 func (p *page) divide(in *plane, shift uint8) {
 	cells := make([]stamp, (p.length-1)>>shift+1)
-	for i := range cells {
-		cells[i] = in.cells[i>>(in.shift-shift)]
+	for i := 0; i < len(cells) && (len(in.cells) > 1 || in.cells[0] != 0); i++ {
+		cells[i] = in.cells[i>>((in.shift-shift)&63)]
 	}
-	*in = plane{cells, shift}
+	*in, p.finest = plane{cells, shift}, min(p.finest, shift)
 }
 
 func (h *history) pageOf(in *shadow, number uintptr) *page {
@@ -155,7 +165,7 @@ func (c *Checker) enter(now *access, in *shadow, offset, size uintptr) {
 		if stop == p.length {
 			bounds = start | pageSize
 		}
-		shift := min(uint8(bits.TrailingZeros64(uint64(bounds))), p.shift())
+		shift := min(uint8(bits.TrailingZeros64(uint64(bounds))), p.finest)
 		for at := start; at < stop; at += 1 << (shift & 63) {
 			now.offset, now.size = offset-start+at, min(1<<(shift&63), stop-at)
 			c.enterCell(now, p, at, shift)

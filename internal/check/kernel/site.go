@@ -12,11 +12,13 @@ type site struct {
 
 	// What holds until the checker's epoch changes.
 	epoch       uint64
-	stamp       stamp // without its thread
 	start, size uintptr
 	region      *region
 	shadow      *shadow // nil if the memory is not checked here
 	forwards    bool
+
+	period uint64
+	stamp  stamp // without its thread
 
 	ranges []race.Range // that have yet to be forwarded
 	lane   race.Lane

@@ -83,7 +83,7 @@ func (l *Launch) fileUnset(read unsetRead) {
 	l.reported[pair] = true
 	l.rank.FailSoon(finding.UnsetCheck, l.name(read.site), func() error {
 		f := &finding.Finding{
-			Kind: finding.Misuse, Headline: "kernel " + l.kernel.Name + " reads " + l.describe(read.region, read.party) + ", which nobody has set",
+			Kind: finding.Misuse, Headline: "kernel " + l.kernel.Name + " reads " + l.describe(read.region, read.offset, read.party) + ", which nobody has set",
 			Sides:  append([]finding.Side{l.side(read.party, read.region, read.offset, read.size)}, l.background(read.region, read.party)...),
 			Advice: []string{"Shared memory holds anything when a block starts. Clear it, and call __syncthreads, before it is used."},
 		}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/finding"
@@ -27,10 +28,10 @@ var kindNames = [...]string{
 }
 
 // describe words a region, by the name that the first party to have one gives it.
-func (c *Checker) describe(r *region, parties ...party) string {
+func (c *Checker) describe(r *region, offset uintptr, parties ...party) string {
 	switch r.kind {
 	case shared:
-		return "the shared memory " + r.Name
+		return strings.TrimSpace("the shared memory " + r.Name)
 	case static:
 		return "the variable " + r.Name
 	case exposed:
@@ -39,7 +40,7 @@ func (c *Checker) describe(r *region, parties ...party) string {
 		return "a kernel's own allocation"
 	}
 	for _, p := range parties {
-		if a := p.argumentFor(r, r.Start); a.Name != "" {
+		if a := p.argumentFor(r, r.Start+offset); a.Name != "" {
 			return "the " + kindNames[r.allocation.Kind] + " at " + a.Name
 		}
 	}
@@ -68,6 +69,9 @@ func (c *Checker) side(p party, r *region, offset, size uintptr) finding.Side {
 	if p.block != nil {
 		k := p.block.launch.kernel
 		side.Who, side.What = k.Who(p.block.index, p.thread), side.What+" in kernel "+k.Name
+		if last := len(side.Stack) - 1; last >= 0 && strings.HasSuffix(side.Stack[last].Function, "lambda") { // as which its body is compiled
+			side.Stack[last].Function = k.Name
+		}
 	}
 	return side
 }
@@ -98,7 +102,7 @@ func (c *Checker) report(k *conflict) {
 			verb = "write"
 		}
 		f := &finding.Finding{
-			Headline: fmt.Sprintf("%s %s the same bytes of %s", k.who(), verb, c.describe(k.region, k.second, k.first)),
+			Headline: fmt.Sprintf("%s %s the same bytes of %s", c.who(k), verb, c.describe(k.region, k.offset, k.second, k.first)),
 			Sides:    []finding.Side{c.side(k.first, k.region, k.offset, k.size), c.side(k.second, k.region, k.offset, k.size)},
 		}
 		f.Sides = append(f.Sides, c.background(k.region, k.first, k.second)...)
@@ -113,21 +117,22 @@ func (k *conflict) inOneLaunch() bool {
 	return k.first.block != nil && k.second.block != nil && k.first.block.launch == k.second.block.launch
 }
 
-func (k *conflict) who() string {
+func (c *Checker) who(k *conflict) string {
 	if k.inOneLaunch() {
 		return "two threads of kernel " + k.first.block.launch.kernel.Name
 	}
-	return k.first.who() + " and " + k.second.who()
+	return c.subject(k.first) + " and " + c.subject(k.second)
 }
 
-func (p party) who() string {
+func (c *Checker) subject(p party) string {
 	switch {
 	case p.block != nil:
 		return "kernel " + p.block.launch.kernel.Name
 	case p.site.host == byHost:
 		return "the host"
 	}
-	return "a call"
+	call, _ := c.rank.Job.Unresolved(c.name(p.site))
+	return call
 }
 
 func (k *conflict) advice() []string {
@@ -137,7 +142,7 @@ func (k *conflict) advice() []string {
 		return []string{"An atomic excludes only the threads in its scope, and these two are not in each other's.", "Use " + [...]string{
 			Wave: "a wider scope.", Block: "the block's scope, or a wider one.", Device: "the device's scope: the form without _block.", System: "the system's scope: the form with _system.",
 		}[k.scope]}
-	case k.signalled && first.act.writes() && !first.act.isAtomic() && k.scope >= Device:
+	case k.signalled && first.act.writes() && !first.act.isAtomic() && (k.scope >= Device || !k.region.isShared() && k.first.block.signalledBy != 0):
 		return []string{"The first thread raises a flag after its store, with no fence of a wide enough scope in between.", "Call " + fenceFor(k.scope) + " after the store and before the flag."}
 	case !k.inOneLaunch():
 		return k.adviceBetweenLaunches()

@@ -202,7 +202,7 @@ func advice(old collision, added *source) []string {
 		return []string{"The window's hint accumulate_ordering lets the second overtake the first.", "Flush between them, or restore that order in the hint."}
 	case old.manner&awaited != 0:
 		return []string{"MPI_Win_complete ends a transfer only at its origin.", "The target must call MPI_Win_wait first."}
-	case old.pending && old.by.Kernel != 0 && old.rank != added.rank:
+	case old.pending && old.by.Kernel != 0 && old.rank != added.rank && added.manner&writes == 0:
 		return []string{
 			"The first is not complete when the second begins. A fence or a quiet covers another wave's put only after the two have synchronized.",
 			"Before the flag is sent, have all that put meet at __syncthreads, and then fence. Read the data only after a wait for the flag.",

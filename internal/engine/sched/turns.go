@@ -67,7 +67,7 @@ func (t *Turns) Await(turn *Turn) {
 func (t *Turns) Retire() {
 	if t.Active() && len(t.waiting) > 0 {
 		t.moves++
-		t.give(max(slices.IndexFunc(t.waiting, t.mayMove), 0))
+		t.give(max(t.next(), 0))
 	}
 }
 
@@ -88,18 +88,34 @@ func (t *Turns) mayMove(turn *Turn) bool {
 	return t.isWoken(turn) || turn.polls && turn.moves != t.moves
 }
 
+// draw gives the index of one of the turns that fit, or -1.
+func (t *Turns) draw(fits func(*Turn) bool) int {
+	var fitting []int
+	for i, turn := range t.waiting {
+		if fits(turn) {
+			fitting = append(fitting, i)
+		}
+	}
+	if len(fitting) == 0 {
+		return -1
+	}
+	return fitting[t.Choose(ChooseOrder, len(fitting))]
+}
+
+// next draws only among those that are not blocked, since the supervisor's probes wake the others at any time.
+func (t *Turns) next() int {
+	if ready := t.draw(func(turn *Turn) bool { return !turn.blocked }); ready >= 0 {
+		return ready
+	}
+	return slices.IndexFunc(t.waiting, t.mayMove)
+}
+
 // Enter may let another of the rank's threads go first.
 func (t *Turns) Enter() {
 	if t.left = (time.Time{}); t.Active() {
 		t.moves++
-		var woken []int
-		for i, turn := range t.waiting {
-			if t.isWoken(turn) {
-				woken = append(woken, i)
-			}
-		}
-		if t.calls++; len(woken) > 0 && (t.calls >= fairSteps || t.Choose(ChooseHold, 2) == 0) {
-			t.pass(woken[t.Choose(ChooseOrder, len(woken))], &Turn{})
+		if t.calls++; slices.ContainsFunc(t.waiting, t.isWoken) && (t.calls >= fairSteps || t.Choose(ChooseHold, 2) == 0) {
+			t.pass(t.draw(t.isWoken), &Turn{})
 		}
 	}
 	t.Seeded.Enter()
@@ -128,7 +144,7 @@ func (t *Turns) Block(seen uint32, limit time.Duration, onMemory, polls bool) (s
 	if !t.Active() {
 		return t.Seeded.Block(seen, limit, onMemory, polls)
 	}
-	if next := slices.IndexFunc(t.waiting, t.mayMove); next >= 0 {
+	if next := t.next(); next >= 0 {
 		t.pass(next, &Turn{blocked: true, onMemory: onMemory, polls: polls, seen: seen, moves: t.moves})
 		return false
 	}

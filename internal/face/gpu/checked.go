@@ -33,7 +33,8 @@ type callPath struct { //c:runner
 // A sharedSlot begins the memory around a shared variable.
 type sharedSlot struct { //c:runner
 	start, bytes uintptr
-	name, next   uint64 // the dynamic memory has no name
+	name, next   uint64
+	dynamic      bool // it has a name once a kernel has declared it in a function
 }
 
 // A modulePart is what the loader has mapped of a program or a library, or a thread's own variables of one.
@@ -104,17 +105,17 @@ func (r *runner) noteArguments() {
 
 func (r *runner) beginCheck() {
 	r.program.c, r.program.paths = r.c, at[[callPaths]callPath](uint64(r.exchange.paths))
-	r.check = r.checker.Begin(r.kernel, kernel.Setup{WaveSize: r.waveSize(), Lockstep: !r.kernel.CUDA, Arguments: r.arguments, SharedAt: r.sharedAt})
+	r.check = r.checker.Begin(r.kernel, kernel.Setup{WaveSize: r.waveSize(), Lockstep: !r.kernel.CUDA, Arguments: r.arguments, Flagged: r.flagged, SharedAt: r.sharedAt})
 }
 
 func (r *runner) sharedAt(address uintptr) (kernel.Memory, bool) {
 	for next := uint64(bridge.CallHelper(r.c.sharedSlots)); next != 0; next = at[sharedSlot](next).next {
-		switch slot := at[sharedSlot](next); {
-		case address-uintptr(next) >= slotBytes:
-		case slot.name == 0:
-			return kernel.Memory{Start: slot.start, Size: uintptr(r.launch.sharedBytes), Name: "that the launch has sized"}, true
-		default:
-			return kernel.Memory{Start: slot.start, Size: slot.bytes, Name: nameAt(slot.name)}, true
+		if slot := at[sharedSlot](next); address-uintptr(next) < slotBytes {
+			m := kernel.Memory{Start: slot.start, Size: slot.bytes, Name: nameAt(slot.name)}
+			if slot.dynamic {
+				m.Size = uintptr(r.launch.sharedBytes)
+			}
+			return m, true
 		}
 	}
 	return kernel.Memory{}, false

@@ -29,7 +29,7 @@ func TestMistakesOfThreadsAndStreams(t *testing.T) {
 		"unset":        {misuse + "kernel scale reads the device memory at cells, which nobody has set", "cudaMemset"},
 		"copied-unset": {misuse + "kernel scale reads"},
 		"shared-unset": {misuse + "kernel histogram reads the shared memory", "thread (7,0,0)"},
-		"dynamic":      {misuse + "kernel histogram reaches 4 bytes past", "of 28 bytes"},
+		"dynamic":      {misuse + "kernel histogram reaches 4 bytes past the shared memory bins, of 28 bytes"},
 		"shared-past":  {misuse + "kernel store_at reaches 2 bytes past the shared memory small, of 6 bytes"},
 		"past":         {misuse + "kernel store_at reaches 1 byte past an allocation of 13 bytes", "bytes 13..13 of bytes"},
 		"before":       {misuse + "kernel store_at reaches 1 byte before an allocation of 13 bytes"},
@@ -57,7 +57,7 @@ func TestMistakesOfWavesBetweenPEs(t *testing.T) {
 		"pack":      {race, "nvshmem_int_put_nbi reads"},
 		"gather":    {race + "two ranks read and write", "block (0,0,0) thread (0,0,0)"},
 		"fence":     {race + "two ranks read and write"},
-		"spread":    {race + "two ranks read and write", "thread (32,0,0)"},
+		"spread":    {race + "two ranks read and write", "thread (1,0,0)"},
 		"uncleared": {misuse + "kernel exchange reads the symmetric memory at arrived, which nobody has set"},
 	})
 }

@@ -49,8 +49,14 @@ func (st *State) touch(r rows, write bool) {
 }
 
 func (st *State) accessed(at job.Access) {
-	if st.checkAccess(at); at.Flag && st.self != nil {
-		st.self.Flagged(shm.Address(uintptr(at.Start)), int(at.End-at.Start))
+	if st.checkAccess(at); at.Flag {
+		st.flagged(uintptr(at.Start), int(at.End-at.Start))
+	}
+}
+
+func (st *State) flagged(address uintptr, size int) {
+	if st.self != nil {
+		st.self.Flagged(shm.Address(address), size)
 	}
 }
 

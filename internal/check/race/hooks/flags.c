@@ -12,8 +12,8 @@ EXPORT void simrun_race_flag_read(const volatile void *address, size_t size, con
     log_flag((uintptr_t)address, size, (uintptr_t)pc);
 }
 
-THREAD_LOCAL bool in_checked_kernel;
+THREAD_LOCAL struct kernel_stacks kernel_stacks;
 
-EXPORT void simrun_race_divert(bool to_kernel) { in_checked_kernel = to_kernel; }
+EXPORT void simrun_race_divert(uintptr_t stacks, size_t bytes) { kernel_stacks = (struct kernel_stacks){stacks, bytes}; }
 
 EXPORT void simrun_race_drain(void) { drain(); }

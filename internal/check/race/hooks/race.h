@@ -57,7 +57,8 @@ struct shadow_stack {
 
 extern THREAD_LOCAL struct thread *self;
 extern THREAD_LOCAL struct shadow_stack shadow;
-extern THREAD_LOCAL bool in_checked_kernel; /* whose accesses go to the HIP runtime */
+extern THREAD_LOCAL struct kernel_stacks { uintptr_t start, bytes; } kernel_stacks;
+#define in_checked_kernel (kernel_stacks.bytes != 0) /* whose accesses go to the HIP runtime */
 extern struct rank only_rank;
 
 /* Gives what Go takes for the pc of an access. */
@@ -95,7 +96,8 @@ void simrun_hip_enter_function(uintptr_t caller) IN_HIP;
 void simrun_hip_leave_function(void) IN_HIP;
 
 static inline void log_in_kernel(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
-    (kind == EVENT_STORE ? simrun_hip_log_store : simrun_hip_log_load)(address, size, pc);
+    if (kind == EVENT_STORE) simrun_hip_log_store(address, size, pc);
+    else if (address - kernel_stacks.start >= kernel_stacks.bytes) simrun_hip_log_load(address, size, pc);
 }
 
 static inline struct rank *this_rank(void) { return &only_rank; }

@@ -81,7 +81,7 @@ static void run_next(struct runner *r, void **save_sp) {
     } else if (b->next_ready < b->ready.count || begin_round(r)) {
         next = &b->fibers[b->ready.fibers[b->next_ready++]];
         simrun_hip_thread_index = next->index;
-        r->log.path = next->path;
+        r->log.path = next->path, r->log.thread = next->thread;
         if (b->next_ready < b->ready.count) __builtin_prefetch(b->fibers[b->ready.fibers[b->next_ready]].sp);
     } else {
         next = NULL;
@@ -125,7 +125,7 @@ void fail(struct runner *r, int event, const void *pc) {
 uint64_t step(struct runner *r, uint64_t command) {
     r->command = command;
     running = r;
-    if (r->checked) divert_hooks(true);
+    if (r->checked) divert_hooks(r);
     if (command == COMMAND_START) {
         simrun_hip_unstarted = (simrun_hip_threads){.count = r->exchange.drawn_waves ? 0 : r->threads};
         r->log.path = 0;
@@ -144,7 +144,7 @@ uint64_t step(struct runner *r, uint64_t command) {
     } else {
         switch_stack(&r->go_sp, r->current->sp);
     }
-    if (r->checked) settle_log(r), divert_hooks(false);
+    if (r->checked) settle_log(r), divert_hooks(NULL);
     running = NULL;
     r->exchange.block = (uintptr_t)r->block;
     if (r->event == EVENT_POLLING && r->exchange.watching) r->exchange.value = fingerprint(r);

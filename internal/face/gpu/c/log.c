@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void simrun_race_divert(bool to_kernel) __attribute__((weak));
+void simrun_race_divert(uintptr_t stacks, size_t bytes) __attribute__((weak));
 
 /* A load may be the second half of a struct's copy, whose store is complete only after it. So loads have more room. */
 enum { FULL_FOR_LOADS = FULL_LOG + 8, DEEPEST_PATH = 30, UNNUMBERED = 1 << 16 };
@@ -25,7 +25,7 @@ static inline bool holds_pattern(uint64_t value, size_t size) { return is_patter
 
 static inline struct action *append(struct runner *r, unsigned act, unsigned marks, uintptr_t address, size_t size, uint64_t where) {
     struct action *a = &r->exchange.actions[r->exchange.logged++];
-    *a = (struct action){.address = address, .where = where, .size = size, .thread = current_thread(), .act = act, .marks = marks};
+    *a = (struct action){.address = address, .where = where, .size = size, .thread = r->log.thread, .act = act, .marks = marks};
     return a;
 }
 
@@ -47,7 +47,7 @@ void settle_log(struct runner *r) {
         append(r, ACT_ATOMIC_LOAD, 0, expected->address, expected->size, expected->where);
 }
 
-void make_room(struct runner *r) {
+__attribute__((noinline)) void make_room(struct runner *r) {
     settle_store(r);
     if (r->exchange.logged >= FULL_LOG) report(r, EVENT_DRAIN, NULL);
 }
@@ -64,15 +64,22 @@ void expect_checked_access(struct runner *r, const void *address, size_t size, c
 
 /* Each access is logged before its memory is looked at, so that Go can explain a fault. */
 static inline void log_read(struct runner *r, unsigned act, unsigned marks, uintptr_t address, size_t size, const void *pc) {
-    if (r->exchange.logged >= FULL_FOR_LOADS) make_room(r);
     struct action *a = append(r, act, marks, address, size, where(r, pc));
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (holds_pattern(peek(address, size), size)) a->marks |= MARK_UNSET;
 }
 
+__attribute__((noinline)) static void log_load_in_new_room(struct runner *r, uintptr_t address, size_t size, const void *pc) {
+    make_room(r);
+    log_read(r, ACT_LOAD, 0, address, size, pc);
+}
+
+/* The hook has left out loads from the stacks. */
 EXPORT void simrun_hip_log_load(uintptr_t address, size_t size, const void *pc) {
     struct runner *r = running;
-    if (!is_own(r, address)) log_read(r, ACT_LOAD, 0, address, size, pc);
+    if (address - r->log.locals < r->log.locals_bytes || !r->log.path) return;
+    if (__builtin_expect(r->exchange.logged >= FULL_FOR_LOADS, 0)) log_load_in_new_room(r, address, size, pc);
+    else log_read(r, ACT_LOAD, 0, address, size, pc);
 }
 
 EXPORT void simrun_hip_log_store(uintptr_t address, size_t size, const void *pc) {
@@ -82,7 +89,7 @@ EXPORT void simrun_hip_log_store(uintptr_t address, size_t size, const void *pc)
     struct action *a = is_own(r, address) ? NULL : append(r, ACT_STORE, 0, address, size, where(r, pc));
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     uint64_t before = peek(address, size);
-    r->log.last_store = (struct last_store){address, size, before, a, a ? 0 : current_thread()};
+    r->log.last_store = (struct last_store){address, size, before, a, r->log.thread};
 }
 
 /* A run of bytes is only ever copied, so it may be unset. */
@@ -122,7 +129,7 @@ void log_heard(struct runner *r, unsigned scope, const volatile void *address, s
 void log_fence(struct runner *r, unsigned scope) {
     make_room(r);
     r->block->communicates |= scope >= SCOPE_DEVICE;
-    append(r, ACT_FENCE, scope, 0, 0, 0);
+    append(r, ACT_FENCE, scope, 0, 0, 0)->thread = (uint16_t)current_thread();
 }
 
 void log_meeting(struct runner *r, unsigned act, unsigned first_thread, uint64_t lanes) {
@@ -149,25 +156,33 @@ EXPORT void simrun_hip_freeing(void *block) {
 static struct call_path paths[CALL_PATHS];
 static pthread_mutex_t paths_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static unsigned number_path(unsigned outer, uintptr_t caller) {
-    enum { NEIGHBOURS = 16 };
-    for (unsigned i = 0, home = (caller + outer) * UINT64_C(0x9e3779b97f4a7c15) >> 40; i < NEIGHBOURS; i++) {
-        struct call_path *p = &paths[(home + i) % CALL_PATHS];
+static inline unsigned home_of(unsigned outer, uintptr_t caller) { return (caller + 61 * outer) % CALL_PATHS; }
+
+__attribute__((noinline)) static void enter_new_path(unsigned *path, uintptr_t caller) {
+    enum { NEIGHBOURS = 16, APART = 1021 };
+    unsigned outer = *path;
+    for (unsigned i = 0; i < NEIGHBOURS && outer < UNNUMBERED && paths[outer].depth < DEEPEST_PATH; i++) {
+        struct call_path *p = &paths[(home_of(outer, caller) + i * APART) % CALL_PATHS];
         if (p <= &paths[FIRST_PATH]) continue;
         if (!__atomic_load_n(&p->caller, __ATOMIC_ACQUIRE)) {
             pthread_mutex_lock(&paths_lock);
             if (!p->caller) p->outer = outer, p->depth = paths[outer].depth + 1, __atomic_store_n(&p->caller, caller, __ATOMIC_RELEASE);
             pthread_mutex_unlock(&paths_lock);
         }
-        if (p->caller == caller && p->outer == outer) return (unsigned)(p - paths);
+        if (p->caller == caller && p->outer == outer) {
+            *path = (unsigned)(p - paths);
+            return;
+        }
     }
-    return 0;
+    *path += UNNUMBERED;
 }
 
 EXPORT void simrun_hip_enter_function(uintptr_t caller) {
-    unsigned *path = &running->log.path, inner = FIRST_PATH;
-    if (*path) inner = *path < UNNUMBERED && paths[*path].depth < DEEPEST_PATH ? number_path(*path, caller) : 0;
-    *path = inner ? inner : *path + UNNUMBERED;
+    struct log *log = &running->log;
+    unsigned home = home_of(log->path, caller);
+    if (!log->path) log->path = FIRST_PATH, log->thread = current_thread();
+    else if (__atomic_load_n(&paths[home].caller, __ATOMIC_ACQUIRE) == caller && paths[home].outer == log->path) log->path = home;
+    else enter_new_path(&log->path, caller);
 }
 
 EXPORT void simrun_hip_leave_function(void) {
@@ -223,4 +238,4 @@ bool open_log(struct runner *r) {
     return r->exchange.actions;
 }
 
-void divert_hooks(bool to_kernel) { simrun_race_divert(to_kernel); }
+void divert_hooks(const struct runner *to) { simrun_race_divert(to ? (uintptr_t)to->stacks : 0, to ? to->stacks_bytes : 0); }

@@ -78,7 +78,7 @@ struct block {
 };
 
 struct log {
-    unsigned path, hearing; /* the running thread's callers, and the scope of its atomic */
+    unsigned thread, path, hearing; /* the running one, its callers, and the scope of its atomic */
     uintptr_t locals, locals_bytes;
     struct last_store {
         uintptr_t address;
@@ -165,7 +165,7 @@ INTERNAL void had_effect(const void *pc);
 
 /* log.c */
 INTERNAL bool open_log(struct runner *r);
-INTERNAL void divert_hooks(bool to_kernel);
+INTERNAL void divert_hooks(const struct runner *to); /* null for the host */
 INTERNAL void make_room(struct runner *r);
 INTERNAL void settle_log(struct runner *r);
 INTERNAL void expect_checked_access(struct runner *r, const void *address, size_t size, const void *pc);

@@ -14,10 +14,12 @@ EXPORT void *simrun_hip_place_shared(const char *name, size_t bytes) {
         fputs("simrun: error: no memory is left for a __shared__ variable\n", stderr);
         _Exit(1);
     }
-    *slot = (struct shared_slot){.start = (uintptr_t)slot + SLOT_MARGIN, .bytes = bytes, .name = (uintptr_t)name, .next = (uintptr_t)slots};
+    *slot = (struct shared_slot){.start = (uintptr_t)slot + SLOT_MARGIN, .bytes = bytes, .name = (uintptr_t)name, .dynamic = !name, .next = (uintptr_t)slots};
     slots = slot;
     return (void *)slot->start;
 }
+
+EXPORT void simrun_hip_name_dynamic(const char *name) { ((struct shared_slot *)((char *)simrun_hip_dynamic_shared - SLOT_MARGIN))->name = (uintptr_t)name; }
 
 uintptr_t shared_slots(void) { return (uintptr_t)slots; }
 

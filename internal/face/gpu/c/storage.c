@@ -169,6 +169,7 @@ struct runner *open_runner(const simrun_hip_launch *launch, uintptr_t checked) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, catch_faults);
     if (!simrun_hip_dynamic_shared) simrun_hip_dynamic_shared = simrun_hip_place_shared(NULL, SIMRUN_HIP_SHARED_BYTES);
+    simrun_hip_name_dynamic("");
 
     pthread_mutex_lock(&free_lock);
     struct runner *r = free_runners;

@@ -38,6 +38,9 @@ func (f file) rewriteShared(mark int, inFunction, checked bool) {
 		case dynamic:
 			f.replace(d.name, "(&"+name+")")
 			f[d.end].before += " = ::simrun_hip::DynamicShared{}"
+			if checked && inFunction {
+				f[end].after += ` simrun_hip_name_dynamic("` + name + `");`
+			}
 			continue
 		case inFunction:
 			names = append(names, name)

@@ -153,7 +153,7 @@ __global__ void only_copy(const float *unset, float *out, const Padded *in, Padd
     int t = threadIdx.x;
     tile[t] = unset[t];
     __syncthreads();
-    out[t] = __shfl_xor_sync(~0u, tile[kThreads - 1 - t], 1);
+    out[t] = __shfl_xor_sync(__activemask(), tile[kThreads - 1 - t], 1);
     Padded own = in[t];
     own.set = 1;
     copies[t] = own;

@@ -9,7 +9,7 @@ using namespace rocshmem;
 
 constexpr int kBlocks = 5, kThreads = 128;
 
-template <class T> T *symmetric(size_t count) { return static_cast<T *>(rocshmem_malloc(count * sizeof(T))); }
+template <class T> T *symmetric(size_t count) { return static_cast<T *>(rocshmem_calloc(count, sizeof(T))); }
 
 // Block b waits for block kBlocks-1-b of the previous PE, so all must be resident.
 __global__ void exchange(long *inbox, uint64_t *signals, int *counter) {
