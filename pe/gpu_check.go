@@ -108,7 +108,7 @@ func (t *Thread) endCheckedCall() {
 	if k := t.checked; k != nil && k.rank.Job.Failure() == nil {
 		k.checker.Publish()
 		k.launch.Returned()
-		k.rank.Clocks.(*race.Checker).TellAll()
+		k.rank.Clocks.(*race.Checker).TellHost()
 	}
 }
 

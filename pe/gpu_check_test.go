@@ -38,6 +38,8 @@ func idioms(t testing.TB, world *sim.Comm, without string) {
 			turn++
 		}
 	})
+	second.Await(first.Record())
+	first.Launch(pe.Dim{X: 1}, pe.Dim{X: 1}, func(k *pe.Thread) { pe.Write(k, &sums.In(k)[blocks], sums.In(k)[blocks]+1) })
 	if without != "event" {
 		second.Await(first.Record())
 	}
@@ -56,7 +58,7 @@ func idioms(t testing.TB, world *sim.Comm, without string) {
 		pe.Read(k, &inbox[k.Index().X])
 	})
 	p.GPU().Synchronize()
-	if p.Barrier(); without == "" && total[0] != blocks*threads*(threads-1)/2 {
+	if p.Barrier(); without == "" && total[0] != blocks*threads*(threads-1)/2+1 {
 		t.Errorf("the sum is %d", total[0])
 	}
 }

@@ -79,7 +79,7 @@ func (c *Checker) collide(now *access, old stamp) (repeats bool) {
 		k.scope = c.scopeBetween(old, now)
 		k.signalled = then.block.hasSignalled(old.thread(), c.timeOf(old))
 		if k.inOneLaunch() {
-			k.signalled = k.signalled && now.block.heardSince(k.second.thread, c.timeOf(old))
+			k.signalled = (k.signalled || now.block.launch.IsGo) && now.block.heardSince(k.second.thread, c.timeOf(old))
 		} else {
 			k.signalled = k.signalled && c.knows(now, then.block.launch.begin)
 		}

@@ -198,11 +198,11 @@ func (c *Checker) LearnAll() {
 	}
 }
 
-// TellAll has the rank's other threads follow what the current one has done, which they may learn of unseen.
-func (c *Checker) TellAll() {
+// TellHost has the host of a Go program follow what the current stream has done, which it may learn of unseen.
+func (c *Checker) TellHost() {
 	a := c.actor()
-	for _, other := range c.actors {
-		other.clock = other.clock.joined(a.clock)
+	if host := c.byThread[0]; host != nil {
+		host.clock = host.clock.joined(a.clock)
 	}
 	a.tick()
 }
