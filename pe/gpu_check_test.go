@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/simrun-hpc/simrun/internal/testkit"
 	"github.com/simrun-hpc/simrun/pe"
 	"github.com/simrun-hpc/simrun/sim"
@@ -106,4 +108,48 @@ func TestASeedRepeatsAGoKernel(t *testing.T) {
 	if len(orders) < 4 {
 		t.Errorf("the seeds gave only %v", orders)
 	}
+}
+
+// With only barriers for order, a race is reported exactly when there is one.
+func TestRacesAgreeWithTheirDefinition(t *testing.T) {
+	const blocks, threads, phases, cells = 2, 3, 3, 4
+	type access struct {
+		block, thread, phase, cell int
+		shared, writes             bool
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		program := rapid.SliceOfN(rapid.Custom(func(rt *rapid.T) access {
+			draw := func(n int) int { return rapid.IntRange(0, n-1).Draw(rt, "") }
+			return access{draw(blocks), draw(threads), draw(phases), draw(cells), draw(2) == 0, draw(3) == 0}
+		}), 1, 10).Draw(rt, "program")
+		racy := false
+		for i, a := range program {
+			for _, b := range program[:i] {
+				unordered := a.block != b.block && !a.shared || a.block == b.block && a.thread != b.thread && a.phase == b.phase
+				racy = racy || unordered && a.cell == b.cell && a.shared == b.shared && (a.writes || b.writes)
+			}
+		}
+		err := simtest.Try(t, 1, func(t *simtest.T, world *sim.Comm) {
+			g := pe.Start(world).GPU()
+			global := onDevice[int](t, g, cells)
+			g.NewStream().Launch(pe.Dim{X: blocks}, pe.Dim{X: threads}, func(k *pe.Thread) {
+				memory := map[bool][]int{false: global.In(k), true: pe.BlockShared[int](k, cells)}
+				for phase := range phases {
+					for i, a := range program {
+						if a.block != k.Block().X || a.thread != k.Index().X || a.phase != phase {
+							continue
+						} else if a.writes {
+							pe.Write(k, &memory[a.shared][a.cell], i+1)
+						} else {
+							pe.Read(k, &memory[a.shared][a.cell])
+						}
+					}
+					k.Barrier()
+				}
+			})
+		}, sim.Race(), sim.Seed(rapid.Uint64Range(1, 9).Draw(rt, "seed")))
+		if (err != nil) != racy {
+			rt.Fatalf("racy is %v, and the run gave %v", racy, err)
+		}
+	})
 }
