@@ -62,7 +62,7 @@ func (c *Checker) collide(now *access, old stamp) (repeats bool) {
 		return false
 	case then.block != nil && now.block != nil && first.act == Store && second.act == Store && now.marks&Silent != 0:
 		return true
-	case first.act.isStrong() && second.act.isStrong() && !(first.act.isVolatile() && second.act.isVolatile()):
+	case first.act.isStrong() && second.act.isStrong() && (first.act.isAtomic() || second.act.isAtomic()):
 		if min(first.scope, second.scope) >= c.scopeBetween(old, now) {
 			return false
 		}

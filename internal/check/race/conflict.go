@@ -59,7 +59,7 @@ type collision struct {
 	pending bool
 	rule    *rule // unless nothing orders the two
 	bytes   span
-	by      laneRecord
+	by      laneRun
 	near    []span // what it has touched around those bytes; nil if the two share none
 }
 
@@ -101,7 +101,7 @@ func (c *Checker) collide(r *record, a *access) (found collision, collides bool)
 	}
 	if !r.polled && conflicts(&r.source, &a.source, a.unordered) {
 		if bytes, shared := overlap(a.spans, c.spansOf(r)); shared {
-			return collision{r.source, r.done.tick == 0, broken, bytes, r.by, around(c.spansOf(r), bytes)}, true
+			return collision{r.source, r.done.tick == 0, broken, bytes, c.runAt(r, bytes.start), around(c.spansOf(r), bytes)}, true
 		}
 	}
 	if r.count > 0 && diverges(r, a) {
@@ -128,7 +128,7 @@ func (c *Checker) report(a *access, old collision) {
 	c.File(old.site, a.site, func() *finding.Finding {
 		var check string
 		sides := []finding.Side{
-			c.side(old.source, old.by, old.bytes.start, old.verb()+bytes), c.side(a.source, c.laneOf(a.spans), old.bytes.start, a.verb()+bytes),
+			c.side(old.source, old.by, old.bytes.start, old.verb()+bytes), c.side(a.source, c.runOf(a.spans, after(a.spans, old.bytes.start)), old.bytes.start, a.verb()+bytes),
 		}
 		if old.manner&a.manner&local != 0 && (old.manner|a.manner)&plain == 0 && (j.Allowed("overlap") || j.Passes("overlap", sides...)) {
 			check = "overlap" // which has named the same pair

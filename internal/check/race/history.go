@@ -67,7 +67,7 @@ type record struct {
 	spans                shm.Offset
 	count, room          int
 	polled               bool // a store that some rank has been waiting for
-	by                   laneRecord
+	by                   laneRuns
 }
 
 func (c *Checker) history(owner job.ID) *history {
@@ -89,6 +89,7 @@ func (c *Checker) each(h *history, keep func(*record) bool) {
 		}
 		*link = r.next
 		c.freeSpans(r)
+		c.freeRuns(r)
 		c.segment.Free(at, shm.SizeOf[record](1))
 	}
 }
@@ -141,10 +142,10 @@ func (c *Checker) remember(h *history, from source, done, fenced epoch, spans []
 		at := c.rank.Alloc(shm.SizeOf[record](1))
 		into = shm.At[record](c.segment, at)
 		into.source, into.done, into.fenced, into.next, h.first = from, done, fenced, h.first, at
-		into.by = c.laneOf(spans)
 	}
 	into.issued = c.actor().now()
 	c.add(into, spans)
+	c.noteLanes(into, spans)
 }
 
 // compact merges a record that has just ended with older ones from its source.
@@ -159,7 +160,12 @@ func (c *Checker) compact(h *history, newer *record) {
 				r.spans, r.count, r.room, newer.spans, newer.count, newer.room = newer.spans, newer.count, newer.room, r.spans, r.count, r.room
 			}
 			c.add(newer, c.spansOf(r))
-			newer.by = r.by
+			if r.by.count > newer.by.count {
+				r.by, newer.by = newer.by, r.by
+			}
+			for _, run := range c.runsOf(r) {
+				c.addRun(newer, run)
+			}
 			newer.fenced = earlier(r.fenced, newer.fenced)
 			return false
 		}

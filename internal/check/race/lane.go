@@ -1,9 +1,12 @@
 package race
 
 import (
+	"cmp"
+
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
+	"github.com/simrun-hpc/simrun/shm"
 )
 
 // A Lane says which threads of a kernel make an access. It is zero for the host.
@@ -15,10 +18,18 @@ type Lane struct {
 	Several          bool   // they are of one wave, in no such order
 }
 
-// A laneRecord is the Lane of a record's first bytes. Only its kernel holds for the rest.
-type laneRecord struct {
+// A laneRun is the Lane of some bytes.
+type laneRun struct {
 	Lane
 	bytes span
+}
+
+// A record keeps its first mostRuns. Only their kernel is known for the rest of its bytes.
+const mostRuns = 1024
+
+type laneRuns struct {
+	at          shm.Offset
+	count, room int
 }
 
 // SetLane names who makes the accesses and calls that follow.
@@ -60,17 +71,68 @@ func (c *Checker) PlainAt(site job.Site, write bool, ranges []Range) {
 	c.touch(source{rank: c.rank.ID, site: site, manner: plain | mannerOf(write)}, c.listOf(ranges))
 }
 
-func (c *Checker) laneOf(spans []span) laneRecord {
-	lane := c.actor().lane
-	if lane.Kernel == 0 {
-		return laneRecord{}
+// runOf gives that of one of the current access's spans.
+func (c *Checker) runOf(spans []span, i int) laneRun {
+	run := laneRun{c.actor().lane, spans[i]}
+	run.Several = run.Several || run.Each > 0 && len(spans) > 1
+	return run
+}
+
+func (c *Checker) runsOf(r *record) []laneRun {
+	return shm.Slice[laneRun](c.segment, r.by.at, r.by.count)
+}
+
+func (c *Checker) noteLanes(r *record, spans []span) {
+	for i := 0; i < len(spans) && r.by.count < mostRuns && c.actor().lane.Kernel != 0; i++ {
+		c.addRun(r, c.runOf(spans, i))
 	}
-	lane.Several = lane.Several || lane.Each > 0 && len(spans) > 1
-	return laneRecord{lane, span{spans[0].start, spans[len(spans)-1].end}}
+}
+
+func (c *Checker) addRun(r *record, run laneRun) {
+	if r.by.count > 0 && c.runsOf(r)[r.by.count-1].extend(run) || r.by.count == mostRuns {
+		return
+	}
+	if r.by.count == r.by.room {
+		grown := laneRuns{count: r.by.count, room: max(2*r.by.room, 1)}
+		grown.at = c.rank.AllocRaw(shm.SizeOf[laneRun](grown.room))
+		copy(shm.Slice[laneRun](c.segment, grown.at, grown.count), c.runsOf(r))
+		c.freeRuns(r)
+		r.by = grown
+	}
+	r.by.count++
+	c.runsOf(r)[r.by.count-1] = run
+}
+
+// extend adds a run that goes on with the next threads and the next bytes.
+func (r *laneRun) extend(next laneRun) bool {
+	size := r.bytes.end - r.bytes.start
+	each := cmp.Or(r.Each, size)
+	if r.Several || next.Several || next.Kernel != r.Kernel || next.Block != r.Block || next.bytes.start != r.bytes.end ||
+		cmp.Or(next.Each, next.bytes.end-next.bytes.start) != each || next.Thread != r.Thread+int(size/each) {
+		return false
+	}
+	r.Each, r.bytes.end = each, next.bytes.end
+	return true
+}
+
+func (c *Checker) freeRuns(r *record) {
+	if r.by.room > 0 {
+		c.segment.Free(r.by.at, shm.SizeOf[laneRun](r.by.room))
+	}
+}
+
+// runAt finds the latest that holds a position, or else any.
+func (c *Checker) runAt(r *record, position uint64) (found laneRun) {
+	for _, run := range c.runsOf(r) {
+		if found.Kernel == 0 || run.bytes.start <= position && position < run.bytes.end {
+			found = run
+		}
+	}
+	return found
 }
 
 // side words the access that touches a position.
-func (c *Checker) side(from source, by laneRecord, position uint64, detail string) finding.Side {
+func (c *Checker) side(from source, by laneRun, position uint64, detail string) finding.Side {
 	j := c.rank.Job
 	side := j.Side(from.rank, from.site, detail)
 	if by.Kernel == 0 {
