@@ -65,6 +65,7 @@ func idioms(t testing.TB, world *sim.Comm, without string) {
 	}
 }
 
+// The seed has the streams take turns, or Go's own detector would find some of these too.
 func TestRacesInGoKernels(t *testing.T) {
 	for without, wanted := range map[string][]string{
 		"barrier": {"two threads of kernel", "BlockShared #1", "Thread.Barrier"},
@@ -73,7 +74,7 @@ func TestRacesInGoKernels(t *testing.T) {
 		"wait":    {"two ranks read and write", "pe.Put writes"},
 	} {
 		t.Run(without, func(t *testing.T) {
-			err := simtest.Try(t, 2, func(t *simtest.T, world *sim.Comm) { idioms(t, world, without) }, sim.Race())
+			err := simtest.Try(t, 2, func(t *simtest.T, world *sim.Comm) { idioms(t, world, without) }, sim.Race(), sim.Seed(2))
 			for _, want := range append(wanted, "simrun: race", "gpu_check_test.go:") {
 				if err == nil || !strings.Contains(err.Error(), want) {
 					t.Fatalf("want %q, got %v", want, err)
