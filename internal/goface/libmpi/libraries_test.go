@@ -71,6 +71,11 @@ func TestMPICH(t *testing.T) {
 	l.conformance(t, "TestPorts") // MPI_Open_port fails on shared memory alone, in C too
 	l.endings(t)
 	l.failingTests(t)
+
+	l.launcher += " -genv MPIR_CVAR_NUM_CLIQUES 2" // two nodes, over which the symmetric heap is made differently
+	if got := l.run(t, 4, "pe.test", "-rapid.seed=1", "-rapid.checks=5", "-test.timeout=100s"); got.Status != 0 {
+		t.Error(got)
+	}
 }
 
 func TestOpenMPI(t *testing.T) {
