@@ -1,3 +1,5 @@
+//go:build !mpi
+
 package pe_test
 
 import (
