@@ -65,7 +65,7 @@ func (st *State) withdraw(about, h handle, key int) {
 				a.comms[i].handle = 0
 			}
 		}
-		for i := range a.pairs {
+		for i := 0; a.usedPairs && i < len(a.pairs); i++ {
 			a.pairs[i].handle = 0
 		}
 		for run, used := range st.usedRuns {

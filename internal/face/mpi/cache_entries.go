@@ -19,6 +19,7 @@ type answerCache struct { //c:mpi
 	types       [256]cachedType
 	usedWindows [64]bool // entries that were ever filled, so that the rest need never be in memory
 	usedComms   [256]bool
+	usedPairs   bool
 	windows     [64]cachedWindow
 	pairs       [64]cachedPair
 	layouts     [256]cachedLayout

@@ -7,6 +7,7 @@ func (st *State) rememberPair(o *infoObject, key, value string) {
 	if st.cache == nil || st.infos.shared {
 		return
 	}
+	st.cache.usedPairs = true
 	entry := &st.cache.pairs[cacheIndex(o.handle, len(key)+int(key[len(key)-1]), len(st.cache.pairs))]
 	if len(key) > len(entry.key) || len(value) >= len(entry.value) {
 		return
