@@ -25,7 +25,7 @@ func (a *participant) attend() {
 		c.wakeOthers()
 		return
 	}
-	first := record.first.CompareAndSwap(0, int64(c.index)+1)
+	first := record.first.Load() == 0 && record.first.CompareAndSwap(0, int64(c.index)+1)
 	if !first {
 		a.compare(int(record.first.Load()) - 1)
 	}

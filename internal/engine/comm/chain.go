@@ -17,7 +17,11 @@ type arenaHeader struct {
 	size int
 }
 
-const largestPage, largestArena, largestInArena = 16 << 10, 32 << 10, 2 << 10
+const (
+	smallPage, pagePerMember, largestPage = 16 << 10, 2 << 10, 256 << 10
+	busyPage                              = 32 // records
+	largestArena, largestInArena          = 32 << 10, 2 << 10
+)
 
 // A page is one member's hold on one.
 type page struct {
@@ -48,7 +52,8 @@ func (c *Comm) turnPage() {
 	link, records, last := &c.record.firstPage, 1, c.page
 	if last != nil {
 		link = &shm.At[pageHeader](c.ep.segment, last.at).next
-		records = max(min(2*last.records, (largestPage-c.pageSize(0))/collectiveSize(len(c.members))), 1)
+		room := min(max(len(c.members)*pagePerMember, smallPage), largestPage)
+		records = max(min(2*last.records, (room-c.pageSize(0))/collectiveSize(len(c.members))), 1)
 	}
 	c.page = &page{at: c.ep.Rank.Install(link, c.pageSize(records)), records: records, users: 1}
 	if last != nil {
@@ -60,6 +65,9 @@ func (c *Comm) fromArena(p *page, size int) shm.Offset {
 	size = (size + lineSize - 1) &^ (lineSize - 1)
 	if p.room+shm.Offset(size) > p.roomEnd {
 		whole := min(lineSize+size*(p.records-p.used+1), largestArena-lineSize)
+		if p.records >= busyPage { // blocks of one size are reused sooner
+			whole = largestArena - lineSize
+		}
 		at := c.ep.Rank.Lend(whole)
 		*shm.At[arenaHeader](c.ep.segment, at) = arenaHeader{shm.Offset(shm.At[pageHeader](c.ep.segment, p.at).arenas.Swap(int64(at))), whole}
 		p.room, p.roomEnd = at+lineSize, at+shm.Offset(whole)

@@ -106,12 +106,12 @@ type repeatedWarning struct {
 }
 
 func (w *repeatedWarning) isDue(check string, c call) bool {
-	const always, period = 256, 61
+	const always, often, period, longPeriod = 256, 4096, 61, 1021
 	if w.check != check || w.call != c {
 		*w = repeatedWarning{check: check, call: c}
 	}
 	w.times++
-	return w.times <= always || w.times%period == 0
+	return w.times <= always || w.times <= often && w.times%period == 0 || w.times%longPeriod == 0
 }
 
 // isFirst notes a warning, and reports whether it is new to the rank.

@@ -37,6 +37,7 @@ const allOrders ordering = 1<<len(orderings) - 1
 type hints struct {
 	values
 	published *info.Info // the same as an info object, or nil until one is asked for
+	applied   info.Info  // a clone equals its original only until either changes
 }
 
 type values struct {
@@ -55,9 +56,13 @@ var defaultHints = hints{values: values{ordering: allOrders}}
 
 // apply takes the valid hints that it knows, and leaves the others as they were.
 func (h *hints) apply(given *info.Info) {
+	if given == nil || *given == h.applied {
+		return
+	}
 	for key, value := range given.All() {
 		h.set(key, value)
 	}
+	h.applied = *given.Clone()
 }
 
 func (h *hints) set(key, value string) {
@@ -147,11 +152,16 @@ func (h *hints) info() *info.Info {
 }
 
 // Hints gives the hints in effect, as a copy.
-func (w *Window) Hints() *info.Info {
+func (w *Window) Hints() *info.Info { return w.published().Clone() }
+
+// CopyHints is Hints for a caller that has an Info to spare.
+func (w *Window) CopyHints(into *info.Info) { *into = *w.published().Clone() }
+
+func (w *Window) published() *info.Info {
 	if w.hints.published == nil {
 		w.hints.published = w.hints.info()
 	}
-	return w.hints.published.Clone()
+	return w.hints.published
 }
 
 // SetHints is collective. In a plain run the ranks do not wait for each other, but count their calls, and

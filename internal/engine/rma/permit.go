@@ -49,6 +49,10 @@ func (w *Window) Permit(target int) (Permit, bool) {
 		permit.Fenced = uintptr(unsafe.Pointer(&w.access))
 		return permit, open && !p.noPut[w.fences%2]
 	}
+	if s := w.started[target]; w.access == inStart && s != nil {
+		permit.Fenced = uintptr(unsafe.Pointer(&w.access))
+		return permit, open && s.post == nil && s.posted&NoPut == 0
+	}
 	return permit, open && (w.access == inLockAll || w.access == inLock && w.locks.on(target) != nil)
 }
 

@@ -258,7 +258,7 @@ func (t *table[T]) newHandle() handle {
 // remove makes an object's handle invalid.
 func (t *table[T]) remove(o T) {
 	var none T
-	if t.kind <= ofWindow { // C knows none of the later kinds, and requests are too many to ask for each
+	if t.kind <= ofDatatype || t.kind == ofWindow { // C keeps no other kind by its handle alone
 		t.state.withdraw(t.kind, o.base().handle, 0)
 	}
 	t.forgetRecent()

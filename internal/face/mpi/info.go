@@ -49,6 +49,15 @@ func (t *infoTable) get(h handle) *infoObject {
 	return t.table.get(h)
 }
 
+// sparePairs gives an Info to overwrite.
+func (t *infoTable) sparePairs() (pairs *info.Info) {
+	if t.shared || t.spare == nil || t.spare.pairs == nil {
+		return info.New()
+	}
+	pairs, t.spare.pairs = t.spare.pairs, nil
+	return pairs
+}
+
 func (st *State) defineInfos() {
 	st.infos.define(abi.MPI_INFO_ENV, &infoObject{pairs: info.New(), launch: st.native.Launch})
 }
@@ -57,7 +66,9 @@ func (o *infoObject) contents() *info.Info {
 	if o.launch != nil {
 		o.fill()
 	}
-	o.takeChanges()
+	if len(o.cached) > 0 {
+		o.takeChanges()
+	}
 	return o.pairs
 }
 
@@ -116,10 +127,12 @@ func mpiInfoFree(c *call, o *infoObject) (*infoObject, error) {
 	if o.isPredefined() {
 		return nil, fault.New(fault.Info, "MPI_INFO_ENV is predefined, and cannot be freed")
 	}
-	o.forget("")
+	if len(o.cached) > 0 {
+		o.forget("")
+	}
 	c.infos.lock()
 	c.infos.remove(o)
-	o.pairs, c.infos.spare = nil, o
+	c.infos.spare = o
 	c.infos.unlock()
 	return nil, nil
 }

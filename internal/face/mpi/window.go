@@ -130,7 +130,9 @@ func mpiWinGetGroup(c *call, w *window) (*group, error) {
 }
 
 func mpiWinGetInfo(c *call, w *window) (*info.Info, error) {
-	return c.withKinds(w.session, w.Hints()), nil
+	hints := c.infos.sparePairs()
+	w.CopyHints(hints)
+	return c.withKinds(w.session, hints), nil
 }
 
 func mpiWinSetInfo(c *call, w *window, given *info.Info) error {

@@ -21,7 +21,7 @@ HOT char *reach(const struct cached_target *target, MPI_Aint displacement, int64
 // The last check of an operation, since it makes a fence epoch one that has operations.
 HOT bool admit(const struct cached_target *target) {
     if (!RARELY(target->permit.fenced)) return true;
-    if (*target->permit.fenced != MAY_FENCE && *target->permit.fenced != IN_FENCE) return false;
+    if (*target->permit.fenced != MAY_FENCE && *target->permit.fenced != IN_FENCE) return *target->permit.fenced == IN_START;
     *target->permit.fenced = IN_FENCE;
     return true;
 }
