@@ -25,6 +25,9 @@ func (a *participant) attend() {
 		c.wakeOthers()
 		return
 	}
+	if a.until == everybody || c.ep.Rank.Job.Strict() {
+		record.awaited = true
+	}
 	first := record.first.Load() == 0 && record.first.CompareAndSwap(0, int64(c.index)+1)
 	if !first {
 		a.compare(int(record.first.Load()) - 1)
@@ -34,7 +37,7 @@ func (a *participant) attend() {
 		a.finish()
 	}
 	// Under a seed, members may be waiting for the root alone.
-	if root := int(a.own().purpose.root) == c.index; last || record.sparse || root && c.ep.Rank.Job.Config.Seeded || (root || first) && record.watched.Load() != 0 {
+	if root := int(a.own().purpose.root) == c.index; last && record.awaited || record.sparse || root && c.ep.Rank.Job.Config.Seeded || (root || first) && record.watched.Load() != 0 {
 		c.wakeOthers()
 	}
 }

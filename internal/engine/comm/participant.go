@@ -18,6 +18,7 @@ type collectiveRecord struct {
 	watched shm.Word // some member waits for the root, or for the first, and not for all
 	result  int64
 	plan    plan
+	awaited bool         // some member waits for all. The others may be asleep in later collectives.
 	lent    bool         // some slot's data must be returned
 	sparse  bool         // in a directed run, any arrival may let some member leave
 	sent    search.Token // in a directed run, after every member that has brought data
@@ -121,7 +122,9 @@ func (a *participant) join(c *Comm, mayBeFast bool) {
 	c.users++
 	a.comm, a.at, a.record, a.until = c, at, shm.At[collectiveRecord](ep.segment, at), everybody
 	a.page, a.slots, a.few = c.page, c.slotsOf(at), c.isFew()
-	a.lenient = ep.Rank.Lenient()
+	if a.lenient = ep.Rank.Lenient(); !a.few {
+		a.own().site.Load() // a read that faults maps the next pages too, and a write does not
+	}
 	a.request.ep, a.request.kind, a.request.site, a.request.participant = ep, kindCollective, ep.Rank.Site(), a
 	if a.number = c.collectives; strict {
 		c.remember(a.request.site)
