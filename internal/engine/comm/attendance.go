@@ -25,7 +25,8 @@ func (a *participant) attend() {
 		c.wakeOthers()
 		return
 	}
-	if a.until == everybody || c.ep.Rank.Job.Strict() {
+	root := int(a.own().purpose.root)
+	if a.until == everybody && root != c.index || root == noRoot || c.ep.Rank.Job.Strict() {
 		record.awaited = true
 	}
 	first := record.first.Load() == 0 && record.first.CompareAndSwap(0, int64(c.index)+1)
@@ -37,8 +38,11 @@ func (a *participant) attend() {
 		a.finish()
 	}
 	// Under a seed, members may be waiting for the root alone.
-	if root := int(a.own().purpose.root) == c.index; last && record.awaited || record.sparse || root && c.ep.Rank.Job.Config.Seeded || (root || first) && record.watched.Load() != 0 {
+	switch isRoot := root == c.index; {
+	case last && record.awaited, record.sparse, isRoot && c.ep.Rank.Job.Config.Seeded, (isRoot || first) && record.watched.Load() != 0:
 		c.wakeOthers()
+	case last && !isRoot:
+		c.ep.Rank.Job.WakeSleepers(c.members[root])
 	}
 }
 

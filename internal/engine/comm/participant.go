@@ -18,7 +18,7 @@ type collectiveRecord struct {
 	watched shm.Word // some member waits for the root, or for the first, and not for all
 	result  int64
 	plan    plan
-	awaited bool         // some member waits for all. The others may be asleep in later collectives.
+	awaited bool         // not only the root waits for all; otherwise the rest may be asleep in later collectives
 	lent    bool         // some slot's data must be returned
 	sparse  bool         // in a directed run, any arrival may let some member leave
 	sent    search.Token // in a directed run, after every member that has brought data
