@@ -142,7 +142,7 @@ func (c *checker) firstUnset(b datatype.Buffer) (address uintptr, found bool) {
 		if address, found = c.untouchedPage(start, length); found {
 			return address, true
 		}
-		if !slices.Contains(words(start, length), Pattern) {
+		if length == 1 || !slices.Contains(words(start, length), Pattern) { // a lone byte may well have been set to the pattern's
 			continue
 		}
 		if element != nil && element.Size() > 1 {
