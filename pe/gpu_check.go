@@ -137,6 +137,8 @@ func (goProgram) Stack(where uint64) []uintptr { return []uintptr{uintptr(where)
 
 func (goProgram) Identify(uintptr) (kernel.Memory, bool) { return kernel.Memory{}, true }
 
+func (goProgram) IsOfDevice(kernel.Memory) bool { return true }
+
 func (goProgram) Spell(text string) string {
 	return strings.NewReplacer("__syncthreads", "Thread.Barrier", "__threadfence", "Thread.Fence", "hipStreamWaitEvent", "Stream.Await",
 		"hipMemset or a copy within the device", "a copy").Replace(text)

@@ -20,11 +20,16 @@ func (l *Launch) reportStray(b *block, s *site, a *Action, r *region) {
 	if r == nil {
 		r = l.freedAt(a.Address)
 	}
-	if r == nil {
+	const nullPages = 64 << 10
+	if r == nil && a.Address >= nullPages {
 		r = l.nearest(a.Address)
 	}
 	name := l.kernel.Name
 	switch {
+	case r == nil && a.Address < nullPages:
+		r = &region{}
+		f.Headline = fmt.Sprintf("kernel %s uses a null pointer, at %#x", name, a.Address)
+		f.Advice = []string{"Allocate the memory before the launch, and check that the allocation succeeds."}
 	case r == nil:
 		argument := l.argumentBefore(a.Address)
 		r = &region{Memory: Memory{Start: a.Address}}
@@ -45,6 +50,8 @@ func (l *Launch) reportStray(b *block, s *site, a *Action, r *region) {
 		f.Advice = []string{"If the grid has more threads than there are elements, compare each thread's index with their number."}
 		if r.kind == shared || r.kind == static {
 			what = l.describe(r, 0) + ", of " + finding.Count(int(r.Size), "byte")
+		}
+		if r.kind == shared {
 			f.Advice = []string{"Make it large enough for every thread of a block, and any halo. The size of an extern array is the launch's third argument."}
 		}
 		f.Headline = fmt.Sprintf("kernel %s reaches %s %s", name, distance, what)

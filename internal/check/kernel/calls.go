@@ -77,7 +77,9 @@ func (c *Checker) listenToCalls(on *job.Events) {
 	on.Completed.Listen(func(job.Completion) { c.fenceCaller() })
 	on.FlagRead.Listen(func(job.Flag) { c.Learn() })
 	on.Accessed.Listen(func(a job.Access) {
-		if r := c.regionAt(uintptr(a.Start)); !a.Flag && r != nil && r.isOpenToHost() {
+		if r := c.regionAt(uintptr(a.Start)); a.Flag && r != nil {
+			r.hostAtomics = true
+		} else if r.isOpenToHost() {
 			c.touch(byHost, c.rank.SiteAt(a.Name, a.PC), uintptr(a.Start), uintptr(a.End), a.Name == actNames[Store])
 		}
 	})

@@ -17,8 +17,10 @@ type Program interface {
 	// Stack gives the pcs of an action, innermost first.
 	Stack(where uint64) []uintptr
 	// Identify says what lies at an address that is in no allocation. It gives false for the host's own memory,
-	// and no size for what may be something else next time.
+	// no size for what may be something else next time, and for the gap after a variable, that variable.
 	Identify(address uintptr) (Memory, bool)
+	// IsOfDevice reports whether the program may have declared a variable for the device.
+	IsOfDevice(variable Memory) bool
 	// Spell turns HIP's names in a text into those that the program uses.
 	Spell(text string) string
 }
@@ -82,6 +84,7 @@ type Setup struct {
 	Lockstep  bool // as on AMD's waves
 	IsGo      bool // its flags are not seen, and the language keeps its bounds
 	Arguments []Argument
+	Callers   job.Site // the stack that has launched it, if that is known
 	// Flagged takes a strong read, which may be a wait for another PE.
 	Flagged func(address uintptr, size int)
 	// SharedAt gives the shared variable that an address lies in or near. Go has Share instead.

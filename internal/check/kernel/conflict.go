@@ -60,6 +60,8 @@ func (c *Checker) collide(now *access, old stamp) (repeats bool) {
 		return false
 	case then.block != nil && now.block == nil && isFlagFor(second, first, then.block.launch):
 		return false
+	case second.region.hostAtomics && (isPeekAt(first, second) || isPeekAt(second, first)):
+		return false
 	case then.block != nil && now.block != nil && first.act == Store && second.act == Store && now.marks&Silent != 0:
 		return true
 	case first.act.isStrong() && second.act.isStrong() && (first.act.isAtomic() || second.act.isAtomic()):
@@ -96,6 +98,11 @@ func (c *Checker) collide(now *access, old stamp) (repeats bool) {
 // too late to tell which came before the flag.
 func isFlagFor(host, thread *site, l *Launch) bool {
 	return host.act == Store && (thread.act == VolatileLoad || thread.act == AtomicLoad && l.polls || host.host == byHost && l.polls)
+}
+
+// isPeekAt reports whether the host may be looking ahead for its own swap of a word that it shares with a kernel.
+func isPeekAt(host, thread *site) bool {
+	return host.host == byHost && host.act == Load && thread.act == AtomicWrite && thread.scope == System
 }
 
 func (k *conflict) hasSameSites(other conflict) bool {

@@ -33,11 +33,12 @@ const (
 // A region is memory that kernels can reach.
 type region struct {
 	Memory
-	kind       regionKind
-	allocation device.Allocation
-	freedBy    job.Site
-	shadow     *shadow   // nil for a shared variable that all blocks have at one address,
-	spare      []*shadow // which has one for each
+	kind        regionKind
+	allocation  device.Allocation
+	freedBy     job.Site
+	hostAtomics bool      // the host has used atomics or volatile accesses in it
+	shadow      *shadow   // nil for a shared variable that all blocks have at one address,
+	spare       []*shadow // which has one for each
 }
 
 func (r *region) isShared() bool { return r != nil && r.kind == shared }
@@ -199,10 +200,13 @@ func (l *Launch) identify(address uintptr) (*region, *shadow) {
 		return nil, nil
 	}
 	m, reachable := l.program.Identify(address)
-	if !reachable {
+	if !reachable || l.isPassedByMistake(m) {
 		return nil, nil
 	}
 	r := &region{Memory: m, kind: static}
+	if m.Size > 0 && !m.holds(address) {
+		return r, nil
+	}
 	if object, name := l.races.ObjectAt(uint64(address)); l.IsGo && name != "" {
 		r = &region{Memory: Memory{uintptr(object.Start), uintptr(object.End - object.Start), name}, kind: exposed}
 	} else if m.Name == "" {
@@ -213,6 +217,19 @@ func (l *Launch) identify(address uintptr) (*region, *shadow) {
 	}
 	l.insert(r)
 	return r, r.shadow
+}
+
+// isPassedByMistake is true of a variable of the host that an argument points into. Of the others that are not declared
+// for the device, a kernel may well use some, such as its own static ones.
+func (l *Launch) isPassedByMistake(m Memory) bool {
+	return m.Name != "" && slices.ContainsFunc(l.Arguments, func(a Argument) bool { return m.holds(a.Address) }) && !l.program.IsOfDevice(m)
+}
+
+// Follow makes a variable known before any kernel has used it.
+func (c *Checker) Follow(variable Memory) {
+	if i := c.regionsFrom(variable.Start); i == len(c.sorted) || c.sorted[i].Start >= variable.end() {
+		c.insert(&region{Memory: variable, kind: static})
+	}
 }
 
 func (c *regions) freedAt(address uintptr) *region {

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 	"unsafe"
 
@@ -40,7 +42,7 @@ func (l *Launch) metPattern(now *access, a *Action) {
 		}
 		return
 	}
-	if now.isSet && !s.shadow.pages[now.offset>>pageShift].hasCopies || !s.region.beginsUnset() {
+	if !s.region.beginsUnset() || now.isSet && !s.shadow.pages[now.offset>>pageShift].hasCopies {
 		return
 	}
 	read := unsetRead{party{s, b, int(a.Thread)}, s.region, a.Address - s.start, uintptr(a.Size)}
@@ -48,6 +50,23 @@ func (l *Launch) metPattern(now *access, a *Action) {
 		l.fileUnset(read)
 	} else if len(b.unset) < mostReads {
 		b.unset = append(b.unset, read)
+	}
+}
+
+// Copied follows a copy within the device's memory, which leaves unset what was unset.
+func (c *Checker) Copied(to, from []byte) {
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(to)))
+	source, target := c.regionAt(uintptr(unsafe.Pointer(unsafe.SliceData(from)))), c.regionAt(start)
+	if source == nil || target == nil || !source.beginsUnset() || !target.beginsUnset() {
+		return
+	}
+	twice := binary.NativeEndian.AppendUint64(nil, uint64(Pattern)<<32|uint64(Pattern)) // which no program computes by chance
+	for offset := start - target.Start; len(to) > 0; {
+		size := min(len(to), int(pageSize-offset%pageSize))
+		if p := target.shadow.pages[offset>>pageShift]; p != nil && bytes.Contains(to[:size], twice) {
+			p.hasCopies = true
+		}
+		to, offset = to[size:], offset+uintptr(size)
 	}
 }
 

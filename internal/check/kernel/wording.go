@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/simrun-hpc/simrun/internal/engine/device"
+	"github.com/simrun-hpc/simrun/internal/engine/job"
 	"github.com/simrun-hpc/simrun/internal/finding"
 )
 
@@ -68,6 +69,9 @@ func (c *Checker) side(p party, r *region, offset, size uintptr) finding.Side {
 	side := c.rank.Job.Side(c.rank.ID, c.name(p.site), detail)
 	if p.block != nil {
 		k := p.block.launch.kernel
+		if place := c.placeOf(p); place == p.block.launch.Callers {
+			side = side.At(c.stackOf(place))
+		}
 		side.Who, side.What = k.Who(p.block.index, p.thread), side.What+" in kernel "+k.Name
 		if last := len(side.Stack) - 1; last >= 0 && strings.HasSuffix(side.Stack[last].Function, "lambda") { // as which its body is compiled
 			side.Stack[last].Function = k.Name
@@ -76,11 +80,28 @@ func (c *Checker) side(p party, r *region, offset, size uintptr) finding.Side {
 	return side
 }
 
+// placeOf is that of an access or, in a kernel that is all a library's, as CUB's are, that of the user's call.
+func (c *Checker) placeOf(p party) job.Site {
+	place := c.name(p.site)
+	if p.block != nil && p.block.launch.Callers != 0 && !c.isUsers(place) && c.isUsers(p.block.launch.Callers) {
+		return p.block.launch.Callers
+	}
+	return place
+}
+
+func (c *Checker) stackOf(place job.Site) []finding.Frame {
+	return c.rank.Job.Side(c.rank.ID, place, "").Stack
+}
+
+func (c *Checker) isUsers(place job.Site) bool {
+	return slices.ContainsFunc(c.stackOf(place), func(f finding.Frame) bool { return !f.System })
+}
+
 // background words the launches and the allocation.
 func (c *Checker) background(r *region, parties ...party) (sides []finding.Side) {
 	var launches []*Launch
 	for _, p := range parties {
-		if p.block != nil && !slices.Contains(launches, p.block.launch) {
+		if p.block != nil && !slices.Contains(launches, p.block.launch) && c.placeOf(p) != p.block.launch.Callers {
 			launches = append(launches, p.block.launch)
 			sides = append(sides, p.block.launch.kernel.LaunchSide())
 		}
@@ -96,7 +117,7 @@ func (c *Checker) background(r *region, parties ...party) (sides []finding.Side)
 
 func (c *Checker) report(k *conflict) {
 	c.reported[[2]*site{k.first.site, k.second.site}] = true
-	c.races.File(c.name(k.first.site), c.name(k.second.site), func() *finding.Finding {
+	c.races.File(c.placeOf(k.first), c.placeOf(k.second), func() *finding.Finding {
 		verb := "read and write"
 		if k.first.site.act.writes() && k.second.site.act.writes() {
 			verb = "write"
@@ -148,6 +169,8 @@ func (k *conflict) advice() []string {
 		return k.adviceBetweenLaunches()
 	case first.act.isAtomic() != second.act.isAtomic() && k.scope >= Device:
 		return []string{"Nothing orders the plain access and the atomic.", "Make both atomic, or leave the plain one to another kernel."}
+	case first.act.isAtomic() != second.act.isAtomic():
+		return []string{"Nothing orders the plain access and the atomic.", "Put __syncthreads between them, or make both atomic."}
 	case k.scope == Wave && k.first.block.launch.Lockstep:
 		return []string{"The lanes of a wave keep step only in volatile and atomic accesses.", "Put __syncthreads or __syncwarp between the two, or make the update atomic."}
 	case k.scope == Wave && k.first.block.launch.WaveSize > 1:

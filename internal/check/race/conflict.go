@@ -140,7 +140,7 @@ func (c *Checker) report(a *access, old collision) {
 			Check:    check,
 			Headline: fmt.Sprintf("%s the same bytes of %s on %s", verbs(&old.source, &a.source), name, j.Name(a.owner)),
 			Sides:    sides,
-			Advice:   advice(old, &a.source),
+			Advice:   c.advice(old, &a.source),
 			Clash:    clash(name+" on "+j.Name(a.owner), base, old.bytes, old.near, around(a.spans, old.bytes)),
 		}
 	})
@@ -189,7 +189,8 @@ func verbs(a, b *source) string {
 	return who + " read and write"
 }
 
-func advice(old collision, added *source) []string {
+func (c *Checker) advice(old collision, added *source) []string {
+	onDevice := old.by.Kernel != 0 || c.actor().isDevice || c.actor().isStrand
 	const complete = "a fence, flush, unlock or wait in MPI; a quiet or shmem_barrier_all in SHMEM"
 	switch bothAtomic := old.atomicity != (atomicity{}) && added.atomicity != (atomicity{}); {
 	case old.rule != nil:
@@ -207,6 +208,11 @@ func advice(old collision, added *source) []string {
 			"The first is not complete when the second begins. A fence or a quiet covers another wave's put only after the two have synchronized.",
 			"Before the flag is sent, have all that put meet at __syncthreads, and then fence. Read the data only after a wait for the flag.",
 		}
+	case old.pending && old.manner&local != 0 && onDevice && old.by.Kernel == 0:
+		return []string{
+			"The first call owns its buffer until it is complete, and a stream's work may run at any time until it is waited for.",
+			"Synchronize the stream before the call, or complete the call before the work is queued.",
+		}
 	case old.pending && old.manner&local != 0:
 		return []string{"The first call owns its buffer until it is complete.", "Complete it first (" + complete + "), or use another buffer."}
 	case old.pending && old.rank == added.rank:
@@ -216,6 +222,8 @@ func advice(old collision, added *source) []string {
 			"The first is not complete when the second begins. A barrier or a message orders ranks, but completes nothing.",
 			"Complete it (" + complete + ") and then synchronize, or make both atomic.",
 		}
+	case old.rank == added.rank && onDevice:
+		return []string{"They are in different streams or waves, and nothing orders the two.", "Use one stream or an event, synchronize the stream, or within a kernel put a barrier between them."}
 	case old.rank == added.rank:
 		return []string{"They are in different threads, and nothing orders the two.", "Put a barrier or a lock between the threads."}
 	case (old.manner|added.manner)&cached != 0:

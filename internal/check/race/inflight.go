@@ -79,7 +79,7 @@ func (c *Checker) reportChange(use inFlightBuffer) {
 		return &finding.Finding{
 			Headline: "an origin buffer on " + j.Name(c.rank.ID) + " was changed before its operation was complete",
 			Sides:    []finding.Side{j.Side(c.rank.ID, use.site, "reads "+finding.Count(use.buffer.Size(), "byte")), c.rank.Side("completes it")},
-			Advice:   advice(collision{source: use.source, pending: true}, &source{}),
+			Advice:   c.advice(collision{source: use.source, pending: true}, &source{}),
 		}
 	})
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/finding"
-	"github.com/simrun-hpc/simrun/internal/source"
-	"github.com/simrun-hpc/simrun/shm"
 )
 
 // What the checker of kernels is shown of those that were built with -race.
@@ -35,12 +33,6 @@ type sharedSlot struct { //c:runner
 	start, bytes uintptr
 	name, next   uint64
 	dynamic      bool // it has a name once a kernel has declared it in a function
-}
-
-// A modulePart is what the loader has mapped of a program or a library, or a thread's own variables of one.
-type modulePart struct { //c:runner
-	start, bytes uintptr
-	variables    bool // that all threads share
 }
 
 type argument struct { //c:hip_h =simrun_hip_argument
@@ -77,27 +69,11 @@ func (p *checkedProgram) Stack(where uint64) []uintptr {
 	return stack
 }
 
-func (p *checkedProgram) Identify(address uintptr) (kernel.Memory, bool) {
-	const word, page = 8, 4096
-	if _, found := p.rank.Job.Segment.Find(shm.Address(address), 1); found { // as from MPI_Alloc_mem, which may well be pinned
-		return kernel.Memory{Start: address &^ (page - 1), Size: page}, true
-	}
-	part := new(modulePart)
-	if bridge.CallHelper(p.c.findModulePart, address, uintptr(unsafe.Pointer(part))) == 0 {
-		return kernel.Memory{}, false
-	}
-	if !part.variables {
-		return kernel.Memory{Start: part.start, Size: part.bytes}, true
-	}
-	path, offset := bridge.Module(address)
-	if s := source.SymbolAt(path, uint64(offset)); s.Size > 0 {
-		return kernel.Memory{Start: address - offset + uintptr(s.Start), Size: uintptr(s.Size), Name: s.Name}, true
-	}
-	return kernel.Memory{Start: address &^ (word - 1), Size: word}, true
-}
-
-// noteArguments runs while the launch's pointers are still named.
+// noteArguments runs while the launch's pointers are still named, and its callers on the stack.
 func (r *runner) noteArguments() {
+	if stack := r.rank.Face.Stack(r.c.boundAt, nil); len(stack) > 0 {
+		r.callers = r.rank.SiteAt("launch", stack...)
+	}
 	for _, a := range unsafe.Slice(at[argument](uint64(r.c.arguments)), r.c.argumentCount) {
 		r.arguments = append(r.arguments, kernel.Argument{Name: nameAt(a.name), Address: a.pointer})
 	}
@@ -105,7 +81,7 @@ func (r *runner) noteArguments() {
 
 func (r *runner) beginCheck() {
 	r.program.c, r.program.paths = r.c, at[[callPaths]callPath](uint64(r.exchange.paths))
-	r.check = r.checker.Begin(r.kernel, kernel.Setup{WaveSize: r.waveSize(), Lockstep: !r.kernel.CUDA, Arguments: r.arguments, Flagged: r.flagged, SharedAt: r.sharedAt})
+	r.check = r.checker.Begin(r.kernel, kernel.Setup{WaveSize: r.waveSize(), Lockstep: !r.kernel.CUDA, Arguments: r.arguments, Callers: r.callers, Flagged: r.flagged, SharedAt: r.sharedAt})
 }
 
 func (r *runner) sharedAt(address uintptr) (kernel.Memory, bool) {

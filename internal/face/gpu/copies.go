@@ -85,6 +85,9 @@ func (st *State) copyRows(dst, src rows) {
 			copy(dst.row(i), src.row(i))
 		}
 	})
+	for i := 0; i < dst.height && dst.width > 0 && st.beginsUnset(); i++ {
+		st.checker.Copied(dst.row(i), src.row(i))
+	}
 }
 
 func (c *call) copy(stream handle, dst, src rows, kind direction) status {
@@ -129,6 +132,12 @@ func (c *call) copyLater(stream handle, dst, src rows, kind direction) status {
 			staged := rows{unsafe.Pointer(&make([]byte, src.width*src.height)[0]), src.width, src.width, src.height}
 			c.copyRows(staged, src)
 			src = staged
+		}
+		if kind == hostToDevice || kind == deviceToDevice {
+			c.noteVariable(dst)
+		}
+		if kind == deviceToHost || kind == deviceToDevice {
+			c.noteVariable(src)
 		}
 		st := c.State
 		s.Enqueue(c.Call, func() { st.copyRows(dst, src) })

@@ -95,13 +95,15 @@ type launch struct { //c:hip_h =simrun_hip_launch
 
 // cRuntime holds C's functions, and the named pointers of a checked launch.
 type cRuntime struct { //c:runner
-	open, step, close, sharedSlots, findModulePart, arguments uintptr
-	argumentCount                                             int
+	open, step, close, sharedSlots, findModulePart, arguments, boundAt uintptr
+	argumentCount                                                      int
+	variableNames                                                      uint64
 }
 
 // A runner is the program of a HIP kernel. Its threads are fibers in C.
 type runner struct {
 	*State
+	callers  job.Site // of a checked launch
 	launch   launch
 	c        cRuntime
 	kernel   *device.Kernel

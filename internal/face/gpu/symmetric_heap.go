@@ -97,5 +97,6 @@ func (c *call) checkPadding(address unsafe.Pointer, bytes int) {
 }
 
 func (c *call) directPointer(address unsafe.Pointer, pe int) uint64 {
-	return uint64(uintptr(c.pe().World.Pointer(address, pe)))
+	c.pe().World.Mapped(address, pe)
+	return uint64(uintptr(c.self.World.Pointer(address, pe)))
 }

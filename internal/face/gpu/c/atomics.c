@@ -27,10 +27,10 @@ static inline void finish(const void *address, const void *old, const void *new,
     struct runner *r = checked_runner();
     if (r && same && how & OVERWRITES) before_change(address, bytes, how, pc);
     if (r && same) log_strong_read(r, ACT_ATOMIC_LOAD, (uint8_t)how, address, bytes, pc);
-    if (r) log_heard(r, how & SCOPE_BITS, address, bytes);
-    else announce_read(address, bytes, pc);
+    if (!r) announce_read(address, bytes, pc);
     if (same) polled(address, bytes, value, pc);
     else had_effect(pc);
+    if (r) log_heard(r, how & SCOPE_BITS, address, bytes); /* last, for simrun_hip_result_unused */
 }
 
 /* The first load may fault, and a checked kernel should be told why. */

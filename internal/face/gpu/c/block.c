@@ -104,6 +104,7 @@ void suspend(struct runner *r, const void *pc) {
 void step_aside(struct runner *r, struct list *list, const void *pc) {
     struct block *b = r->block;
     unsigned thread = current_thread();
+    if (r->checked && r->exchange.watching) report(r, EVENT_DRAIN, NULL); /* or stacks would differ by stale addresses in the log */
     b->waves[thread / wave_size].away |= UINT64_C(1) << thread % wave_size;
     list->fibers[list->count++] = (uint16_t)(r->current - b->fibers);
     suspend(r, pc);

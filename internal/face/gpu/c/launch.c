@@ -2,6 +2,7 @@
 #include "call.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static SIMRUN_HIP_LOCAL simrun_hip_launch *innermost;
 static SIMRUN_HIP_LOCAL hipError_t last_result;
@@ -80,11 +81,23 @@ EXPORT void simrun_hip_check_kernel(const simrun_hip_argument *pointers, unsigne
     named = pointers, named_count = count;
 }
 
+static struct variable_names *variable_names;
+
+/* Only the loader calls this, for one file at a time. */
+EXPORT int simrun_hip_name_variables(const char *names) {
+    struct variable_names *added = malloc(sizeof *added);
+    if (!added || !(names = strdup(names))) abort();
+    *added = (struct variable_names){(uintptr_t)names, (uintptr_t)variable_names};
+    __atomic_store_n(&variable_names, added, __ATOMIC_RELEASE);
+    return 0;
+}
+
 EXPORT void simrun_hip_bind_kernel(const simrun_hip_kernel *kernel, const void *pc) {
     const struct c_runtime runtime = {
         .open = (uintptr_t)open_runner, .step = (uintptr_t)step, .close = (uintptr_t)close_runner,
         .shared_slots = (uintptr_t)shared_slots, .find_module_part = (uintptr_t)find_module_part,
         .arguments = (uintptr_t)named, .argument_count = named_count,
+        .bound_at = (uintptr_t)pc, .variable_names = (uintptr_t)__atomic_load_n(&variable_names, __ATOMIC_ACQUIRE),
     };
     simrun_hip_launch *launch = innermost;
     if (!launch || launch->kernel.name) misuse(kernel->name, "is a kernel, and is called without <<<...>>>", pc);

@@ -29,14 +29,20 @@ static inline struct action *append(struct runner *r, unsigned act, unsigned mar
     return a;
 }
 
+static inline void begin_store(struct runner *r, struct action *a, uintptr_t address, size_t size, bool is_run) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (size > 8 && a) memcpy(r->log.overwritten, (void *)address, size);
+    r->log.last_store = (struct last_store){address, size, peek(address, size), a, r->log.thread, is_run};
+}
+
 /* A hook comes before its store, so what that has written is seen at the next. */
 static inline void settle_store(struct runner *r) {
     struct last_store *s = &r->log.last_store;
     if (!s->address) return;
     uint64_t value = peek(s->address, s->size);
-    bool unset = holds_pattern(value, s->size);
+    bool unset = holds_pattern(value, s->size) && !s->is_run;
     if (!s->action && unset) append(r, ACT_KEEP_UNSET, 0, 0, 0, 0)->thread = s->thread;
-    if (s->action) s->action->marks |= (unset ? MARK_UNSET : 0) | (value == s->before && (s->size <= 8 || value == peek(s->address + s->size - 8, 8)) ? MARK_SILENT : 0);
+    if (s->action) s->action->marks |= (unset ? MARK_UNSET : 0) | (value == s->before && (s->size <= 8 || !memcmp(r->log.overwritten, (void *)s->address, s->size)) ? MARK_SILENT : 0);
     s->address = 0;
 }
 
@@ -86,18 +92,16 @@ EXPORT void simrun_hip_log_store(uintptr_t address, size_t size, const void *pc)
     struct runner *r = running;
     settle_store(r);
     if (r->exchange.logged >= FULL_LOG) report(r, EVENT_DRAIN, NULL);
-    struct action *a = is_own(r, address) ? NULL : append(r, ACT_STORE, 0, address, size, where(r, pc));
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    uint64_t before = peek(address, size);
-    r->log.last_store = (struct last_store){address, size, before, a, r->log.thread};
+    begin_store(r, is_own(r, address) ? NULL : append(r, ACT_STORE, 0, address, size, where(r, pc)), address, size, false);
 }
 
 /* A run of bytes is only ever copied, so it may be unset. */
 EXPORT void simrun_hip_log_bytes(uintptr_t address, size_t size, bool writes, const void *pc) {
     struct runner *r = running;
     if (size == 0 || is_own(r, address)) return;
-    make_room(r);
-    append(r, writes ? ACT_STORE : ACT_LOAD, 0, address, size < UINT32_MAX ? size : UINT32_MAX, where(r, pc));
+    if (writes || r->exchange.logged >= FULL_FOR_LOADS) make_room(r);
+    struct action *a = append(r, writes ? ACT_STORE : ACT_LOAD, 0, address, size < UINT32_MAX ? size : UINT32_MAX, where(r, pc));
+    if (writes && size <= sizeof r->log.overwritten && (size >= 8 || address % 4 + size <= 4)) begin_store(r, a, address, size, true);
 }
 
 static unsigned marks_of(const struct runner *r, const volatile void *address, unsigned scope) {
@@ -123,7 +127,17 @@ void log_strong_write(struct runner *r, unsigned act, unsigned marks, bool reads
 }
 
 void log_heard(struct runner *r, unsigned scope, const volatile void *address, size_t size) {
-    if (!is_own(r, (uintptr_t)address)) append(r, ACT_HEAR, marks_of(r, address, scope), (uintptr_t)address, size, 0);
+    if (is_own(r, (uintptr_t)address)) return;
+    if (r->exchange.logged >= FULL_FOR_LOADS) make_room(r);
+    append(r, ACT_HEAR, marks_of(r, address, scope), (uintptr_t)address, size, 0);
+}
+
+/* A thread learns nothing from an atomic whose result it throws away. */
+EXPORT void simrun_hip_result_unused(void) {
+    struct runner *r = checked_runner();
+    if (!r || r->exchange.logged == 0) return;
+    const struct action *last = &r->exchange.actions[r->exchange.logged - 1];
+    if (last->act == ACT_HEAR && last->thread == r->log.thread) r->exchange.logged--;
 }
 
 void log_fence(struct runner *r, unsigned scope) {

@@ -86,7 +86,9 @@ struct log {
         uint64_t before;
         struct action *action; /* null if it is to the thread's own memory */
         unsigned thread;
+        bool is_run; /* of bytes, which may be unset */
     } last_store;
+    char overwritten[256]; /* by a last store of more than 8 bytes */
     struct action expected;
 };
 

@@ -9,13 +9,13 @@ const wholeDeviceCode = "simrun_hip_whole_device_code"
 // A global is the declaration of a variable of the device.
 type global struct {
 	name          string
-	mark          int
+	first, mark   int
 	statesLinkage bool
 }
 
 // global reads the statement that starts at first and has a __device__ at mark, if that declares a variable.
 func (f file) global(first, mark int) (g global, isVariable bool) {
-	g.mark = mark
+	g.first, g.mark = first, mark
 	for i := first; f.at(i) != "" && f[i].partner >= i; i = f.next(i) {
 		switch text := f[i].text; {
 		case slices.Contains([]string{"static", "extern", "inline", "template", "__shared__"}, text), text == "__device__" && i < mark:

@@ -40,6 +40,7 @@ func Rewrite(source string) Result {
 	var functions []function
 	var scopes scopes
 	var globals []global
+	var declared []int // where the statements begin that may declare variables of the device
 	volatileType, checked := false, strings.Contains(source, checkedCode)
 	for i := range f {
 		scopes.advance(f, i)
@@ -50,6 +51,10 @@ func Rewrite(source string) Result {
 			if g, isVariable := f.global(scopes.statement, i); isVariable && scopes.inNamespace() {
 				globals = append(globals, g)
 			}
+			declared = append(declared, scopes.statement)
+		case "__managed__":
+			f.erase(i, i)
+			declared = append(declared, scopes.statement)
 		case "__host__":
 			f.erase(i, i)
 		case "__noinline__": // which cannot be a macro, since the C++ library uses it within attributes
@@ -70,6 +75,10 @@ func Rewrite(source string) Result {
 	}
 	if strings.Contains(source, wholeDeviceCode) {
 		f.keepToFile(globals)
+	}
+	if checked {
+		f.nameVariables(declared)
+		f.leaveGaps(globals)
 	}
 	f.useDeviceClock(functions)
 	f.markRegions(functions)
@@ -140,7 +149,10 @@ func (f file) spins(fn function) bool {
 	return false
 }
 
-const kernelOpening = "]() mutable -> void {"
+const kernelOpening = " -> void {"
+
+// inlineAll does as a GPU's compiler would. A checked kernel needs it, since no hook sees a struct that a call takes or gives by value.
+const inlineAll = " __attribute__((flatten))"
 
 func (f file) rewriteBody(fn function, checked bool) {
 	if f.at(fn.body) != "{" || fn.last == fn.body {
@@ -158,13 +170,16 @@ func (f file) rewriteBody(fn function, checked bool) {
 			keepName = " static const auto &simrun_hip_name = __func__;"
 		}
 	}
+	if checked && !fn.constexpr {
+		f.markUnusedResults(fn)
+	}
 	if fn.kernel {
-		naming := ""
+		naming, attributes := "", ""
 		if checked {
-			naming = f.namePointers(fn)
+			naming, attributes = f.namePointers(fn), inlineAll
 		}
 		f[fn.body].after = keepName + " if (::simrun_hip::is_only_asked(" + fn.bounds + ")) return;" + naming + " ::simrun_hip::bind(__func__, [=" +
-			f.referenceCaptures(fn) + kernelOpening + f[fn.body].after
+			f.referenceCaptures(fn) + "]() mutable" + attributes + kernelOpening + f[fn.body].after
 		f[fn.last].before += "}); "
 	}
 }

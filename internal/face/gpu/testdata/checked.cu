@@ -1,6 +1,10 @@
 // Each kernel is an idiom that -race must let pass. The argument names a mistake to make in one, whose lines are marked.
 #include <cooperative_groups.h>
 #include <cuda_runtime.h>
+#ifdef __NVCC__
+#include <cub/cub.cuh>
+#include <cuda/atomic>
+#endif
 #include <mpi.h>
 
 #include "cuda_check.h"
@@ -159,7 +163,7 @@ __global__ void only_copy(const float *unset, float *out, const Padded *in, Padd
     copies[t] = own;
 }
 
-__global__ void scale(float *cells) { cells[threadIdx.x] *= 2; } // <- unset // <- copied-unset
+__global__ void scale(float *cells) { cells[threadIdx.x] *= 2; } // <- unset // <- copied-unset // <- moved-unset // <- null
 
 __global__ void histogram(int *out, int clear) {
     extern __shared__ int bins[];
@@ -173,7 +177,7 @@ __global__ void histogram(int *out, int clear) {
 __global__ void store_at(char *bytes, long index) {
     __shared__ short small[3];
     if (!bytes) small[index] = 1; // <- shared-past
-    else bytes[index] = 1;        // <- past // <- before // <- far // <- freed // <- host // <- stack
+    else bytes[index] = 1;        // <- past // <- before // <- far // <- freed // <- host // <- stack // <- variable-past // <- host-variable
     __syncthreads();
     if (!bytes) printf("%d\n", small[0]);
 }
@@ -196,6 +200,91 @@ __global__ void serve(volatile int *flags, int *data, int me, bool fenced) {
     data[me + 1] = data[me] + 1; // <- system-fence
     fenced ? __threadfence_system() : __threadfence();
     flags[me + 1] = 1;
+}
+
+__global__ void count_everywhere(int *total) { atomicAdd_system(total, 1); }
+
+__global__ void read_tally(int *out, bool synchronized) {
+    __shared__ int tally;
+    if (threadIdx.x == 0) tally = 0;
+    __syncthreads();
+    atomicAdd(&tally, 1); // <- early-tally
+    if (synchronized) __syncthreads();
+    if (threadIdx.x == kThreads - 1) *out = tally; // <- early-tally
+}
+
+struct Row {
+    double cells[5];
+};
+
+__global__ void store_row(Row *to, const Row *rows, bool same) { *to = rows[same ? 0 : threadIdx.x]; } // <- rows
+
+__global__ void number_rows(Row *rows) { rows[threadIdx.x].cells[2] = threadIdx.x; }
+
+struct Point {
+    float x, y, z;
+};
+
+__device__ Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+
+__global__ void add_points(Point *points) { points[threadIdx.x + 2] = points[0] + points[1]; } // <- by-value
+
+namespace tables {
+__device__ char first[13], second[13] = {1};
+__managed__ char managed[13];
+} // namespace tables
+
+__device__ int limits[kThreads];
+
+__global__ void use_limits(int *out) { out[threadIdx.x] = limits[threadIdx.x]; } // <- symbol
+
+#ifdef __NVCC__
+template <cuda::thread_scope Scope> __global__ void tick(cuda::atomic<int, Scope> *ticks) { ++*ticks; } // <- typed-scope
+
+static void check_libraries() {
+    int *cells = cleared<int>(kThreads), *out = cleared<int>(1);
+    if (wrong("typed-scope")) tick<<<2, 32>>>((cuda::atomic<int, cuda::thread_scope_block> *)out);
+    tick<<<1, kThreads>>>((cuda::atomic<int, cuda::thread_scope_block> *)out);
+    tick<<<2, kThreads>>>((cuda::atomic<int, cuda::thread_scope_device> *)out);
+    CHECK(!wrong("none") || fetch(out) == 3 * kThreads);
+    cudaStream_t other;
+    OK(cudaStreamCreate(&other));
+    OK(cudaDeviceSynchronize());
+    produce<<<1, kThreads, 0, other>>>(cells);
+    size_t bytes = 1;
+    OK(cub::DeviceReduce::Sum(cleared<char>(bytes), bytes, cells, out, kThreads, other));
+    OK(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    if (!wrong("library")) OK(cudaDeviceSynchronize());
+    OK(cub::DeviceReduce::Sum(out, bytes, cells, cells, kThreads, other)); // <- library
+    OK(cudaDeviceSynchronize());
+}
+#else
+static void check_libraries() {}
+#endif
+
+static void check_structs_and_variables() {
+    int *out = cleared<int>(kThreads);
+    read_tally<<<1, kThreads>>>(out, !wrong("early-tally"));
+    Row *rows = cleared<Row>(5);
+    number_rows<<<1, 4>>>(rows);
+    store_row<<<2, 3>>>(rows + 4, rows + 1, !wrong("rows"));
+    add_points<<<1, wrong("by-value") ? 5 : 4>>>(cleared<Point>(6));
+
+    static char of_host[13];
+    char *first, *second;
+    OK(cudaGetSymbolAddress((void **)&first, tables::first));
+    OK(cudaGetSymbolAddress((void **)&second, tables::second));
+    store_at<<<1, 1>>>(first, wrong("variable-past") ? 13 : 12);
+    store_at<<<1, 1>>>(second, wrong("set-variable-past") ? 40 : 12);
+    store_at<<<1, 1>>>(wrong("host-variable") ? of_host : tables::managed, 12);
+    if (wrong("null")) scale<<<1, 1>>>(nullptr);
+
+    cudaStream_t first_stream, second_stream;
+    OK(cudaStreamCreate(&first_stream));
+    OK(cudaStreamCreate(&second_stream));
+    OK(cudaMemcpyToSymbolAsync(limits, cleared<int>(kThreads), sizeof limits, 0, cudaMemcpyDeviceToDevice, first_stream)); // <- symbol
+    use_limits<<<1, kThreads, 0, wrong("symbol") ? second_stream : first_stream>>>(out);
+    OK(cudaDeviceSynchronize());
 }
 
 static void check_threads() {
@@ -226,6 +315,7 @@ static void check_memory() {
     OK(cudaMalloc(&copied, kThreads * sizeof *copied));
     OK(cudaMalloc(&padded, 2 * kThreads * sizeof *padded));
     only_copy<<<1, kThreads>>>(unset, copied, padded, padded + kThreads);
+    if (wrong("moved-unset")) OK(cudaMemcpy(set, unset, kThreads * sizeof *set, cudaMemcpyDeviceToDevice));
     scale<<<1, kThreads>>>(wrong("unset") ? unset : wrong("copied-unset") ? copied : set);
     int *out = cleared<int>(kThreads);
     histogram<<<1, kThreads, (wrong("dynamic") ? 7 : 8) * sizeof(int)>>>(out, wrong("shared-unset") ? 7 : 8);
@@ -307,6 +397,12 @@ static void check_streams() {
     while (flags[2] == 0) cudaStreamQuery(first);
     CHECK(data[2] == 42); // <- system-fence
     OK(cudaDeviceSynchronize());
+
+    count_everywhere<<<1, kThreads, 0, first>>>(data);
+    __sync_fetch_and_add(data, 1);
+    for (int seen = *data; !__sync_bool_compare_and_swap(data, seen, seen + 1);) seen = *data;
+    OK(cudaDeviceSynchronize());
+    CHECK(*data == 42 + kThreads);
 }
 
 int main(int argc, char **argv) {
@@ -315,6 +411,8 @@ int main(int argc, char **argv) {
     check_threads();
     check_memory();
     check_streams();
+    check_structs_and_variables();
+    check_libraries();
     MPI_Finalize();
     puts("ok");
 }

@@ -34,6 +34,19 @@ __global__ void exchange(int *outbox, int *inbox, uint64_t *arrived, int *total,
     }
 }
 
+// The same through a pointer to the neighbour's memory.
+__global__ void store_directly(int *inbox, int *flag, int *total, int next, bool gather) {
+    static_cast<int *>(nvshmem_ptr(inbox, next))[threadIdx.x] = 0; // <- direct
+    __threadfence_system();
+    if (gather) __syncthreads();
+    if (threadIdx.x == 0) {
+        *static_cast<volatile int *>(nvshmem_ptr(flag, next)) = 1;
+        while (!*static_cast<volatile int *>(flag)) {}
+    }
+    __syncthreads();
+    atomicAdd(total, inbox[threadIdx.x]); // <- direct
+}
+
 int main(int argc, char **argv) {
     const std::string mistake = argc > 1 ? argv[1] : "";
     nvshmem_init();
@@ -50,6 +63,7 @@ int main(int argc, char **argv) {
         OK(cudaDeviceSynchronize());
         nvshmem_barrier_all();
     }
+    store_directly<<<1, kThreads>>>(inbox, (int *)nvshmem_calloc(1, sizeof(int)), total, (nvshmem_my_pe() + 1) % nvshmem_n_pes(), mistake != "direct");
     OK(cudaMemcpy(&sum, total, sizeof sum, cudaMemcpyDeviceToHost));
     if (nvshmem_my_pe() == 0 && sum == 2 * kRounds * kThreads) puts("ok");
     nvshmem_finalize();

@@ -31,6 +31,7 @@
 #define __host__ __host__
 #define __shared__ __shared__
 #define __constant__ __device__
+#define __managed__ __managed__
 #else
 #define __launch_bounds__(...)
 #define __global__
@@ -38,8 +39,8 @@
 #define __host__
 #define __shared__
 #define __constant__
-#endif
 #define __managed__
+#endif
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #ifdef SIMRUN_CUDA
@@ -202,6 +203,9 @@ typedef struct hipMemAllocationProp {
 #define hipDeviceScheduleSpin 0x1
 #define hipDeviceScheduleYield 0x2
 #define hipDeviceScheduleBlockingSync 0x4
+#ifdef SIMRUN_CUDA
+#define hipDeviceBlockingSync hipDeviceScheduleBlockingSync
+#endif
 #define hipDeviceMapHost 0x8
 #define hipEventWaitDefault 0x0
 #ifndef SIMRUN_CUDA

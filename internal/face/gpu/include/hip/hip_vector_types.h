@@ -7,7 +7,7 @@
 
 #define SIMRUN_ALIGNED(T, length) __attribute__((aligned(length * sizeof(T) < 16 ? length * sizeof(T) : 16)))
 #define SIMRUN_MAKE(vector, parameters, ...) \
-    static inline vector make_##vector parameters { \
+    __attribute__((always_inline)) static inline vector make_##vector parameters { \
         vector made = {__VA_ARGS__}; \
         return made; \
     }
@@ -118,10 +118,10 @@ template <class T, unsigned Length> bool operator!=(const SIMRUN_VECTOR &a, cons
     using name##2 = HIP_vector_type<T, 2>; \
     using name##3 = HIP_vector_type<T, 3>; \
     using name##4 = HIP_vector_type<T, 4>; \
-    template <class = void> constexpr name##1 make_##name##1(T x) { return {x}; } \
-    template <class = void> constexpr name##2 make_##name##2(T x, T y) { return {x, y}; } \
-    template <class = void> constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
-    template <class = void> constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+    template <class = void> __attribute__((always_inline)) constexpr name##1 make_##name##1(T x) { return {x}; } \
+    template <class = void> __attribute__((always_inline)) constexpr name##2 make_##name##2(T x, T y) { return {x, y}; } \
+    template <class = void> __attribute__((always_inline)) constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
+    template <class = void> __attribute__((always_inline)) constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 
 SIMRUN_VECTORS(char, char)
 

@@ -60,6 +60,8 @@ typedef struct simrun_hip_argument {
 void simrun_hip_check_kernel(const simrun_hip_argument *pointers, unsigned count);
 void *simrun_hip_place_shared(const char *name, size_t bytes);
 void simrun_hip_name_dynamic(const char *name);
+int simrun_hip_name_variables(const char *names); /* those of the device in one file, between spaces */
+void simrun_hip_result_unused(void);              /* of the atomic that has just returned */
 
 /* The scope of the next of the compiler's atomics or fences, by HIP's numbers. */
 enum { SIMRUN_HIP_WAVE_SCOPE = 2, SIMRUN_HIP_SYSTEM_SCOPE = 5 };

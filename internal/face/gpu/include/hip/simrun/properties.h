@@ -90,7 +90,8 @@ typedef struct hipDeviceProp_t {
     X(HostNativeAtomicSupported, hostNativeAtomicSupported) \
     X(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem) \
     X(StreamPrioritiesSupported, streamPrioritiesSupported) \
-    X(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost)
+    X(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost) \
+    X(GpuOverlap, deviceOverlap)
 
 #define SIMRUN_HIP_ENUMERATOR(name, property) hipDeviceAttribute##name,
 typedef enum hipDeviceAttribute_t {
