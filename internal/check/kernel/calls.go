@@ -76,10 +76,13 @@ func (c *Checker) listenToCalls(on *job.Events) {
 	on.Fenced.Listen(func(*job.Attachments) { c.fenceCaller() })
 	on.Completed.Listen(func(job.Completion) { c.fenceCaller() })
 	on.FlagRead.Listen(func(job.Flag) { c.Learn() })
-	on.Accessed.Listen(func(a job.Access) {
-		if r := c.regionAt(uintptr(a.Start)); a.Flag && r != nil {
+	on.KeyReleased.Listen(func(key uint64) {
+		if r := c.regionAt(uintptr(key)); r != nil && !c.announcing {
 			r.hostAtomics = true
-		} else if r.isOpenToHost() {
+		}
+	})
+	on.Accessed.Listen(func(a job.Access) {
+		if r := c.regionAt(uintptr(a.Start)); !a.Flag && r.isOpenToHost() {
 			c.touch(byHost, c.rank.SiteAt(a.Name, a.PC), uintptr(a.Start), uintptr(a.End), a.Name == actNames[Store])
 		}
 	})

@@ -37,6 +37,7 @@ type Checker struct {
 	shortcuts [256]shortcut
 
 	crossesStreams bool            // the order of the host's threads is known
+	announcing     bool            // a kernel's flag, which is not to be taken for the host's
 	callers        map[int]*caller // by job.Rank.Thread, the kernel threads that are in a call
 	reported       map[[2]*site]bool
 }

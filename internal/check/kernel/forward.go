@@ -76,7 +76,9 @@ func (l *Launch) announce(b *block, s *site, a *Action) {
 	}
 	l.flush()
 	l.strands.Enter(l.strandOf(b, int(a.Thread)))
+	l.announcing = true
 	l.rank.On.KeyReleased.Announce(uint64(a.Address))
+	l.announcing = false
 	l.races.ReleaseShared(bytesOf(a), true)
 }
 

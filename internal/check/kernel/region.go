@@ -36,7 +36,7 @@ type region struct {
 	kind        regionKind
 	allocation  device.Allocation
 	freedBy     job.Site
-	hostAtomics bool      // the host has used atomics or volatile accesses in it
+	hostAtomics bool      // the host has written flags in it
 	shadow      *shadow   // nil for a shared variable that all blocks have at one address,
 	spare       []*shadow // which has one for each
 }

@@ -179,7 +179,8 @@ func (c *Checker) enter(now *access, in *shadow, offset, size uintptr) {
 
 func (c *Checker) enterCell(now *access, p *page, at uintptr, shift uint8) {
 	store, oldest := p.store.at(at), p.oldest.at(at)
-	if store != 0 && !c.follows(now, store) && c.collide(now, store) {
+	// A forgotten store may have been one of many of the same value.
+	if store != 0 && !c.follows(now, store) && c.collide(now, store) || store == longAgo && now.marks&Silent != 0 {
 		p.set(&p.store, at, shift, now.stamp)
 		return
 	}

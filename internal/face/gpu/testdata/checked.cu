@@ -213,6 +213,17 @@ __global__ void read_tally(int *out, bool synchronized) {
     if (threadIdx.x == kThreads - 1) *out = tally; // <- early-tally
 }
 
+// Long enough for the checker to forget its history, both before the store and after it.
+__global__ void agree_for_long(int *flag, const int *same, int *out) {
+    int sum = 0;
+    for (int round = 0; round < 270000; round++) {
+        __syncthreads();
+        *flag = 1;
+        sum += *same;
+    }
+    out[threadIdx.x] = sum;
+}
+
 struct Row {
     double cells[5];
 };
@@ -265,6 +276,7 @@ static void check_libraries() {}
 static void check_structs_and_variables() {
     int *out = cleared<int>(kThreads);
     read_tally<<<1, kThreads>>>(out, !wrong("early-tally"));
+    if (wrong("none")) agree_for_long<<<1, 2>>>(out + 2, out + 2, out);
     Row *rows = cleared<Row>(5);
     number_rows<<<1, 4>>>(rows);
     store_row<<<2, 3>>>(rows + 4, rows + 1, !wrong("rows"));
