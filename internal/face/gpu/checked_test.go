@@ -57,7 +57,7 @@ func TestMistakesOfThreadsAndStreams(t *testing.T) {
 		"mpi":          {race, "MPI_Send reads", "kernel produce"},
 		"irecv":        {race, "MPI_Irecv writes", "stream", "kernel consume", "PE 0 block (0,0,0) thread (0,0,0)"},
 		"symbol":       {race, "kernel use_limits", "the variable limits"},
-		"library":      {race, "cub::DeviceReduce::Sum"},
+		"library":      {race, "kernel produce", "kernel device_algorithm"},
 		"free":         {"kernel produce", "cudaFreeAsync"},
 		"system-fence": {race, "__threadfence_system"},
 	})

@@ -3,7 +3,6 @@
 #include "runner.h"
 
 #include <link.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,7 +167,7 @@ EXPORT void simrun_hip_freeing(void *block) {
 
 /* A path is the callers that a thread is in, as a number. Past those that have one, they are only counted. */
 static struct call_path paths[CALL_PATHS];
-static pthread_mutex_t paths_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool paths_lock;
 
 static inline unsigned home_of(unsigned outer, uintptr_t caller) { return (caller + 61 * outer) % CALL_PATHS; }
 
@@ -179,9 +178,9 @@ __attribute__((noinline)) static void enter_new_path(unsigned *path, uintptr_t c
         struct call_path *p = &paths[(home_of(outer, caller) + i * APART) % CALL_PATHS];
         if (p <= &paths[FIRST_PATH]) continue;
         if (!__atomic_load_n(&p->caller, __ATOMIC_ACQUIRE)) {
-            pthread_mutex_lock(&paths_lock);
+            lock_unseen(&paths_lock);
             if (!p->caller) p->outer = outer, p->depth = paths[outer].depth + 1, __atomic_store_n(&p->caller, caller, __ATOMIC_RELEASE);
-            pthread_mutex_unlock(&paths_lock);
+            unlock_unseen(&paths_lock);
         }
         if (p->caller == caller && p->outer == outer) {
             *path = (unsigned)(p - paths);

@@ -8,6 +8,7 @@
 #ifndef SIMRUN_HIP_RUNNER_H
 #define SIMRUN_HIP_RUNNER_H
 
+#include <sched.h>
 #include <hip/simrun/kernel_abi.h>
 #include <layouts/runner.h>
 
@@ -177,6 +178,13 @@ INTERNAL void log_heard(struct runner *r, unsigned scope, const volatile void *a
 INTERNAL void log_fence(struct runner *r, unsigned scope);
 INTERNAL void log_meeting(struct runner *r, unsigned act, unsigned first_thread, uint64_t lanes);
 INTERNAL uintptr_t find_module_part(uintptr_t address, struct module_part *found);
+
+/* -race would take a mutex for the program's own, and so for an order between all kernels. */
+static inline void lock_unseen(bool *lock) {
+    while (__atomic_test_and_set(lock, __ATOMIC_ACQUIRE)) sched_yield();
+}
+
+static inline void unlock_unseen(bool *lock) { __atomic_clear(lock, __ATOMIC_RELEASE); }
 
 static inline void expect_access(const void *address, size_t size, const void *pc) {
     if (checked_runner()) expect_checked_access(running, address, size, pc);

@@ -22,7 +22,7 @@ static struct global {
     struct global *next;
 } *globals;
 
-static pthread_mutex_t free_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool free_lock;
 static struct runner *free_runners;
 
 void __asan_unpoison_memory_region(const volatile void *start, size_t bytes) __attribute__((weak));
@@ -171,10 +171,10 @@ struct runner *open_runner(const simrun_hip_launch *launch, uintptr_t checked) {
     if (!simrun_hip_dynamic_shared) simrun_hip_dynamic_shared = simrun_hip_place_shared(NULL, SIMRUN_HIP_SHARED_BYTES);
     simrun_hip_name_dynamic("");
 
-    pthread_mutex_lock(&free_lock);
+    lock_unseen(&free_lock);
     struct runner *r = free_runners;
     if (r) free_runners = r->next_free;
-    pthread_mutex_unlock(&free_lock);
+    unlock_unseen(&free_lock);
     if (!r) {
         r = calloc(1, sizeof *r);
         if (!r || !reserve_stacks(r)) {
@@ -197,8 +197,8 @@ void close_runner(struct runner *r) {
     if (r->launch.kernel.release) r->launch.kernel.release(r->launch.kernel.closure);
     free_block(r->spare);
     r->spare = NULL;
-    pthread_mutex_lock(&free_lock);
+    lock_unseen(&free_lock);
     r->next_free = free_runners;
     free_runners = r;
-    pthread_mutex_unlock(&free_lock);
+    unlock_unseen(&free_lock);
 }
