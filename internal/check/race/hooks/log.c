@@ -88,8 +88,17 @@ static void synchronize(unsigned kind, uintptr_t key) {
     enqueue_log(t);
 }
 
+/* A lone thread may still share atomics with a kernel, whose checker needs to see one of them. */
+static bool is_news_for_kernels(uintptr_t key) {
+    enum { PAGE_BITS = 12 };
+    static THREAD_LOCAL uintptr_t page;
+    if (!simrun_hip_log_bytes || key >> PAGE_BITS == page || !watched(key)) return false;
+    page = key >> PAGE_BITS;
+    return true;
+}
+
 void release(uintptr_t key) {
-    if (this_rank()->several_threads) synchronize(EVENT_RELEASE, key);
+    if (this_rank()->several_threads || is_news_for_kernels(key)) synchronize(EVENT_RELEASE, key);
 }
 
 void acquire(uintptr_t key) {
