@@ -57,10 +57,14 @@ func TestMistakesOfThreadsAndStreams(t *testing.T) {
 		"mpi":          {race, "MPI_Send reads", "kernel produce"},
 		"irecv":        {race, "MPI_Irecv writes", "stream", "kernel consume", "PE 0 block (0,0,0) thread (0,0,0)"},
 		"symbol":       {race, "kernel use_limits", "the variable limits"},
-		"library":      {race, "kernel produce", "kernel device_algorithm"},
 		"free":         {"kernel produce", "cudaFreeAsync"},
 		"system-fence": {race, "__threadfence_system"},
 	})
+}
+
+// The copy is used, since a file beside simrun's headers counts as installed.
+func TestALibrarysKernelIsNamedByItsCall(t *testing.T) {
+	expectFindings(t, asHIP(t, "checked"), []string{"-race"}, map[string][]string{"library": {race, "kernel produce", "DeviceReduce::Sum"}})
 }
 
 func TestMistakesOfWavesBetweenPEs(t *testing.T) {

@@ -1,8 +1,8 @@
 // Each kernel is an idiom that -race must let pass. The argument names a mistake to make in one, whose lines are marked.
 #include <cooperative_groups.h>
 #include <cuda_runtime.h>
-#ifdef __NVCC__
 #include <cub/cub.cuh>
+#ifdef __NVCC__
 #include <cuda/atomic>
 #endif
 #include <mpi.h>
@@ -251,13 +251,16 @@ __global__ void use_limits(int *out) { out[threadIdx.x] = limits[threadIdx.x]; }
 
 #ifdef __NVCC__
 template <cuda::thread_scope Scope> __global__ void tick(cuda::atomic<int, Scope> *ticks) { ++*ticks; } // <- typed-scope
+#endif
 
 static void check_libraries() {
     int *cells = cleared<int>(kThreads), *out = cleared<int>(1);
+#ifdef __NVCC__
     if (wrong("typed-scope")) tick<<<2, 32>>>((cuda::atomic<int, cuda::thread_scope_block> *)out);
     tick<<<1, kThreads>>>((cuda::atomic<int, cuda::thread_scope_block> *)out);
     tick<<<2, kThreads>>>((cuda::atomic<int, cuda::thread_scope_device> *)out);
     CHECK(!wrong("none") || fetch(out) == 3 * kThreads);
+#endif
     cudaStream_t other;
     OK(cudaStreamCreate(&other));
     OK(cudaDeviceSynchronize());
@@ -269,9 +272,6 @@ static void check_libraries() {
     OK(cub::DeviceReduce::Sum(out, bytes, cells, cells, kThreads, other)); // <- library
     OK(cudaDeviceSynchronize());
 }
-#else
-static void check_libraries() {}
-#endif
 
 static void check_structs_and_variables() {
     int *out = cleared<int>(kThreads);
