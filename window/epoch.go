@@ -138,7 +138,6 @@ func (w *Window[T]) FlushLocalAll() {
 }
 
 // Sync orders the caller's direct reads and writes with other ranks' access. Call it under a lock, in a loop that watches Local.
-// Go's race detector reports such a loop; one of FetchAndOp with [sim.NoOp] passes.
 func (w *Window[T]) Sync() {
 	defer w.rank.QuickCall("Window.Sync").Leave()
 	w.engine().Sync()

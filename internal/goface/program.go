@@ -58,7 +58,7 @@ func (s *Settings) addedTo(asked job.Config) job.Config {
 
 // AsGoroutines runs a job in this process.
 func AsGoroutines(s *Settings, body Body) *job.Failure {
-	g := &goroutines{body: body, connect: connect}
+	g := &goroutines{body: body, connect: connector()}
 	j, err := job.Create(s.Config)
 	if err != nil {
 		return launch.CannotStart(err)
@@ -90,10 +90,14 @@ func (h *host) unwind(after func()) {
 	}
 }
 
-func connect(r *job.Rank) *comm.Endpoint {
-	check.Listen(r, nil, nil)
-	gorace.Listen(r)
-	return comm.NewEndpoint(r)
+// connector is for the ranks of one job.
+func connector() func(*job.Rank) *comm.Endpoint {
+	detector := new(gorace.Job)
+	return func(r *job.Rank) *comm.Endpoint {
+		check.Listen(r, nil, nil)
+		detector.Listen(r)
+		return comm.NewEndpoint(r)
+	}
 }
 
 // inherited is the rank that this process is, or nil.
@@ -102,7 +106,7 @@ var inherited = sync.OnceValues(func() (*comm.Endpoint, error) {
 	if rank == nil {
 		return nil, err
 	}
-	return connect(rank), nil
+	return connector()(rank), nil
 })
 
 // AsProcess runs the one rank that this process is, and exits if the job fails. Processes that the

@@ -119,7 +119,7 @@ func TestNoticeComesOnceForAllJobs(t *testing.T) {
 	for _, options := range [][]sim.Option{{simtest.Explore(3)}, nil, {simtest.Processes()}} {
 		simtest.Run(recorded, 2, func(*simtest.T, *sim.Comm) {}, append(options, sim.Race())...)
 	}
-	if log := recorded.log.String(); strings.Count(log, "this is a Go program") != 1 {
+	if log := recorded.log.String(); strings.Count(log, "go test -race") != 1 {
 		t.Errorf("want the notice once in:\n%s", log)
 	}
 }

@@ -33,6 +33,7 @@ type listener struct {
 	begun   []*request // by calls that have not returned
 	filling []*request // open, with a buffer that the engine may write
 	filled  end
+	polls   polls
 }
 
 type request struct {
@@ -51,14 +52,16 @@ type ends struct{ origin, target end }
 type transfer struct {
 	open    []access
 	changed datatype.Buffer
+	polled  unsafe.Pointer // a hidden word that it reads
+	owner   *mailbox
 }
 
 // Listen starts on a rank of a plain run. A seed orders all that ranks do, and simrun's own checker reports its races itself.
-func Listen(r *job.Rank) {
+func (j *Job) Listen(r *job.Rank) {
 	if r.Job.Strict() {
 		return
 	}
-	l, on := &listener{rank: r}, r.Watch()
+	l, on := &listener{rank: r, polls: polls{Job: j, own: j.mailboxOf(r.ID)}}, r.Watch()
 	on.Entered.Listen(l.entered)
 	on.Left.Listen(l.left)
 	on.Used.Listen(l.used)
@@ -77,6 +80,8 @@ func Listen(r *job.Rank) {
 	on.Released.Listen(t.release)
 	on.Matched.Listen(func(m job.Match) { t.acquire(m.Sync) })
 	on.Left.Listen(t.leave)
+	on.Entered.Listen(l.polls.entered)
+	on.Left.Listen(l.polls.left)
 }
 
 func (l *listener) used(u job.Use) {
@@ -165,7 +170,18 @@ func (l *listener) issued(t *job.Transfer) {
 	} else {
 		target.Count = 0
 	}
-	if t.Writes {
+	if t.Hidden = mayBePolled(t, target); t.Hidden {
+		if !t.Atomic {
+			l.polls.touchStandIn(target.Base, t.Writes)
+		}
+		if t.Writes {
+			l.polls.signal(t.Place.Owner, target.Base)
+		}
+		if t.Result.Count > 0 {
+			own.polled, own.owner = target.Base, l.polls.mailboxOf(t.Place.Owner)
+		}
+		target.Count = 0
+	} else if t.Writes {
 		own.changed = target
 	}
 	if t.Leading { // its signal follows at once
@@ -186,6 +202,9 @@ func (l *listener) issued(t *job.Transfer) {
 func landed(attached job.Attachments) {
 	defer unseen(landing.Unlock)
 	t := job.Attached[transfer](&attached)
+	if t.polled != nil {
+		t.owner.fetched(t.polled)
+	}
 	if len(t.open) == 0 {
 		t.releaseFlags()
 	} else {

@@ -8,5 +8,8 @@ import "github.com/simrun-hpc/simrun/internal/engine/job"
 // Enabled says whether the program was built with the detector.
 const Enabled = false
 
+// A Job is what the listeners of one job share.
+type Job struct{}
+
 // Listen does nothing without the detector.
-func Listen(*job.Rank) {}
+func (*Job) Listen(*job.Rank) {}

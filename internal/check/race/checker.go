@@ -76,7 +76,7 @@ func Listen(r *job.Rank, instrument Instrument) {
 	on.Granted.Listen(func(queue *job.Attachments) { c.streamOf(queue).granted() })
 	on.Waited.Listen(c.waited)
 	if instrument == nil {
-		c.sayWhatIsUnseen("this is a Go program")
+		c.sayWhatIsUnseen("this is a Go program; go test -race and go run -race see those, in a run without this check or a seed")
 	} else if !instrument(c) {
 		c.sayWhatIsUnseen("the program was not compiled by simrun with -race")
 		return // its threads all look alike

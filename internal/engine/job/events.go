@@ -239,8 +239,11 @@ type Transfer struct {
 	InOrder                  bool  // an atomic that lands after its origin's earlier ones, unless that is Waived
 	Blocking                 bool  // complete at the origin when the call returns
 	Leading                  bool  // it lands before the queue's next one, as if fenced
+	SharedLock               bool  // its epoch is one in which the target may be polling
 	Postponed                bool  // its lock has yet to be Granted
 	Separate                 int64 // as in Region
+
+	Hidden bool // a listener sets it, to keep a dense target of up to one word from Go's race detector
 }
 
 // An Order is a set of the orders that one origin's atomics keep, each of a later access after an earlier one.

@@ -212,6 +212,10 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 		}
 	}
 	op.Count, op.Type, op.Lock, op.Waived = t.Count, t.Type, &w.parts[t.Rank].atomics, job.Order(allOrders&^w.hints.ordering)
+	if w.rank.On.Issued.Heard() {
+		held := w.locks.on(t.Rank)
+		op.SharedLock = w.access == inLockAll || held != nil && !held.exclusive
+	}
 	return w.queue.Issue(op)
 }
 

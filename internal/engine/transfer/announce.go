@@ -33,13 +33,13 @@ func (q *Queue) announce(op *Op) {
 		Place: op.Place, Displacement: op.Displacement, Target: datatype.Buffer{Count: op.Count, Type: op.Type},
 		Origin: op.Origin, Compare: op.Compare, Result: op.Result,
 		Writes: op.Writes(), Atomic: op.Kind >= Update, Replaces: op.Reduce == reduce.Replace, Operation: op.operation(),
-		Waived: op.Waived, InOrder: op.Kind >= Update && !op.Unordered,
+		Waived: op.Waived, InOrder: op.Kind >= Update && !op.Unordered, SharedLock: op.SharedLock,
 	}
 	if q.Copies != nil {
 		t.Separate = q.Copies.Number()
 	}
 	q.rank.On.Issued.Announce(t)
-	op.attached, q.last = t.Attachments, t
+	op.attached, op.hidden, q.last = t.Attachments, t.Hidden, t
 }
 
 // Requested makes the operation that was just issued a request-based one. complete must not wait.

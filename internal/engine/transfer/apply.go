@@ -13,7 +13,7 @@ import (
 
 // A target is the remote side of an operation, as this process can get at it.
 type target struct {
-	datatype.Buffer // its Base is unset unless direct
+	datatype.Buffer // its Base is unset unless direct or hidden
 	direct          bool
 }
 
@@ -21,7 +21,7 @@ type target struct {
 func (q *Queue) apply(op *Op) (err error) {
 	t := target{Buffer: datatype.Buffer{Count: op.Count, Type: op.Type}}
 	if base, reached := q.rank.Reach(op.Place); reached && q.Copies == nil {
-		t.Base, t.direct = unsafe.Add(base, op.Displacement), true
+		t.Base, t.direct = unsafe.Add(base, op.Displacement), !op.hidden
 	}
 	if op.attached != nil {
 		q.rank.On.Landing.Announce(op.attached)
@@ -90,6 +90,10 @@ func (q *Queue) read(op *Op, t target, dst []byte) error {
 		t.Pack(dst)
 		return nil
 	}
+	if op.hidden {
+		copyHidden(unsafe.Pointer(unsafe.SliceData(dst)), t.Base, len(dst))
+		return nil
+	}
 	if q.Copies != nil {
 		return q.Copies.Move(op.Place.Owner, dst, q.spansOf(op, t, len(dst)), false)
 	}
@@ -99,6 +103,10 @@ func (q *Queue) read(op *Op, t target, dst []byte) error {
 func (q *Queue) write(op *Op, t target, src []byte) error {
 	if t.direct {
 		t.Unpack(src)
+		return nil
+	}
+	if op.hidden {
+		copyHidden(t.Base, unsafe.Pointer(unsafe.SliceData(src)), len(src))
 		return nil
 	}
 	if q.Copies != nil {

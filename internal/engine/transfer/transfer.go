@@ -43,7 +43,10 @@ type Op struct {
 	Unordered bool
 	// Waived is the orders among its atomics that the program has said it does not need.
 	Waived job.Order
+	// SharedLock is for listeners, as in job.Transfer.
+	SharedLock bool
 
+	hidden   bool
 	attached job.Attachments
 }
 

@@ -48,15 +48,47 @@ func TestStoreInTheEpochOfAnAccumulate(t *testing.T) {
 
 func TestBarrierWithoutAFlush(t *testing.T) {
 	run(t, func(t *simtest.T, world *sim.Comm) {
-		win := window.Allocate[int](world, 1)
+		win := window.Allocate[int](world, 2)
 		win.LockAll()
-		win.Put([]int{1}, 1-world.Rank(), 0) // <- TestBarrierWithoutAFlush
+		win.Put([]int{1, 2}, 1-world.Rank(), 0) // <- TestBarrierWithoutAFlush
 		if win.FlushLocalAll(); fixed {
 			win.FlushAll()
 		}
 		world.Barrier()
 		win.Sync()
 		t.Log(win.Local()[0]) // <- TestBarrierWithoutAFlush
+		win.UnlockAll()
+	})
+}
+
+func TestFlagBeforeTheFlush(t *testing.T) {
+	run(t, func(t *simtest.T, world *sim.Comm) {
+		win, other := window.Allocate[int](world, 3), 1-world.Rank()
+		win.LockAll()
+		win.Put([]int{1, 2}, other, 1) // <- TestFlagBeforeTheFlush
+		if fixed {
+			win.Flush(other)
+		}
+		win.Put([]int{1}, other, 0)
+		for win.Local()[0] == 0 {
+			win.Sync()
+		}
+		t.Log(win.Local()[1]) // <- TestFlagBeforeTheFlush
+		world.Barrier()
+		win.UnlockAll()
+	})
+}
+
+func TestPutsToOneWord(t *testing.T) {
+	run(t, func(_ *simtest.T, world *sim.Comm) {
+		win := window.Allocate[int](world, 1)
+		win.LockAll()
+		if fixed {
+			win.Accumulate([]int{1}, 0, 0, sim.Replace)
+		} else {
+			win.Put([]int{1}, 0, 0) // <- TestPutsToOneWord
+		}
+		world.Barrier()
 		win.UnlockAll()
 	})
 }
