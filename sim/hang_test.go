@@ -39,6 +39,12 @@ func TestHangsOutsideCalls(t *testing.T) {
 			t.Error(got)
 		}
 	})
+	t.Run("a thread of C's", func(t *testing.T) {
+		t.Parallel()
+		if got := testkit.Wait(t, exec.Command("go", "run", "./testdata/callback")); !got.Clean() {
+			t.Error(got)
+		}
+	})
 	t.Run("parallel tests", func(t *testing.T) {
 		t.Parallel()
 		got := testkit.Wait(t, exec.Command(tests, "-test.timeout=60s", "-test.parallel=2"))

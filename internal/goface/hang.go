@@ -4,6 +4,7 @@ package goface
 
 import (
 	"flag"
+	"runtime"
 	"runtime/metrics"
 	"slices"
 	"strings"
@@ -78,6 +79,9 @@ func blockedForGood() (sides []finding.Side) {
 	counts := []metrics.Sample{{Name: "/sched/goroutines/running:goroutines"}, {Name: "/sched/goroutines/runnable:goroutines"}, {Name: "/sched/goroutines:goroutines"}}
 	metrics.Read(counts)
 	if counts[0].Value.Uint64()+counts[1].Value.Uint64() > 1 || counts[2].Value.Uint64() > mostGoroutines || !noTimerWithin(horizon()) {
+		return nil
+	}
+	if runtime.NumCgoCall() > 1 { // beyond the runtime's own; a thread of C's may yet call back
 		return nil
 	}
 	caller, all := otherGoroutines()
