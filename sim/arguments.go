@@ -73,6 +73,6 @@ func reduction[T any](c *Comm, kind comm.Kind, send, recv []T, op Op, root int) 
 	return call
 }
 
-func (c *Comm) do(call comm.Collective) { c.owner().Check(c.engine().Do(call)) }
+func (c *Comm) do(call comm.Collective) { c.owner().Check(c.engine().Run(&call)) }
 
 func (c *Comm) start(call comm.Collective) *Request { return c.started(c.engine().Start(call)) }

@@ -27,7 +27,9 @@ func Reduce[T any](c *Comm, send, recv []T, op Op, root int) {
 // Allreduce is a [Reduce] whose result every rank receives.
 func Allreduce[T any](c *Comm, send, recv []T, op Op) {
 	defer c.owner().Call("sim.Allreduce").Leave()
-	c.do(reduction(c, comm.Allreduce, send, recv, op, 0))
+	if !quickAllreduce(c, send, recv, op) {
+		c.do(reduction(c, comm.Allreduce, send, recv, op, 0))
+	}
 }
 
 // AllreduceValue is [Allreduce] of one element.
@@ -36,7 +38,9 @@ func AllreduceValue[T any](c *Comm, value T, op Op) T {
 	pair, room := goface.Borrow[T](c.owner(), 2)
 	defer c.owner().Return(room)
 	pair[0] = value
-	c.do(reduction(c, comm.Allreduce, pair[:1], pair[1:], op, 0))
+	if !quickAllreduce(c, pair[:1], pair[1:], op) {
+		c.do(reduction(c, comm.Allreduce, pair[:1], pair[1:], op, 0))
+	}
 	return pair[1]
 }
 

@@ -131,6 +131,10 @@ static inline struct started collective(enum collective kind, struct buffer out,
     }
 }
 
+static inline int allreduce_basic(char *send, char *recv, int count, uintptr_t type, MPI_Op op, MPI_Comm comm) {
+    return MPI_Allreduce(send == recv ? MPI_IN_PLACE : send, recv, count, type_of(type), op, comm);
+}
+
 // The layout of a side of varying blocks is its count of them: first their lengths, then their displacements.
 #define BLOCKS(b, layout) (b).base, layout, layout + (b).count, TYPE(b)
 
@@ -161,6 +165,13 @@ struct operation {
     int rank;
     MPI_Aint displacement;
 };
+
+static inline int move_basic(bool put, char *base, int count, uintptr_t type, int rank, MPI_Aint displacement, MPI_Win win) {
+    return put ? MPI_Put(base, count, type_of(type), rank, displacement, count, type_of(type), win)
+               : MPI_Get(base, count, type_of(type), rank, displacement, count, type_of(type), win);
+}
+
+static inline int flush(int rank, bool local, MPI_Win win) { return local ? MPI_Win_flush_local(rank, win) : MPI_Win_flush(rank, win); }
 
 #define TARGET(o) (o).rank, (o).displacement, (o).target.count, TYPE((o).target)
 

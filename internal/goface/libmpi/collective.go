@@ -6,11 +6,13 @@ package libmpi
 import "C"
 
 import (
+	"math"
 	"sync"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
+	"github.com/simrun-hpc/simrun/internal/engine/reduce"
 	"github.com/simrun-hpc/simrun/internal/fault"
 )
 
@@ -71,21 +73,32 @@ func (c *Comm) begin(call *comm.Collective, a *arguments, blocking C.bool) C.str
 	return C.collective(kinds[call.Kind], a.out, a.in, C.bool(call.InPlace), a.op, rankFor(call.Root), c.handle, blocking)
 }
 
-func (c *Comm) Do(call comm.Collective) error {
+func (c *Comm) Do(call comm.Collective) error { return c.Run(&call) }
+
+func (c *Comm) Run(call *comm.Collective) error {
 	if kinds[call.Kind] >= C.GATHERV {
-		return c.doVarying(&call)
+		return c.doVarying(call)
 	}
 	if call.Kind == comm.Exscan && c.rank == 0 { // the library may write there
 		s := stage(c.ep, comm.Blocks{List: []datatype.Buffer{call.Recv.First}})
 		defer s.unpack([]datatype.Buffer{call.Recv.First})
 	}
 	var a arguments
-	err := c.translate(&call, &a)
+	err := c.translate(call, &a)
 	if err == nil {
-		err = c.ep.block(func() C.int { return c.begin(&call, &a, true).code })
+		err = c.ep.block(func() C.int { return c.begin(call, &a, true).code })
 	}
 	c.ep.returnCombiner(a.combiner)
 	return err
+}
+
+// QuickAllreduce does one of basic elements with a predefined operation, or else nothing. recv is as long as send.
+// Go's share of a call takes several times as long between a library's waits as it does in a loop, so this way is short.
+func (c *Comm) QuickAllreduce(send datatype.Buffer, recv unsafe.Pointer, op *reduce.Op) (done bool, err error) {
+	if op == nil || c.ep.preemptible || c.inter || !send.Type.Predefined() || send.Count == 0 || send.Count > math.MaxInt32 || op.CheckReduction(send.Type) != nil {
+		return false, nil
+	}
+	return true, errorOf(C.allreduce_basic((*C.char)(send.Base), (*C.char)(recv), C.int(send.Count), basicTypes[send.Type.Code()], basicOps[op.Code()], c.handle))
 }
 
 func (c *Comm) Start(call comm.Collective) (*Request, error) {

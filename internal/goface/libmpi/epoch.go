@@ -161,12 +161,11 @@ func (w *Window) UnlockAll() error {
 }
 
 func (w *Window) Flush(target int, local bool) error {
-	return w.completing(target, func() C.int {
-		if local {
-			return C.MPI_Win_flush_local(C.int(target), w.handle)
-		}
-		return C.MPI_Win_flush(C.int(target), w.handle)
-	})
+	if w.ep.preemptible || uint(target) >= uint(len(w.lent)) || w.lent[target].several || w.idle.latest != nil {
+		return w.completing(target, func() C.int { return C.flush(C.int(target), C.bool(local), w.handle) })
+	}
+	w.lent[target], w.idle = w.idle, w.lent[target] // as in a loop with one buffer
+	return errorOf(C.flush(C.int(target), C.bool(local), w.handle))
 }
 
 func (w *Window) FlushAll(local bool) error {

@@ -3,7 +3,8 @@
 package libmpi
 
 // A launcher fails a job whose processes exit without MPI_Finalize, and MPICH's also wants C's exit handlers to run. No sim.Run
-// could follow either, so both must wait for the exit. Go has no hook for that: its runtime makes the system call directly.
+// could follow either, so both must wait for the exit. Go's runtime makes that system call directly, and its linker refuses
+// other packages the runtime's own exit hooks. Sessions would need no hook, but Open MPI 4 has none.
 // So a seccomp filter turns that one call into a signal, and process.c does the rest.
 
 // #include "calls.h"

@@ -67,7 +67,7 @@ func (l *library) run(t *testing.T, ranks int, program string, args ...string) t
 func TestMPICH(t *testing.T) {
 	t.Parallel()
 	l := newLibrary(t, testkit.CondaVariable, "mpicc", hydra)
-	l.examples(t)
+	l.examples(t, "ring", "pipeline")
 	l.conformance(t, "TestPorts") // MPI_Open_port fails on shared memory alone, in C too
 	l.endings(t)
 	l.failingTests(t)
@@ -81,19 +81,19 @@ func TestMPICH(t *testing.T) {
 func TestOpenMPI(t *testing.T) {
 	t.Parallel()
 	l := newLibrary(t, testkit.OpenMPIVariable, "mpicc", prterun)
-	l.examples(t)
+	l.examples(t, "ring", "pipeline")
 	l.conformance(t, "TestSpawn|TestLaterHintsLeaveOthersAlone") // it reaches children only over a network, and drops these hints
 	l.endings(t)
 }
 
 func TestTheStandardABI(t *testing.T) {
 	t.Parallel()
-	newLibrary(t, testkit.CondaVariable, "mpicc_abi", hydra).examples(t)
+	newLibrary(t, testkit.CondaVariable, "mpicc_abi", hydra).examples(t, "ring")
 }
 
-func (l *library) examples(t *testing.T) {
-	l.build(t, "build", "../../../examples/ring", "../../../examples/pipeline")
-	for _, example := range []string{"ring", "pipeline"} {
+func (l *library) examples(t *testing.T, names ...string) {
+	for _, example := range names {
+		l.build(t, "build", "../../../examples/"+example)
 		if got := l.run(t, 4, example); got.Status != 0 || got.Stdout != "ok\n" {
 			t.Errorf("%s: %v", example, got)
 		}
@@ -133,6 +133,7 @@ func (l *library) endings(t *testing.T) {
 		{"late failure", 3, "the last rank's output\n", ""},
 		{"one job fewer", 1, "", "all must run the same jobs"},
 		{"exit", 5, "", ""},
+		{"exit with 0", 66, "", "exited before its function returned"},
 		{"nil pointer", 1, "", "rank 1 panicked: runtime error: invalid memory address"},
 		{"panic in an operation", 1, "", "panicked: boom"},
 		{"truncation", 66, "", "the library says"},

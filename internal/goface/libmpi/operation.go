@@ -6,6 +6,9 @@ package libmpi
 import "C"
 
 import (
+	"math"
+	"unsafe"
+
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/reduce"
@@ -22,11 +25,28 @@ type operation struct {
 }
 
 func (w *Window) Put(origin datatype.Buffer, to rma.Target) error {
+	if w.isUsual(&to) {
+		return w.moveUsual(true, origin.Base, &to)
+	}
 	return w.issue(&operation{kind: C.PUT, origin: origin, Target: to})
 }
 
 func (w *Window) Get(result datatype.Buffer, from rma.Target) error {
+	if w.isUsual(&from) {
+		return w.moveUsual(false, result.Base, &from)
+	}
 	return w.issue(&operation{kind: C.GET, result: result, Target: from})
+}
+
+// isUsual reports a put or get of basic elements within a part, for which issue's general way costs more than cgo does.
+func (w *Window) isUsual(t *rma.Target) bool {
+	return !w.ep.preemptible && w.requesting == nil && uint(t.Rank) < uint(len(w.sizes)) && t.Type.Predefined() &&
+		uint(t.Displacement|t.Count) <= math.MaxInt32 && t.Displacement*w.unit+t.Count*t.Type.Size() <= w.sizes[t.Rank]
+}
+
+func (w *Window) moveUsual(put C.bool, base unsafe.Pointer, t *rma.Target) error {
+	w.lend(base, t.Rank)
+	return errorOf(C.move_basic(put, (*C.char)(base), C.int(t.Count), basicTypes[t.Type.Code()], C.int(t.Rank), C.MPI_Aint(t.Displacement), w.handle))
 }
 
 func (w *Window) Accumulate(origin datatype.Buffer, to rma.Target, op *reduce.Op) error {

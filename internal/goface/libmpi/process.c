@@ -62,9 +62,19 @@ int start_library(void) {
     return thread_level;
 }
 
+// MPICH's launcher would kill the other processes, and report success. The status is that of simrun's misuse.
+static void exit_early(int status) {
+    static const char message[] = "simrun: misuse: a rank has exited before its function returned\n";
+    if (status == 0 && thread_level >= 0) {
+        if (write(STDERR_FILENO, message, sizeof message - 1) > 0) usleep(100000); // a launcher drops the output that it has not yet read
+        status = 66;
+    }
+    _exit(status);
+}
+
 static void on_exit_call(int signal, siginfo_t *info, void *context) {
     exit_status = info->si_errno;
-    if (!between_jobs) _exit(exit_status);
+    if (!between_jobs) exit_early(exit_status);
     sem_post(&exiting);
     for (;;) pause();
 }

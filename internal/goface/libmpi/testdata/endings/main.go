@@ -80,6 +80,8 @@ func second(world *sim.Comm) {
 		*nowhere = 1 // <- nil pointer
 	case name == "exit" && rank == 1:
 		os.Exit(5)
+	case name == "exit with 0" && rank == 1:
+		os.Exit(0)
 	}
 	sim.Recv(world, []int{0}, sim.AnySource, 1) // <- timeout
 }
