@@ -31,11 +31,13 @@ func divertExit() error {
 	}
 	const load, jump, compute = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_K, unix.BPF_ALU | unix.BPF_K
 	const number, addressLow, addressHigh, status = 0, 8, 12, 16 // in struct seccomp_data
+	const crashed = 2                                            // the runtime may exit so with signals blocked, and SIGSYS would then be what the launcher reports
 	filter := []unix.SockFilter{
-		{Code: load, K: number}, {Code: jump | unix.BPF_JEQ, K: unix.SYS_EXIT_GROUP, Jf: 9},
-		{Code: load, K: addressHigh}, {Code: jump | unix.BPF_JEQ, K: uint32(start >> 32), Jf: 7},
-		{Code: load, K: addressLow}, {Code: jump | unix.BPF_JGT, K: uint32(start), Jf: 5}, {Code: jump | unix.BPF_JGT, K: uint32(end), Jt: 4},
-		{Code: load, K: status}, {Code: compute | unix.BPF_AND, K: 0xff}, {Code: compute | unix.BPF_OR, K: unix.SECCOMP_RET_TRAP},
+		{Code: load, K: number}, {Code: jump | unix.BPF_JEQ, K: unix.SYS_EXIT_GROUP, Jf: 10},
+		{Code: load, K: addressHigh}, {Code: jump | unix.BPF_JEQ, K: uint32(start >> 32), Jf: 8},
+		{Code: load, K: addressLow}, {Code: jump | unix.BPF_JGT, K: uint32(start), Jf: 6}, {Code: jump | unix.BPF_JGT, K: uint32(end), Jt: 5},
+		{Code: load, K: status}, {Code: jump | unix.BPF_JEQ, K: crashed, Jt: 3},
+		{Code: compute | unix.BPF_AND, K: 0xff}, {Code: compute | unix.BPF_OR, K: unix.SECCOMP_RET_TRAP},
 		{Code: unix.BPF_RET | unix.BPF_A}, // the handler finds the status in si_errno
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
 	}

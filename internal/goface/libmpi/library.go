@@ -6,7 +6,7 @@
 // Each process still has a job.Rank, alone in a job of its own. That brackets calls, lets goroutines take turns and words failures.
 package libmpi
 
-// #cgo LDFLAGS: -Wl,--wrap=pthread_create
+// #cgo LDFLAGS: -Wl,--wrap=pthread_create -Wl,--wrap=exit
 // #include "calls.h"
 // extern void combineInGo(void *in, void *inout, int *count, MPI_Datatype *type);
 import "C"

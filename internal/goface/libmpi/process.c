@@ -13,6 +13,7 @@
 
 MPI_Comm everybody;
 
+static pthread_t life;
 static sem_t initialized, exiting;
 static int thread_level = -1;
 static volatile sig_atomic_t exit_status, between_jobs;
@@ -44,20 +45,21 @@ static void await_other_exits(void) {
     }
 }
 
+_Noreturn void __real_exit(int status);
+
 static void *live(void *unused) {
     initialize();
     sem_post(&initialized);
     while (sem_wait(&exiting) != 0) continue;
     await_other_exits();
     MPI_Finalize();
-    exit(exit_status);
+    __real_exit(exit_status);
 }
 
 int start_library(void) {
-    pthread_t thread;
     sem_init(&initialized, 0, 0);
     sem_init(&exiting, 0, 0);
-    if (pthread_create(&thread, NULL, live, NULL) != 0) return -1;
+    if (pthread_create(&life, NULL, live, NULL) != 0) return -1;
     while (sem_wait(&initialized) != 0) continue;
     return thread_level;
 }
@@ -72,11 +74,21 @@ static void exit_early(int status) {
     _exit(status);
 }
 
-static void on_exit_call(int signal, siginfo_t *info, void *context) {
-    exit_status = info->si_errno;
-    if (!between_jobs) exit_early(exit_status);
+static _Noreturn void exit_in_order(int status) {
+    exit_status = status;
     sem_post(&exiting);
     for (;;) pause();
+}
+
+// Under the race detector, Go exits through C.
+void __wrap_exit(int status) {
+    if (!between_jobs || pthread_equal(pthread_self(), life)) __real_exit(status);
+    exit_in_order(status);
+}
+
+static void on_exit_call(int signal, siginfo_t *info, void *context) {
+    if (!between_jobs) exit_early(info->si_errno);
+    exit_in_order(info->si_errno);
 }
 
 void handle_exit_calls(void) {

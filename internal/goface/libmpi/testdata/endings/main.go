@@ -1,6 +1,9 @@
 // Endings runs a job, and then ends as its argument says.
 package main
 
+// #include <stdlib.h>
+import "C"
+
 import (
 	"fmt"
 	"log"
@@ -38,6 +41,8 @@ func main() {
 	switch os.Args[1] {
 	case "late output", "late failure":
 		late()
+	case "exit through C": // as under the race detector
+		C.exit(0)
 	case "one job fewer":
 		if rank == 1 {
 			run(first)
@@ -80,6 +85,8 @@ func second(world *sim.Comm) {
 		*nowhere = 1 // <- nil pointer
 	case name == "exit" && rank == 1:
 		os.Exit(5)
+	case name == "fatal signal" && rank == 1:
+		_ = unix.Kill(os.Getpid(), unix.SIGQUIT)
 	case name == "exit with 0" && rank == 1:
 		os.Exit(0)
 	}
