@@ -62,11 +62,19 @@ func (f file) leaveGaps(globals []global) {
 	for _, g := range slices.CompactFunc(slices.Clone(globals), func(a, b global) bool { return a.first == b.first }) {
 		if end, found := f.find(g.mark, ";"); found && !slices.ContainsFunc(f[g.first:g.mark], func(t token) bool { return t.partner < g.first }) {
 			f[end].after += gaps(2 * end)
-			if g.first > 0 && f.at(g.first-1) == ";" {
+			if before := g.first - 1; f.at(before) == ";" || f.at(before) == "{" || f.endsFunction(before) {
 				f[g.first-1].after += gaps(2*g.first + 1)
 			}
 		}
 	}
+}
+
+func (f file) endsFunction(i int) bool {
+	if f.at(i) != "}" {
+		return false
+	}
+	closing := f[i].partner - 1
+	return f.at(closing) == ")" && !isAttribute(f.at(f[closing].partner-1))
 }
 
 var atomicName = regexp.MustCompile(`^(atomic(Add|Sub|Inc|Dec|Min|Max|And|Or|Xor|Exch)(_block|_system)?|(unsafe|safe)AtomicAdd|__hip_atomic_(store|fetch_[a-z]+))$`)
