@@ -4,6 +4,7 @@ package libmpi
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -38,7 +39,11 @@ func (c *Context) Destroy() error {
 func (c *Context) Fence() error { return c.Quiet() }
 
 func (c *Context) Quiet() error {
-	for _, a := range c.Team.pe.arenas {
+	arenas := c.Team.pe.arenas
+	if len(arenas) > 0 && !slices.ContainsFunc(arenas, func(a *arena) bool { return a.issued }) {
+		arenas[0].Sync() // a loop that watches memory may need the library to progress
+	}
+	for _, a := range arenas {
 		if a.issued {
 			a.issued = a.ep.preemptible // another goroutine's Quiet must not return before this one has
 			if err := a.FlushAll(false); err != nil {
