@@ -18,9 +18,11 @@ enum { MONITOR = 2 }; // the first thread starts the runtime
 // Each look also preempts a rank that waits, so the monitors of all ranks together must not look too often.
 long simrun_quiet_period(void) {
     enum { MILLISECOND = 1000 * 1000, LEAST = 10, MOST = 200 };
+    static long period; // read once, since the program may be changing its environment later
+    if (period) return period;
     const char *ranks = getenv("SIMRUN_SIZE");
     long milliseconds = ranks ? atol(ranks) / 2 : 0;
-    return MILLISECOND * (milliseconds < LEAST ? LEAST : milliseconds > MOST ? MOST : milliseconds);
+    return period = MILLISECOND * (milliseconds < LEAST ? LEAST : milliseconds > MOST ? MOST : milliseconds);
 }
 
 struct start {

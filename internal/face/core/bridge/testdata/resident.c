@@ -106,3 +106,43 @@ HABIT(polls_for_ever) { // 66: deadlock
     call_often();
     for (int found = 0; !found;) MPI_Iprobe(!rank, 1, WORLD, &found, MPI_STATUS_IGNORE);
 }
+
+static void probe(int number) {
+    int found;
+    MPI_Iprobe(!rank, 1, WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+HABIT(forks_and_calls_from_a_timer) {
+    start();
+    signal(SIGALRM, probe);
+    ualarm(2000, 2000);
+    for (int pause = 0; pause < 16000; pause += 2000) {
+        int status;
+        call_often();
+        usleep(pause);
+        if (fork() == 0) exit(0);
+        CHECK(wait(&status) > 0 && status == 0);
+        exchange();
+    }
+    ualarm(0, 0);
+    finish();
+}
+
+static int leave_callback(MPI_Comm comm, int key, void *value, void *state) {
+    static int calls;
+    if (calls++ == 0) siglongjmp(escape, 1);
+    return MPI_SUCCESS;
+}
+
+HABIT(jumps_out_of_a_callback) {
+    int key;
+    start();
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_callback, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    call_often();
+    if (!sigsetjmp(escape, 1)) MPI_Comm_delete_attr(MPI_COMM_SELF, key);
+    MPI_Comm_free_keyval(&key);
+    in_thread(take_a_turn, 1 << 20);
+    take_a_turn(NULL);
+    finish();
+}
