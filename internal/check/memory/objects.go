@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/internal/source"
@@ -57,7 +58,7 @@ func (o *object) String() string {
 }
 
 type objects struct {
-	allocations []object // by address
+	allocations ordered.Tree[object]
 	statics     []object
 	nowhere     map[uintptr]bool
 	locals      map[slot]object
@@ -82,10 +83,8 @@ func (c *checker) codeAt(returnAddress uintptr) code {
 }
 
 func (c *checker) objectAt(address uintptr) object {
-	if i, found := c.allocationFrom(address); found {
-		return c.allocations[i]
-	} else if i > 0 && c.allocations[i-1].holds(address) {
-		return c.allocations[i-1]
+	if o := c.allocations.Floor(address); o != nil && o.holds(address) {
+		return *o
 	}
 	stack := c.program.Stack()
 	for frame := range len(stack.Bottoms) - 1 {
@@ -108,23 +107,14 @@ func (c *checker) objectAt(address uintptr) object {
 	return c.staticAt(address)
 }
 
-func (c *checker) allocationFrom(address uintptr) (int, bool) {
-	return slices.BinarySearchFunc(c.allocations, address, func(o object, address uintptr) int { return int(o.start - address) })
-}
-
 func (c *checker) allocated(a job.Allocation) {
 	if start := addressOf(a.Base); a.Size > 0 && !a.Part {
-		i, _ := c.allocationFrom(start)
 		end := start + uintptr(a.Size)
-		c.allocations = slices.Insert(c.allocations, i, object{storage: allocated, start: start, end: end, limit: end, site: c.rank.Site()})
+		c.allocations.Insert(start, object{storage: allocated, start: start, end: end, limit: end, site: c.rank.Site()})
 	}
 }
 
-func (c *checker) deallocated(a job.Allocation) {
-	if i, found := c.allocationFrom(addressOf(a.Base)); found {
-		c.allocations = slices.Delete(c.allocations, i, i+1)
-	}
-}
+func (c *checker) deallocated(a job.Allocation) { c.allocations.Delete(addressOf(a.Base)) }
 
 func (c *checker) staticAt(address uintptr) object {
 	if i := slices.IndexFunc(c.statics, func(o object) bool { return o.holds(address) }); i >= 0 {

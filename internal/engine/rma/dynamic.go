@@ -1,22 +1,21 @@
 package rma
 
 import (
-	"cmp"
-	"slices"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
 // A regionList is the memory that a rank has attached, sorted by address.
 type regionList struct {
-	lock            shm.Mutex
-	at              shm.Offset
-	count, capacity int32
-	detached        shm.Offset // a detachments, or 0
+	lock     shm.Mutex
+	at       shm.Offset
+	capacity int
+	detached shm.Offset // a detachments, or 0
 }
 
 type region struct {
@@ -24,16 +23,8 @@ type region struct {
 	offset     shm.Offset
 }
 
-func (w *Window) regions(list *regionList) []region {
-	return shm.Slice[region](w.rank.Job.Segment, list.at, int(list.capacity))[:list.count]
-}
-
-// searchRegions gives the index of the first region that starts after an address.
-func searchRegions(regions []region, address uintptr) int {
-	index, _ := slices.BinarySearchFunc(regions, address, func(r region, address uintptr) int {
-		return cmp.Or(cmp.Compare(r.start, address), -1)
-	})
-	return index
+func (w *Window) regions(list *regionList) ordered.Tree[region] {
+	return shm.Slice[ordered.Node[region]](w.rank.Job.Segment, list.at, list.capacity)
 }
 
 func (w *Window) requireDynamic() error {
@@ -52,13 +43,11 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 		return fault.New(fault.Size, "cannot attach %d bytes", size)
 	}
 	if size == 0 {
-		w.emptyRegions = append(w.emptyRegions, uintptr(base))
+		w.emptyRegions.Insert(uintptr(base), struct{}{})
 		return nil
 	}
 	list, added := &w.own().regions, region{start: uintptr(base), end: uintptr(base) + uintptr(size)}
-	regions := w.regions(list)
-	index := searchRegions(regions, added.start)
-	if index > 0 && regions[index-1].end > added.start || index < len(regions) && regions[index].start < added.end {
+	if last := w.regions(list).Floor(added.end - 1); last != nil && last.end > added.start {
 		overlap := fault.New(fault.RMAAttach, "the memory overlaps some that is already attached to %s", w)
 		if err := w.rank.Forgive(overlap.SurvivedBy(fault.MPICH, "window-memory")); err != nil {
 			return err
@@ -76,19 +65,19 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 }
 
 func (w *Window) insertRegion(list *regionList, added region) {
-	if list.count == list.capacity {
+	if w.regions(list).Full() {
 		w.growRegions(list)
 	}
 	list.lock.Lock()
 	defer list.lock.Unlock()
 	regions := w.regions(list)
-	list.count = int32(len(slices.Insert(regions, searchRegions(regions, added.start), added)))
+	regions.Insert(added.start, added)
 }
 
 func (w *Window) growRegions(list *regionList) {
 	capacity := max(2*list.capacity, 4)
-	at := w.rank.Alloc(shm.SizeOf[region](int(capacity)))
-	copy(shm.Slice[region](w.rank.Job.Segment, at, int(capacity)), w.regions(list))
+	at := w.rank.Alloc(shm.SizeOf[ordered.Node[region]](capacity))
+	copy(shm.Slice[ordered.Node[region]](w.rank.Job.Segment, at, capacity), w.regions(list))
 	list.lock.Lock()
 	defer list.lock.Unlock()
 	w.freeRegionList(list)
@@ -102,19 +91,17 @@ func (w *Window) Detach(base unsafe.Pointer) error {
 	}
 	pins := w.attached[uintptr(base)]
 	if len(pins) == 0 {
-		index := slices.Index(w.emptyRegions, uintptr(base))
-		if index < 0 {
+		if _, found := w.emptyRegions.Delete(uintptr(base)); !found {
 			return w.rank.Forgive(fault.New(fault.Arg, "no memory is attached to %s at that address", w).SurvivedBy(fault.MPICH, "window-memory"))
 		}
-		w.emptyRegions = slices.Delete(w.emptyRegions, index, index+1)
 		return nil
 	}
 	list := &w.own().regions
-	index := searchRegions(w.regions(list), uintptr(base))
-	w.noteDetached(w.regions(list)[index-1])
+	detached := *w.regions(list).Floor(uintptr(base))
+	w.noteDetached(detached)
 	list.lock.Lock()
-	w.announceWithdrawn(w.regions(list)[index-1])
-	list.count = int32(len(slices.Delete(w.regions(list), index-1, index)))
+	w.announceWithdrawn(detached)
+	w.regions(list).Delete(detached.start)
 	list.lock.Unlock()
 	if w.attached[uintptr(base)] = pins[1:]; len(pins) == 1 {
 		delete(w.attached, uintptr(base))
@@ -129,8 +116,8 @@ func (w *Window) announceWithdrawn(r region) {
 }
 
 func (w *Window) freeRegions() {
-	for _, r := range w.regions(&w.own().regions) {
-		w.announceWithdrawn(r)
+	for r := range w.regions(&w.own().regions).Backward() {
+		w.announceWithdrawn(*r)
 	}
 	for _, pins := range w.attached {
 		for _, pin := range pins {
@@ -145,7 +132,7 @@ func (w *Window) freeRegions() {
 
 func (w *Window) freeRegionList(list *regionList) {
 	if list.at != 0 {
-		w.rank.Job.Segment.Free(list.at, shm.SizeOf[region](int(list.capacity)))
+		w.rank.Job.Segment.Free(list.at, shm.SizeOf[ordered.Node[region]](list.capacity))
 	}
 }
 
@@ -155,8 +142,7 @@ func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (plac
 	defer p.regions.lock.Unlock()
 	regions := w.regions(&p.regions)
 	lo, hi := data.Span()
-	if index := searchRegions(regions, uintptr(address+lo)); index > 0 && uintptr(address+hi) <= regions[index-1].end {
-		r := regions[index-1]
+	if r := regions.Floor(uintptr(address + lo)); r != nil && uintptr(address+hi) <= r.end {
 		return job.Place{Owner: p.place.Owner, Address: r.start, Offset: r.offset}, address - int(r.start), true
 	}
 	place = job.Place{Owner: p.place.Owner, Address: uintptr(address)}
@@ -173,10 +159,10 @@ func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (plac
 }
 
 // holding finds a region that holds an address. Only where regions overlap is that not the nearest.
-func holding(regions []region, address uintptr) *region {
-	for index := searchRegions(regions, address) - 1; index >= 0; index-- {
-		if regions[index].end > address {
-			return &regions[index]
+func holding(regions ordered.Tree[region], address uintptr) *region {
+	for r := range regions.DownFrom(address) {
+		if r.end > address {
+			return r
 		}
 	}
 	return nil

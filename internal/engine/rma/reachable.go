@@ -14,7 +14,7 @@ func (w *Window) AppendReachable(all []job.Region) []job.Region {
 			}
 		}
 	}
-	for _, r := range w.regions(&w.own().regions) {
+	for r := range w.regions(&w.own().regions).Backward() {
 		all = append(all, job.Region{Base: shm.Address(r.start), Size: int(r.end - r.start)})
 	}
 	return all

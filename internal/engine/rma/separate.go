@@ -2,11 +2,11 @@ package rma
 
 import (
 	"bytes"
-	"slices"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -15,7 +15,7 @@ import (
 // public one in the segment. The owner's synchronizations carry the changes of one to the other.
 type copies struct {
 	*Window
-	list []publicCopy
+	list ordered.Tree[publicCopy]
 }
 
 type publicCopy struct {
@@ -78,7 +78,7 @@ func (c *copies) add(base unsafe.Pointer, size int) {
 		unsafe.Slice((*byte)(base), size), shm.Slice[byte](c.rank.Job.Segment, at, size), make([]byte, size),
 	}
 	carry(added.public, added.private, added.agreed)
-	c.list = append(c.list, added)
+	c.list.Insert(added.start, added)
 	c.insertRegion(&c.own().public, added.region)
 }
 
@@ -87,14 +87,13 @@ func (c *copies) remove(start uintptr) {
 	if c == nil {
 		return
 	}
-	index, list := slices.IndexFunc(c.list, func(p publicCopy) bool { return p.start == start }), &c.own().public
-	if index < 0 {
+	p, found := c.list.Delete(start)
+	if !found {
 		return
 	}
-	p := c.list[index]
-	c.list = slices.Delete(c.list, index, index+1)
+	list := &c.own().public
 	list.lock.Lock()
-	list.count = int32(len(slices.DeleteFunc(c.regions(list), func(r region) bool { return r == p.region })))
+	c.regions(list).Delete(start)
 	list.lock.Unlock()
 	// Many programs free their memory just before its window. That must not be written to.
 	if c.rank.Handler == nil || c.flavor == FlavorAllocate || c.isMapped(c.comm.Rank(), start, len(p.private)) {
@@ -112,8 +111,9 @@ func (c *copies) free() {
 	if c == nil {
 		return
 	}
-	for len(c.list) > 0 {
-		c.remove(c.list[0].start)
+	const highest = ^uintptr(0)
+	for p := c.list.Floor(highest); p != nil; p = c.list.Floor(highest) {
+		c.remove(p.start)
 	}
 	c.freeRegionList(&c.own().public)
 }
@@ -123,7 +123,7 @@ func (c *copies) merge(way direction) {
 	list := &c.own().public
 	list.lock.Lock()
 	defer list.lock.Unlock()
-	for _, p := range c.list {
+	for p := range c.list.Backward() {
 		if way&publish != 0 {
 			carry(p.public, p.private, p.agreed)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/simrun-hpc/simrun/info"
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 	"github.com/simrun-hpc/simrun/internal/engine/transfer"
 	"github.com/simrun-hpc/simrun/internal/fault"
 	"github.com/simrun-hpc/simrun/shm"
@@ -80,7 +81,7 @@ type Window struct {
 	block        Block                  // of an allocated window
 	pin          *job.Pin               // of a created one
 	attached     map[uintptr][]*job.Pin // of a dynamic one
-	emptyRegions []uintptr
+	emptyRegions ordered.Tree[struct{}]
 	mapped       bool    // the program may have a pointer to another rank's part
 	copies       *copies // nil in the unified model
 	firstLock    firstLock
