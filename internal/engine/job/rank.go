@@ -73,7 +73,7 @@ type Rank struct {
 	pace           wait.Pace
 	pool           pool
 	repeated       repeatedWarning
-	polls          uint
+	polls, writes  uint
 	accessible     bool
 	inquiry        *inquiry
 	waiting        map[int]bool // by number, the calls that wait; nil until a Turn is taken

@@ -228,6 +228,17 @@ func (r *Rank) GiveWay() {
 	}
 }
 
+// GiveWayAfterWriting is GiveWay for a call that has told the program nothing, and so is seldom a poll.
+func (r *Rank) GiveWayAfterWriting() {
+	const period = 64
+	if r.writes++; r.writes%period == 0 || r.Unyielding || r.Job.Strict() {
+		r.GiveWay()
+	} else {
+		r.Advance()
+		r.polledInVain(nil)
+	}
+}
+
 // giveWay yields at one call in every period, and much less often while cores are free.
 func (r *Rank) giveWay(period uint, describe func() Reason) {
 	if !r.pace.Crowded() && !r.pace.Several && !r.seeded {

@@ -48,6 +48,8 @@ type epochs struct {
 	posted    []*comm.Request  // one for each origin, done when that has completed
 	posting   bool
 	nullLocks int // locks on MPI_PROC_NULL
+	// What the operations since the last unlock have done. A permit counts as a read.
+	wrote, read bool
 }
 
 func syncError(format string, args ...any) *fault.Error {

@@ -338,7 +338,12 @@ func (w *Window) unlock(target int, owner job.ID) error {
 	} else {
 		w.turn(w.access)
 	}
-	w.rank.GiveWay()
+	if w.wrote && !w.read && !w.mapped {
+		w.rank.GiveWayAfterWriting()
+	} else {
+		w.rank.GiveWay()
+	}
+	w.wrote, w.read = false, false
 	return err
 }
 

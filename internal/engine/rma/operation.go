@@ -211,6 +211,7 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 			w.comm.Endpoint().CheckWritable(data)
 		}
 	}
+	w.wrote, w.read = true, w.read || op.Result.Count > 0 || t.Rank == w.comm.Rank()
 	op.Count, op.Type, op.Lock, op.Waived = t.Count, t.Type, &w.parts[t.Rank].atomics, job.Order(allOrders&^w.hints.ordering)
 	if w.rank.On.Issued.Heard() {
 		held := w.locks.on(t.Rank)

@@ -42,6 +42,7 @@ func (w *Window) Permit(target int) (Permit, bool) {
 	if target < 0 || target >= len(w.parts) || w.flavor == FlavorDynamic || w.Separate() {
 		return Permit{}, false
 	}
+	w.read = true
 	p := &w.parts[target]
 	base, open := w.rank.Reach(p.place)
 	permit := Permit{Rank: target, Base: base, Size: p.size, Unit: p.unit, Atomics: &p.atomics}
