@@ -4,6 +4,7 @@
 #include "guest.h"
 
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -41,13 +42,30 @@ static void *begin(void *record) {
 
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
 
+static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *total) {
+    (void)size;
+    for (int i = 0; i < module->dlpi_phnum; i++)
+        if (module->dlpi_phdr[i].p_type == PT_TLS) *(size_t *)total += module->dlpi_phdr[i].p_memsz;
+    return 0;
+}
+
+// The C library takes the program's thread-local variables out of each thread's stack, and they may fill it.
+static pthread_attr_t with_room(pthread_attr_t attributes) {
+    size_t size = 0;
+    pthread_attr_getstacksize(&attributes, &size);
+    dl_iterate_phdr(add_thread_locals, &size);
+    pthread_attr_setstacksize(&attributes, size);
+    return attributes;
+}
+
 // Go tries 20 times, in case another process is about to end.
 static int create(pthread_t *thread, const pthread_attr_t *attributes, struct start start) {
     enum { TRIES = 20 };
     static int failures;
     struct start *record = malloc(sizeof *record);
     if (record) *record = start;
-    int error = record ? __real_pthread_create(thread, attributes, begin, record) : ENOMEM;
+    pthread_attr_t roomy = with_room(*attributes);
+    int error = record ? __real_pthread_create(thread, &roomy, begin, record) : ENOMEM;
     if (!error) return 0;
     free(record);
     if (error == EAGAIN && __atomic_add_fetch(&failures, 1, __ATOMIC_RELAXED) < TRIES) return error;

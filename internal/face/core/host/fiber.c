@@ -100,6 +100,12 @@ void _dl_deallocate_tls(void *memory, bool frees);
 void _dl_get_tls_static_info(size_t *size, size_t *alignment);
 extern const uint32_t _thread_db_sizeof_pthread, _thread_db_pthread_tid[3];
 
+size_t thread_memory_size(void) {
+    size_t size, alignment;
+    _dl_get_tls_static_info(&size, &alignment);
+    return size + alignment;
+}
+
 static char *thread_pointer_of(struct rank *rank, size_t *size) {
     size_t alignment;
     _dl_get_tls_static_info(size, &alignment);

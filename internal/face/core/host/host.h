@@ -57,6 +57,7 @@ extern struct image {
     size_t size, alignment; // from the struct rank on
     size_t mappings;        // that a copy takes
     bool reads_cpu_time;
+    bool executes_stack; // as a nested function or an internal procedure does when it is passed on
 } image;
 
 void survey_modules(void);
@@ -74,6 +75,7 @@ void *face_state(struct rank *rank);
 void clear_slots(void);
 
 // fiber.c
+size_t thread_memory_size(void);
 bool start_fiber(struct rank *rank, void (*run)(void));
 simrun_entry enter;
 void resume(struct rank *rank);
@@ -94,12 +96,29 @@ extern int (*iterate_originals)(int (*)(struct dl_phdr_info *, size_t, void *), 
 const char *find_module(const void *address, uintptr_t *bias);
 size_t unwind(uintptr_t pc, uintptr_t sp, uintptr_t fp, struct unwound *frames, size_t room);
 
+// descriptors.c
+bool open_stand_ins(void);
+bool is_standard(int fd);
+bool is_stand_in(int fd);
+bool names_output(const char *path);
+const char *own_path(const char *path);
+int note_opened(int fd, const char *path);
+void note_closed(int fd);
+
+// libc.c
+void read_file_mask(void);
+
 // streams.c
 void open_streams(void);
 void close_streams(void);
 
 #pragma GCC visibility pop
 
+ssize_t simrun_own_read(int fd, void *data, size_t size);
+ssize_t simrun_own_write(int fd, const void *data, size_t size);
+off_t simrun_own_lseek(int fd, off_t offset, int whence);
+int simrun_own_open(const char *path, int flags, mode_t mode);
+int simrun_own_close(int fd);
 _Noreturn void simrun_own_exit(int status);
 int simrun_own___cxa_atexit(void (*function)(void *), void *argument, void *module);
 

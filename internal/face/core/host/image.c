@@ -21,6 +21,16 @@ static const char *const shared_libraries[] = {
     "*/libgcc_s.so*", "*/libsimrun_heap.so*", "*/lib/hosted/*",
 };
 
+// A rank's CPU time is counted from its start if it can ask for it. The runtimes import these whether it does or not.
+static const char *const cpu_clocks[] = {"clock", "clock_gettime", "getrusage", "_gfortran_cpu_time*", "_gfortran_[de]time*", "_gfortran_second*", "_gfortran_mclock*"};
+static const char *const runtimes[] = {"*/libgfortran.so*", "*/libstdc++.so*", "*/libsimrun_*", "*/libmpi_abi.so*"};
+
+static bool matches(const char *name, const char *const *patterns, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(patterns[i], name, 0) == 0) return true;
+    return false;
+}
+
 static void *const own_variables[] = {&stdin, &stdout, &stderr, &environ, &optarg, &optind, &opterr, &optopt};
 _Static_assert(sizeof own_variables == sizeof self->variables, "each needs a word");
 
@@ -61,14 +71,14 @@ static void read_tags(struct module *m, Elf64_Dyn *tag) {
 
 static int add_module(struct dl_phdr_info *loaded, size_t size, void *unused) {
     (void)size, (void)unused;
-    for (size_t i = 0; i < LENGTH(shared_libraries); i++)
-        if (fnmatch(shared_libraries[i], loaded->dlpi_name, 0) == 0) return 0;
+    if (matches(loaded->dlpi_name, shared_libraries, LENGTH(shared_libraries))) return 0;
     modules = realloc(modules, ++module_count * sizeof *modules);
     struct module *m = &modules[module_count - 1];
     *m = (struct module){.loaded = *loaded, .start = loaded->dlpi_addr, .thread_offset = (char *)loaded->dlpi_tls_data - thread_pointer()};
     EACH_HEADER(h, m) {
         if (h->p_type == PT_DYNAMIC) read_tags(m, (Elf64_Dyn *)(m->start + h->p_vaddr));
         if (h->p_type == PT_TLS) m->thread_locals = h;
+        if (h->p_type == PT_GNU_STACK && h->p_flags & PF_X) image.executes_stack = true;
         if (h->p_type != PT_LOAD) continue;
         m->end = PAGE_END(m->start + h->p_vaddr + h->p_memsz);
         if (h->p_align > image.alignment) image.alignment = h->p_align;
@@ -108,6 +118,7 @@ static void add_patch(uintptr_t at, const char *symbol) {
 
 static void add_relocations(const struct module *m, int tag, int size_tag) {
     const Elf64_Rela *first = table(m, tag);
+    bool is_users = !matches(m->loaded.dlpi_name, runtimes, LENGTH(runtimes));
     for (const Elf64_Rela *r = first; r < first + m->dynamic[size_tag] / sizeof *r; r++) {
         const Elf64_Sym *symbol = (const Elf64_Sym *)table(m, DT_SYMTAB) + ELF64_R_SYM(r->r_info);
         const char *name = (const char *)table(m, DT_STRTAB) + symbol->st_name;
@@ -117,7 +128,7 @@ static void add_relocations(const struct module *m, int tag, int size_tag) {
         } else if (type != R_X86_64_NONE) {
             add_patch(at, name);
         }
-        if (m == modules && (!strcmp(name, "clock") || !strcmp(name, "getrusage") || strstr(name, "_cpu_time_"))) image.reads_cpu_time = true;
+        if (is_users && matches(name, cpu_clocks, LENGTH(cpu_clocks))) image.reads_cpu_time = true;
     }
 }
 

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -74,6 +75,11 @@ int simrun_own_pthread_key_create(pthread_key_t *key) { return keys < LENGTH(spe
 ALSO(pthread_key_create, __pthread_key_create);
 int simrun_own_pthread_setspecific(pthread_key_t key, const void *value) { return specific[key] = value, 0; }
 const void *simrun_own_pthread_getspecific(pthread_key_t key) { return specific[key]; }
+
+// gfortran changes the mask only to learn it, and around a mkstemp, which needs none.
+static mode_t file_mask;
+void read_file_mask(void) { umask(file_mask = umask(0)); }
+mode_t simrun_own_umask(void) { return file_mask; }
 
 static int simrun_own_nothing(void) { return 0; }
 ALSO(nothing, pthread_key_delete);

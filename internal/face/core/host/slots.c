@@ -29,14 +29,15 @@ const char *reserve_slots(size_t ranks) {
     static char problem[128];
     struct rlimit stack;
     getrlimit(RLIMIT_STACK, &stack);
-    slots.count = ranks, slots.stack = round_up(stack.rlim_cur < LARGEST_STACK ? stack.rlim_cur : LARGEST_STACK);
+    slots.count = ranks, slots.stack = round_up((stack.rlim_cur < LARGEST_STACK ? stack.rlim_cur : LARGEST_STACK) + thread_memory_size());
     slots.below = round_up(GAP) + slots.stack - RECORD;
     slots.stride = round_up(slots.below + image.size + SIMRUN_FACE_ROOM) | image.alignment; // odd, to spread the ranks over the TLB
 
     static size_t most;
     size_t room = (most = most ?: most_mappings()) - SPARE_MAPPINGS;
     slots.has_gaps = ranks * (image.mappings + 2) <= room;
-    slots.mapped = mmap(NULL, ranks * slots.stride + image.alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    int protection = PROT_READ | PROT_WRITE | (image.executes_stack ? PROT_EXEC : 0);
+    slots.mapped = mmap(NULL, ranks * slots.stride + image.alignment, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (slots.mapped == MAP_FAILED) return "the system refuses the address space (see ulimit -v, -d and -s, and vm.overcommit_memory)";
     slots.start = (char *)round_up((size_t)slots.mapped);
     madvise(slots.start, ranks * slots.stride, MADV_NOHUGEPAGE);

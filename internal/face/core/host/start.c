@@ -58,6 +58,8 @@ static void fail(const char *problem) {
 int __libc_start_main(int (*main)(int, char **, char **), int argc, char **argv) {
     program.main = main, program.argc = argc, program.argv = argv;
     if (!plan_copies()) fail("the program or one of its libraries cannot be read");
+    if (!open_stand_ins()) fail("no more files can be opened");
+    read_file_mask();
     catch_crashes();
     if (&simrun_heap) mallopt(M_ARENA_MAX, 1); // only in the first can the checks tell freed memory
 

@@ -1,69 +1,53 @@
-// A rank's standard streams, and the files that it has yet to close. Go keeps the ranks' lines apart.
+// A rank's standard streams, and the files that it has yet to close.
 #include "host.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #define STDIN OWN_VARIABLE(stdin)
 #define STDOUT OWN_VARIABLE(stdout)
 
-static bool is_output(int fd) { return fd == STDOUT_FILENO || fd == STDERR_FILENO; }
-
-// A process has a pipe or nothing there, whatever simrun's own files are.
-static bool is_stand_in(int fd) { return is_output(fd) || (fd == STDIN_FILENO && !self->fiber.has_input); }
-
-ssize_t simrun_own_read(int fd, void *data, size_t size) { return is_stand_in(fd) ? 0 : read(fd, data, size); }
-
-ssize_t simrun_own_write(int fd, const void *data, size_t size) {
-    if (!is_output(fd)) return write(fd, data, size);
-    simrun_enter(FIBER_WRITES, fd, NULL, (uint64_t[]){(uint64_t)data, size});
-    return (ssize_t)size;
-}
-
-ssize_t simrun_own_writev(int fd, const struct iovec *parts, int count) {
-    if (!is_output(fd)) return writev(fd, parts, count);
-    ssize_t size = 0;
-    for (int i = 0; i < count; i++) size += simrun_own_write(fd, parts[i].iov_base, parts[i].iov_len);
-    return size;
-}
-
-int simrun_own_close(int fd) { return fd == STDIN_FILENO || is_output(fd) ? 0 : close(fd); }
-
-int simrun_own_isatty(int fd) { return is_stand_in(fd) ? (errno = ENOTTY, 0) : isatty(fd); }
-
-off_t simrun_own_lseek(int fd, off_t offset, int whence) { return is_stand_in(fd) ? (errno = ESPIPE, -1) : lseek(fd, offset, whence); }
-
-int simrun_own_fstat(int fd, struct stat *file) {
-    if (!is_stand_in(fd)) return fstat(fd, file);
-    *file = (struct stat){.st_mode = S_IFIFO | S_IRUSR | S_IWUSR, .st_ino = (ino_t)fd, .st_blksize = BUFSIZ};
-    return 0;
-}
-
 static __thread struct open_file {
     struct open_file *next;
     FILE *file;
 } *open_files;
-static __thread bool closing;
+static __thread FILE *first_output; // the program may set stdout to a file, and close that
 
-static FILE *opened(FILE *file) {
-    struct open_file *entry = file ? malloc(sizeof *entry) : NULL;
-    if (entry) *entry = (struct open_file){open_files, file}, open_files = entry;
-    return file;
+static struct open_file *new_entry(void) {
+    struct open_file *entry = malloc(sizeof *entry);
+    if (!entry) abort();
+    *entry = (struct open_file){.next = open_files};
+    return open_files = entry;
 }
 
-int simrun_own_fclose(FILE *file) {
+static FILE *listed(FILE *file) { return file ? new_entry()->file = file : NULL; }
+
+static FILE *opened(FILE *file, const char *path) {
+    note_opened(file ? fileno(file) : -1, path);
+    return listed(file);
+}
+
+static int close_file(FILE *file) {
     struct open_file **link = &open_files;
     while (*link && (*link)->file != file) link = &(*link)->next;
     struct open_file *entry = *link;
-    if (entry) *link = entry->next, free(entry);
-    // A process may go on naming a standard stream that it has closed.
-    return entry && fileno(file) >= 0 && fileno(file) <= STDERR_FILENO && !closing ? fflush(opened(file)) : fclose(file);
+    if (entry) *link = entry->next;
+    int result = fclose(file);
+    free(entry);
+    return result;
+}
+
+int simrun_own_fclose(FILE *file) {
+    int fd = file->_fileno;
+    if (fd > STDERR_FILENO) note_closed(fd);
+    if (!is_standard(fd)) return close_file(file);
+    // A process may go on naming a standard stream that it has closed, and each use fails.
+    int failed = fflush(file);
+    setvbuf(file, NULL, _IONBF, 0);
+    file->_fileno = -1;
+    return simrun_own_close(fd) | failed;
 }
 
 int simrun_own_fflush(FILE *file) {
@@ -74,55 +58,51 @@ int simrun_own_fflush(FILE *file) {
 }
 
 void close_streams(void) {
-    for (closing = true; open_files;) simrun_own_fclose(open_files->file);
+    simrun_own_fflush(NULL); // one may write through the descriptor of another
+    while (open_files) close_file(open_files->file);
 }
 
-static ssize_t read_stream(void *fd, char *data, size_t size) {
-    fflush(STDOUT);
-    return simrun_own_read((int)(intptr_t)fd, data, size);
+static int descriptor_of(const struct open_file *entry) { return entry->file->_fileno; }
+
+static ssize_t read_stream(void *entry, char *data, size_t size) {
+    fflush(first_output);
+    return simrun_own_read(descriptor_of(entry), data, size);
 }
 
-static ssize_t write_stream(void *fd, const char *data, size_t size) { return simrun_own_write((int)(intptr_t)fd, data, size); }
+static ssize_t write_stream(void *entry, const char *data, size_t size) {
+    ssize_t written = simrun_own_write(descriptor_of(entry), data, size);
+    return written < 0 ? 0 : written;
+}
 
-static int seek_stream(void *fd, off64_t *offset, int whence) { return (*offset = simrun_own_lseek((int)(intptr_t)fd, *offset, whence)) < 0 ? -1 : 0; }
+static int seek_stream(void *entry, off64_t *offset, int whence) { return (*offset = simrun_own_lseek(descriptor_of(entry), *offset, whence)) < 0 ? -1 : 0; }
 
 void _IO_un_link(FILE *file);
 
-static FILE *standard_stream(intptr_t fd) {
-    FILE *file = fopencookie((void *)fd, fd ? "w" : "r", (cookie_io_functions_t){read_stream, write_stream, seek_stream, NULL});
+static FILE *standard_stream(int fd) {
+    struct open_file *entry = new_entry();
+    FILE *file = fopencookie(entry, fd ? "w" : "r", (cookie_io_functions_t){read_stream, write_stream, seek_stream, NULL});
     if (!file) abort();
     _IO_un_link(file); // from the list that each fclose searches
-    file->_fileno = (int)fd;
-    return opened(file);
+    file->_fileno = fd;
+    return entry->file = file;
 }
 
 void open_streams(void) {
     STDIN = standard_stream(STDIN_FILENO);
-    setvbuf(STDOUT = standard_stream(STDOUT_FILENO), NULL, _IOLBF, 0);
+    setvbuf(STDOUT = first_output = standard_stream(STDOUT_FILENO), NULL, _IOLBF, 0);
     setvbuf(OWN_VARIABLE(stderr) = standard_stream(STDERR_FILENO), NULL, _IONBF, 0);
 }
 
-static void explain_failure(void) {
-    static bool told;
-    if (errno != EMFILE || __atomic_test_and_set(&told, __ATOMIC_RELAXED)) return;
-    dprintf(STDERR_FILENO, "simrun: warning: a file cannot be opened, since goroutine ranks share one limit on open files (see ulimit -Hn)\n");
-    errno = EMFILE;
+FILE *simrun_own_fopen(const char *path, const char *mode) {
+    return names_output(path) ? standard_stream(simrun_own_open(path, O_WRONLY, 0)) : opened(fopen(own_path(path), mode), path);
 }
 
-FILE *simrun_own_fopen(const char *path, const char *mode) { return opened(fopen(path, mode)) ?: (explain_failure(), NULL); }
-
-int simrun_own_open(const char *path, int flags, mode_t mode) {
-    int fd = open(path, flags, mode);
-    if (fd < 0) explain_failure();
-    return fd;
-}
-
-FILE *simrun_own_fdopen(int fd, const char *mode) { return fd == STDIN_FILENO || is_output(fd) ? standard_stream(fd) : opened(fdopen(fd, mode)); }
+FILE *simrun_own_tmpfile(void) { return opened(tmpfile(), NULL); }
+FILE *simrun_own_fmemopen(void *memory, size_t size, const char *mode) { return listed(fmemopen(memory, size, mode)); }
+FILE *simrun_own_fdopen(int fd, const char *mode) { return is_standard(fd) || is_stand_in(fd) ? standard_stream(fd) : listed(fdopen(fd, mode)); }
 
 ALSO(fopen, fopen64);
-ALSO(open, open64);
-ALSO(lseek, lseek64);
-ALSO(fstat, fstat64);
+ALSO(tmpfile, tmpfile64);
 
 // What follows only names a standard stream.
 int __vfprintf_chk(FILE *file, int level, const char *format, va_list arguments);
