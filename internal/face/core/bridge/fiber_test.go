@@ -13,7 +13,7 @@ func TestRanksShareNothingInEitherMode(t *testing.T) {
 	t.Run("processes", func(t *testing.T) { testkit.RunCases(t, cases, "-mode", "process") })
 	t.Run("goroutines", func(t *testing.T) { testkit.RunCases(t, cases, "-mode", "goroutine") })
 	t.Run("one job after another", func(t *testing.T) {
-		for _, file := range []string{"own_state.c", "own_state.cpp", "units.f90"} {
+		for _, file := range []string{"own_state.c", "own_state.cpp", "own_descriptors.c", "units.f90"} {
 			testkit.RunCases(t, cases+"/"+file, "-mode", "goroutine", "-race", "-explore", "8")
 		}
 	})

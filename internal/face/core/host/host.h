@@ -56,7 +56,7 @@ static inline char *thread_pointer(void) {
 extern struct image {
     size_t size, alignment; // from the struct rank on
     size_t mappings;        // that a copy takes
-    bool reads_cpu_time;
+    bool reads_cpu_time, reads_environ;
     bool executes_stack; // as a nested function or an internal procedure does when it is passed on
 } image;
 

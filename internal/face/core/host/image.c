@@ -129,6 +129,7 @@ static void add_relocations(const struct module *m, int tag, int size_tag) {
             add_patch(at, name);
         }
         if (is_users && matches(name, cpu_clocks, LENGTH(cpu_clocks))) image.reads_cpu_time = true;
+        if (is_users && (!strcmp(name, "environ") || !strcmp(name, "__environ"))) image.reads_environ = true;
     }
 }
 

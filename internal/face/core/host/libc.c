@@ -12,10 +12,17 @@
 #include <time.h>
 #include <unistd.h>
 
+// A rank may change a setting's text, as strtok does. It gets a copy only of those that it finds, which saves a page.
+static char *own_setting(char **setting) {
+    for (char **shared = environ; self && *shared; shared++)
+        if (*shared == *setting) return *setting = strdup(*shared) ?: *shared;
+    return *setting;
+}
+
 char *simrun_own_getenv(const char *name) {
     size_t length = strlen(name);
     for (char **setting = self ? OWN_VARIABLE(environ) : environ; setting && *setting; setting++)
-        if (!strncmp(*setting, name, length) && (*setting)[length] == '=') return *setting + length + 1;
+        if (!strncmp(*setting, name, length) && (*setting)[length] == '=') return own_setting(setting) + length + 1;
     return NULL;
 }
 ALSO(getenv, secure_getenv);

@@ -30,7 +30,7 @@ static void run_program(void) {
     for (int i = 0; i < program.argc; i++) *word++ = end, end = stpcpy(end, program.argv[i]) + 1;
     *word++ = NULL;
     char **environment = word;
-    for (char **setting = environ; *setting;) *word++ = *setting++;
+    for (char **setting = environ; *setting;) *word++ = image.reads_environ ? strdup(*setting++) : *setting++;
     for (memcpy(end, self->fiber.settings, self->fiber.settings_size); end < text + size; end += strlen(end) + 1) *word++ = end;
     *word = NULL;
 

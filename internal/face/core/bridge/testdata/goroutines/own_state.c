@@ -44,6 +44,15 @@ static void c_library(void) {
     CHECK(atoi(getenv("SIMRUN_RANK")) == rank && atoi(getenv("PMI_SIZE")) == 5 && !getenv("LD_BIND_NOW"));
 }
 
+static void environment(void) {
+    char *path = getenv("PATH");
+    CHECK(path[0] >= ' ');
+    meet();
+    path[0] = (char)(rank + 1);
+    meet();
+    CHECK(getenv("PATH")[0] == rank + 1);
+}
+
 // Rank 0 computes for 20 ms by its own clock, while the others sleep.
 static void cpu_time(void) {
     const clock_t began = clock(), span = CLOCKS_PER_SEC / 50;
@@ -101,7 +110,7 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     atexit(finish);
     argv[0][0] = (char)rank;
-    variables(), c_library(), cpu_time(), options(), callbacks();
+    variables(), c_library(), environment(), cpu_time(), options(), callbacks();
     CHECK(argv[0][0] == rank);
     exit(0);
 }

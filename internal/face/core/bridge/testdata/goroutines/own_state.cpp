@@ -5,6 +5,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <unistd.h>
 
 #include "check.h"
 
@@ -38,7 +39,9 @@ int main() {
     CHECK(name == "unnamed" && counts.size() == 1);
     counts[name = std::to_string(rank)] = once();
     std::cout.precision(rank + 1);
+    environ[0][0] = char('a' + rank);
     meet();
+    CHECK(environ[0][0] == 'a' + rank);
     CHECK(counts.size() == 2 && name == std::to_string(rank) && once() == rank && std::cout.precision() == rank + 1);
 
     MPI_Errhandler handler;
