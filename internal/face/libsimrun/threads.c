@@ -50,11 +50,15 @@ static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *tot
 }
 
 // The C library takes the program's thread-local variables out of each thread's stack, and they may fill it.
-static pthread_attr_t with_room(pthread_attr_t attributes) {
+static pthread_attr_t with_room(const pthread_attr_t *given) {
+    static size_t thread_locals; // as the first thread finds them; those of later libraries are on the heap
+    if (!thread_locals) dl_iterate_phdr(add_thread_locals, &thread_locals);
+    pthread_attr_t attributes;
+    if (given) attributes = *given;
+    else pthread_attr_init(&attributes);
     size_t size = 0;
     pthread_attr_getstacksize(&attributes, &size);
-    dl_iterate_phdr(add_thread_locals, &size);
-    pthread_attr_setstacksize(&attributes, size);
+    pthread_attr_setstacksize(&attributes, size + (thread_locals & -(size_t)getpagesize())); // whole pages, as begin expects
     return attributes;
 }
 
@@ -64,7 +68,7 @@ static int create(pthread_t *thread, const pthread_attr_t *attributes, struct st
     static int failures;
     struct start *record = malloc(sizeof *record);
     if (record) *record = start;
-    pthread_attr_t roomy = with_room(*attributes);
+    pthread_attr_t roomy = with_room(attributes);
     int error = record ? __real_pthread_create(thread, &roomy, begin, record) : ENOMEM;
     if (!error) return 0;
     free(record);
