@@ -107,7 +107,7 @@ func run(t interface{ Fatal(...any) }, seed uint64, script []step, look func(don
 	script = append(slices.Clip(script), step{"complete", 0}, step{"complete", 1})
 	holds := func(offset int) func(int) bool {
 		return func(number int) bool {
-			value := o.cells[script[number].Target][offset+number]
+			value := peek(&o.cells[script[number].Target][offset+number])
 			et.Equal(fmt.Sprint("cell ", number, " is 0 or 1, and not ", value), value == 0 || value == 1, true)
 			return value == 1
 		}
@@ -167,3 +167,9 @@ func TestSomeSeedBreaksEachOrderThatWasNotPromised(t *testing.T) {
 		}
 	}
 }
+
+// peek looks at a cell while transfers to it are open, which Go's race detector would report.
+//
+//go:norace
+//go:noinline
+func peek(cell *int64) int64 { return *cell }
