@@ -19,6 +19,8 @@ func BenchmarkCheckedKernels(b *testing.B) {
 				}
 				return nanoseconds, kibibytes
 			}
+			measure("256") // a run that builds would count the compiler's memory
+			measure("256", "-race")
 			for b.Loop() {
 				plainTime, plainMemory := measure("1000000")
 				time, memory := measure("1000000", "-race")
