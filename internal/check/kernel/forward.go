@@ -23,7 +23,7 @@ func (l *Launch) strandOf(b *block, thread int) int {
 		return 0
 	}
 	grid := l.kernel.Grid
-	return (b.index.X+grid.X*(b.index.Y+grid.Y*b.index.Z))*(l.waveOf(l.kernel.Block.Count()-1)+1) + l.waveOf(thread)
+	return (b.index.X+grid.X*(b.index.Y+grid.Y*b.index.Z))*l.wavesOfBlock() + l.waveOf(thread)
 }
 
 func (l *Launch) laneOf(b *block, thread int) race.Lane {
@@ -84,7 +84,7 @@ func (l *Launch) announce(b *block, s *site, a *Action) {
 
 // overhear follows a strong read.
 func (l *Launch) overhear(b *block, a *Action) {
-	if a.Address == 0 || a.Marks.scope() < Device || a.Marks&overheard == 0 {
+	if a.Marks.scope() < Device || a.Marks&overheard == 0 {
 		return
 	}
 	l.flush()

@@ -82,13 +82,14 @@ type publication struct {
 func (b *block) partsOf(number int) (*thread, *group) {
 	l := b.launch
 	if b.flags == nil {
-		count := l.kernel.Block.Count()
-		b.flags = &flags{all: group{met: b.barrier}, threads: l.newThreads(count), waves: make([]group, (count+l.WaveSize-1)/l.WaveSize)}
+		b.flags = &flags{all: group{met: b.barrier}, threads: l.newThreads(l.kernel.Block.Count()), waves: make([]group, l.wavesOfBlock())}
 	}
 	return &b.threads[number], &b.waves[l.waveOf(number)]
 }
 
 func (l *Launch) waveOf(thread int) int { return thread >> bits.TrailingZeros(uint(l.WaveSize)) }
+
+func (l *Launch) wavesOfBlock() int { return l.waveOf(l.kernel.Block.Count()-1) + 1 }
 
 func (l *Launch) newThreads(count int) []thread {
 	if spare := l.spareThreads; spare != nil {
@@ -141,7 +142,7 @@ func (l *Launch) synchronize(b *block, a *Action) {
 			b.all.meet(b.barrier)
 		}
 		l.flush()
-		l.strands.Meet(l.strandOf(b, 0), l.waveOf(l.kernel.Block.Count()-1)+1)
+		l.strands.Meet(l.strandOf(b, 0), l.wavesOfBlock())
 	case WaveSync, WaveMeet:
 		l.meetLanes(b, a)
 	case Allocate:

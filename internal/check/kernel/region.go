@@ -7,6 +7,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
 // Memory is a variable, or some bytes that kernels may use as they like.
@@ -65,6 +66,11 @@ func (c *regions) regionAt(address uintptr) *region {
 		return c.sorted[i]
 	}
 	return nil
+}
+
+func (c *regions) overlaps(m Memory) bool {
+	i := c.regionsFrom(m.Start)
+	return i < len(c.sorted) && c.sorted[i].Start < m.end()
 }
 
 // insert replaces the regions that the new one overlaps.
@@ -212,7 +218,7 @@ func (l *Launch) identify(address uintptr) (*region, *shadow) {
 	} else if m.Name == "" {
 		r.kind = unchecked
 	}
-	if i := l.regionsFrom(r.Start); r.Size == 0 || i < len(l.sorted) && l.sorted[i].Start < r.end() { // as when part is registered
+	if r.Size == 0 || l.overlaps(r.Memory) { // as when part is registered
 		return &region{Memory: Memory{Start: address, Size: 1}, kind: unchecked}, nil
 	}
 	l.insert(r)
@@ -227,7 +233,7 @@ func (l *Launch) isPassedByMistake(m Memory) bool {
 
 // Follow makes a variable known before any kernel has used it.
 func (c *Checker) Follow(variable Memory) {
-	if i := c.regionsFrom(variable.Start); i == len(c.sorted) || c.sorted[i].Start >= variable.end() {
+	if !c.overlaps(variable) {
 		c.insert(&region{Memory: variable, kind: static})
 	}
 }
@@ -241,10 +247,7 @@ func (c *regions) freedAt(address uintptr) *region {
 	return nil
 }
 
-// SymmetricGap is the room that the symmetric heap leaves after each allocation.
-const SymmetricGap = 64
-
 func (c *regions) isJustPast(address uintptr) bool {
 	i := c.regionsFrom(address) - 1
-	return i >= 0 && c.sorted[i].allocation.Kind == device.Symmetric && address-c.sorted[i].end() < SymmetricGap
+	return i >= 0 && c.sorted[i].allocation.Kind == device.Symmetric && address-c.sorted[i].end() < symmetric.Gap
 }

@@ -54,10 +54,12 @@ func (c *Checker) Fork(stream int) *Strands {
 	return s
 }
 
+func (s *Strands) thread(n int) int { return s.stream - 1 - n }
+
 func (s *Strands) actor(n int) *actor {
 	if c := s.checker; s.used>>n&1 == 0 {
 		caller := c.rank.Thread
-		c.rank.Thread = s.stream - 1 - n
+		c.rank.Thread = s.thread(n)
 		a := c.actor()
 		a.clock, a.isStrand = a.clock.joined(s.begun), true
 		s.actors[n], c.rank.Thread = a, caller
@@ -71,7 +73,7 @@ func (s *Strands) Enter(wave int) {
 	if s != nil {
 		n := wave % s.count
 		s.actor(n)
-		s.checker.rank.Thread = s.stream - 1 - n
+		s.checker.rank.Thread = s.thread(n)
 		s.active |= 1 << n
 	}
 }

@@ -298,3 +298,6 @@ func (p *PE) Realloc(address unsafe.Pointer, size int) (unsafe.Pointer, error) {
 }
 
 func roundUp(n, unit int) int { return (n + unit - 1) &^ (unit - 1) }
+
+// Gap is the room that the heap leaves after each allocation, for a check of accesses that stray into it.
+const Gap = gap

@@ -7,6 +7,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
 )
@@ -17,7 +18,7 @@ func slack(a device.Allocation) int {
 	case device.Registered:
 		return 0
 	case device.Symmetric:
-		return kernel.SymmetricGap
+		return symmetric.Gap
 	}
 	return int(mappedBytes(a.Bytes)) - a.Bytes
 }
