@@ -21,9 +21,14 @@ func (l *layout) move(base unsafe.Pointer, origin, skip int, packed []byte, way 
 		at := origin + l.offset + i*l.stride
 		switch {
 		case l.parts != nil:
-			for p := l.partAt(skip); p < len(l.parts) && len(packed) > 0; p++ {
-				part := &l.parts[p]
-				packed = part.move(base, at, max(skip-part.start, 0), packed, way)
+			for p := l.partAt(skip); p < len(l.parts) && len(packed) > 0; p, skip = p+1, 0 {
+				if skip == 0 {
+					moved, size := moveShortParts(l.parts[p:], base, at, packed, way)
+					if p, packed = p+moved, packed[size:]; p == len(l.parts) {
+						break
+					}
+				}
+				packed = l.parts[p].move(base, at, max(skip-l.parts[p].start, 0), packed, way)
 			}
 			i++
 		case skip > 0 || l.count == 1 || len(packed) < l.length:
@@ -48,6 +53,49 @@ func (l *layout) move(base unsafe.Pointer, origin, skip int, packed []byte, way 
 		skip = 0
 	}
 	return packed
+}
+
+// moveShortParts is for an irregular type, whose many parts are mostly a short run or two. It stops at any other,
+// and at one that does not fit. It makes no call, and so keeps all in registers.
+func moveShortParts(parts []layout, base unsafe.Pointer, origin int, packed []byte, way direction) (moved, size int) {
+	const fewRuns, shortRun = 4, 32
+	for ; moved < len(parts); moved++ {
+		part := &parts[moved]
+		length := part.length
+		if part.parts != nil || part.count > fewRuns || length > shortRun || part.count*length > len(packed)-size {
+			break
+		}
+		for left, at := part.count, origin+part.offset; left > 0; left, at, size = left-1, at+part.stride, size+length {
+			to, from := unsafe.Add(base, at), unsafe.Add(unsafe.Pointer(unsafe.SliceData(packed)), size)
+			if way == packing {
+				to, from = from, to
+			}
+			switch {
+			case length > 16:
+				copyEnds[vectorRegister](to, from, length)
+			case length >= 8:
+				copyEnds[uint64](to, from, length)
+			case length >= 4:
+				copyEnds[uint32](to, from, length)
+			case length >= 2:
+				copyEnds[uint16](to, from, length)
+			default:
+				*(*byte)(to) = *(*byte)(from)
+			}
+		}
+	}
+	return moved, size
+}
+
+// Go copies this with one vector instruction each way.
+type vectorRegister = [16]byte
+
+// copyEnds copies a run that is from one to two Ts long.
+func copyEnds[T any](to, from unsafe.Pointer, length int) {
+	first := *(*T)(from)
+	last := length - int(unsafe.Sizeof(first))
+	*(*T)(to) = first
+	*(*T)(unsafe.Add(to, last)) = *(*T)(unsafe.Add(from, last))
 }
 
 // copyBlocks copies n blocks of length bytes. Short ones avoid a call to memmove.
@@ -80,7 +128,16 @@ func copyBlocks(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride
 }
 
 func copyElements[T any](dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, n int) {
-	for to, from := 0, 0; n > 0; n, to, from = n-1, to+dstStride, from+srcStride {
+	to, from := 0, 0
+	for ; n >= 4; n, to, from = n-4, to+4*dstStride, from+4*srcStride {
+		d, s := unsafe.Add(dst, to), unsafe.Add(src, from)
+		*(*T)(d) = *(*T)(s)
+		*(*T)(unsafe.Add(d, dstStride)) = *(*T)(unsafe.Add(s, srcStride))
+		d, s = unsafe.Add(d, 2*dstStride), unsafe.Add(s, 2*srcStride)
+		*(*T)(d) = *(*T)(s)
+		*(*T)(unsafe.Add(d, dstStride)) = *(*T)(unsafe.Add(s, srcStride))
+	}
+	for ; n > 0; n, to, from = n-1, to+dstStride, from+srcStride {
 		*(*T)(unsafe.Add(dst, to)) = *(*T)(unsafe.Add(src, from))
 	}
 }

@@ -72,20 +72,29 @@ func foldIntegers[T integer](code uint32, in, inout []byte) {
 		for i, x := range xs {
 			ys[i] ^= x
 		}
-	case and, or, xor:
+	case and:
 		for i, x := range xs {
-			ys[i] = logical[T](code, x != 0, ys[i] != 0)
+			ys[i] = truthOf(x) & truthOf(ys[i])
+		}
+	case or:
+		for i, x := range xs {
+			ys[i] = truthOf(x | ys[i])
+		}
+	case xor:
+		for i, x := range xs {
+			ys[i] = truthOf(x) ^ truthOf(ys[i])
 		}
 	default:
 		foldReals[T](code, in, inout)
 	}
 }
 
-func logical[T integer](code uint32, x, y bool) T {
-	if code == and && x && y || code == or && (x || y) || code == xor && x != y {
-		return 1
+// truthOf compiles to no branch.
+func truthOf[T integer](x T) (truth T) {
+	if x != 0 {
+		truth = 1
 	}
-	return 0
+	return truth
 }
 
 func foldReals[T realNumber](code uint32, in, inout []byte) {

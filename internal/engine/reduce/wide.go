@@ -66,7 +66,14 @@ func foldWideIntegers(code uint32, in, inout []byte) {
 				ys[i] = x
 			}
 		default:
-			ys[i] = int128{lo: logical[uint64](code, x != int128{}, y != int128{})}
+			ys[i] = int128{lo: logical(code, x != int128{}, y != int128{})}
 		}
 	}
+}
+
+func logical(code uint32, x, y bool) uint64 {
+	if code == and && x && y || code == or && (x || y) || code == xor && x != y {
+		return 1
+	}
+	return 0
 }
