@@ -15,10 +15,17 @@ type frame struct {
 
 // Enter begins a call from the user's program. Calls do not nest, except through Outside.
 func (r *Rank) Enter(name string, pc uintptr) {
-	if r.threaded || r.inFull {
+	if r.inFull {
 		r.enterInFull(call{name, pc})
 	} else { // kept short enough to be inlined, as is Leave
 		r.call = call{name, pc}
+	}
+}
+
+// reviewCalls writes only a change, since threads read the flag before they take the lock.
+func (r *Rank) reviewCalls() {
+	if inFull := r.threaded || r.watched || r.inquiry != nil; inFull != r.inFull {
+		r.inFull = inFull
 	}
 }
 
@@ -79,7 +86,7 @@ func (r *Rank) Aside(f func()) {
 
 // Leave ends the call. A face for goroutines must defer it, since a call unwinds when the job ends.
 func (r *Rank) Leave() {
-	if r.threaded || r.inFull {
+	if r.inFull {
 		r.leaveInFull()
 	}
 }

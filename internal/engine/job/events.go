@@ -89,7 +89,8 @@ func (e Event[T]) Heard() bool { return e != nil }
 
 // Watch gives the events to a listener that must miss none, so that a face may answer no call by itself.
 func (r *Rank) Watch() *Events {
-	r.watched, r.inFull = true, true
+	r.watched = true
+	r.reviewCalls()
 	r.ResetPermits()
 	return &r.On
 }
@@ -104,7 +105,7 @@ func (r *Rank) Watched() bool {
 }
 
 // Unobserved reports a rank with one thread, whose calls nothing watches or schedules.
-func (r *Rank) Unobserved() bool { return !r.threaded && !r.inFull }
+func (r *Rank) Unobserved() bool { return !r.inFull }
 
 // CallNumber tells the current call of a watched rank from all others. It is 0 outside any.
 func (r *Rank) CallNumber() int { return r.number }

@@ -87,7 +87,7 @@ func (r *Rank) polled(describe func() Reason) {
 	h := r.Job.header
 	if asked := wait.Inquiry(h.Inquiry.Load()); asked != 0 && r.inquiry == nil && r.record.waits.Actors.Load() == 1 {
 		r.inquiry = &inquiry{Rank: r, since: time.Now()}
-		r.inFull = true
+		r.reviewCalls()
 	}
 	if r.Looked(); r.inquiry != nil && r.inquiry.search != nil {
 		r.inquiry.search.polls++
@@ -219,6 +219,7 @@ func (q *inquiry) endSearch() {
 }
 
 func (q *inquiry) end() {
-	q.inFull, q.inquiry = q.watched, nil
+	q.inquiry = nil
+	q.reviewCalls()
 	q.endSearch()
 }

@@ -57,6 +57,8 @@ type Rank struct {
 	Unyielding bool
 	// TakeLock is set while a window has postponed the taking of a lock.
 	TakeLock func()
+	// DeliverMail is set once the rank has a mailbox.
+	DeliverMail func()
 
 	record         *record
 	call           call
@@ -87,7 +89,7 @@ type Rank struct {
 	directed bool
 	threaded bool // calls take the mutex
 	watched  bool
-	inFull   bool // it is watched, or under an inquiry
+	inFull   bool // it is threaded, watched, or under an inquiry
 	multiple bool // threads come and go unannounced
 	mutex    sync.Mutex
 	On       Events
@@ -106,6 +108,7 @@ func (j *Job) Join(id ID) *Rank {
 	record.waits.Actors.Store(1)
 	record.state.Store(int64(Joined))
 	r.threaded = j.Config.Race // any of the program's threads may report its accesses
+	r.reviewCalls()
 	r.joinSchedule()
 	return r
 }

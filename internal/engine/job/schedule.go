@@ -17,6 +17,7 @@ func (r *Rank) joinSchedule() {
 	if r.scheduler = plain; r.Job.Config.Seeded {
 		seeded := r.Job.Schedule.NewSeeded(plain, shm.Offset(r.ID), r.World.Number(), int(r.record.rank))
 		r.scheduler, r.seeded, r.threaded = seeded, true, true // threaded for the timer of Hold
+		r.reviewCalls()
 		if r.Job.Config.Directed || r.Job.Config.Noted {
 			r.joinSteps()
 		}

@@ -8,6 +8,7 @@ func (r *Rank) AllowThreads() {
 	if !r.threaded {
 		r.mutex.Lock()
 		r.threaded = true
+		r.reviewCalls()
 	}
 }
 

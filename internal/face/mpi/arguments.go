@@ -157,11 +157,11 @@ func (n ints) set(value int) {
 }
 
 func (n ints) setFlag(flag bool) {
+	var value int32
 	if flag {
-		n.set(1)
-	} else {
-		n.set(0)
+		value = 1
 	}
+	*(*int32)(n.address.pointer(n.name)) = value // no flag is wide
 }
 
 func (n ints) width() int {

@@ -40,32 +40,34 @@ const ( //c:mpi_call SIMRUN_
 )
 
 // Serve runs a function of the table. Its result is an error code, perhaps with callHandler.
-func (st *State) Serve(number int, caller uintptr, args *bridge.Args) (result uint64) {
-	c := &st.usualCall
-	if uint(number) >= uint(len(functions)) || !st.joined.Load() {
+// The usual call leaves a refusal to the bridge, since even a recover that finds nothing is a cost to a short one.
+func (st *State) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
+	if uint(number) >= uint(len(functions)) || st.openings.Load() <= 0 || !st.joined.Load() {
 		return st.serveInFull(number, caller, args)
 	}
-	f, r := &functions[number], st.rank
-	if f.anyThread || f.anytime && st.infos.shared || !r.Unobserved() || c.entered || f.run == nil || !st.running() || st.tallyDue.Load() {
+	c, f, r := &st.usualCall, &functions[number], st.rank
+	if f.anyThread || f.anytime && st.infos.shared || !r.Unobserved() {
 		return st.serveInFull(number, caller, args)
 	}
-	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, number%2 == 1, nil, true
+	if c.entered || f.run == nil || st.tallyDue.Load() {
+		return st.serveInFull(number, caller, args)
+	}
+	c.name, c.caller, c.large, c.owner, c.entered = f.name, caller, number&1 != 0, nil, true
 	r.Rename(f.name, caller)
 	r.Handler = c
-	returned := false
-	defer func() {
-		if !returned { // even a recover that finds nothing is a cost to a short call
-			if err := c.refusedFor(recover()); err != nil {
-				result = c.end(err, args)
-			}
-		}
-	}()
-	err := f.run(c, args)
-	if returned = true; err != nil || !r.Unobserved() || st.tallyDue.Load() {
+	if err := f.run(c, args); err != nil || !r.Unobserved() || st.tallyDue.Load() {
 		return c.end(err, args)
 	}
 	r.Handler, c.entered = nil, false
 	return abi.MPI_SUCCESS
+}
+
+// Recover ends the usual call, if that has panicked with a refusal.
+func (st *State) Recover(cause any, args *bridge.Args) (result uint64, recovered bool) {
+	if refusal, ok := cause.(refusal); ok && st.usualCall.entered {
+		return st.usualCall.end(refusal.refused(), args), true
+	}
+	return 0, false
 }
 
 // end is for the usual call, when something unusual has happened.

@@ -12,7 +12,7 @@ import (
 // What a library that stands on MPI needs of it, as rocSHMEM does.
 
 func (st *State) callByName(name string, caller uintptr, args *bridge.Args) {
-	st.Serve(slices.IndexFunc(functions[:], func(f function) bool { return f.name == name }), caller, args)
+	st.serveInFull(slices.IndexFunc(functions[:], func(f function) bool { return f.name == name }), caller, args)
 }
 
 // Start initialises MPI unless the program has, and reports whether it did. Call it outside the rank.

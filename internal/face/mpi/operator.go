@@ -19,6 +19,14 @@ type operator struct {
 	// identity is the handle that it was created with. As an extra argument, which a C function ignores,
 	// it lets one relay serve all of another language's operations, even after they are freed.
 	identity handle
+	bound    boundOperator // at its latest use
+}
+
+// A boundOperator is a user's function, for one datatype and one call.
+type boundOperator struct {
+	op   *reduce.Op
+	t    *dtype
+	name string
 }
 
 func builtInOperator(h handle) *operator {
@@ -35,11 +43,14 @@ func (st *State) operationOn(o *operator, h handle) *reduce.Op {
 	}
 	t := cmp.Or(st.datatypes.find(h), st.datatypes.findFreed(h)) // nil where the datatype is not significant, and nothing is folded
 	name := st.rank.CallName()
-	return reduce.User(func(in, inout unsafe.Pointer, count int) {
-		st.rank.Enter(name, 0) // the engine folds outside the rank, and apply uses the table of handles
-		st.apply(o, in, inout, count, t)
-		st.rank.Leave()
-	}, o.op.Commutes())
+	if o.bound.op == nil || o.bound.t != t || o.bound.name != name {
+		o.bound = boundOperator{t: t, name: name, op: reduce.User(func(in, inout unsafe.Pointer, count int) {
+			st.rank.Enter(name, 0) // the engine folds outside the rank, and apply uses the table of handles
+			st.apply(o, in, inout, count, t)
+			st.rank.Leave()
+		}, o.op.Commutes())}
+	}
+	return o.bound.op
 }
 
 func (st *State) apply(o *operator, in, inout unsafe.Pointer, count int, t *dtype) {

@@ -36,6 +36,11 @@ type Face interface {
 	Serve(function int, caller uintptr, args *Args) uint64
 }
 
+// A Recoverer is a face whose Serve may panic to end a call with an error.
+type Recoverer interface {
+	Recover(cause any, args *Args) (result uint64, recovered bool)
+}
+
 // Register connects an API to the rank.
 func (n *Rank) Register(api API, face Face) { n.faces[api] = face }
 
@@ -43,25 +48,33 @@ func (n *Rank) Register(api API, face Face) { n.faces[api] = face }
 const askLocator = 1 //c:core
 
 // Dispatch runs a call from C.
-func (n *Rank) Dispatch(api API, function int, caller uintptr, args *Args) uint64 {
+func (n *Rank) Dispatch(api API, function int, caller uintptr, args *Args) (result uint64) {
 	if !debug.SetPanicOnFault(true) {
 		welcomeThread()
 	}
 	returned := false
 	defer func() {
 		if !returned {
-			n.reportPanic(recover())
+			result = n.Recover(recover(), api, args)
 		}
 	}()
-	result := n.faces[api].Serve(function, Caller(caller), args)
+	result = n.faces[api].Serve(function, Caller(caller), args)
 	returned = true
 	return result
 }
 
-// Reside gives serve the faces, for any number of calls on a thread that has made one through Dispatch.
-func (n *Rank) Reside(serve func(faces []Face)) {
-	defer func() { n.reportPanic(recover()) }()
-	serve(n.faces[:])
+// Faces are for any number of calls on a thread that has made one through Dispatch. It must defer Recover.
+func (n *Rank) Faces() *[apiCount]Face { return &n.faces }
+
+// Recover gives the result of a call that has panicked, or else ends the job.
+func (n *Rank) Recover(cause any, api API, args *Args) uint64 {
+	if face, ok := n.faces[api].(Recoverer); ok {
+		if result, recovered := face.Recover(cause, args); recovered {
+			return result
+		}
+	}
+	n.reportPanic(cause)
+	return 0
 }
 
 // Caller is what a face takes for the word that C has passed.
