@@ -87,13 +87,16 @@ func findPIDNamespace() pidNamespace {
 
 // copyDirect moves bytes between local and the start of the spans, and says how many it moved.
 func copyDirect(pid int, local []byte, spans []Span, write bool) (int, error) {
-	here := []unix.Iovec{{Base: &local[0]}}
-	here[0].SetLen(len(local))
-	there := unsafe.Slice((*unix.RemoteIovec)(unsafe.Pointer(&spans[0])), len(spans))
-	if write {
-		return unix.ProcessVMWritev(pid, here, there, 0)
+	here, call := unix.Iovec{Base: &local[0]}, uintptr(unix.SYS_PROCESS_VM_READV)
+	if here.SetLen(len(local)); write {
+		call = unix.SYS_PROCESS_VM_WRITEV
 	}
-	return unix.ProcessVMReadv(pid, here, there, 0)
+	// A raw call, since it only copies, and a proper one wakes the Go runtime's monitor thread.
+	moved, _, errno := unix.RawSyscall6(call, uintptr(pid), uintptr(unsafe.Pointer(&here)), 1, uintptr(unsafe.Pointer(&spans[0])), uintptr(len(spans)), 0)
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(moved), nil
 }
 
 // Capacity is the most memory that the machine could ever provide, swap included.

@@ -69,7 +69,7 @@ func (m *Mutex) Lock() {
 }
 
 func (m *Mutex) contend() {
-	const spins, yields = 200, 1000
+	const spins, yields = 4000, 1000 // a yield costs microseconds
 	for try := 0; m.held.Load() != 0 || !m.held.CompareAndSwap(0, 1); try++ {
 		switch {
 		case try > spins+yields:

@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-
-	"github.com/simrun-hpc/simrun/internal/cache"
 )
 
 // digest gives a short key for a list of texts.
@@ -59,7 +57,7 @@ type cacheError struct {
 }
 
 func (e *cacheError) Error() string {
-	return fmt.Sprintf("cannot write to the cache %s: %v\n  Make room there, or set %s to a folder that you can write.", e.cache, e.cause, cache.Variable)
+	return fmt.Sprintf("cannot write to the cache %s: %v\n  Make room there, or set %s to a folder that you can write.", e.cache, e.cause, cacheVariable)
 }
 
 // emptyFolder makes a folder that holds nothing, whatever an interrupted build left there.

@@ -55,12 +55,21 @@ func pollControl[T any](ep *Endpoint, tag int) []T {
 
 // Signal sends the engine's own message of a few bytes, which no call of the user's can match.
 func (c *Comm) Signal(dest, tag int, data []byte) {
-	c.send(&Request{ep: c.ep, site: c.ep.Rank.Site()}, laneEngine, datatype.Bytes(data), dest, tag, Buffered)
+	q := c.ep.borrow()
+	c.send(q, laneEngine, datatype.Bytes(data), dest, tag, Buffered)
+	q.Retire()
 }
 
 // ExpectSignal starts the receive of a Signal.
 func (c *Comm) ExpectSignal(source, tag int, data []byte) *Request {
-	q := &Request{ep: c.ep, site: c.ep.Rank.Site()}
+	q := c.ep.borrow()
 	c.receive(q, laneEngine, datatype.Bytes(data), source, tag)
 	return q
+}
+
+// FinishSignal ends a request from ExpectSignal, which cannot fail.
+func (q *Request) FinishSignal() {
+	if _, ended := q.Retire(); !ended {
+		_, _ = q.Finish()
+	}
 }

@@ -174,9 +174,20 @@ func (r *eagerRing) payloadOf(m *eagerMessage, position int64) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(r), start)), m.size)
 }
 
+// A knownRing spares a sender the way through its receiver's record.
+type knownRing struct {
+	id       job.ID
+	ring     *eagerRing
+	sleepers *shm.Word
+}
+
 // sendEager reports whether the ring has taken the message that q describes.
 func (ep *Endpoint) sendEager(q *Request, size int) bool {
-	ring := ep.ringOf(q.peerID)
+	to := &ep.recentRings[uint(q.peer)%uint(len(ep.recentRings))]
+	if to.id != q.peerID || to.ring == nil {
+		*to = knownRing{q.peerID, ep.ringOf(q.peerID), ep.Rank.Job.Sleepers(q.peerID)}
+	}
+	ring := to.ring
 	if ring == nil || q.tag > math.MaxInt32 {
 		return false
 	}
@@ -191,8 +202,9 @@ func (ep *Endpoint) sendEager(q *Request, size int) bool {
 	m.size = int32(size)
 	q.buffer.Pack(ring.payloadOf(m, q.position))
 	m.key, m.sender, m.site, m.tag, m.datatype = q.key, ep.Rank.ID, q.site, int32(q.tag), uint64(signature)
-	m.position.Store(q.position)
-	ep.Rank.Job.WakeSleepers(q.peerID)
+	if m.position.Store(q.position); to.sleepers.Load() != 0 {
+		ep.Rank.Job.Wake(q.peerID)
+	}
 	return true
 }
 
@@ -211,7 +223,9 @@ func (ep *Endpoint) drainRing() {
 		if ep.inbox.Load() != 0 {
 			ep.drainInbox()
 		} else if q := ep.takeEager(m); q != nil && q.awaited {
-			ep.Rank.Job.WakeSleepers(ep.Rank.ID) // that wait may be another
+			if ep.sleepers.Load() != 0 { // that wait may be another
+				ep.Rank.Job.Wake(ep.Rank.ID)
+			}
 			return
 		}
 	}

@@ -19,7 +19,8 @@ type Endpoint struct {
 	IsFull func() bool
 
 	segment             *shm.Segment
-	inbox               *shm.Word
+	inbox, sleepers     *shm.Word
+	recentRings         [4]knownRing
 	eagerRing           *eagerRing // nil until it has received a few messages
 	world, self, parent *Comm
 	comms               *Comm // the newest
@@ -31,7 +32,7 @@ type Endpoint struct {
 	spareParticipants []*participant
 	spare             *Request // the first of a list
 	spares            int
-	scratch           []byte
+	scratch, replaced []byte
 	envelopes         int     // that have arrived
 	keptEager         int     // envelopes that hold messages of the eager ring
 	vacantKept        []int16 // entries of the ring's list of them, plus 1
@@ -50,7 +51,7 @@ type Endpoint struct {
 
 // NewEndpoint connects a rank that has just joined its job.
 func NewEndpoint(r *job.Rank) *Endpoint {
-	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID)}
+	ep := &Endpoint{Rank: r, segment: r.Job.Segment, inbox: r.Job.Inbox(r.ID), sleepers: r.Job.Sleepers(r.ID)}
 	r.AddAdvancer(ep)
 	r.Witness = ep.testify
 	ep.world = ep.adopt(ep.worldRecord(), r.Job.WorldRank(r.ID))

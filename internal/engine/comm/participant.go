@@ -176,6 +176,7 @@ func (a *participant) arrive(p purpose) *Request {
 		a.exchange.copyOwn(c)
 	}
 	if a.mayLeave() {
+		c.ep.Rank.CheckMail()
 		a.leave()
 	} else {
 		c.ep.collectives = append(c.ep.collectives, &a.request)

@@ -73,6 +73,22 @@ func (c *Comm) Exchange(out datatype.Buffer, dest, sendTag int, in datatype.Buff
 	return status, err
 }
 
+// Replace is Exchange with one buffer.
+func (c *Comm) Replace(buffer datatype.Buffer, dest, sendTag, source, recvTag int) (Status, error) {
+	ep := c.ep
+	packed := ep.replaced
+	if ep.replaced = nil; cap(packed) < buffer.Size() || ep.Rank.Watched() { // a listener knows memory by its address
+		packed = buffer.Room()
+	}
+	packed = packed[:buffer.Size()]
+	buffer.Pack(packed)
+	status, err := c.Exchange(datatype.Slice(packed, datatype.Packed), dest, sendTag, buffer, source, recvTag)
+	if cap(packed) <= mostStaged {
+		ep.replaced = packed
+	}
+	return status, err
+}
+
 // IsendrecvReplace is Isendrecv with one buffer.
 func (c *Comm) IsendrecvReplace(buffer datatype.Buffer, dest, sendTag, source, recvTag int) (*Request, error) {
 	packed := buffer.Room()
@@ -169,14 +185,10 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 		}
 		return m != nil
 	}
-	describe := func() job.Reason {
-		sender := c.senderID(p.Source)
-		about := probing(func() Loose { return ep.incoming(key, sender, p.Tag, 0, ep.Rank.Site()) })
-		return job.Reason{Detail: "from " + ep.addressText(sender, p.Source, p.Tag), Peer: sender, About: about}
-	}
+	describe := func() job.Reason { return c.describeProbe(p) }
 	switch {
 	case ep.Rank.Directed():
-		if chosen, found := c.selectMessage(p, describe); found {
+		if chosen, found := c.selectMessage(p); found {
 			key = chosen
 			look()
 			ep.Rank.Follow(m.envelope.sent)
@@ -197,6 +209,12 @@ func (c *Comm) Probe(p Probe) (status Status, taken *Message, found bool, err er
 		m.show()
 	}
 	return m.envelope.status(), taken, true, nil
+}
+
+func (c *Comm) describeProbe(p Probe) job.Reason {
+	ep, sender := c.ep, c.senderID(p.Source)
+	about := probing(func() Loose { return ep.incoming(keyOf(c.context, p.Source), sender, p.Tag, 0, ep.Rank.Site()) })
+	return job.Reason{Detail: "from " + ep.addressText(sender, p.Source, p.Tag), Peer: sender, About: about}
 }
 
 // Irecv receives a message that a probe has taken.

@@ -377,6 +377,12 @@ func (q *Request) await() {
 	if q.awaited = true; len(q.parts) > 0 {
 		q.parts[0].awaited = true
 	}
+	if r := q.ep.Rank; r.Unobserved() {
+		if q.ep.Advance(); q.done { // as is usual, and needs none of a wait's preparations
+			r.CheckMail()
+			return
+		}
+	}
 	q.ep.Rank.Wait(q)
 }
 

@@ -45,19 +45,19 @@ func (ep *Endpoint) some(requests []*Request, waits bool) (indices []int, active
 	case ep.Rank.Directed():
 		return ep.selectSome(requests, waits), true
 	}
-	if indices = ep.lookForFinished(requests, waits); ep.Rank.NotesSteps() {
+	ep.lookForFinished(requests, waits)
+	if indices = finishedIndices(requests); ep.Rank.NotesSteps() {
 		ep.noteSome(requests, indices)
 	}
 	return indices, true
 }
 
-func (ep *Endpoint) lookForFinished(requests []*Request, waits bool) []int {
+func (ep *Endpoint) lookForFinished(requests []*Request, waits bool) {
 	if waits {
 		ep.Rank.WaitFor(func() bool { return slices.ContainsFunc(requests, finished) }, func() job.Reason { return firstPending(requests) })
 	} else {
 		ep.Rank.PollFor(func() bool { return slices.ContainsFunc(requests, finished) }, func() job.Reason { return firstPending(requests) })
 	}
-	return finishedIndices(requests)
 }
 
 // WaitAny gives the index of a request that is Done, or Undefined if none is Active.
@@ -75,8 +75,14 @@ func (ep *Endpoint) one(requests []*Request, waits bool) (index int, ok bool) {
 		return Undefined, true
 	case ep.Rank.Directed():
 		index = ep.selectAny(requests, waits, false)
+	case !ep.Rank.Job.Config.Seeded:
+		ep.lookForFinished(requests, waits)
+		if first := slices.IndexFunc(requests, finished); first >= 0 {
+			index = first
+		}
 	default:
-		if indices := ep.lookForFinished(requests, waits); len(indices) > 0 {
+		ep.lookForFinished(requests, waits)
+		if indices := finishedIndices(requests); len(indices) > 0 {
 			index = indices[ep.Rank.Choose(sched.ChooseOrder, len(indices))]
 		}
 		ep.Rank.NoteSelection(search.Test, index)

@@ -125,19 +125,19 @@ func (ep *Endpoint) senderOption(sender job.ID, key matchKey, tag int) job.Optio
 }
 
 // selectMessage is a probe of a directed run. It gives the key of the message that is found.
-func (c *Comm) selectMessage(p Probe, describe func() job.Reason) (key matchKey, found bool) {
+func (c *Comm) selectMessage(p Probe) (key matchKey, found bool) {
 	ep, source := c.ep, p.Source
 	if ep.Advance(); source == AnySource {
 		source = ep.shownSource(keyOf(c.context, source), p.Tag, ep.postedInOrder())
 	}
-	selection := job.Selection{Kind: search.Probe, Waits: p.Wait, Describe: describe}
+	selection := job.Selection{Kind: search.Probe, Waits: p.Wait, Describe: func() job.Reason { return c.describeProbe(p) }}
 	for peer, id := range c.peers {
 		if source == AnySource || source == peer {
 			selection.Options = append(selection.Options, ep.senderOption(id, keyOf(c.context, peer), p.Tag))
 		}
 	}
 	if p.Wait && p.Source != AnySource {
-		ep.Rank.WaitFor(func() bool { return selection.Options[0].Look().Open }, describe)
+		ep.Rank.WaitFor(func() bool { return selection.Options[0].Look().Open }, selection.Describe)
 		return keyOf(c.context, source), true
 	}
 	sender := ep.Rank.Select(selection)

@@ -31,7 +31,7 @@ const (
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
-const layoutVersion = 9
+const layoutVersion = 10
 
 const layout = layoutVersion<<48 | uint64(unsafe.Sizeof(header{}))<<16 | uint64(unsafe.Sizeof(record{}))
 

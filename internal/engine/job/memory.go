@@ -72,22 +72,24 @@ func (r *Rank) Reach(place Place) (p unsafe.Pointer, ok bool) {
 
 // ReadPrivate fills dst from spans of another process's exposed memory.
 func (r *Rank) ReadPrivate(owner ID, dst []byte, spans []shm.Span) error {
-	return r.accessed(owner, r.Job.Segment.Read(r.Job.door(owner), dst, spans))
+	return r.Accessed(owner, r.Job.Segment.Read(r.Job.Door(owner), dst, spans))
 }
 
 // WritePrivate is the reverse of ReadPrivate.
 func (r *Rank) WritePrivate(owner ID, src []byte, spans []shm.Span) error {
-	return r.accessed(owner, r.Job.Segment.Write(r.Job.door(owner), src, spans))
+	return r.Accessed(owner, r.Job.Segment.Write(r.Job.Door(owner), src, spans))
 }
 
-func (j *Job) door(owner ID) *shm.Door {
+// Door is nil where ranks share a process.
+func (j *Job) Door(owner ID) *shm.Door {
 	if !j.Config.Processes {
 		return nil
 	}
 	return &j.record(owner).door
 }
 
-func (r *Rank) accessed(owner ID, err error) error {
+// Accessed words the outcome of an access to a rank's memory.
+func (r *Rank) Accessed(owner ID, err error) error {
 	switch err {
 	case nil:
 		return nil

@@ -37,6 +37,14 @@ func (r *Rank) Advance() {
 	for _, a := range r.advancers {
 		a.Advance()
 	}
+	r.CheckMail() // last, since whatever has just arrived may say that it was sent
+}
+
+// CheckMail applies the transfers that wait for the rank. It follows anything that orders it after other ranks.
+func (r *Rank) CheckMail() {
+	if r.record.mail.End.Load() != 0 {
+		r.DeliverMail()
+	}
 }
 
 // Wake makes a rank look again at what it waits for. Change that first.
@@ -65,16 +73,20 @@ func (j *Job) Touched(id ID) {
 func (r *Rank) Pace() *wait.Pace { return &r.pace }
 
 // Wait returns once c is done. If the job ends first, it does not return.
-func (r *Rank) Wait(c Condition) { r.wait(c, false, 0) }
+func (r *Rank) Wait(c Condition) { r.wait(c, Until{}, false, 0) }
 
 // WaitAtMost is Wait, but gives up once it has slept for this long. It reports whether c is done.
-func (r *Rank) WaitAtMost(c Condition, limit time.Duration) bool { return r.wait(c, false, limit) }
+func (r *Rank) WaitAtMost(c Condition, limit time.Duration) bool {
+	return r.wait(c, Until{}, false, limit)
+}
 
 // WaitOnMemory is Wait for a condition that a plain store can make true, with no wake.
-func (r *Rank) WaitOnMemory(c Condition) { r.wait(c, true, 0) }
+func (r *Rank) WaitOnMemory(c Condition) { r.wait(c, Until{}, true, 0) }
 
-// WaitFor is Wait with functions.
-func (r *Rank) WaitFor(done func() bool, describe func() Reason) { r.Wait(Until{done, describe}) }
+// WaitFor is Wait with functions, which need not be allocated.
+func (r *Rank) WaitFor(done func() bool, describe func() Reason) {
+	r.wait(nil, Until{done, describe}, false, 0)
+}
 
 // Until makes a Condition of two functions.
 type Until struct {
@@ -88,12 +100,16 @@ func (u Until) Done() bool { return u.Holds() }
 // Describe calls Reason.
 func (u Until) Describe() Reason { return u.Reason() }
 
-func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool) {
+// wait is for c, or for u if that is nil.
+func (r *Rank) wait(c Condition, u Until, onMemory bool, limit time.Duration) (done bool) {
 	if r.directed { // not in Wait, which must be inlined: each frame costs a mispredicted return after a sleep
 		if e, excusable := c.(Excusable); excusable {
 			r.steps.waitOrLeave(e)
 			return true
 		}
+	}
+	if c != nil {
+		u = Until{c.Done, c.Describe}
 	}
 	j, record := r.Job, &r.record.waits
 	var s *wait.Sleeper
@@ -105,10 +121,11 @@ func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool)
 	for round := 0; ; round++ {
 		seen, query := record.Event.Count(), j.header.Query.Load()
 		r.Advance()
-		if done = c.Done(); done || !deadline.IsZero() && time.Now().After(deadline) {
+		if done = u.Holds(); done || !deadline.IsZero() && time.Now().After(deadline) {
 			if round > 0 {
 				r.On.Waiting.Announce(false)
 			}
+			r.CheckMail()
 			break
 		}
 		if round == 0 {
@@ -129,7 +146,7 @@ func (r *Rank) wait(c Condition, onMemory bool, limit time.Duration) (done bool)
 			continue
 		}
 		if s.Replied.Load() != query {
-			r.reply(s, query, c.Describe())
+			r.reply(s, query, u.Reason())
 		}
 		polls := onMemory || r.multiple
 		if r.countThreads(s, onMemory); polls {

@@ -40,6 +40,9 @@ type record struct {
 	backlog   shm.Word
 	returned  shm.Offset
 	picked    shm.Word // the step that a director wants it to take
+	_         Padding  // a rank that waits in C watches the inbox, and not this
+	mail      Mail
+	_         Padding
 }
 
 // A Command is one program of a world, and the number of ranks that run it.
@@ -198,6 +201,15 @@ func (j *Job) Inbox(id ID) *shm.Word { return &j.record(id).inbox }
 
 // EagerRing leads to the ring in which a rank takes short messages, if it has one.
 func (j *Job) EagerRing(id ID) *shm.Word { return &j.record(id).eagerRing }
+
+// Mail leads to the transfers that wait for a rank to apply them.
+type Mail struct {
+	Box shm.Word
+	End shm.Word // 0 while there are none
+}
+
+// Mail is that of a rank.
+func (j *Job) Mail(id ID) *Mail { return &j.record(id).mail }
 
 // Backlog counts the bytes that a rank has sent without waiting, and that have yet to be received.
 func (j *Job) Backlog(id ID) *shm.Word { return &j.record(id).backlog }

@@ -40,16 +40,20 @@ var accessWords = [...]string{
 
 // epochs is one rank's own state of synchronization.
 type epochs struct {
-	access    access
-	fences    int
-	locks     heldLocks
-	started   map[int]*started // by target
-	targets   []int            // the keys of started, in order
-	posted    []*comm.Request  // one for each origin, done when that has completed
-	posting   bool
-	nullLocks int // locks on MPI_PROC_NULL
+	access     access
+	fences     int
+	active     int // fence and start epochs that have had operations
+	locks      heldLocks
+	started    map[int]*started // by target
+	starts     []started        // what those point to
+	targets    []int            // the keys of started, in order
+	posted     []*comm.Request  // one for each origin, done when that has completed
+	posting    bool
+	postedWith Assert
+	nullLocks  int // locks on MPI_PROC_NULL
 	// What the operations since the last unlock have done. A permit counts as a read.
-	wrote, read bool
+	wrote, read  bool
+	scratchRanks []int
 }
 
 func syncError(format string, args ...any) *fault.Error {
@@ -132,6 +136,9 @@ func (w *Window) admit(target int, writes bool) error {
 		if w.earlyFence {
 			w.awaitFence(target)
 		}
+		if w.access == mayFence {
+			w.active++
+		}
 		w.access, noPut = inFence, w.parts[target].noPut[w.fences%2]
 	case inLock:
 		if held := w.locks.on(target); held == nil {
@@ -158,6 +165,14 @@ func (w *Window) admit(target int, writes bool) error {
 
 func (w *Window) outsideEpoch() *fault.Error {
 	return syncError("%s is accessed outside any epoch", w).Advise("Open one first: with a fence, a lock, or MPI_Win_start.")
+}
+
+// A program that has closed this many epochs is taken to wait for its transfers as the standard says.
+const epochsBeforeMail = 4
+
+// targetWillSynchronize is for an operation that has been admitted.
+func (w *Window) targetWillSynchronize() bool {
+	return w.active > epochsBeforeMail && (w.access == inFence || w.access == inStart) && w.flavor == FlavorCreate
 }
 
 // Sync orders the rank's loads and stores with operations on its memory. Loops poll with it.

@@ -23,8 +23,10 @@ type started struct {
 	asserted, posted Assert
 }
 
+// ranksOf gives a list that lasts until its next call.
 func (w *Window) ranksOf(group comm.Group) ([]int, error) {
-	ranks := make([]int, len(group))
+	ranks := slices.Grow(w.scratchRanks[:0], len(group))[:len(group)]
+	w.scratchRanks = ranks
 	for i, id := range group {
 		if ranks[i] = w.comm.RankOf(id); ranks[i] == comm.Undefined {
 			return nil, fault.New(fault.Group, "the group holds %s, which has no part in %s", w.rank.Job.Name(id), w)
@@ -39,7 +41,7 @@ func (w *Window) Post(group comm.Group, assert Assert) error {
 	if err = cmp.Or(err, checkAssert(assert, NoCheck|NoPut|NoStore), w.requireNoExposure("posted")); err != nil {
 		return err
 	}
-	w.posting = true
+	w.posting, w.postedWith = true, assert
 	w.turn(w.access)
 	w.announceEpoch("post", noTarget, true)
 	if w.table.locks.used.Load() != 0 {
@@ -49,7 +51,7 @@ func (w *Window) Post(group comm.Group, assert Assert) error {
 	w.own().exposed.Store(1)
 	for _, origin := range origins {
 		w.posted = append(w.posted, w.comm.ExpectSignal(origin, tagComplete, nil))
-		w.comm.Signal(origin, tagPost, comm.Raw(&assert))
+		w.comm.Signal(origin, tagPost, comm.Raw(&w.postedWith))
 	}
 	return nil
 }
@@ -61,12 +63,18 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 		return err
 	}
 	w.deliver()
+	targets = append(w.targets[:0], targets...)
 	w.closeFence()
 	w.announceEpoch("start", noTarget, true)
 	w.turn(inStart)
-	w.targets, w.started = targets, make(map[int]*started, len(targets))
-	for _, target := range targets {
-		s := &started{asserted: assert}
+	w.active++
+	if w.started == nil {
+		w.started = map[int]*started{}
+	}
+	w.targets, w.starts = targets, slices.Grow(w.starts[:0], len(targets))[:len(targets)]
+	for i, target := range targets {
+		s := &w.starts[i]
+		*s = started{asserted: assert}
 		s.post, w.started[target] = w.comm.ExpectSignal(target, tagPost, comm.Raw(&s.posted)), s
 	}
 	w.rank.Advance()
@@ -74,13 +82,14 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 		s := w.started[target]
 		if assert&NoCheck != 0 && !s.post.Done() {
 			w.brokenPromise("MPI_MODE_NOCHECK is asserted, but %s has not yet posted %s", w.comm.PeerName(target), w)
-			s.post = nil // no library would wait for it
+			s.post, w.starts = nil, nil // no library would wait for it, but it may yet arrive there
 		}
 		// The standard lets this call block. Most libraries wait until the first operation instead,
 		// unless that may be a load or store.
 		if !w.mapped && w.rank.Directed() {
 			if s.post != nil {
-				w.rank.WaitOrLeave(w.signal(s.post, "post"))
+				post := s.post
+				w.rank.WaitOrLeave(job.Until{Holds: post.Done, Reason: func() job.Reason { return w.describeSignal(post, "post") }})
 			}
 		} else if w.mapped || w.rank.Choose(sched.ChooseUnbuffered, 2) == 1 {
 			w.awaitPost(s)
@@ -92,20 +101,22 @@ func (w *Window) Start(group comm.Group, assert Assert) error {
 
 func (w *Window) awaitPost(s *started) {
 	if post := s.post; post != nil {
-		w.rank.Wait(w.signal(post, "post"))
-		_, _ = post.Finish() // a signal cannot fail
+		w.awaitSignal(post, "post")
+		post.FinishSignal()
 		if s.post = nil; s.asserted&NoCheck != s.posted&NoCheck {
 			w.brokenPromise("only one of MPI_Win_post and MPI_Win_start asserts MPI_MODE_NOCHECK")
 		}
 	}
 }
 
-// signal describes the wait for a signal in the terms of the window.
-func (w *Window) signal(q *comm.Request, verb string) job.Until {
-	return job.Until{Holds: q.Done, Reason: func() job.Reason {
-		peer := q.Describe().Peer
-		return job.Reason{Detail: fmt.Sprintf("for %s to %s %s", w.comm.PeerName(w.comm.RankOf(peer)), verb, w), Peer: peer}
-	}}
+func (w *Window) awaitSignal(q *comm.Request, verb string) {
+	w.rank.WaitFor(q.Done, func() job.Reason { return w.describeSignal(q, verb) })
+}
+
+// describeSignal words the wait for a signal in the terms of the window.
+func (w *Window) describeSignal(q *comm.Request, verb string) job.Reason {
+	peer := q.Describe().Peer
+	return job.Reason{Detail: fmt.Sprintf("for %s to %s %s", w.comm.PeerName(w.comm.RankOf(peer)), verb, w), Peer: peer}
 }
 
 // Complete closes the epoch that Start opened.
@@ -126,7 +137,7 @@ func (w *Window) Complete() error {
 	}
 	w.announceEpoch("start", noTarget, false)
 	w.turn(noAccess)
-	w.started = nil
+	clear(w.started)
 	return err
 }
 
@@ -137,7 +148,7 @@ func (w *Window) Wait() error {
 	}
 	w.deliver()
 	for _, completion := range w.posted {
-		w.rank.Wait(w.signal(completion, "complete its access to"))
+		w.awaitSignal(completion, "complete its access to")
 	}
 	if !w.isDelivered() {
 		w.rank.WaitFor(w.isDelivered, func() job.Reason { return job.Reason{Detail: "for transfers to " + w.String()} })
@@ -155,7 +166,7 @@ func (w *Window) Test() (bool, error) {
 	missing := func() int { return slices.IndexFunc(w.posted, func(q *comm.Request) bool { return !q.Done() }) }
 	describe := func() job.Reason {
 		if i := missing(); i >= 0 {
-			return w.signal(w.posted[i], "complete its access to").Describe()
+			return w.describeSignal(w.posted[i], "complete its access to")
 		}
 		return job.Reason{}
 	}
@@ -177,7 +188,7 @@ func (w *Window) notPosted() error {
 
 func (w *Window) endExposure() {
 	for _, completion := range w.posted {
-		_, _ = completion.Finish() // a signal cannot fail
+		completion.FinishSignal()
 	}
 	w.rank.On.Waited.Announce(w.comm.Context())
 	w.meet(refresh)

@@ -245,6 +245,7 @@ func (w *Window) lock(kind access, target int, exclusive bool, assert Assert) er
 		w.announceLocked(target, exclusive)
 	}
 	w.meet(refresh)
+	w.rank.CheckMail()
 	w.rank.Hesitate()
 	if target != allRanks {
 		w.checkUnexposed(target)

@@ -104,6 +104,10 @@ func (w *Window) Request(target int) (*comm.Request, error) {
 	}
 	q := w.comm.Endpoint().NewRequest()
 	w.holdLock(target)
+	if !w.rank.Watched() { // the operation is complete, and nothing listens
+		q.Complete(comm.EmptyStatus, nil)
+		return q, nil
+	}
 	return q, w.queue.Requested(w.owner(target), q.Attachments(), q.CompleteAfter)
 }
 
@@ -213,7 +217,7 @@ func (w *Window) issue(op *transfer.Op, t *Target) error {
 	}
 	w.wrote, w.read = true, w.read || op.Result.Count > 0 || t.Rank == w.comm.Rank()
 	op.Count, op.Type, op.Lock, op.Waived = t.Count, t.Type, &w.parts[t.Rank].atomics, job.Order(allOrders&^w.hints.ordering)
-	if w.rank.On.Issued.Heard() {
+	if op.Patient = w.targetWillSynchronize(); w.rank.On.Issued.Heard() {
 		held := w.locks.on(t.Rank)
 		op.SharedLock = w.access == inLockAll || held != nil && !held.exclusive
 	}

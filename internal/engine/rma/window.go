@@ -107,7 +107,9 @@ func Create(c *comm.Comm, base unsafe.Pointer, size, unit int, given *info.Info)
 	}
 	own := offer{size: size, unit: unit}
 	w.base = base
-	own.place, w.pin = w.rank.Expose(base, size)
+	if own.place, w.pin = w.rank.Expose(base, size); w.pin != nil {
+		transfer.OpenMailbox(w.rank)
+	}
 	return w.join(c, own)
 }
 

@@ -23,6 +23,16 @@ func (q *Queue) apply(op *Op) (err error) {
 	if base, reached := q.rank.Reach(op.Place); reached && q.Copies == nil {
 		t.Base, t.direct = unsafe.Add(base, op.Displacement), !op.hidden
 	}
+	if op.Place.Offset == 0 {
+		if op.Patient && !t.direct && !op.fetches() && !q.rank.Watched() && q.mail(op, t) {
+			return nil
+		}
+		if q.rank.Job.Mail(op.Place.Owner).End.Load() != 0 {
+			if err := q.courier.deliverInCall(q.rank, op.Place.Owner); err != nil {
+				return err
+			}
+		}
+	}
 	if op.attached != nil {
 		q.rank.On.Landing.Announce(op.attached)
 		defer q.rank.On.Landed.Announce(op.attached)
@@ -97,8 +107,21 @@ func (q *Queue) read(op *Op, t target, dst []byte) error {
 	if q.Copies != nil {
 		return q.Copies.Move(op.Place.Owner, dst, q.spansOf(op, t, len(dst)), false)
 	}
-	return q.rank.ReadPrivate(op.Place.Owner, dst, q.spansOf(op, t, len(dst)))
+	spans := q.spansOf(op, t, len(dst))
+	if lo, hi := t.Span(); len(spans) > 1 && hi-lo <= min(len(spans)*largestGap, maxScratch/2) && len(dst) == t.Size() {
+		whole := q.temporary(hi - lo)
+		if q.rank.ReadPrivate(op.Place.Owner, whole, []shm.Span{{Address: op.Place.Address + uintptr(op.Displacement+lo), Size: hi - lo}}) == nil {
+			for offset, length := range t.Runs() {
+				dst = dst[copy(dst, whole[offset-lo:][:length]):]
+			}
+			return nil
+		}
+	}
+	return q.rank.ReadPrivate(op.Place.Owner, dst, spans)
 }
+
+// The kernel copies this many bytes in the time that it takes to begin on another span. So gaps are read too, if they are mapped.
+const largestGap = 4096
 
 func (q *Queue) write(op *Op, t target, src []byte) error {
 	if t.direct {
@@ -117,7 +140,10 @@ func (q *Queue) write(op *Op, t target, src []byte) error {
 
 func (q *Queue) spansOf(op *Op, t target, size int) []shm.Span {
 	start := op.Place.Address + uintptr(op.Displacement)
-	q.spans = q.spans[:0]
+	if q.spans = q.spans[:0]; t.Type.IsFlat() && size > 0 {
+		q.spans = append(q.spans, shm.Span{Address: start, Size: size})
+		return q.spans
+	}
 	for offset, length := range t.RunsAt(0, size) {
 		q.spans = append(q.spans, shm.Span{Address: start + uintptr(offset), Size: length})
 	}

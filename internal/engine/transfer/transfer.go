@@ -39,6 +39,8 @@ type Op struct {
 	Lock *shm.Mutex
 	// Blocking completes the operation at the origin before Issue returns.
 	Blocking bool
+	// Patient lets a write wait in its target's mailbox, since that rank will synchronize before it looks.
+	Patient bool
 	// Unordered lets an atomic operation overtake the origin's earlier ones, as it always may in SHMEM.
 	Unordered bool
 	// Waived is the orders among its atomics that the program has said it does not need.
@@ -79,6 +81,7 @@ type Queue struct {
 	postponed          bool
 	scratch            []byte
 	spans              []shm.Span
+	courier            courier
 	landings
 }
 

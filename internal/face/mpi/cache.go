@@ -21,7 +21,7 @@ func (st *State) resetCache(struct{}) {
 
 func (st *State) startCache() {
 	st.cache = st.offered
-	st.cache.pace = addressOf(st.rank.Pace())
+	st.cache.pace, st.cache.mail = addressOf(st.rank.Pace()), addressOf(&st.rank.Job.Mail(st.rank.ID).End)
 	st.cache.eagerRing, st.cache.idle = address(uintptr(st.endpoint.EagerRing())), addressOf(st.endpoint.Idle())
 	for code := range st.cache.types {
 		if t := datatype.ByCode(datatype.Code(code)); t != nil && t.Size() == t.Extent() {
@@ -168,6 +168,10 @@ func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error 
 	if w.operations++; w.operations == 1 && w.earlierOperations == 1 { // epochs of one operation have no use for a permit
 		return nil
 	}
+	entry := &a.targets[cacheIndex(w.handle, to.Rank, len(a.targets))]
+	if entry.window == w.handle && entry.epoch == a.epoch && entry.permit.Rank == to.Rank && entry.word == abi.MPI_DATATYPE_NULL+handle(to.Type.Code()) {
+		return nil
+	}
 	d, open := w.Permit(to.Rank)
 	if !open {
 		return nil
@@ -178,7 +182,7 @@ func (a *answerCache) rememberTarget(w *window, to rma.Target, err error) error 
 		target.wordDisplacements, target.wordIsLong = (d.Size-size)/d.Unit+1, size == 8
 		target.wordNumber = a.types[to.Type.Code()].number
 	}
-	a.targets[cacheIndex(w.handle, to.Rank, len(a.targets))] = target
+	*entry = target
 	return nil
 }
 

@@ -14,6 +14,7 @@ type answerCache struct { //c:mpi
 	pace        address `c:"struct pace *"`
 	eagerRing   address `c:"struct eager_ring *const *"` // this rank's
 	idle        address `c:"const bool *"`               // Endpoint.Idle
+	mail        address `c:"const int64_t *"`            // not 0 while transfers wait for the rank
 	FlushesLeft int32   // C's own, as is the next
 	Unfenced    uint32  // a target was written since the last flush
 	types       [256]cachedType

@@ -78,7 +78,7 @@ func mpiIsendrecv(c *call, out datatype.Buffer, dest, sendTag int, in datatype.B
 }
 
 func mpiSendrecvReplace(_ *call, b datatype.Buffer, dest, sendTag, source, recvTag int, cm *communicator, s *status) error {
-	return s.await(cm.IsendrecvReplace(b, dest, sendTag, source, recvTag))
+	return s.record(cm.Replace(b, dest, sendTag, source, recvTag))
 }
 
 func mpiIsendrecvReplace(c *call, b datatype.Buffer, dest, sendTag, source, recvTag int, cm *communicator) (*request, error) {

@@ -45,7 +45,7 @@ static void fold(const struct barrier_slot *slot, uint64_t purpose) {
 // cancel a receive count on that.
 HOT bool take_in_messages(const char *call) {
     const struct eager_ring *ring = *this_rank()->eager_ring;
-    if (PEEK(*this_rank()->pace->inbox) || (ring && !*this_rank()->idle && oldest_message(ring))) {
+    if (has_news() || (ring && !*this_rank()->idle && oldest_message(ring))) {
         simrun_mpi_call(SIMRUN_ADVANCE, SIMRUN_CALLER, (uint64_t[]){(uint64_t)call, 0});
     }
     return true;

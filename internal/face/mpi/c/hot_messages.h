@@ -10,6 +10,9 @@ enum { CURSOR_MASK = (1 << CURSOR_BITS) - 1, INLINE_PAYLOAD = sizeof((struct eag
 // Nothing else of the rank's could match a message, or share its buffer.
 HOT bool idle(void) { return may_act(this_rank()->pace) && !this_rank()->pace->several && *this_rank()->idle; }
 
+// Something has come that only Go can take in.
+HOT bool has_news(void) { return PEEK(*this_rank()->pace->inbox) | PEEK(*this_rank()->mail); }
+
 HOT uint64_t cell_of(uint64_t position) { return (position >> CURSOR_BITS) % RING_LENGTH; }
 
 HOT uint64_t lines_for(int64_t size) { return size <= INLINE_PAYLOAD ? 0 : (uint64_t)(size + LINE_SIZE - 1) / LINE_SIZE; }
@@ -80,7 +83,7 @@ HOT bool hot_Recv(void *buffer, int count, MPI_Datatype datatype, int source, in
         if (!pause_briefly(this_rank()->pace, &round)) return false;
     }
     uint64_t sender = message->key - entry->address.any_source - 1;
-    if (PEEK(*this_rank()->pace->inbox) || (any_source ? sender >= (uint64_t)entry->address.peers : sender != (uint64_t)source)) return false;
+    if (has_news() || (any_source ? sender >= (uint64_t)entry->address.peers : sender != (uint64_t)source)) return false;
     if ((!any_tag && message->tag != tag) || (message->size && message->datatype != type_code(datatype)) || message->size > room) return false;
 
     uint64_t position = message->position;
