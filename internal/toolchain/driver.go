@@ -171,6 +171,9 @@ func (d *Driver) Drive(k *Kit, args []string, version string, out io.Writer) err
 	if err := k.checkArguments(d.Compiler, kept, links); err != nil {
 		return err
 	}
+	if k.Race && links && !d.Bare {
+		args = hooksBeforeThreads(args)
+	}
 	flags, err := d.flags(k, links || query != "" && len(args) == 0)
 	if query == "" && !d.Bare {
 		flags = flags.Plus(apartFlags(d.Compiler))

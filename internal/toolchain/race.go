@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -63,6 +64,25 @@ func raceFlags(k *Kit, compiler *Tool) (Flags, error) {
 		// The library hides libgomp's entry points, which would make that look unneeded.
 		Link: []string{"-Wl,--no-as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=free", "-lsimrun_race", "-lsimrun_heap"},
 	}, nil
+}
+
+var threadLibrary = regexp.MustCompile(`^(-l(gomp|omp|iomp5|pthread|c)|(-l:|.*/)?lib(gomp|omp|iomp5|pthread|c)\.so[.\d]*)$`)
+
+// hooksBeforeThreads links the hooks before each library that they hide, if the user names it, as CMake does.
+// The program would otherwise call that directly, and its threads would go unseen.
+func hooksBeforeThreads(words []string) []string {
+	args := parseArguments(words)
+	hidden := func(arg argument) bool { return arg[0] != "-o" && threadLibrary.MatchString(arg.joined()) }
+	if !slices.ContainsFunc(args, hidden) {
+		return words // with their response files
+	}
+	const keep, restore = "-Wl,--push-state,--no-as-needed", "-Wl,--pop-state"
+	for i, arg := range args {
+		if hidden(arg) {
+			args[i] = slices.Concat([]string{keep + ",-Bdynamic", "-lsimrun_race", restore, keep}, arg, []string{restore})
+		}
+	}
+	return slices.Concat(args...)
 }
 
 // refuseUnseenThreads prevents false alarms: the hooks know the calls that gcc makes for OpenMP, and not clang's.

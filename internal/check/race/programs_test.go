@@ -39,6 +39,24 @@ func TestRacesAndTheirCures(t *testing.T) {
 	}
 }
 
+// CMake names the OpenMP runtime when it links, and conda has LLVM's stand in for gcc's.
+func TestOpenMPRuntimeThatIsNamed(t *testing.T) {
+	conda, object := filepath.Join(testkit.Prefix(t, testkit.PETScVariable), "lib"), filepath.Join(t.TempDir(), "mpi.o")
+	archer := "OMP_TOOL_LIBRARIES=" + conda + "/libarcher.so.bak" // which conda may rename, so that libomp finds it
+	testkit.MustRun(t, "cc", "-race", "-fopenmp", "-c", "-o", object, "testdata/mpi.c")
+	for _, runtime := range [][]string{{"-lgomp"}, {conda + "/libomp.so", "-Wl,-rpath," + conda}} {
+		program := filepath.Join(t.TempDir(), "program")
+		testkit.MustRun(t, append([]string{"cc", "-race", "-Wl,--as-needed", "-o", program, object}, runtime...)...)
+		requireRaces(t, check(t, program, "openmp_thread"), 1)
+		for _, name := range []string{"openmp_thread", "openmp_region"} {
+			if result := check(t, "-x", archer, program, name, "fixed"); result.Status != 0 || result.Stderr != "" {
+				t.Errorf("want silence with %s\n%v", runtime[0], result)
+			}
+		}
+		requireRaces(t, check(t, program, "openmp_region"), 1)
+	}
+}
+
 func TestFortranStoresAreSeen(t *testing.T) {
 	testkit.Need(t, "gfortran")
 	testkit.RunCases(t, "testdata/origin.f90")

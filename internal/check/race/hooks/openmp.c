@@ -4,7 +4,7 @@
 
 #include <link.h>
 #include <pthread.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,15 +16,21 @@ static THREAD_LOCAL unsigned depth, nesting;
 /* For each body that the thread is in: its depth, and how many barriers it has passed. */
 static THREAD_LOCAL struct { unsigned depth, barriers; bool in_sections; } bodies[MAX_NESTING + 1];
 
-static int find_runtime(struct dl_phdr_info *module, size_t size, void *unused) {
-    (void)size, (void)unused;
-    if (!strstr(module->dlpi_name, "/libgomp")) return 0;
+/* Its name says nothing: conda's libgomp may be LLVM's libomp, and be loaded as that. */
+static int find_runtime(struct dl_phdr_info *module, size_t size, void *entry_point) {
+    (void)size;
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *part = &module->dlpi_phdr[i];
-        if (part->p_type == PT_LOAD && part->p_flags & PF_X) runtime_start = module->dlpi_addr + part->p_vaddr, runtime_size = part->p_memsz;
+        uintptr_t start = module->dlpi_addr + part->p_vaddr;
+        if (part->p_type != PT_LOAD || (uintptr_t)entry_point - start >= part->p_memsz) continue;
+        runtime_start = start, runtime_size = part->p_memsz;
+        return 1;
     }
-    return 1;
+    return 0;
 }
+
+/* libomp's tool Archer would take these hooks for ThreadSanitizer, and complain of what they lack. */
+__attribute__((constructor)) static void dismiss_archer(void) { setenv("ARCHER_OPTIONS", "enable=0", false); }
 
 EXPORT void __tsan_func_entry(uintptr_t caller) {
     if (in_checked_kernel) {
@@ -85,7 +91,7 @@ static void share_stack(void) {
 }
 
 static void fork_bodies(void) {
-    if (!runtime_size) dl_iterate_phdr(find_runtime, NULL);
+    if (!runtime_size) dl_iterate_phdr(find_runtime, next_symbol("GOMP_parallel"));
     this_rank()->several_threads = true;
     if (!nesting) share_stack();
     release(KEY_FORKED);

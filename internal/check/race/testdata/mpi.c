@@ -1,5 +1,6 @@
 // Races of MPI programs, and their mended forms. For 3 ranks.
 #include <mpi.h>
+#include <omp.h>
 #include <pthread.h>
 #include "../../../testkit/testdata/scenario.h"
 
@@ -165,6 +166,22 @@ static void openmp_thread(void) {
     }
 }
 
+static void store_from_second_thread(void) {
+#pragma omp parallel num_threads(2)
+    if (rank == 1 && omp_get_thread_num() == 1) cells[0] = 2; // <- openmp_region
+}
+
+// The second region's thread is the first one's again, and only the runtime wakes it.
+static void openmp_region(void) {
+#pragma omp parallel num_threads(2)
+    sink = cells[1];
+    fence();
+    if (rank == 0) MPI_Put(&one, 1, MPI_INT, 1, 0, 1, MPI_INT, win); // <- openmp_region
+    if (fixed) fence();
+    store_from_second_thread();
+    fence();
+}
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void *reader(void *unused) {
@@ -216,6 +233,7 @@ int main(int argc, char **argv) {
     SCENARIO(atomic_flag);
     SCENARIO(store_before_wait);
     SCENARIO(openmp_thread);
+    SCENARIO(openmp_region);
     SCENARIO(posix_thread);
     SCENARIO(long_history);
     MPI_Win_free(&win);
