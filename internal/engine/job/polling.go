@@ -46,6 +46,8 @@ type inquiry struct {
 	since     time.Time
 	onlyLooks bool // the current call
 	search    *loopSearch
+	// The rank has heard of it halfway through the current call. That may yet undo what it has begun, as a failed try for a lock does.
+	overheard bool
 }
 
 type loopSearch struct {
@@ -68,7 +70,7 @@ func (r *Rank) Looked() {
 
 // Acted says that the rank has changed something, so that the job is not stuck.
 func (r *Rank) Acted() {
-	if r.inquiry != nil {
+	if r.inquiry != nil && !r.inquiry.overheard {
 		r.Job.header.Inquiry.Store(0)
 		r.inquiry.end()
 	}
@@ -86,7 +88,7 @@ func (r *Rank) Fetched(from Place, describe func() Reason) {
 func (r *Rank) polled(describe func() Reason) {
 	h := r.Job.header
 	if asked := wait.Inquiry(h.Inquiry.Load()); asked != 0 && r.inquiry == nil && r.record.waits.Actors.Load() == 1 {
-		r.inquiry = &inquiry{Rank: r, since: time.Now()}
+		r.inquiry = &inquiry{Rank: r, since: time.Now(), overheard: asked.Stage() == wait.Watch}
 		r.reviewCalls()
 	}
 	if r.Looked(); r.inquiry != nil && r.inquiry.search != nil {
@@ -133,7 +135,7 @@ func (q *inquiry) entered() {
 		q.end()
 		return
 	}
-	q.onlyLooks = false
+	q.onlyLooks, q.overheard = false, false
 	// Transfers that a seeded run has held back since before the inquiry must land first.
 	if asked != q.asked && (asked.Stage() == wait.Watch || q.record.waits.Holding.Load() == 0) {
 		q.begin(asked)
