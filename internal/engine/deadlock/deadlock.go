@@ -68,12 +68,13 @@ type Detector struct {
 
 // Check takes the proof a step further, and gives the finding once it is complete.
 func (d *Detector) Check(j *job.Job) *finding.Finding {
+	if !d.queried && j.Schedule.Busy() { // a query must not disturb the order of a seeded run that is merely slow
+		return d.polls.check(j)
+	}
 	now, replied := takeSnapshot(j)
 	switch {
 	case !now.blocked || now != d.last:
 		d.last, d.queried = now, false
-	case !d.queried && j.Schedule.Busy():
-		// A query must not disturb the order of a seeded run that is merely slow.
 	case !d.queried:
 		d.last.wakes += query(j)
 		d.queried = true

@@ -165,17 +165,21 @@ func (w *Window) release(target int) {
 	if lock.holders > 0 {
 		return
 	}
-	locks.last = 0
+	var kept shm.Offset
 	for link := &locks.first; *link != 0; {
-		if c := shm.At[claim](segment, *link); w.grant(c) {
-			rank := c.rank
-			*link = c.next
-			c.granted.Store(1)
-			w.rank.Job.Wake(rank)
-		} else {
-			locks.last, link = *link, &c.next
+		c := shm.At[claim](segment, *link)
+		if !w.grant(c) {
+			kept, link = *link, &c.next
+			continue
+		}
+		rank, takenAgain := c.rank, c.exclusive && c.target == target
+		*link = c.next
+		c.granted.Store(1)
+		if w.rank.Job.Wake(rank); takenAgain && *link != 0 { // so nothing has changed for the rest
+			return
 		}
 	}
+	locks.last = kept
 }
 
 // Lock opens an epoch of access to one target.

@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"container/heap"
 	"fmt"
 	"time"
 
@@ -19,10 +18,9 @@ type Shared struct {
 	steps      shm.Word // calls begun under the schedule
 	moves      int64    // times that a program has run, and so may have stored to memory
 	floor      int64    // below every priority
-	tasks      shm.Offset
 	queue      shm.Offset
 	ready      int // tasks in the queue
-	pollers    int // blocked tasks that poll
+	pollers
 
 	directed bool
 	stepLog
@@ -31,13 +29,9 @@ type Shared struct {
 // A Task is a rank's entry in the schedule. Its offset names the rank.
 type Task struct {
 	Event    wait.Event // advances when it is dispatched
-	next     shm.Offset
 	state    shm.Word
 	priority int64
-	// A task that polls waits on plain memory, or holds transfers back. It runs once more
-	// before the job counts as idle.
-	polls, repolled bool
-	polledAt        int64
+	polling
 }
 
 const (
@@ -86,7 +80,7 @@ func Open(job Job, segment *shm.Segment, shared *Shared, waits *wait.System, see
 // Start readies the run.
 func (s *Schedule) Start(maxRanks int, directed bool) (err error) {
 	s.directed = directed
-	s.queue, err = s.segment.AllocRaw(shm.SizeOf[shm.Offset](maxRanks))
+	s.queue, err = s.segment.AllocRaw(shm.SizeOf[queued](maxRanks))
 	return err
 }
 
@@ -108,10 +102,10 @@ func (s *Schedule) unlock() {
 	var next *Task
 	if s.Idle() {
 		if s.ready == 0 {
-			s.repoll()
+			s.repollWhenIdle()
 		}
 		if s.ready > 0 {
-			at := heap.Pop(runQueue{s}).(shm.Offset)
+			at := s.popReady()
 			next = s.task(at)
 			s.outside.Store(0)
 			s.running.Store(int64(at))
@@ -138,21 +132,11 @@ func (s *Schedule) Resume() { s.arrived.Add(1) }
 
 func (s *Schedule) makeReady(at shm.Offset) {
 	t := s.task(at)
-	if t.state.Load() == taskBlocked && t.polls {
-		s.pollers--
+	if t.state.Load() == taskBlocked {
+		s.removePoller(t)
 	}
 	t.state.Store(taskReady)
-	heap.Push(runQueue{s}, at)
-}
-
-// repoll readies the tasks that have not polled since a program last ran.
-func (s *Schedule) repoll() {
-	for at := s.tasks; at != 0 && s.pollers > 0; at = s.task(at).next {
-		if t := s.task(at); t.state.Load() == taskBlocked && t.polls && t.polledAt != s.moves {
-			t.repolled = true
-			s.makeReady(at)
-		}
-	}
+	s.pushReady(queued{at, t.priority})
 }
 
 // Wake readies a task if it is blocked.
@@ -200,34 +184,10 @@ func (s *Schedule) Tend(patient bool) {
 		s.task(at).state.Store(taskStalled)
 		if s.directed && !finalized {
 			s.job.MayNotRepeat(at, fmt.Sprintf("made no call for %v, and may be spinning on memory", limit))
-		} else if !s.directed && s.ready+s.pollers > 0 {
+		} else if !s.directed && s.ready+s.pollerCount > 0 {
 			s.job.MayNotRepeat(at, fmt.Sprintf("made no call for %v, so the next rank runs beside it", limit))
 		}
 	}
 	s.moves++
 	s.running.Store(0)
-}
-
-// runQueue is the heap of ready tasks, the highest priority first.
-type runQueue struct{ *Schedule }
-
-func (q runQueue) heap() []shm.Offset { return shm.Slice[shm.Offset](q.segment, q.queue, q.ready) }
-
-func (q runQueue) Len() int { return q.ready }
-
-func (q runQueue) Less(a, b int) bool {
-	return q.task(q.heap()[a]).priority > q.task(q.heap()[b]).priority
-}
-
-func (q runQueue) Swap(a, b int) { h := q.heap(); h[a], h[b] = h[b], h[a] }
-
-func (q runQueue) Push(at any) {
-	q.ready++
-	q.heap()[q.ready-1] = at.(shm.Offset)
-}
-
-func (q runQueue) Pop() any {
-	at := q.heap()[q.ready-1]
-	q.ready--
-	return at
 }

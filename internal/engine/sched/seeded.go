@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/simrun-hpc/simrun/internal/engine/wait"
 	"github.com/simrun-hpc/simrun/shm"
 )
 
@@ -47,7 +46,6 @@ func (r *Seeded) Join() {
 		return
 	}
 	s.floor = min(s.floor, r.task.priority)
-	r.task.next, s.tasks = s.tasks, r.at
 	s.arrived.Add(1)
 	s.makeReady(r.at)
 	s.unlock()
@@ -104,7 +102,7 @@ func (r *Seeded) Leave() {
 func (r *Seeded) demote() {
 	r.schedule.floor--
 	r.task.priority = r.schedule.floor
-	r.schedule.repoll()
+	r.schedule.repollAtDemotion()
 }
 
 // Yield lets every other rank run.
@@ -129,10 +127,7 @@ func (r *Seeded) Block(seen uint32, limit time.Duration, onMemory, polls bool) (
 		return false
 	}
 	t := r.task
-	t.polls, t.repolled, t.polledAt = onMemory || len(r.held) > 0, false, r.schedule.moves
-	if len(r.held) > 0 {
-		t.polledAt-- // its transfers have yet to land
-	}
+	t.watches, t.holds, t.repolled, t.polledAt = onMemory, len(r.held) > 0, false, r.schedule.moves
 	signalled = r.reschedule(r.Record.Event.Count() == seen, polls)
 	r.StopIfEnded()
 	if t.repolled {
@@ -146,7 +141,7 @@ func (r *Seeded) reschedule(blocked, polls bool) (signalled bool) {
 	s, t := r.schedule, r.task
 	if t.state.Load() == taskRunning {
 		s.outside.Store(0)
-		if !blocked && (s.ready == 0 || s.task(runQueue{s}.heap()[0]).priority <= t.priority) {
+		if !blocked && (s.ready == 0 || s.runQueue()[0].priority <= t.priority) {
 			s.unlock()
 			return false
 		}
@@ -157,8 +152,9 @@ func (r *Seeded) reschedule(blocked, polls bool) (signalled bool) {
 	}
 	if !blocked {
 		s.makeReady(r.at)
-	} else if t.state.Store(taskBlocked); t.polls {
-		s.pollers++
+	} else {
+		t.state.Store(taskBlocked)
+		s.addPoller(r.at)
 	}
 	if s.unlock(); s.directed && !s.Busy() {
 		s.waits.Wake(s.job.Supervisor())
@@ -170,12 +166,12 @@ func (r *Seeded) reschedule(blocked, polls bool) (signalled bool) {
 // what it waits for may then come from outside the schedule. A signal makes it ask too, since a handler must be scheduled.
 func (r *Seeded) park(polls bool) (signalled bool) {
 	s, t := r.schedule, r.task
-	var limit time.Duration
-	if polls {
-		limit = wait.LastPoll
-	}
 	r.parked = true
 	for seen := t.Event.Count(); t.state.Load() != taskRunning && s.waits.Ended.Load() == 0; seen = t.Event.Count() {
+		var limit time.Duration
+		if polls {
+			limit = s.pollInterval()
+		}
 		if r.Sleep(&t.Event, seen, limit, !signalled) {
 			signalled = true
 			s.Wake(r.at)
