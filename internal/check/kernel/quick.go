@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
 )
@@ -10,7 +11,7 @@ import (
 
 // A horizon has the stamps at which that changes, for the running block.
 type horizon struct {
-	settled stamp // all before it are of work that the launch follows
+	settled stamp // the block follows all before it
 	launch  stamp
 	own     stamp // all from here on are the block's
 	barrier stamp
@@ -20,76 +21,86 @@ func (h *horizon) follows(old, now stamp) bool {
 	return old < h.settled || old >= h.own && (old < h.barrier || (old^now)%strongWrite == 0)
 }
 
-func (l *Launch) horizonOf(b *block) horizon {
+func (l *Launch) horizonOf(b *block, inShared bool) horizon {
 	at := func(t tick) stamp { return stamp(max(t-l.first, 1)) << contextShift }
+	if inShared { // where no other block leaves stamps
+		return horizon{settled: at(b.barrier), barrier: at(b.barrier)}
+	}
 	return horizon{at(l.settled), at(l.started), at(l.ownSince), at(b.barrier)}
 }
 
 // A shortcut is a site, for as long as the epoch lasts and it stays in its region.
 type shortcut struct {
-	where, epoch uint64
-	start, bytes uintptr // where whole accesses may begin
-	pages        []*page
+	where, form, epoch uint64
+	start, bytes       uintptr // where whole accesses may begin
+	misaligned         uintptr
+	pages              []*page
 	horizon
-	stamp    stamp
-	size     uint32
-	act      Act
-	shift    uint8
-	inShared bool
+	stamp            stamp
+	shift            uint8
+	stores, inShared bool
 }
 
 func (c *Checker) shortcutOf(a *Action) *shortcut { return &c.shortcuts[uint8(a.Where>>2+a.Where>>48)] }
 
+// formOf is an action's size, its act and whether it has met the pattern, for one comparison.
+func formOf(a *Action) uint64 {
+	const mask = 1<<32 - 1 | 0xff<<48 | uint64(unset)<<56
+	return *(*uint64)(unsafe.Pointer(&a.Size)) & mask
+}
+
 func (l *Launch) addShortcut(b *block, s *site, a *Action) {
 	if size := uintptr(a.Size); !s.act.isStrong() && !s.forwards && s.shadow != nil && size&(size-1) == 0 && size <= pageSize {
+		inShared := s.region.isShared()
 		*l.shortcutOf(a) = shortcut{
-			a.Where, l.epoch, s.start, s.size &^ (size - 1), s.shadow.pages, l.horizonOf(b), s.stamp,
-			a.Size, a.Act, uint8(bits.TrailingZeros32(a.Size)), s.region.isShared(),
+			a.Where, formOf(&Action{Size: a.Size, Act: a.Act}), l.epoch, s.start, s.size &^ (size - 1), size - 1, s.shadow.pages, l.horizonOf(b, inShared), s.stamp,
+			uint8(bits.TrailingZeros32(a.Size)), a.Act == Store, inShared,
 		}
 	}
 }
 
 // enterQuickly does what enter would for such accesses, and gives the index of the first other action.
 func (c *Checker) enterQuickly(actions []Action, from int) int {
-	for i := from; i < len(actions); i++ {
+	for i := uint(from); i < uint(len(actions)); i++ {
 		a := &actions[i]
 		s := c.shortcutOf(a)
 		offset := a.Address - s.start
-		if s.where != a.Where || s.epoch != c.epoch || s.act != a.Act || s.size != a.Size || a.Marks&unset != 0 ||
-			offset >= s.bytes || offset&uintptr(s.size-1) != 0 {
-			return i
+		if s.where != a.Where || s.epoch != c.epoch || s.form != formOf(a) || offset >= s.bytes || offset&s.misaligned != 0 {
+			return int(i)
 		}
 		p, at, now := s.pages[offset>>pageShift], offset%pageSize, s.stamp|stamp(a.Thread)
-		if p == nil || p.since != c.first || p.finest < s.shift {
-			return i
+		if p == nil || p.since != c.first || p.finest < s.shift ||
+			p.lastStore >= s.settled && !s.follows(p.store.at(at), now) ||
+			p.used&strongWrite != 0 && (p.oldest.at(at)|p.latest.at(at))&strongWrite != 0 {
+			return int(i)
 		}
-		oldest, latest := p.oldest.at(at), p.latest.at(at)
-		if !s.follows(p.store.at(at), now) || (oldest|latest)&strongWrite != 0 {
-			return i
-		}
-		in := &p.oldest
-		switch isOld := s.follows(oldest, now); {
-		case s.act == Store:
-			if in = &p.store; !isOld || !s.follows(latest, now) || in.shift != s.shift || !p.oldest.erase(at, s.shift) || !p.latest.erase(at, s.shift) {
-				return i
+		if s.stores {
+			if p.store.shift != s.shift || p.used != 0 &&
+				(!s.follows(p.oldest.at(at), now) || !s.follows(p.latest.at(at), now) || !p.oldest.erase(at, s.shift) || !p.latest.erase(at, s.shift)) {
+				return int(i)
 			}
-		case isOld:
-		case !s.inShared && oldest >= s.launch && (oldest < s.own || s.barrier <= s.launch): // as in standsFor
+			*p.store.cell(at), p.lastStore = now, max(p.lastStore, now)
 			continue
+		}
+		if p.oldest.shift != s.shift {
+			return int(i)
+		}
+		switch oldest := p.oldest.cell(at); {
+		case s.follows(*oldest, now):
+			*oldest, p.used = now, p.used|now
+		case !s.inShared && *oldest >= s.launch && (*oldest < s.own || s.barrier <= s.launch): // as in standsFor
+		case p.latest.shift == s.shift:
+			*p.latest.cell(at) = now
 		default:
-			in = &p.latest
+			return int(i)
 		}
-		if in.shift != s.shift {
-			return i
-		}
-		in.cells[at>>(s.shift&63)] = now
 	}
 	return len(actions)
 }
 
 // erase empties the cell of some bytes, unless that is a larger one.
 func (p *plane) erase(at uintptr, shift uint8) bool {
-	cell := &p.cells[at>>(p.shift&63)]
+	cell := p.cell(at)
 	if p.shift == shift {
 		*cell = 0
 	}

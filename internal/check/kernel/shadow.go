@@ -94,9 +94,12 @@ type page struct {
 	store          plane
 	oldest, latest plane
 	length         uintptr
-	finest         uint8    // of the planes' shifts
-	hasCopies      bool     // a store has put the pattern here
-	whole          [3]stamp // the planes' cells while they have one each
+	// These spare most accesses a plane or two.
+	lastStore stamp    // none here is later
+	used      stamp    // has the bits of all that the other two planes have held
+	finest    uint8    // of the planes' shifts
+	hasCopies bool     // a store has put the pattern here
+	whole     [3]stamp // the planes' cells while they have one each
 }
 
 // A plane has a cell for as many bytes as have always been accessed together.
@@ -105,10 +108,11 @@ type plane struct {
 	shift uint8
 }
 
-func (p *plane) at(offset uintptr) stamp { return p.cells[offset>>(p.shift&63)] }
+func (p *plane) cell(offset uintptr) *stamp { return &p.cells[offset>>(p.shift&63)] }
+func (p *plane) at(offset uintptr) stamp    { return *p.cell(offset) }
 
 func (p *page) reset(since tick, store stamp) {
-	p.since, p.finest, p.whole = since, pageShift, [3]stamp{store}
+	p.since, p.finest, p.whole, p.lastStore, p.used = since, pageShift, [3]stamp{store}, store, 0
 	p.store, p.oldest, p.latest = plane{p.whole[0:1], pageShift}, plane{p.whole[1:2], pageShift}, plane{p.whole[2:3], pageShift}
 }
 
@@ -117,7 +121,11 @@ func (p *page) set(in *plane, offset uintptr, shift uint8, s stamp) {
 	if in.shift > shift {
 		p.divide(in, shift)
 	}
-	in.cells[offset>>(shift&63)] = s
+	if in.cells[offset>>(shift&63)] = s; in == &p.store {
+		p.lastStore = max(p.lastStore, s)
+	} else {
+		p.used |= s
+	}
 }
 
 func (p *page) divide(in *plane, shift uint8) {
@@ -144,7 +152,7 @@ func (h *history) pageOf(in *shadow, number uintptr) *page {
 func (in *shadow) wipe(since tick) {
 	for _, p := range in.pages {
 		if p != nil {
-			p.since, p.hasCopies = since, false
+			p.since, p.hasCopies, p.lastStore, p.used = since, false, 0, 0
 			clear(p.store.cells)
 			clear(p.oldest.cells)
 			clear(p.latest.cells)

@@ -12,8 +12,10 @@ EXPORT void simrun_race_flag_read(const volatile void *address, size_t size, con
     log_flag((uintptr_t)address, size, (uintptr_t)pc);
 }
 
-THREAD_LOCAL struct kernel_stacks kernel_stacks;
+THREAD_LOCAL struct kernel_memory kernel_memory;
 
-EXPORT void simrun_race_divert(uintptr_t stacks, size_t bytes) { kernel_stacks = (struct kernel_stacks){stacks, bytes}; }
+EXPORT void simrun_race_divert(uintptr_t stacks, size_t stacks_bytes, uintptr_t locals, size_t locals_bytes) {
+    kernel_memory = (struct kernel_memory){stacks, stacks_bytes, locals, locals_bytes};
+}
 
 EXPORT void simrun_race_drain(void) { drain(); }

@@ -57,8 +57,8 @@ struct shadow_stack {
 
 extern THREAD_LOCAL struct thread *self;
 extern THREAD_LOCAL struct shadow_stack shadow;
-extern THREAD_LOCAL struct kernel_stacks { uintptr_t start, bytes; } kernel_stacks;
-#define in_checked_kernel (kernel_stacks.bytes != 0) /* whose accesses go to the HIP runtime */
+extern THREAD_LOCAL struct kernel_memory { uintptr_t stacks, stacks_bytes, locals, locals_bytes; } kernel_memory; /* that of its threads */
+#define in_checked_kernel (kernel_memory.stacks_bytes != 0) /* whose accesses go to the HIP runtime */
 extern struct rank only_rank;
 
 /* Gives what Go takes for the pc of an access. */
@@ -86,7 +86,11 @@ void simrun_hip_before_atomic(const volatile void *address, size_t size, unsigne
 bool simrun_hip_drain(void) __attribute__((weak));
 
 /* These are only for a checked kernel. */
+#if __has_attribute(noplt)
+#define IN_HIP __attribute__((weak, noplt))
+#else
 #define IN_HIP __attribute__((weak))
+#endif
 void simrun_hip_log_load(uintptr_t address, size_t size, uintptr_t pc) IN_HIP;
 void simrun_hip_log_store(uintptr_t address, size_t size, uintptr_t pc) IN_HIP;
 void simrun_hip_log_bytes(uintptr_t address, size_t size, bool writes, uintptr_t pc) IN_HIP;
@@ -97,7 +101,8 @@ void simrun_hip_leave_function(void) IN_HIP;
 
 static inline void log_in_kernel(uintptr_t address, size_t size, unsigned kind, uintptr_t pc) {
     if (kind == EVENT_STORE) simrun_hip_log_store(address, size, pc);
-    else if (address - kernel_stacks.start >= kernel_stacks.bytes) simrun_hip_log_load(address, size, pc);
+    else if (address - kernel_memory.stacks >= kernel_memory.stacks_bytes && address - kernel_memory.locals >= kernel_memory.locals_bytes)
+        simrun_hip_log_load(address, size, pc);
 }
 
 static inline struct rank *this_rank(void) { return &only_rank; }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void simrun_race_divert(uintptr_t stacks, size_t bytes) __attribute__((weak));
+void simrun_race_divert(uintptr_t stacks, size_t stacks_bytes, uintptr_t locals, size_t locals_bytes) __attribute__((weak));
 
 /* A load may be the second half of a struct's copy, whose store is complete only after it. So loads have more room. */
 enum { FULL_FOR_LOADS = FULL_LOG + 8, DEEPEST_PATH = 30, UNNUMBERED = 1 << 16 };
@@ -79,10 +79,10 @@ __attribute__((noinline)) static void log_load_in_new_room(struct runner *r, uin
     log_read(r, ACT_LOAD, 0, address, size, pc);
 }
 
-/* The hook has left out loads from the stacks. */
+/* The hook has left out loads from the stacks, and from variables such as threadIdx. */
 EXPORT void simrun_hip_log_load(uintptr_t address, size_t size, const void *pc) {
     struct runner *r = running;
-    if (address - r->log.locals < r->log.locals_bytes || !r->log.path) return;
+    if (!r->log.path) return;
     if (__builtin_expect(r->exchange.logged >= FULL_FOR_LOADS, 0)) log_load_in_new_room(r, address, size, pc);
     else log_read(r, ACT_LOAD, 0, address, size, pc);
 }
@@ -251,4 +251,7 @@ bool open_log(struct runner *r) {
     return r->exchange.actions;
 }
 
-void divert_hooks(const struct runner *to) { simrun_race_divert(to ? (uintptr_t)to->stacks : 0, to ? to->stacks_bytes : 0); }
+void divert_hooks(const struct runner *to) {
+    if (to) simrun_race_divert((uintptr_t)to->stacks, to->stacks_bytes, to->log.locals, to->log.locals_bytes);
+    else simrun_race_divert(0, 0, 0, 0);
+}
