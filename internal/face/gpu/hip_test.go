@@ -99,6 +99,20 @@ func TestMistakesInKernels(t *testing.T) {
 	})
 }
 
+func TestUnoptimizedSpinsGiveWayOrAreDeadlocks(t *testing.T) {
+	testkit.Need(t, "g++")
+	t.Parallel()
+	const source = "testdata/spins.cu"
+	for _, flags := range [][]string{nil, {"-race"}} {
+		program := filepath.Join(t.TempDir(), "spins")
+		testkit.MustRun(t, append([]string{"nvcc", "-O0", "-g", "-o", program, source}, flags...)...)
+		result := testkit.Run(t, append(flags, "-timeout", "60s", program)...)
+		if result.Status != 66 || result.Stdout != "raised\n" || !strings.Contains(result.Stderr, "simrun: deadlock") || !strings.Contains(result.Stderr+"\n", markedLine(t, source, "spin")) {
+			t.Errorf("with %v: %v", flags, result)
+		}
+	}
+}
+
 func TestMistakesWithRocSHMEM(t *testing.T) {
 	expectFindings(t, "testdata/rocshmem_mistakes.cpp", []string{"-pes", "2"}, map[string][]string{
 		"before-init":   {"before rocSHMEM is initialised"},
