@@ -70,8 +70,8 @@ func (l *Launch) reportStray(b *block, s *site, a *Action, r *region) {
 // sharesPageWithRegistered is true of memory that hardware reaches, since it maps whole pages.
 func (c *regions) sharesPageWithRegistered(address uintptr) bool {
 	page := address &^ (pageSize - 1)
-	for i := c.regionsFrom(page); i < len(c.sorted) && c.sorted[i].Start < page+pageSize; i++ {
-		if c.sorted[i].allocation.Kind == device.Registered {
+	for r := range c.live.Overlapping(page, page+pageSize) {
+		if (*r).allocation.Kind == device.Registered {
 			return true
 		}
 	}
@@ -82,7 +82,7 @@ func (c *regions) sharesPageWithRegistered(address uintptr) bool {
 func (l *Launch) argumentBefore(address uintptr) (best Argument) {
 	const farthest = 1 << 30
 	for _, a := range l.Arguments {
-		if a.Address > best.Address && address-a.Address < farthest && l.regionsFrom(a.Address-1) == l.regionsFrom(address) && l.regionAt(a.Address) == nil {
+		if a.Address > best.Address && address-a.Address < farthest && l.lastIn(a.Address-1, max(address, a.Address+1)) == nil {
 			best = a
 		}
 	}
@@ -111,14 +111,14 @@ func (l *Launch) nearest(address uintptr) (best *region) {
 	for _, a := range l.Arguments {
 		consider(l.regionAt(a.Address), nearIfPassed)
 	}
-	next := l.regionsFrom(address)
-	for i := max(next-1, 0); i <= next && i < len(l.sorted); i++ {
-		if best == nil || least >= near {
+	before, after := l.live.Around(address)
+	for _, r := range [...]**region{before, after} {
+		if r != nil && (best == nil || least >= near) {
 			limit := uintptr(near)
-			if l.sorted[i].kind == fromKernel { // which lies among the host's blocks
+			if (*r).kind == fromKernel { // which lies among the host's blocks
 				limit = 16
 			}
-			consider(l.sorted[i], limit)
+			consider(*r, limit)
 		}
 	}
 	return best

@@ -51,27 +51,8 @@ func (c *Checker) fenceCaller() {
 	}
 }
 
-// written is the buffers that a request writes, which count once it is finished.
-type written []job.Use
-
 func (c *Checker) listenToCalls(on *job.Events) {
-	on.Used.Listen(func(u job.Use) {
-		if u.Write && u.Request != nil {
-			uses := job.Attached[written](u.Request)
-			*uses = append(*uses, u)
-		} else {
-			c.use(u.Site, u.Buffer, u.Buffer.Size(), u.Write)
-		}
-	})
-	on.Finished.Listen(func(f job.Finish) {
-		for _, u := range *job.Attached[written](f.Request) {
-			size := u.Buffer.Size()
-			if f.Receive {
-				size = f.Bytes
-			}
-			c.use(u.Site, u.Buffer, size, true)
-		}
-	})
+	c.races.BufferAccessed.Listen(func(a race.BufferAccess) { c.use(a.Site, a.Buffer, a.Size, a.Write) })
 	on.Issued.Listen(c.issued)
 	on.Fenced.Listen(func(*job.Attachments) { c.fenceCaller() })
 	on.Completed.Listen(func(job.Completion) { c.fenceCaller() })
@@ -123,8 +104,8 @@ func (c *Checker) touch(kind hostKind, at job.Site, start, end uintptr, write bo
 		by.block.launch.touchInCall(by, c.siteWith(key), start, end)
 		return
 	}
-	for i := c.regionsFrom(start); i < len(c.sorted) && c.sorted[i].Start < end; i++ {
-		if r := c.sorted[i]; r.shadow != nil {
+	for listed := range c.live.Overlapping(start, end) {
+		if r := *listed; r.shadow != nil {
 			s := c.siteWith(key)
 			s.region = r
 			from := max(start, r.Start)

@@ -2,11 +2,11 @@ package kernel
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/simrun-hpc/simrun/internal/check/race"
 	"github.com/simrun-hpc/simrun/internal/engine/device"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 	"github.com/simrun-hpc/simrun/internal/engine/symmetric"
 )
 
@@ -52,45 +52,41 @@ func (r *region) isOpenToHost() bool {
 const FreedKept = 256
 
 type regions struct {
-	sorted []*region // by address
-	freed  []*region // the latest
+	live  ordered.Tree[*region] // no two overlap
+	freed []*region             // the latest
 }
 
-// regionsFrom is the index of the first that ends beyond an address.
-func (c *regions) regionsFrom(address uintptr) int {
-	return sort.Search(len(c.sorted), func(i int) bool { return c.sorted[i].end() > address })
-}
+func (c *regions) regionAt(address uintptr) *region { return c.lastIn(address, address+1) }
 
-func (c *regions) regionAt(address uintptr) *region {
-	if i := c.regionsFrom(address); i < len(c.sorted) && c.sorted[i].Start <= address {
-		return c.sorted[i]
+func (c *regions) lastIn(start, end uintptr) *region {
+	if r := c.live.Last(start, end); r != nil {
+		return *r
 	}
 	return nil
 }
 
-func (c *regions) overlaps(m Memory) bool {
-	i := c.regionsFrom(m.Start)
-	return i < len(c.sorted) && c.sorted[i].Start < m.end()
-}
+func (c *regions) overlaps(m Memory) bool { return c.lastIn(m.Start, m.end()) != nil }
 
 // insert replaces the regions that the new one overlaps.
 func (c *Checker) insert(r *region) {
 	if r.kind != unchecked {
 		r.shadow = newShadow(r.Size)
 	}
-	first := c.regionsFrom(r.Start)
-	last := first
-	for last < len(c.sorted) && c.sorted[last].Start < r.end() {
-		last++
+	for old := c.lastIn(r.Start, r.end()); old != nil; old = c.lastIn(r.Start, r.end()) {
+		c.unlist(old)
 	}
-	c.sorted = slices.Replace(c.sorted, first, last, r)
+	c.live.Insert(r.Start, r.end(), r)
 	c.epoch++
 }
 
 func (c *Checker) remove(r *region) {
-	i := c.regionsFrom(r.Start)
-	c.sorted, r.shadow = slices.Delete(c.sorted, i, i+1), nil
+	c.unlist(r)
+	r.shadow = nil
 	c.epoch++
+}
+
+func (c *regions) unlist(r *region) {
+	c.live.DeleteFunc(r.Start, func(listed **region) bool { return *listed == r })
 }
 
 func (c *Checker) tracked(a device.Allocation) {
@@ -248,6 +244,6 @@ func (c *regions) freedAt(address uintptr) *region {
 }
 
 func (c *regions) isJustPast(address uintptr) bool {
-	i := c.regionsFrom(address) - 1
-	return i >= 0 && c.sorted[i].allocation.Kind == device.Symmetric && address-c.sorted[i].end() < symmetric.Gap
+	r := c.live.Floor(address)
+	return r != nil && (*r).allocation.Kind == device.Symmetric && address-(*r).end() < symmetric.Gap
 }

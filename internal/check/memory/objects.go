@@ -83,7 +83,7 @@ func (c *checker) codeAt(returnAddress uintptr) code {
 }
 
 func (c *checker) objectAt(address uintptr) object {
-	if o := c.allocations.Floor(address); o != nil && o.holds(address) {
+	if o := c.allocations.Holding(address); o != nil {
 		return *o
 	}
 	stack := c.program.Stack()
@@ -110,7 +110,7 @@ func (c *checker) objectAt(address uintptr) object {
 func (c *checker) allocated(a job.Allocation) {
 	if start := addressOf(a.Base); a.Size > 0 && !a.Part {
 		end := start + uintptr(a.Size)
-		c.allocations.Insert(start, object{storage: allocated, start: start, end: end, limit: end, site: c.rank.Site()})
+		c.allocations.Insert(start, end, object{storage: allocated, start: start, end: end, limit: end, site: c.rank.Site()})
 	}
 }
 

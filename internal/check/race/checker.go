@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 	"github.com/simrun-hpc/simrun/internal/engine/warn"
 	"github.com/simrun-hpc/simrun/internal/finding"
 	"github.com/simrun-hpc/simrun/shm"
@@ -24,11 +25,12 @@ type Checker struct {
 	polling
 	sharing
 
-	regions []region // by address
-	largest uint64   // the size of a region
-	copied  int      // how many have a public copy
+	regions ordered.Tree[region]
+	copied  int // how many have a public copy
 	// Filter, if set, is told which addresses the program's loads and stores matter for.
 	Filter func(start, end uintptr, delta int)
+	// BufferAccessed says when a call's access counts: a request's write once that is finished, and any other at once.
+	BufferAccessed job.Event[BufferAccess]
 
 	inFlight                []inFlightBuffer
 	reported                map[[2]job.Site]bool
@@ -49,7 +51,7 @@ func Listen(r *job.Rank, instrument Instrument) {
 		return
 	}
 	c, on := &Checker{rank: r, segment: r.Job.Segment, shared: job.Shared[shared](r, job.RootChecks)}, r.Watch()
-	r.Clocks = c
+	r.Clocks, c.startsOf = c, map[int64][]uintptr{}
 	on.Released.Listen(c.release)
 	on.Acquired.Listen(c.acquire)
 	on.Destroyed.Listen(c.empty)

@@ -111,6 +111,9 @@ func (c *Checker) collide(r *record, a *access) (found collision, collides bool)
 }
 
 func (c *Checker) report(a *access, old collision) {
+	if c.reported[[2]job.Site{old.site, a.site}] { // and not worth wording
+		return
+	}
 	if old.near == nil {
 		c.reportDivergence(a, old)
 		return

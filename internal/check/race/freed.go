@@ -25,9 +25,12 @@ func (c *Checker) forgetEnded(positions []span) {
 // hidden gives the positions of a withdrawn region that no other window exposes.
 func (c *Checker) hidden(gone region) []span {
 	left := []span{gone.positions()}
-	for i := c.regionsFrom(gone.end) - 1; i >= 0 && c.regions[i].start+c.largest > gone.start; i-- {
-		if other := &c.regions[i]; other.name != nil {
+	for other := range c.regions.Overlapping(uintptr(gone.start), uintptr(gone.end)) {
+		if other.name != nil {
 			left = without(slices.Grow(left, 1), other.positions())
+		}
+		if len(left) == 0 {
+			break
 		}
 	}
 	return left

@@ -38,7 +38,7 @@ func (c *Checker) SetLane(lane Lane) { c.actor().lane = lane }
 // Minds reports whether the checker has any use for the accesses to some memory.
 func (c *Checker) Minds(memory Range) bool {
 	bytes := span{memory.Start, memory.End}
-	if r, next := c.regionAt(bytes.start); r != nil || next < bytes.end || c.mappingAt(bytes.start) != nil {
+	if c.regions.Last(uintptr(bytes.start), uintptr(bytes.end)) != nil || c.mappingAt(bytes.start) != nil {
 		return true
 	}
 	for i := range c.inFlight {

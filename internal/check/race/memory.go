@@ -50,8 +50,7 @@ func (c *Checker) exposedRegion(m job.Region) {
 	if m.Size > 0 {
 		r := regionOf(m)
 		c.forgetFrees(r) // an older window may have outlived its memory
-		c.regions = slices.Insert(c.regions, c.regionsFrom(r.start), r)
-		c.largest = max(c.largest, uint64(m.Size))
+		c.regions.Insert(uintptr(r.start), uintptr(r.end), r)
 		c.filter(r.span, +1)
 		if r.window != 0 {
 			c.copied++
@@ -67,19 +66,16 @@ func (c *Checker) WatchStack(frames Range) {
 
 func (c *Checker) withdrawn(m job.Region) {
 	s := spanOf(m)
-	for i := c.regionsFrom(s.start); i < len(c.regions) && c.regions[i].start == s.start; i++ {
-		if c.regions[i].span == s && c.regions[i].window == m.Separate {
-			gone := c.regions[i]
-			c.regions = slices.Delete(c.regions, i, i+1)
-			if gone.window != 0 {
-				c.copied--
-			}
-			c.forgetFrees(gone)
-			c.forgetEnded(c.hidden(gone))
-			c.filter(s, -1)
-			return
-		}
+	gone, found := c.regions.DeleteFunc(uintptr(s.start), func(r *region) bool { return r.span == s && r.window == m.Separate })
+	if !found {
+		return
 	}
+	if gone.window != 0 {
+		c.copied--
+	}
+	c.forgetFrees(gone)
+	c.forgetEnded(c.hidden(gone))
+	c.filter(s, -1)
 }
 
 func (c *Checker) filter(s span, delta int) {
@@ -88,21 +84,13 @@ func (c *Checker) filter(s span, delta int) {
 	}
 }
 
-func (c *Checker) regionsFrom(address uint64) int {
-	index, _ := slices.BinarySearchFunc(c.regions, address, func(r region, address uint64) int { return int(int64(r.start - address)) })
-	return index
-}
-
 // regionAt gives the region that holds an address or, failing that, where the next one starts.
 func (c *Checker) regionAt(address uint64) (r *region, next uint64) {
-	index := c.regionsFrom(address + 1)
-	for i := index - 1; i >= 0 && address-c.regions[i].start < c.largest; i-- {
-		if address < c.regions[i].end {
-			return &c.regions[i], 0
-		}
+	if r = c.regions.Holding(uintptr(address)); r != nil {
+		return r, 0
 	}
-	if index < len(c.regions) {
-		return nil, c.regions[index].start
+	if _, later := c.regions.Around(uintptr(address)); later != nil {
+		return nil, later.start
 	}
 	return nil, inSegment
 }
@@ -134,14 +122,14 @@ func (c *Checker) divide(addresses []span) (exposed, private []span) {
 
 // describe words what an access touches at a position, and gives the position that bytes count from.
 func (c *Checker) describe(a *access, position uint64) (name string, base uint64) {
-	regions := c.regions
+	regions := c.regions.Backward()
 	switch {
 	case a.transfer != nil:
 		return a.transfer.Memory(), positionOf(a.transfer.Place)
 	case a.mapping != nil:
-		regions = []region{*a.mapping}
+		regions = slices.Values([]*region{a.mapping})
 	}
-	for _, r := range regions {
+	for r := range regions {
 		if position-r.position < r.end-r.start && r.name != nil {
 			name, start := r.name(int(position - r.position))
 			return name, r.position + uint64(start)
@@ -190,7 +178,7 @@ func (c *Checker) inExposed(from source, addresses []span, visit func(access)) (
 
 // touchBuffer is a blocking call's use of the first size bytes of a buffer.
 func (c *Checker) touchBuffer(site job.Site, b datatype.Buffer, size int, write bool) {
-	if size > 0 && len(c.regions)+len(c.inFlight)+c.foreign > 0 {
+	if size > 0 && (!c.regions.Empty() || len(c.inFlight)+c.foreign > 0) {
 		c.touch(source{rank: c.rank.ID, site: site, manner: local | mannerOf(write)}, c.addresses(b, size))
 	}
 }

@@ -16,9 +16,23 @@ type request struct {
 	transfer *job.Transfer
 }
 
+// A BufferAccess is a call's access to the first Size bytes of a buffer.
+type BufferAccess struct {
+	Site   job.Site
+	Buffer datatype.Buffer
+	Size   int
+	Write  bool
+}
+
+func (c *Checker) access(a BufferAccess) {
+	c.touchBuffer(a.Site, a.Buffer, a.Size, a.Write)
+	c.BufferAccessed.Announce(a)
+}
+
 func (c *Checker) used(u job.Use) {
+	whole := BufferAccess{u.Site, u.Buffer, u.Buffer.Size(), u.Write}
 	if !u.Nonblocking && (!u.Write || u.Request == nil) {
-		c.touchBuffer(u.Site, u.Buffer, u.Buffer.Size(), u.Write)
+		c.access(whole)
 		return
 	}
 	q := job.Attached[request](u.Request)
@@ -31,6 +45,9 @@ func (c *Checker) used(u job.Use) {
 		}
 		// A receive writes only after its message has ordered it, so it is compared when it is finished.
 		q.stream.beginUse(c.rank.Site(), u.Buffer, u.Write, !u.Write, 0)
+	}
+	if !u.Write {
+		c.BufferAccessed.Announce(whole)
 	}
 }
 
@@ -51,7 +68,7 @@ func (c *Checker) finished(f job.Finish) {
 		if f.Receive {
 			size = f.Bytes
 		}
-		c.touchBuffer(q.site, b, size, true)
+		c.access(BufferAccess{q.site, b, size, true})
 	}
 	if q.transfer != nil {
 		c.streamOf(q.transfer.Queue).completeOne(q.transfer)

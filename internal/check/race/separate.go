@@ -31,8 +31,11 @@ var (
 
 // inCopied visits an access to the private copy of each window that some of the rank's addresses lie in.
 func (c *Checker) inCopied(from source, addresses []span, visit func(access)) {
-	for i := 0; c.copied > 0 && i < len(c.regions); i++ {
-		if r := &c.regions[i]; r.window != 0 {
+	if c.copied == 0 || len(addresses) == 0 {
+		return
+	}
+	for r := range c.regions.Overlapping(uintptr(addresses[0].start), uintptr(addresses[len(addresses)-1].end)) {
+		if r.window != 0 {
 			from.part, c.clipped = part{r.window, r.position}, r.clip(c.clipped[:0], addresses)
 			visit(*c.ownAccess(from, c.clipped))
 		}

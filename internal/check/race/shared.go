@@ -1,10 +1,8 @@
 package race
 
 import (
-	"slices"
-	"sort"
-
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 )
 
 // sharing is the memory that several ranks load and store. Each access goes into the history of the memory's owner.
@@ -15,46 +13,36 @@ type sharing struct {
 	// Share, if set, is told where the program's atomics may order ranks.
 	Share func(start, end uintptr, delta int)
 
-	mappings        []mapping // by address
-	foreign, cached int       // how many of them are
-	visible         Clock     // what the rank knew when it last fenced
-	clipped         []span    // scratch
+	mappings        ordered.Tree[mapping]
+	startsOf        map[int64][]uintptr // those of each object
+	foreign, cached int                 // how many mappings are
+	visible         Clock               // what the rank knew when it last fenced
+	clipped         []span              // scratch
 }
 
 type mapping struct {
 	region
 	owner  job.ID
-	object int64
 	cached bool
 }
 
-func (c *Checker) mappingsAfter(address uint64) int {
-	return sort.Search(len(c.mappings), func(i int) bool { return c.mappings[i].end > address })
-}
-
-func (c *Checker) mappingAt(address uint64) *mapping {
-	if i := c.mappingsAfter(address); i < len(c.mappings) && c.mappings[i].start <= address {
-		return &c.mappings[i]
-	}
-	return nil
-}
+func (c *Checker) mappingAt(address uint64) *mapping { return c.mappings.Holding(uintptr(address)) }
 
 func (c *Checker) mapped(m job.Mapping) {
-	added := mapping{regionOf(m.Region), m.Place.Owner, m.Object, m.Cached}
-	i := c.mappingsAfter(added.start)
-	if c.Share != nil && m.Size > 0 && (i == len(c.mappings) || c.mappings[i].start >= added.end) {
-		c.mappings = slices.Insert(c.mappings, i, added)
+	added := mapping{regionOf(m.Region), m.Place.Owner, m.Cached}
+	if start, end := uintptr(added.start), uintptr(added.end); c.Share != nil && m.Size > 0 && c.mappings.Last(start, end) == nil {
+		c.mappings.Insert(start, end, added)
+		c.startsOf[m.Object] = append(c.startsOf[m.Object], start)
 		c.count(&added, +1)
 	}
 }
 
 func (c *Checker) unmapped(object int64) {
-	c.mappings = slices.DeleteFunc(c.mappings, func(m mapping) bool {
-		if m.object == object {
-			c.count(&m, -1)
-		}
-		return m.object == object
-	})
+	for _, start := range c.startsOf[object] {
+		gone, _ := c.mappings.Delete(start)
+		c.count(&gone, -1)
+	}
+	delete(c.startsOf, object)
 }
 
 func (c *Checker) count(m *mapping, delta int) {
@@ -76,9 +64,7 @@ func (c *Checker) inOthers(from source, addresses []span, visit func(access)) {
 	if c.foreign == 0 || len(addresses) == 0 {
 		return
 	}
-	end := addresses[len(addresses)-1].end
-	for i := c.mappingsAfter(addresses[0].start); i < len(c.mappings) && c.mappings[i].start < end; i++ {
-		m := &c.mappings[i]
+	for m := range c.mappings.Overlapping(uintptr(addresses[0].start), uintptr(addresses[len(addresses)-1].end)) {
 		if m.owner == c.rank.ID {
 			continue
 		}

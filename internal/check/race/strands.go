@@ -44,7 +44,7 @@ type Strands struct {
 
 // Fork begins a launch on the current stream.
 func (c *Checker) Fork(stream int) *Strands {
-	if len(c.regions)+c.foreign == 0 {
+	if c.regions.Empty() && c.foreign == 0 {
 		return nil
 	}
 	const actorsOfJob = 256 // clocks grow with them

@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 )
 
 // The limits of every device.
@@ -71,10 +72,9 @@ type Device struct {
 	streams     int
 	spawn       func(func())
 	busy        []*Stream
-	everBusy    []*Stream // only if the order of work is listened to
-	starting    *Stream   // whose work has just been called
+	starting    *Stream // whose work has just been called
 	resident    int
-	allocations []Allocation // by address
+	allocations ordered.Tree[Allocation]
 	used        int64
 }
 

@@ -1,10 +1,8 @@
 package device
 
 import (
-	"cmp"
 	"fmt"
 	"hash/maphash"
-	"slices"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/job"
@@ -48,17 +46,10 @@ func (d *Device) Fits(bytes int) error {
 	return nil
 }
 
-func (d *Device) search(p unsafe.Pointer) (int, bool) {
-	return slices.BinarySearchFunc(d.allocations, uintptr(p), func(a Allocation, address uintptr) int {
-		return cmp.Compare(uintptr(a.Base), address)
-	})
-}
-
 // Track makes an allocation known.
 func (d *Device) Track(a Allocation) {
 	a.Site = d.rank.Site()
-	i, _ := d.search(a.Base)
-	d.allocations = slices.Insert(d.allocations, i, a)
+	d.allocations.Insert(uintptr(a.Base), uintptr(a.Base)+uintptr(a.Bytes), a)
 	if a.Kind.OnDevice() {
 		d.used += int64(a.Bytes)
 	}
@@ -67,16 +58,14 @@ func (d *Device) Track(a Allocation) {
 
 // Forget undoes Track for the allocation that starts at base, and reports whether there was one.
 func (d *Device) Forget(base unsafe.Pointer) bool {
-	i, found := d.search(base)
+	a, found := d.allocations.Delete(uintptr(base))
 	if !found {
 		return false
 	}
-	a := d.allocations[i]
 	if a.Kind.OnDevice() {
 		d.used -= int64(a.Bytes)
 	}
 	d.Forgotten.Announce(a)
-	d.allocations = slices.Delete(d.allocations, i, i+1)
 	return true
 }
 
@@ -88,18 +77,19 @@ func (d *Device) Find(p unsafe.Pointer) (Allocation, bool) {
 
 // Before gives the last allocation that starts at p or below.
 func (d *Device) Before(p unsafe.Pointer) (Allocation, bool) {
-	i, found := d.search(p)
-	if !found {
-		i--
+	if a := d.allocations.Floor(uintptr(p)); a != nil {
+		return *a, true
 	}
-	if i < 0 {
-		return Allocation{}, false
-	}
-	return d.allocations[i], true
+	return Allocation{}, false
 }
 
 // Allocations lists all that the device knows.
-func (d *Device) Allocations() []Allocation { return slices.Clone(d.allocations) }
+func (d *Device) Allocations() (all []Allocation) {
+	for a := range d.allocations.Backward() {
+		all = append(all, *a)
+	}
+	return all
+}
 
 // digestBytes bounds what digest reads of each allocation, since reading makes sparse memory real.
 const digestBytes = 16 << 20
@@ -110,7 +100,7 @@ var digestSeed = maphash.MakeSeed()
 func (d *Device) digest() uint64 {
 	var hash maphash.Hash
 	hash.SetSeed(digestSeed)
-	for _, a := range d.allocations {
+	for a := range d.allocations.Backward() {
 		if a.Kind != Registered { // which the program may have freed
 			_, _ = hash.Write(unsafe.Slice((*byte)(a.Base), min(a.Bytes, digestBytes)))
 		}

@@ -26,10 +26,39 @@ func (m Mark) Reached() bool {
 	return m.Done()
 }
 
-// unsettled lists the streams that a wait has to consider.
-func (d *Device) unsettled() []*Stream {
-	if !d.tracksOrder() {
-		return d.busy
+// A family is streams that are waited for together. All their work releases one more key, so that such a wait
+// need not know those that are idle.
+type family int
+
+const everyStream family = 0
+
+func streamsOn(ordinal int) family       { return family(1 + 2*ordinal) }
+func blockingStreams(ordinal int) family { return family(2 + 2*ordinal) }
+
+// past is a mark that has been reached, after all of the family's work that is over.
+func (d *Device) past(f family) Mark { return Mark{stream: &Stream{device: d, number: ^int(f)}} }
+
+func (s *Stream) isOf(f family) bool {
+	return f == everyStream || f == streamsOn(s.Ordinal) || s.Blocking && f == blockingStreams(s.Ordinal)
+}
+
+func (s *Stream) releaseFamilies() {
+	for _, f := range [...]family{everyStream, streamsOn(s.Ordinal), blockingStreams(s.Ordinal)} {
+		if s.isOf(f) {
+			s.device.release(s.device.past(f).doneKey())
+		}
 	}
-	return d.everBusy
+}
+
+// endsOf gives the marks after all of a family's work so far.
+func (d *Device) endsOf(f family) (marks []Mark) {
+	if d.tracksOrder() {
+		marks = append(marks, d.past(f))
+	}
+	for _, s := range d.busy {
+		if s.isOf(f) {
+			marks = append(marks, s.End())
+		}
+	}
+	return marks
 }

@@ -72,16 +72,15 @@ func (s *Stream) Number() int { return s.number }
 // End is the mark after all work so far.
 func (s *Stream) End() Mark { return Mark{s, s.issued} }
 
-// implied is the work of other streams that the next work of this one follows.
+// implied is the work that the next of this stream follows through the null stream.
 func (s *Stream) implied() []Mark {
-	var marks []Mark
-	null := s.device.nulls[s.Ordinal]
-	for _, other := range s.device.unsettled() {
-		if other != s && other.Ordinal == s.Ordinal && other.Blocking && s.Blocking && (s == null || other == null) {
-			marks = append(marks, other.End())
-		}
+	switch null := s.device.nulls[s.Ordinal]; {
+	case s == null:
+		return s.device.endsOf(blockingStreams(s.Ordinal))
+	case null != nil && null.issued > 0 && s.Blocking:
+		return []Mark{null.End()}
 	}
-	return marks
+	return nil
 }
 
 // Idle reports whether new work would start at once.
@@ -100,9 +99,6 @@ func (s *Stream) Enqueue(call Call, run func(), after ...Mark) {
 	s.queue = append(s.queue, work{call, append(s.implied(), after...), run})
 	s.issued++
 	s.device.release(s.End().queuedKey())
-	if d := s.device; d.tracksOrder() && s.issued == 1 {
-		d.everBusy = append(d.everBusy, s)
-	}
 	if len(s.queue) == 1 {
 		held := make(chan struct{})
 		if s.held = held; s.device.rank.TakesTurns() { // the schedule then says when it starts
@@ -140,6 +136,7 @@ func (s *Stream) runFirst() bool {
 		w.run()
 	}
 	d.release(own.doneKey())
+	s.releaseFamilies()
 	s.queue[0] = work{}
 	s.queue = s.queue[1:]
 	s.done++
@@ -165,7 +162,7 @@ func (s *Stream) Synchronize() { s.device.await(s.ends()) }
 
 func (s *Stream) ends() []Mark {
 	if s == s.device.nulls[s.Ordinal] {
-		return append(s.implied(), s.End())
+		return s.implied()
 	}
 	return []Mark{s.End()}
 }
@@ -187,22 +184,10 @@ func (s *Stream) Do(run func()) {
 }
 
 // Synchronize waits for all streams.
-func (d *Device) Synchronize() { d.synchronize(func(*Stream) bool { return true }) }
+func (d *Device) Synchronize() { d.await(d.endsOf(everyStream)) }
 
 // SynchronizeOn waits for the streams of one ordinal.
-func (d *Device) SynchronizeOn(ordinal int) {
-	d.synchronize(func(s *Stream) bool { return s.Ordinal == ordinal })
-}
-
-func (d *Device) synchronize(chosen func(*Stream) bool) {
-	var marks []Mark
-	for _, s := range d.unsettled() {
-		if chosen(s) {
-			marks = append(marks, s.End())
-		}
-	}
-	d.await(marks)
-}
+func (d *Device) SynchronizeOn(ordinal int) { d.await(d.endsOf(streamsOn(ordinal))) }
 
 func (d *Device) await(marks []Mark) {
 	for _, mark := range marks {

@@ -3,22 +3,27 @@ package ordered
 
 import "iter"
 
-// A Tree is a treap whose links are indexes, so that it may lie in the segment. Keys may repeat. Nil or zeroed memory is an empty one.
+// A Tree is a treap whose links are indexes, so that it may lie in the segment. Each value has the addresses from its start up
+// to its end. Starts may repeat, and spans may overlap. Nil or zeroed memory is an empty tree. A pointer to a value lasts until the tree changes.
 type Tree[T any] []Node[T]
 
-// A Node is room for one value. The first is the tree's header: its key counts the nodes that have ever been used,
+// A Node is room for one value. The first is the tree's header: its start counts the nodes that have ever been used,
 // and its links are the root and the first free node.
 type Node[T any] struct {
-	key         uintptr
+	start, end  uintptr
+	reach       uintptr // the highest end in its subtree
 	left, right int32
 	value       T
 }
 
-// Full reports whether Insert would move the tree to Go's heap. A copy at the start of a longer slice is the same tree.
-func (t Tree[T]) Full() bool { return len(t) == 0 || t[0].right == 0 && int(t[0].key)+1 == len(t) }
+// Empty reports whether the tree has no value.
+func (t Tree[T]) Empty() bool { return t.root() == 0 }
 
-// Insert puts a value after all others of its key.
-func (t *Tree[T]) Insert(key uintptr, value T) {
+// Full reports whether Insert would move the tree to Go's heap. A copy at the start of a longer slice is the same tree.
+func (t Tree[T]) Full() bool { return len(t) == 0 || t[0].right == 0 && int(t[0].start)+1 == len(t) }
+
+// Insert puts a value after all others of its start.
+func (t *Tree[T]) Insert(start, end uintptr, value T) {
 	if t.Full() {
 		*t = append(*t, make(Tree[T], max(len(*t), 2))...)
 	}
@@ -27,89 +32,142 @@ func (t *Tree[T]) Insert(key uintptr, value T) {
 	if added != 0 {
 		header.right = nodes[added].right
 	} else {
-		header.key++
-		added = int32(header.key)
+		header.start++
+		added = int32(header.start)
 	}
-	nodes[added] = Node[T]{key: key, value: value}
-	before, after := nodes.split(header.left, key)
+	nodes[added] = Node[T]{start: start, end: end, reach: end, value: value}
+	before, after := nodes.split(header.left, start)
 	header.left = nodes.join(nodes.join(before, added), after)
 }
 
-// Delete removes the latest value of a key.
-func (t Tree[T]) Delete(key uintptr) (value T, found bool) {
-	link := t.floor(key)
-	if link == nil || t[*link].key != key {
-		return value, false
-	}
-	index, gone := *link, t[*link]
-	*link = t.join(gone.left, gone.right)
-	t[index], t[0].right = Node[T]{right: t[0].right}, index
-	return gone.value, true
+// Delete removes the latest value of a start.
+func (t Tree[T]) Delete(start uintptr) (value T, found bool) {
+	return t.DeleteFunc(start, func(*T) bool { return true })
 }
 
-// Floor gives the last value whose key is at most the given one, or nil. It is valid until the tree changes.
-func (t Tree[T]) Floor(key uintptr) *T {
-	if link := t.floor(key); link != nil {
-		return &t[*link].value
+// DeleteFunc removes the latest value of a start that matches.
+func (t Tree[T]) DeleteFunc(start uintptr, matches func(*T) bool) (value T, found bool) {
+	if t.Empty() {
+		return value, false
+	}
+	gone := t.unlink(&t[0].left, start, matches)
+	if gone != 0 {
+		value, t[gone], t[0].right = t[gone].value, Node[T]{right: t[0].right}, gone
+	}
+	return value, gone != 0
+}
+
+func (t Tree[T]) unlink(link *int32, start uintptr, matches func(*T) bool) (gone int32) {
+	root := *link
+	if root == 0 {
+		return 0
+	}
+	n := &t[root]
+	if n.start <= start {
+		gone = t.unlink(&n.right, start, matches)
+	}
+	if gone == 0 && n.start == start && matches(&n.value) {
+		*link = t.join(n.left, n.right)
+		return root
+	}
+	if gone == 0 && n.start >= start {
+		gone = t.unlink(&n.left, start, matches)
+	}
+	t.measure(n)
+	return gone
+}
+
+// Floor gives the last value that starts at an address or below, or nil.
+func (t Tree[T]) Floor(address uintptr) *T {
+	floor, _ := t.Around(address)
+	return floor
+}
+
+// Around gives the Floor of an address and the value after that. Either may be nil.
+func (t Tree[T]) Around(address uintptr) (floor, next *T) {
+	for at := t.root(); at != 0; {
+		if n := &t[at]; n.start <= address {
+			floor, at = &n.value, n.right
+		} else {
+			next, at = &n.value, n.left
+		}
+	}
+	return floor, next
+}
+
+// Holding gives the last value that holds an address, or nil.
+func (t Tree[T]) Holding(address uintptr) *T { return t.Last(address, address+1) }
+
+// Last gives the last value that ends beyond start and starts before end, or nil.
+func (t Tree[T]) Last(start, end uintptr) *T { return t.last(t.root(), start, end) }
+
+func (t Tree[T]) last(root int32, start, end uintptr) *T {
+	for ; root != 0 && t[root].reach > start; root = t[root].left {
+		if n := &t[root]; n.start < end {
+			if later := t.last(n.right, start, end); later != nil {
+				return later
+			} else if n.end > start {
+				return &n.value
+			}
+		}
 	}
 	return nil
 }
 
-// DownFrom visits the Floor of a key, and then all that come before it.
-func (t Tree[T]) DownFrom(key uintptr) iter.Seq[*T] {
-	return func(yield func(*T) bool) { _ = len(t) > 0 && t.descend(t[0].left, key, yield) }
+// Overlapping visits the values that end beyond start and start before end, the last first.
+func (t Tree[T]) Overlapping(start, end uintptr) iter.Seq[*T] {
+	return func(yield func(*T) bool) { t.descend(t.root(), start, end, yield) }
 }
 
 // Backward visits every value, the last first.
-func (t Tree[T]) Backward() iter.Seq[*T] { return t.DownFrom(^uintptr(0)) }
+func (t Tree[T]) Backward() iter.Seq[*T] { return t.Overlapping(0, ^uintptr(0)) }
 
-func (t Tree[T]) descend(root int32, key uintptr, yield func(*T) bool) bool {
-	for ; root != 0; root = t[root].left {
-		if n := &t[root]; n.key <= key && (!t.descend(n.right, key, yield) || !yield(&n.value)) {
+func (t Tree[T]) descend(root int32, start, end uintptr, yield func(*T) bool) bool {
+	for ; root != 0 && t[root].reach > start; root = t[root].left {
+		if n := &t[root]; n.start < end && (!t.descend(n.right, start, end, yield) || n.end > start && !yield(&n.value)) {
 			return false
 		}
 	}
 	return true
 }
 
-func (t Tree[T]) floor(key uintptr) (found *int32) {
+func (t Tree[T]) root() int32 {
 	if len(t) == 0 {
-		return nil
+		return 0
 	}
-	for link := &t[0].left; *link != 0; {
-		if n := &t[*link]; n.key <= key {
-			found, link = link, &n.right
-		} else {
-			link = &n.left
-		}
-	}
-	return found
+	return t[0].left
 }
 
-func (t Tree[T]) split(root int32, key uintptr) (upTo, after int32) {
+// measure counts on the header to have no reach.
+func (t Tree[T]) measure(n *Node[T]) { n.reach = max(n.end, t[n.left].reach, t[n.right].reach) }
+
+func (t Tree[T]) split(root int32, start uintptr) (upTo, after int32) {
 	if root == 0 {
 		return 0, 0
 	}
 	n := &t[root]
-	if n.key <= key {
-		n.right, after = t.split(n.right, key)
-		return root, after
+	if n.start <= start {
+		upTo = root
+		n.right, after = t.split(n.right, start)
+	} else {
+		after = root
+		upTo, n.left = t.split(n.left, start)
 	}
-	upTo, n.left = t.split(n.left, key)
-	return upTo, root
+	t.measure(n)
+	return upTo, after
 }
 
-func (t Tree[T]) join(before, after int32) int32 {
+func (t Tree[T]) join(before, after int32) (root int32) {
 	switch {
 	case before == 0 || after == 0:
 		return before | after
 	case priority(before) > priority(after):
-		t[before].right = t.join(t[before].right, after)
-		return before
+		root, t[before].right = before, t.join(t[before].right, after)
 	default:
-		t[after].left = t.join(before, t[after].left)
-		return after
+		root, t[after].left = after, t.join(before, t[after].left)
 	}
+	t.measure(&t[root])
+	return root
 }
 
 // priority is a hash, and so the same in every process and every run.

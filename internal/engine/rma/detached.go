@@ -35,7 +35,7 @@ func (w *Window) noteDetached(r region) {
 func (w *Window) history(list *regionList, address uintptr) (attached bool, detachedAt job.Site) {
 	list.lock.Lock()
 	defer list.lock.Unlock()
-	if attached = holding(w.regions(list), address) != nil; attached || list.detached == 0 {
+	if attached = w.regions(list).Holding(address) != nil; attached || list.detached == 0 {
 		return attached, 0
 	}
 	d := shm.At[detachments](w.rank.Job.Segment, list.detached)

@@ -43,11 +43,11 @@ func (w *Window) Attach(base unsafe.Pointer, size int) error {
 		return fault.New(fault.Size, "cannot attach %d bytes", size)
 	}
 	if size == 0 {
-		w.emptyRegions.Insert(uintptr(base), struct{}{})
+		w.emptyRegions.Insert(uintptr(base), uintptr(base), struct{}{})
 		return nil
 	}
 	list, added := &w.own().regions, region{start: uintptr(base), end: uintptr(base) + uintptr(size)}
-	if last := w.regions(list).Floor(added.end - 1); last != nil && last.end > added.start {
+	if w.regions(list).Last(added.start, added.end) != nil {
 		overlap := fault.New(fault.RMAAttach, "the memory overlaps some that is already attached to %s", w)
 		if err := w.rank.Forgive(overlap.SurvivedBy(fault.MPICH, "window-memory")); err != nil {
 			return err
@@ -71,7 +71,7 @@ func (w *Window) insertRegion(list *regionList, added region) {
 	list.lock.Lock()
 	defer list.lock.Unlock()
 	regions := w.regions(list)
-	regions.Insert(added.start, added)
+	regions.Insert(added.start, added.end, added)
 }
 
 func (w *Window) growRegions(list *regionList) {
@@ -148,7 +148,7 @@ func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (plac
 	place = job.Place{Owner: p.place.Owner, Address: uintptr(address)}
 	for offset, length := range data.Runs() {
 		for at, end := uintptr(address+offset), uintptr(address+offset+length); at < end; {
-			holder := holding(regions, at)
+			holder := regions.Holding(at)
 			if holder == nil {
 				return place, 0, false
 			}
@@ -156,14 +156,4 @@ func (w *Window) locateDynamic(p *part, address int, data datatype.Buffer) (plac
 		}
 	}
 	return place, 0, true
-}
-
-// holding finds a region that holds an address. Only where regions overlap is that not the nearest.
-func holding(regions ordered.Tree[region], address uintptr) *region {
-	for r := range regions.DownFrom(address) {
-		if r.end > address {
-			return r
-		}
-	}
-	return nil
 }

@@ -78,7 +78,7 @@ func (c *copies) add(base unsafe.Pointer, size int) {
 		unsafe.Slice((*byte)(base), size), shm.Slice[byte](c.rank.Job.Segment, at, size), make([]byte, size),
 	}
 	carry(added.public, added.private, added.agreed)
-	c.list.Insert(added.start, added)
+	c.list.Insert(added.start, added.end, added)
 	c.insertRegion(&c.own().public, added.region)
 }
 
@@ -170,7 +170,7 @@ func (c *copies) Move(owner job.ID, data []byte, spans []shm.Span, write bool) e
 func (c *copies) movePublic(list *regionList, data []byte, address uintptr, write bool) int {
 	list.lock.Lock()
 	defer list.lock.Unlock()
-	r := holding(c.regions(list), address)
+	r := c.regions(list).Holding(address)
 	if r == nil {
 		return 0
 	}

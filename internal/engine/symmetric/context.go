@@ -1,7 +1,6 @@
 package symmetric
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
@@ -20,13 +19,14 @@ type Context struct {
 	words     operands // of the blocking operation in progress
 	aimedAt   uintptr  // by the latest operation
 	destroyed bool
+	index     int // in the PE's contexts
 }
 
 type operands struct{ value, compare, old uint64 }
 
 // NewContext is local.
 func (t *Team) NewContext() *Context {
-	c := &Context{Team: t, pe: t.pe}
+	c := &Context{Team: t, pe: t.pe, index: len(t.pe.contexts)}
 	c.queue = transfer.NewQueue(t.pe.Rank, func() string { return c.pe.nameOf(c.pe.objectAt(c.aimedAt)) })
 	t.pe.contexts = append(t.pe.contexts, c)
 	return c
@@ -38,8 +38,11 @@ func (c *Context) Destroy() error {
 		return c.pe.misuse(fault.Arg, "destroys the default context")
 	}
 	err := c.Quiet()
-	c.destroyed = true
-	c.pe.contexts = slices.DeleteFunc(c.pe.contexts, func(other *Context) bool { return other == c })
+	if all := c.pe.contexts; !c.destroyed {
+		last := all[len(all)-1]
+		all[c.index], last.index = last, c.index
+		c.pe.contexts, c.destroyed = all[:len(all)-1], true
+	}
 	return err
 }
 

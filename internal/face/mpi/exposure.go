@@ -17,6 +17,12 @@ type exposure struct {
 	site  job.Site
 }
 
+// An exposedStart is the first byte of an exposure.
+type exposedStart struct {
+	window *window
+	start  address
+}
+
 func (st *State) expose(w *window, start address, size int) {
 	if size == 0 {
 		return
@@ -24,6 +30,9 @@ func (st *State) expose(w *window, start address, size int) {
 	e := exposure{start: start, size: size, site: st.rank.Site()}
 	if w.exposures == nil {
 		w.exposures = map[address]exposure{}
+	}
+	if _, listed := w.exposures[start]; !listed {
+		st.exposed.Insert(uintptr(start), uintptr(start)+1, exposedStart{w, start})
 	}
 	w.exposures[start] = e
 	if w.freed == start {
@@ -58,8 +67,10 @@ func (st *State) checkNotFreed(w *window) {
 	}
 }
 
-// checkAlive is for the call that ends an exposure.
-func (e exposure) checkAlive(c *call, w *window) {
+// end is for the call that detaches the memory, or frees its window.
+func (e exposure) end(c *call, w *window) {
+	c.exposed.DeleteFunc(uintptr(e.start), func(other *exposedStart) bool { return other.window == w })
+	delete(w.exposures, e.start)
 	page := uintptr(e.start) &^ uintptr(os.Getpagesize()-1)
 	if _, _, errno := syscall.RawSyscall(syscall.SYS_MSYNC, page, uintptr(e.start)-page+uintptr(e.size), syscall.MS_ASYNC); errno == syscall.ENOMEM && w.freed != e.start {
 		c.rank.Warn(exposureCheck, c.exposureProblem(e, w, "was freed or unmapped"))
@@ -69,17 +80,17 @@ func (e exposure) checkAlive(c *call, w *window) {
 // checkNotExposed is for memory that is freed. Many programs do that just before they free
 // the window, and come to no harm.
 func (st *State) checkNotExposed(block job.Free) {
-	for w := range st.windows.all {
-		var inside []address
-		for exposed := range w.exposures {
-			if block.Start <= uint64(exposed) && uint64(exposed) < block.End {
-				inside = append(inside, exposed)
-			}
-		}
-		if inside == nil {
+	var inside []exposedStart
+	for e := range st.exposed.Overlapping(uintptr(block.Start), uintptr(block.End)) {
+		inside = append(inside, *e)
+	}
+	judged := map[*window]bool{}
+	for _, first := range slices.Backward(inside) {
+		w := first.window
+		if judged[w] {
 			continue
 		}
-		w.freed, w.freedAt = slices.Min(inside), block.Site
+		judged[w], w.freed, w.freedAt = true, first.start, block.Site
 		st.rank.ResetPermits() // so that the next fence is checked
 		if e := w.exposures[w.freed]; w.CheckFree() != nil {
 			st.rank.Survivable(exposureCheck, st.exposureProblem(e, w, "is freed while an epoch is open"))

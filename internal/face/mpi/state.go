@@ -7,6 +7,7 @@ import (
 	"github.com/simrun-hpc/simrun/internal/engine/comm"
 	"github.com/simrun-hpc/simrun/internal/engine/hint"
 	"github.com/simrun-hpc/simrun/internal/engine/job"
+	"github.com/simrun-hpc/simrun/internal/engine/ordered"
 	"github.com/simrun-hpc/simrun/internal/face/core/bridge"
 	"github.com/simrun-hpc/simrun/internal/face/mpi/abi"
 )
@@ -40,6 +41,7 @@ type State struct {
 	completedSends []handle // for each slot of requests, the latest send that was completed there
 	spareRequests  []*request
 	fortranKinds   map[kindRequest]*dtype // the same request gives the same handle, which is never freed
+	exposed        ordered.Tree[exposedStart]
 	allocations    map[address]allocation // what MPI_Alloc_mem has handed out
 	processBuffer  comm.SendBuffer
 	parent         *communicator

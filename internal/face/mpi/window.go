@@ -96,9 +96,8 @@ func mpiWinAllocateShared(_ *call, size, unit int, given *info.Info, cm *communi
 func mpiWinFree(c *call, w *window) (*window, error) {
 	check(w.Close())
 	for _, start := range slices.Sorted(maps.Keys(w.exposures)) {
-		w.exposures[start].checkAlive(c, w)
+		w.exposures[start].end(c, w) // first, since a delete callback may free the memory
 	}
-	clear(w.exposures) // a delete callback may free the memory
 	check(w.attributes.Clear(w.handle))
 	check(w.Free())
 	c.windows.remove(w)
@@ -114,8 +113,7 @@ func mpiWinAttach(c *call, w *window, base address, size int) error {
 func mpiWinDetach(c *call, w *window, base address) error {
 	check(w.Detach(base.memory(0)))
 	if e, exposed := w.exposures[base]; exposed {
-		e.checkAlive(c, w)
-		delete(w.exposures, base)
+		e.end(c, w)
 	}
 	return nil
 }
