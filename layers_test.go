@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/testkit"}, {"internal/toolchain"}, {"internal/face", "internal/goface"},
 	{"internal/launch"}, // below the faces, since a rank that was started alone may spawn others
 	{"internal/check"}, {"internal/engine"},
-	{"internal/fault"}, {"internal/finding", "internal/source", "internal/cgroup", "internal/dump"},
+	{"internal/fault"}, {"internal/finding", "internal/source", "internal/cache", "internal/cgroup", "internal/dump"},
 	{"topology", "info"}, {"shm"}, {"."},
 }
 

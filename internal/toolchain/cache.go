@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/simrun-hpc/simrun/internal/cache"
 )
 
 // digest gives a short key for a list of texts.
@@ -57,7 +59,7 @@ type cacheError struct {
 }
 
 func (e *cacheError) Error() string {
-	return fmt.Sprintf("cannot write to the cache %s: %v\n  Make room there, or set %s to a folder that you can write.", e.cache, e.cause, cacheVariable)
+	return fmt.Sprintf("cannot write to the cache %s: %v\n  Make room there, or set %s to a folder that you can write.", e.cache, e.cause, cache.Variable)
 }
 
 // emptyFolder makes a folder that holds nothing, whatever an interrupted build left there.

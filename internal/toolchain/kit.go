@@ -24,14 +24,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/simrun-hpc/simrun/internal/cache"
 )
-
-// cacheVariable names the environment variable that moves the cache.
-const cacheVariable = "SIMRUN_CACHE"
-
-// homeless stands for the cache folder of a user who has none. Nothing can be made below it, so only
-// what needs the cache fails.
-const homeless = os.DevNull + "/no-home"
 
 // releaseMark is the file in a release's prefix that holds the ID of the build it belongs to.
 const releaseMark = "lib/simrun/build"
@@ -93,16 +88,9 @@ func buildID(binary string) (string, error) {
 }
 
 func cacheFolder() (string, error) {
-	dir := os.Getenv(cacheVariable)
-	if dir == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			user = homeless
-		}
-		dir = filepath.Join(user, "simrun")
-	}
+	dir := cache.Folder()
 	if strings.ContainsAny(dir, ":;,") {
-		return "", fmt.Errorf("the linker cannot search the cache %s, whose path holds one of : ; , (set %s to another folder)", dir, cacheVariable)
+		return "", fmt.Errorf("the linker cannot search the cache %s, whose path holds one of : ; , (set %s to another folder)", dir, cache.Variable)
 	}
 	return filepath.Abs(dir)
 }

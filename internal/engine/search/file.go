@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/simrun-hpc/simrun/internal/cache"
 )
 
 const (
@@ -44,18 +46,13 @@ func (s *Schedule) text() string {
 
 // Save writes the schedule into simrun's cache, under a name that its contents decide.
 func (s *Schedule) Save() (path string, err error) {
-	folder := os.Getenv("SIMRUN_CACHE")
-	if base, err := os.UserCacheDir(); folder == "" && err == nil {
-		folder = filepath.Join(base, "simrun")
-	}
 	text := s.text()
 	name := fmt.Sprintf("%.6x.schedule", sha256.Sum256([]byte(text)))
-	if folder != "" {
-		if path, err = writeInto(filepath.Join(folder, "schedules"), name, text); err == nil {
-			return path, nil
-		}
+	if path, err = writeInto(filepath.Join(cache.Folder(), "schedules"), name, text); err == nil {
+		return path, nil
 	}
-	if folder, err = os.MkdirTemp("", "simrun-"); err != nil {
+	folder, err := os.MkdirTemp("", "simrun-")
+	if err != nil {
 		return "", err
 	}
 	return writeInto(folder, name, text)

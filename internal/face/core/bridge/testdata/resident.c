@@ -20,6 +20,18 @@ HABIT(pauses_of_every_length) {
     finish();
 }
 
+// While setenv moves the environment, no other thread may read it. Here that lasts until the warden is well under way.
+HABIT(moves_its_environment) {
+    char **kept = environ;
+    start();
+    environ = (char **)8192;
+    call_often();
+    usleep(50000);
+    environ = kept;
+    exchange();
+    finish();
+}
+
 static void *take_a_turn(void *unused) {
     work_long();
     exchange();

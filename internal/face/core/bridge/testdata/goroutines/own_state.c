@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <setjmp.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -53,11 +54,28 @@ static void environment(void) {
     CHECK(getenv("PATH")[0] == rank + 1);
 }
 
+static double read_clock(clockid_t clock) {
+    struct timespec now;
+    CHECK(clock_gettime(clock, &now) == 0);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+static double by_clock(void) { return (double)clock() / CLOCKS_PER_SEC; }
+static double by_process(void) { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
+static double by_thread(void) { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
+
+static double by_usage(void) {
+    struct rusage used;
+    CHECK(getrusage(RUSAGE_SELF, &used) == 0);
+    return used.ru_utime.tv_sec + used.ru_stime.tv_sec + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1e-6;
+}
+
 // Rank 0 computes for 20 ms by its own clock, while the others sleep.
-static void cpu_time(void) {
-    const clock_t began = clock(), span = CLOCKS_PER_SEC / 50;
-    while (rank == 0 && clock() - began < span) continue;
-    if (rank > 0) usleep(30000), CHECK(clock() >= began && clock() - began < span);
+static void cpu_time(double (*used)(void)) {
+    const double began = used(), wall = read_clock(CLOCK_MONOTONIC), span = 0.02;
+    if (rank > 0) usleep(30000), CHECK(read_clock(CLOCK_MONOTONIC) - wall > span);
+    while (rank == 0 && used() - began < span) continue;
+    CHECK(rank == 0 || (used() >= began && used() - began < span));
     meet();
 }
 
@@ -110,7 +128,8 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     atexit(finish);
     argv[0][0] = (char)rank;
-    variables(), c_library(), environment(), cpu_time(), options(), callbacks();
+    variables(), c_library(), environment(), options(), callbacks();
+    cpu_time(by_clock), cpu_time(by_process), cpu_time(by_thread), cpu_time(by_usage);
     CHECK(argv[0][0] == rank);
     exit(0);
 }
