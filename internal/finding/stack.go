@@ -111,6 +111,9 @@ func (s Side) rows(named bool) (rows [][]string) {
 		if where == fmt.Sprintf("%s (%s)", frame.Function, filepath.Base(frame.Module)) {
 			where = filepath.Base(frame.Module)
 		}
+		if where == "" && who == "" {
+			where = "..." // a short row would end the columns
+		}
 		rows = append(rows, []string{who, what, frame.Function, ShortPath(where)})
 		who, what = "", "  called from"
 	}

@@ -100,12 +100,14 @@ func hotCall(places []string) (side finding.Side, found bool) {
 type running []finding.Side
 
 func (shown *running) add(who string, places []string) {
-	const maxShown = 4
+	const maxShown, maxInstalled = 4, 2 // a stack that is all installed is not folded, and says less
 	if len(places) == 0 || len(*shown) == maxShown {
 		return
 	}
 	side := finding.Side{Who: who, What: "is running here"}.At(source.Frames(strings.Join(places, source.Separator)))
-	if slices.ContainsFunc(side.Stack, func(f finding.Frame) bool { return !f.System }) && !slices.ContainsFunc(*shown, side.SamePlace) {
+	own := slices.ContainsFunc(side.Stack, func(f finding.Frame) bool { return !f.System })
+	joinsJava := slices.ContainsFunc(side.Stack, func(f finding.Frame) bool { return f.Library() == "libjli.so" }) // a JVM's first thread does no more
+	if (own || !joinsJava && len(*shown) < maxInstalled) && !slices.ContainsFunc(*shown, side.SamePlace) {
 		*shown = append(*shown, side)
 	}
 }

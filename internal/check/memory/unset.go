@@ -108,6 +108,9 @@ func (c *checker) fill(a job.Allocation) {
 	if !a.Unset || a.Size == 0 {
 		return
 	}
+	if a.Part && !c.rank.IsUsersOwn(c.rank.Site()) {
+		return // ADIOS2 takes such zeros for open spin locks, and no check sees a library's loads: it would only hang
+	}
 	size := min(a.Size, filledAtOnce(c.rank.World.Size()))
 	all := words(addressOf(a.Base), size)
 	for i := range all {
