@@ -23,7 +23,9 @@ const (
 	mostPooledBlocks = 16
 	mostPooledBytes  = 32 << 20
 	mostPooledInAll  = 512 << 20
-	blockHeader      = 64 // a cache line, for the block's state
+	// Larger blocks have a pool of their own, or a burst of envelopes would drive out those that cost most to replace.
+	largestSmallBlock = 32 << 10
+	blockHeader       = 64 // a cache line, for the block's state
 )
 
 // The states of a block.
@@ -37,8 +39,10 @@ func pooledSize(size int) int { return 1 << bits.Len(uint(blockHeader+size-1)) }
 
 // Lend is AllocRaw for a short time, until any rank calls Return.
 func (r *Rank) Lend(size int) shm.Offset {
-	p, segment := &r.pool, r.Job.Segment
-	size = pooledSize(size)
+	p, segment := &r.smallPool, r.Job.Segment
+	if size = pooledSize(size); size > largestSmallBlock {
+		p = &r.largePool
+	}
 	for _, block := range p.blocks {
 		if block.size != size {
 			continue
@@ -54,7 +58,7 @@ func (r *Rank) Lend(size int) shm.Offset {
 		return at + blockHeader
 	}
 	for len(p.blocks) == mostPooledBlocks || p.bytes+size > budget {
-		r.disownOldest()
+		p.disownOldest(segment)
 	}
 	shm.At[shm.Word](segment, at).Store(blockLent)
 	p.blocks, p.bytes = append(p.blocks, pooledBlock{at, size}), p.bytes+size
@@ -70,15 +74,17 @@ func (j *Job) Return(at shm.Offset, size int) {
 
 // EmptyPool is for a rank that will lend no more.
 func (r *Rank) EmptyPool() {
-	for len(r.pool.blocks) > 0 {
-		r.disownOldest()
+	for _, p := range []*pool{&r.smallPool, &r.largePool} {
+		for len(p.blocks) > 0 {
+			p.disownOldest(r.Job.Segment)
+		}
 	}
 }
 
-func (r *Rank) disownOldest() {
-	p, block := &r.pool, r.pool.blocks[0]
+func (p *pool) disownOldest(segment *shm.Segment) {
+	block := p.blocks[0]
 	p.blocks, p.bytes = slices.Delete(p.blocks, 0, 1), p.bytes-block.size
-	if shm.At[shm.Word](r.Job.Segment, block.at).Swap(blockDisowned) == blockReturned {
-		r.Job.Segment.Free(block.at, block.size)
+	if shm.At[shm.Word](segment, block.at).Swap(blockDisowned) == blockReturned {
+		segment.Free(block.at, block.size)
 	}
 }

@@ -60,29 +60,29 @@ type Rank struct {
 	// DeliverMail is set once the rank has a mailbox.
 	DeliverMail func()
 
-	record         *record
-	call           call
-	recentSites    []cachedSite
-	siteMisses     int
-	stack          []uintptr // scratch, as is stackKey
-	stackKey       []byte
-	warned, passed map[warning]bool
-	advancers      []Advancer
-	spare          []*wait.Sleeper // that no thread is asleep in
-	scheduler      sched.Scheduler
-	number         int // of the current call
-	calls          int
-	pace           wait.Pace
-	pool           pool
-	repeated       repeatedWarning
-	polls, writes  uint
-	accessible     bool
-	inquiry        *inquiry
-	waiting        map[int]bool // by number, the calls that wait; nil until a Turn is taken
-	ownSites       map[Site]bool
-	pollers        pollers
-	finalizing     bool
-	steps          *steps
+	record               *record
+	call                 call
+	recentSites          []cachedSite
+	siteMisses           int
+	stack                []uintptr // scratch, as is stackKey
+	stackKey             []byte
+	warned, passed       map[warning]bool
+	advancers            []Advancer
+	spare                []*wait.Sleeper // that no thread is asleep in
+	scheduler            sched.Scheduler
+	number               int // of the current call
+	calls                int
+	pace                 wait.Pace
+	smallPool, largePool pool
+	repeated             repeatedWarning
+	polls, writes        uint
+	accessible           bool
+	inquiry              *inquiry
+	waiting              map[int]bool // by number, the calls that wait; nil until a Turn is taken
+	ownSites             map[Site]bool
+	pollers              pollers
+	finalizing           bool
+	steps                *steps
 
 	strict   bool
 	seeded   bool
