@@ -27,14 +27,27 @@ type heap struct {
 type bump struct{ next, end Offset }
 
 type freeList struct {
-	lock  Mutex
-	first Offset
-	_     [48]byte // a cache line for each list
+	lock         Mutex
+	dirty, clean Offset   // the first of each kind; a clean block has gone back to the system
+	_            [40]byte // a cache line for each class
 }
 
-type freeBlock struct {
-	next  Offset
-	dirty bool
+// A free block begins with the offset of the next.
+func (s *Segment) push(list *freeList, first *Offset, at Offset) {
+	next := At[Offset](s, at)
+	list.lock.Lock()
+	*next, *first = *first, at
+	list.lock.Unlock()
+}
+
+func (s *Segment) pop(list *freeList, first *Offset) (at Offset) {
+	list.lock.Lock()
+	if at = *first; at != 0 {
+		next := At[Offset](s, at)
+		*first, *next = *next, 0
+	}
+	list.lock.Unlock()
+	return at
 }
 
 func classOf(size int) int { return max(minBlockBits, bits.Len(uint(max(size, 1)-1))) }
@@ -60,20 +73,19 @@ func (s *Segment) take(size int) (at Offset, dirty bool, err error) {
 	}
 	class := classOf(size)
 	list := &s.header.heap.classes[class]
-	list.lock.Lock()
-	if at = list.first; at == 0 {
-		list.lock.Unlock()
+	if at = s.pop(list, &list.dirty); at != 0 {
+		if 1<<class >= slabSize {
+			s.header.heap.kept.Add(-(1 << class))
+		}
+		return at, true, nil
+	}
+	if 1<<class >= slabSize {
+		at = s.pop(list, &list.clean)
+	}
+	if at == 0 {
 		at, err = s.carve(1 << class)
-		return at, false, err
 	}
-	block := At[freeBlock](s, at)
-	list.first, dirty = block.next, block.dirty
-	list.lock.Unlock()
-	*block = freeBlock{}
-	if dirty && 1<<class >= slabSize {
-		s.header.heap.kept.Add(-(1 << class))
-	}
-	return at, dirty, nil
+	return at, false, err
 }
 
 // carve takes a block that was never used.
@@ -119,19 +131,36 @@ func (s *Segment) Free(at Offset, size int) {
 		return
 	}
 	h, class := &s.header.heap, classOf(size)
-	dirty := true
 	if blockSize := 1 << class; blockSize >= slabSize {
-		if dirty = blockSize <= maxKeptBlock && h.kept.Load() < maxKept; dirty {
-			h.kept.Add(int64(blockSize))
-		} else {
-			s.Discard(at, blockSize)
+		if blockSize > maxKeptBlock || !s.makeRoomToKeep(class) {
+			s.giveBack(at, class)
+			return
+		}
+		h.kept.Add(int64(blockSize))
+	}
+	s.push(&h.classes[class], &h.classes[class].dirty, at)
+}
+
+// makeRoomToKeep gives back blocks of other sizes, which a program's earlier phase may have left for good.
+func (s *Segment) makeRoomToKeep(class int) bool {
+	h := &s.header.heap
+	for other := classOf(maxKeptBlock); other >= classOf(slabSize) && h.kept.Load() >= maxKept; other-- {
+		for list := &h.classes[other]; other != class && h.kept.Load() >= maxKept; {
+			at := s.pop(list, &list.dirty)
+			if at == 0 {
+				break
+			}
+			h.kept.Add(-(1 << other))
+			s.giveBack(at, other)
 		}
 	}
-	list, block := &h.classes[class], At[freeBlock](s, at)
-	list.lock.Lock()
-	*block = freeBlock{list.first, dirty}
-	list.first = at
-	list.lock.Unlock()
+	return h.kept.Load() < maxKept
+}
+
+func (s *Segment) giveBack(at Offset, class int) {
+	list := &s.header.heap.classes[class]
+	s.Discard(at, 1<<class)
+	s.push(list, &list.clean, at)
 }
 
 // Untouched reports whether the page at an offset has been neither read nor written since it was allocated. It may fail to see that.

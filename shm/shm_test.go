@@ -102,6 +102,28 @@ func TestMemoryIsSparseAndGoesBack(t *testing.T) {
 	}
 }
 
+func TestKeptBlocksAreOfTheLatestSize(t *testing.T) {
+	s := create(t)
+	for _, size := range []int{4 << 20, 1 << 20} {
+		blocks := make([]Offset, maxKept/size)
+		for i := range blocks {
+			blocks[i], _ = s.Alloc(size)
+			*At[byte](s, blocks[i]+pageSize) = 1
+		}
+		for _, at := range blocks {
+			s.Free(at, size)
+		}
+		for _, at := range blocks {
+			if *At[byte](s, at+pageSize) == 0 {
+				t.Fatalf("a block of %d bytes went back to the system", size)
+			}
+		}
+	}
+	if kept := s.header.heap.kept.Load(); kept != maxKept {
+		t.Errorf("%d bytes are kept", kept)
+	}
+}
+
 func TestAnotherBuildIsRefused(t *testing.T) {
 	if _, err := reopen(t, create(t), 2); err == nil || !strings.Contains(err.Error(), "different builds") {
 		t.Errorf("got %v", err)
