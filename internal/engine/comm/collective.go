@@ -214,10 +214,12 @@ type exchange struct {
 	root  int    // an index of the members, or noRoot
 	round *round // nil if it is done at once
 
-	keepsOwn bool // what the member sends to itself is not in its slot
-	streams  bool // its slot is published before it is packed
-	plan     plan
-	odd      int // a member whose data is unlike the first one's, or 0
+	isAliased    bool // what it sends overlaps what it receives
+	keepsOwn     bool // what the member sends to itself is not in its slot
+	leavesBlocks bool // its large ones are read from its buffer
+	streams      bool // its slot is published before it is packed
+	plan         plan
+	odd          int // a member whose data is unlike the first one's, or 0
 }
 
 func (x *exchange) prepare(c *Comm) (err error) {
@@ -287,7 +289,7 @@ func (a *participant) begin(c *Comm, blocking bool) *Request {
 		if folded := c.ep.Rank.On.Folded; folded.Heard() && x.Kind.has(reduces) && !x.Op.IsUser() {
 			folded(x.Send.First)
 		}
-		x.deposit(a)
+		x.deposit(a, blocking)
 	} else if x.role.Receives == 1 {
 		a.own().blockSize = x.Recv.First.Size()
 	}

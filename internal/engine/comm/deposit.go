@@ -13,7 +13,8 @@ const varyingBlocks = -1
 type blockEntry struct {
 	start, size int
 	signature   datatype.Signature
-	to          int // the neighbour that it is for
+	address     uintptr // in its sender, if it is left there
+	to          int     // the neighbour that it is for
 }
 
 // reserve gives the member room for its contribution.
@@ -38,9 +39,9 @@ func (a *participant) data(index int) []byte {
 }
 
 // deposit puts what the member sends into its slot. If others can begin to read before it is all there, it leaves the packing to the caller.
-func (x *exchange) deposit(a *participant) {
+func (x *exchange) deposit(a *participant, blocking bool) {
 	c, own := a.comm, a.own()
-	if x.Send.List != nil || x.Kind.has(neighbors) {
+	if x.leavesBlocks = blocking && x.mayLeaveBlocks(c); x.leavesBlocks || x.Send.List != nil || x.Kind.has(neighbors) {
 		x.layOut(a)
 	} else {
 		first := x.Send.First
@@ -55,7 +56,7 @@ func (x *exchange) deposit(a *participant) {
 			return
 		}
 	}
-	if r := c.ep.Rank; own.size > largestInArena && !r.Watched() && !c.IsInter() {
+	if r := c.ep.Rank; own.size > largestInArena && !r.Watched() && !c.IsInter() && !x.leavesBlocks {
 		x.keepsOwn = x.canKeepOwn(a)
 		x.streams = own.size > chunkSize && x.Kind.has(fromRoot|toRoot|intraOnly) && !a.needsFinish && !r.Pace().Crowded()
 	}
@@ -77,14 +78,18 @@ func (x *exchange) layOut(a *participant) {
 	start := shm.SizeOf[blockEntry](length)
 	size := start
 	for i := range count {
-		size += x.Send.block(i).Size()
+		if block := x.Send.block(i); x.leftInPlace(block) == 0 {
+			size += block.Size()
+		}
 	}
 	a.own().blockSize = varyingBlocks
 	entries := datatype.View[blockEntry](a.reserve(size))[:length]
 	for i := range count {
 		block := x.Send.block(i)
-		entries[i] = blockEntry{start: start, size: block.Size(), signature: block.Signature()}
-		start += block.Size()
+		entries[i] = blockEntry{start: start, size: block.Size(), signature: block.Signature(), address: x.leftInPlace(block)}
+		if entries[i].address == 0 {
+			start += block.Size()
+		}
 	}
 	for i, destination := range destinations {
 		entries[i] = entries[min(i, count-1)] // a gather sends its one block to all
@@ -119,6 +124,9 @@ func (x *exchange) pack(a *participant) {
 	} else {
 		for i, at := 0, a.firstBlockAt(); i < x.role.Sends; i++ {
 			block := x.Send.block(i)
+			if x.leftInPlace(block) != 0 {
+				continue
+			}
 			if !x.keepsOwn || i != min(c.rank, x.role.Sends-1) {
 				x.packAt(a, at, at+block.Size(), block, 0)
 			}

@@ -193,7 +193,11 @@ func (ep *Endpoint) copyPayload(dst datatype.Buffer, e *envelope, size int) erro
 		dst.Unpack(e.payload()[:size])
 		return nil
 	}
-	if p, ok := ep.Rank.Reach(e.source); ok {
+	return ep.readFromSender(dst, e.source, size)
+}
+
+func (ep *Endpoint) readFromSender(dst datatype.Buffer, source job.Place, size int) error {
+	if p, ok := ep.Rank.Reach(source); ok {
 		dst.Unpack(unsafe.Slice((*byte)(p), size))
 		return nil
 	}
@@ -202,7 +206,7 @@ func (ep *Endpoint) copyPayload(dst datatype.Buffer, e *envelope, size int) erro
 		bytes = make([]byte, size)
 		defer dst.Unpack(bytes)
 	}
-	return ep.Rank.ReadPrivate(e.source.Owner, bytes[:size], []shm.Span{{Address: e.source.Address, Size: size}})
+	return ep.Rank.ReadPrivate(source.Owner, bytes[:size], []shm.Span{{Address: source.Address, Size: size}})
 }
 
 func (ep *Endpoint) senderSide(e *envelope) finding.Side {

@@ -55,6 +55,9 @@ func (x *exchange) read(a *participant) error {
 			first = graver(first, a.unpack(x.Recv.block(peer), c.peersAt+peer, mine))
 		}
 	}
+	if x.leavesBlocks {
+		a.awaitReaders()
+	}
 	return first
 }
 
@@ -100,8 +103,11 @@ func (x *exchange) readNeighbors(a *participant) (first error) {
 func (a *participant) unpack(dst datatype.Buffer, member, index int) error {
 	block, room := a.block(member, index), dst.Size()
 	a.announceCollected(member, block.size)
-	data := a.data(member)[block.start:][:min(block.size, room)]
-	if a.slots[member].size <= chunkSize {
+	if block.address != 0 {
+		if err := a.readInPlace(dst, member, block); err != nil {
+			return err
+		}
+	} else if data := a.data(member)[block.start:][:min(block.size, room)]; a.slots[member].size <= chunkSize {
 		dst.Unpack(data)
 	} else {
 		for done := 0; done < len(data); done += chunkSize {

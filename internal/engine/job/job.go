@@ -31,7 +31,7 @@ const (
 )
 
 // layoutVersion changes with the meaning of anything that lives in the segment.
-const layoutVersion = 10
+const layoutVersion = 11
 
 const layout = layoutVersion<<48 | uint64(unsafe.Sizeof(header{}))<<16 | uint64(unsafe.Sizeof(record{}))
 

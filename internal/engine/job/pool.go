@@ -37,6 +37,13 @@ const (
 
 func pooledSize(size int) int { return 1 << bits.Len(uint(blockHeader+size-1)) }
 
+func (r *Rank) poolBudget() int {
+	return min(mostPooledBytes, mostPooledInAll/int(r.Job.header.Ranks.Load()))
+}
+
+// MostLentCheaply is the size up to which a pool holds both a block and the one before, which may still be read.
+func (r *Rank) MostLentCheaply() int { return r.poolBudget() / 4 }
+
 // Lend is AllocRaw for a short time, until any rank calls Return.
 func (r *Rank) Lend(size int) shm.Offset {
 	p, segment := &r.smallPool, r.Job.Segment
@@ -52,7 +59,7 @@ func (r *Rank) Lend(size int) shm.Offset {
 			return block.at + blockHeader
 		}
 	}
-	at, budget := r.AllocRaw(size), min(mostPooledBytes, mostPooledInAll/int(r.Job.header.Ranks.Load()))
+	at, budget := r.AllocRaw(size), r.poolBudget()
 	if size > budget {
 		shm.At[shm.Word](segment, at).Store(blockDisowned)
 		return at + blockHeader
