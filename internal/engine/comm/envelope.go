@@ -201,12 +201,22 @@ func (ep *Endpoint) readFromSender(dst datatype.Buffer, source job.Place, size i
 		dst.Unpack(unsafe.Slice((*byte)(p), size))
 		return nil
 	}
-	bytes, contiguous := dst.Contiguous()
-	if !contiguous {
-		bytes = make([]byte, size)
-		defer dst.Unpack(bytes)
+	read := func(into []byte, from int) error {
+		return ep.Rank.ReadPrivate(source.Owner, into, []shm.Span{{Address: source.Address + uintptr(from), Size: len(into)}})
 	}
-	return ep.Rank.ReadPrivate(source.Owner, bytes[:size], []shm.Span{{Address: source.Address, Size: size}})
+	if bytes, contiguous := dst.Contiguous(); contiguous {
+		return read(bytes[:size], 0)
+	}
+	const pieceRead = 128 << 10 // stays in the second cache
+	room := make([]byte, min(size, pieceRead))
+	for done := 0; done < size; done += pieceRead {
+		piece := room[:min(size-done, pieceRead)]
+		if err := read(piece, done); err != nil {
+			return err
+		}
+		dst.UnpackAt(piece, done)
+	}
+	return nil
 }
 
 func (ep *Endpoint) senderSide(e *envelope) finding.Side {

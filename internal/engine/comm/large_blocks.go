@@ -11,7 +11,10 @@ import (
 // A large all-to-all would double the program's memory in the segment, and spend most of its time on faulting that in.
 // So its large blocks stay in their sender's buffer, and the sender waits until each has been read from there.
 
-const leastLeftInPlace = 16 << 10 // is worth a system call
+const (
+	mostCopiedToAll  = 8 << 20
+	leastLeftInPlace = 16 << 10 // is worth a system call
+)
 
 // mayLeaveBlocks is for a blocking collective, in which no reader can be busy with anything else.
 // The sender holds its rank while it waits, so it may have no other thread that is a reader.
@@ -23,7 +26,7 @@ func (x *exchange) mayLeaveBlocks(c *Comm) bool {
 	for _, block := range x.Send.List {
 		total += block.Size()
 	}
-	if total < leastLeftInPlace || total <= c.ep.Rank.MostLentCheaply() || c.ep.Rank.Watched() || c.ep.Rank.Threaded() || x.isAliased {
+	if total < leastLeftInPlace || total <= min(mostCopiedToAll, c.ep.Rank.MostLentCheaply()) || c.ep.Rank.Watched() || c.ep.Rank.Threaded() || x.isAliased {
 		return false
 	}
 	c.ep.Rank.AllowAccess()

@@ -21,7 +21,7 @@ type pooledBlock struct {
 
 const (
 	mostPooledBlocks = 16
-	mostPooledBytes  = 32 << 20
+	mostPooledBytes  = 256 << 20
 	mostPooledInAll  = 512 << 20
 	// Larger blocks have a pool of their own, or a burst of envelopes would drive out those that cost most to replace.
 	largestSmallBlock = 32 << 10
