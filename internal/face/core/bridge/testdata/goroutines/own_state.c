@@ -70,13 +70,13 @@ static double by_usage(void) {
     return used.ru_utime.tv_sec + used.ru_stime.tv_sec + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1e-6;
 }
 
-// Rank 0 computes for 20 ms by its own clock, while the others sleep.
+// Rank 0 computes for 20 ms by its own clock, while the others sleep or wait.
 static void cpu_time(double (*used)(void)) {
-    const double began = used(), wall = read_clock(CLOCK_MONOTONIC), span = 0.02;
-    if (rank > 0) usleep(30000), CHECK(read_clock(CLOCK_MONOTONIC) - wall > span);
+    const double began = used(), span = 0.02;
+    usleep(rank == 0 ? 5000 : 30000); // the others have read their clocks by the time that rank 0 begins
     while (rank == 0 && used() - began < span) continue;
-    CHECK(rank == 0 || (used() >= began && used() - began < span));
     meet();
+    CHECK(rank == 0 || (used() >= began && used() - began < span));
 }
 
 static void options(void) {
