@@ -3,9 +3,8 @@
 package softfloat
 
 import (
-	"math/big"
+	"encoding/binary"
 	"runtime"
-	"slices"
 )
 
 // A Format is a binary floating-point format, stored little-endian.
@@ -33,39 +32,90 @@ func LongDouble() Format {
 }
 
 // A Number is a value of any format. The zero Number is NaN.
-type Number struct{ value *big.Float }
+type Number struct {
+	significand uint128 // whose leading bit is at leadingBit, or 0
+	exponent    int     // of that bit; one of the next two constants where there is none
+	sign        int     // 1 or -1, and 0 for NaN
+}
+
+const zeroExponent, infiniteExponent = -1 << 20, 1 << 20
+
+// leadingBit leaves room for a carry above, and for the bits that decide a rounding below.
+const leadingBit = 126
+
+// number is units × 2^quantum.
+func number(sign int, units uint128, quantum int) Number {
+	length := units.length()
+	switch {
+	case length == 0:
+		return Number{exponent: zeroExponent, sign: sign}
+	case length > leadingBit+1:
+		units = units.jamRight(1)
+	default:
+		units = units.left(leadingBit + 1 - length)
+	}
+	return Number{units, quantum + length - 1, sign}
+}
+
+func (x Number) isNaN() bool      { return x.sign == 0 }
+func (x Number) isZero() bool     { return x.exponent == zeroExponent }
+func (x Number) isInfinite() bool { return x.exponent == infiniteExponent }
+
+func (x Number) isNearerZero(y Number) bool {
+	return x.exponent < y.exponent || x.exponent == y.exponent && x.significand.less(y.significand)
+}
 
 // Less reports whether x < y.
-func (x Number) Less(y Number) bool { return !x.isNaN() && !y.isNaN() && x.value.Cmp(y.value) < 0 }
+func (x Number) Less(y Number) bool {
+	switch {
+	case x.isNaN() || y.isNaN() || x.isZero() && y.isZero():
+		return false
+	case x.sign != y.sign:
+		return x.sign < y.sign
+	case x.sign < 0:
+		return y.isNearerZero(x)
+	}
+	return x.isNearerZero(y)
+}
 
 // Equal reports whether x == y.
-func (x Number) Equal(y Number) bool { return !x.isNaN() && !y.isNaN() && x.value.Cmp(y.value) == 0 }
+func (x Number) Equal(y Number) bool { return !x.isNaN() && x == y || x.isZero() && y.isZero() }
 
 // Neg gives -x.
 func (x Number) Neg() Number {
-	if x.isNaN() {
-		return x
-	}
-	return Number{new(big.Float).Neg(x.value)}
+	x.sign = -x.sign
+	return x
 }
-
-func (x Number) isNaN() bool { return x.value == nil }
 
 // Add gives x + y.
 func (f Format) Add(x, y Number) Number {
-	if x.isNaN() || y.isNaN() || x.value.IsInf() && x.Equal(y.Neg()) {
-		return Number{}
+	if x.isNearerZero(y) {
+		x, y = y, x
 	}
-	// A subnormal sum is exact, so this does not round twice.
-	return f.round(new(big.Float).SetPrec(uint(f.precision)).Add(x.value, y.value))
+	switch {
+	case x.isNaN() || y.isNaN() || x.isInfinite() && x == y.Neg():
+		return Number{}
+	case x.isInfinite():
+		return x
+	case x == y.Neg():
+		return number(1, uint128{}, 0)
+	}
+	other := y.significand.jamRight(x.exponent - y.exponent)
+	if x.sign != y.sign {
+		other = other.negated()
+	}
+	return f.round(number(x.sign, x.significand.plus(other), x.exponent-leadingBit))
 }
 
 // Mul gives x * y.
 func (f Format) Mul(x, y Number) Number {
-	if x.isNaN() || y.isNaN() || x.value.IsInf() && y.value.Sign() == 0 || y.value.IsInf() && x.value.Sign() == 0 {
+	switch {
+	case x.isNaN() || y.isNaN() || x.isInfinite() && y.isZero() || y.isInfinite() && x.isZero():
 		return Number{}
+	case x.isInfinite() || y.isInfinite():
+		return Number{exponent: infiniteExponent, sign: x.sign * y.sign}
 	}
-	return f.round(new(big.Float).SetPrec(uint(2*f.precision)).Mul(x.value, y.value))
+	return f.round(number(x.sign*y.sign, x.significand.jamTimes(y.significand), x.exponent+y.exponent-2*leadingBit+128))
 }
 
 func (f Format) bias() int { return 1<<(f.exponentBits-1) - 1 }
@@ -79,74 +129,54 @@ func (f Format) quantum(biasedExponent int) int {
 	return max(biasedExponent, 1) - f.bias() - (f.precision - 1)
 }
 
-// biasedExponent is that of a finite x, 0 if it is subnormal.
-func (f Format) biasedExponent(x *big.Float) int {
-	if x.Sign() == 0 {
-		return 0
+// round is for a finite number.
+func (f Format) round(x Number) Number {
+	quantum := f.quantum(x.exponent + f.bias())
+	quarters := x.significand.jamRight(quantum - 2 - (x.exponent - leadingBit))
+	tieGoesUp := quarters.lo >> 2 & 1
+	if x = number(x.sign, quarters.plus(uint128{lo: 1 + tieGoesUp}).right(2), quantum); x.exponent > f.bias() {
+		return Number{exponent: infiniteExponent, sign: x.sign}
 	}
-	return max(x.MantExp(nil)-1+f.bias(), 0)
-}
-
-func (f Format) round(x *big.Float) Number {
-	if x.IsInf() {
-		return Number{x}
-	}
-	// Adding a power of two that is large enough pushes out the bits below the quantum.
-	large := new(big.Float).SetMantExp(big.NewFloat(1), f.quantum(f.biasedExponent(x))+f.precision)
-	rounded := new(big.Float).SetPrec(uint(f.precision+1)).Add(new(big.Float).Abs(x), large)
-	rounded.Sub(rounded, large)
-	if f.biasedExponent(rounded) >= f.specialExponent() {
-		rounded.SetInf(false)
-	}
-	if x.Signbit() {
-		rounded.Neg(rounded)
-	}
-	return Number{rounded}
+	return x
 }
 
 // Load reads a number from the start of p.
 func (f Format) Load(p []byte) Number {
-	bigEndian := slices.Clone(p[:f.bytes()])
-	slices.Reverse(bigEndian)
-	significand, top := new(big.Int).SetBytes(bigEndian), new(big.Int)
-	top.DivMod(significand, new(big.Int).Lsh(big.NewInt(1), uint(f.fractionBits)), significand)
-	exponent := int(top.Int64()) & f.specialExponent()
+	var room [16]byte
+	copy(room[:], p[:f.bytes()])
+	all := uint128{binary.LittleEndian.Uint64(room[:]), binary.LittleEndian.Uint64(room[8:])}
+	top, units, one := int(all.right(f.fractionBits).lo), all.low(f.fractionBits), uint128{lo: 1}.left(f.precision-1)
+	sign, exponent := 1-2*(top>>f.exponentBits), top&f.specialExponent()
 	if exponent != 0 {
-		significand.SetBit(significand, f.precision-1, 1)
+		units = units.low(f.precision - 1).plus(one)
 	}
-	x := new(big.Float).SetInt(significand)
 	switch {
 	case exponent != f.specialExponent():
-		x.SetMantExp(x, f.quantum(exponent))
-	case x.MinPrec() == 1:
-		x.SetInf(false)
-	default:
-		return Number{}
+		return number(sign, units, f.quantum(exponent))
+	case units == one:
+		return Number{exponent: infiniteExponent, sign: sign}
 	}
-	if top.Bit(f.exponentBits) != 0 {
-		x.Neg(x)
-	}
-	return Number{x}
+	return Number{}
 }
 
-// Store rounds x and writes it over the whole of p, with zeros as padding.
+// Store rounds x and writes it over the whole of p, of up to 16 bytes, with zeros as padding.
 func (f Format) Store(p []byte, x Number) {
-	significand, top := new(big.Int), f.specialExponent()
-	if x.isNaN() {
-		significand.Lsh(big.NewInt(3), uint(f.precision-2))
-	} else {
-		value := f.round(x.value).value
-		if value.IsInf() {
-			significand.SetBit(significand, f.precision-1, 1)
-		} else {
-			top = f.biasedExponent(value)
-			new(big.Float).SetMantExp(value, -f.quantum(top)).Int(significand)
-		}
-		if value.Signbit() {
-			top |= 1 << f.exponentBits
-		}
+	if !x.isNaN() && !x.isInfinite() {
+		x = f.round(x)
 	}
-	significand.Abs(significand).SetBit(significand, f.fractionBits, 0)
-	significand.Or(significand, new(big.Int).Lsh(big.NewInt(int64(top)), uint(f.fractionBits)))
-	slices.Reverse(significand.FillBytes(p))
+	units, top := uint128{lo: 1}.left(f.precision-1), f.specialExponent()
+	if x.isNaN() {
+		units = uint128{lo: 3}.left(f.precision - 2)
+	} else if !x.isInfinite() {
+		top = max(x.exponent+f.bias(), 0)
+		units = x.significand.right(f.quantum(top) - (x.exponent - leadingBit))
+	}
+	if x.sign < 0 {
+		top |= 1 << f.exponentBits
+	}
+	all := units.low(f.fractionBits).plus(uint128{lo: uint64(top)}.left(f.fractionBits))
+	var room [16]byte
+	binary.LittleEndian.PutUint64(room[:], all.lo)
+	binary.LittleEndian.PutUint64(room[8:], all.hi)
+	copy(p, room[:])
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"math/big"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -53,4 +54,32 @@ func TestEncodings(t *testing.T) {
 			}
 		}
 	}
+}
+
+func exactly(x Number) *big.Float {
+	units := new(big.Int).SetUint64(x.significand.hi)
+	units.Lsh(units, 64).Or(units, new(big.Int).SetUint64(x.significand.lo)).Mul(units, big.NewInt(int64(x.sign)))
+	value := new(big.Float).SetInt(units)
+	return value.SetMantExp(value, x.exponent-leadingBit)
+}
+
+// The hardware's test has the ends of the range, and this one the long significands.
+func TestWideFormatsRoundAsExactArithmeticDoes(t *testing.T) {
+	words := rapid.OneOf(rapid.Uint64(), rapid.SampledFrom([]uint64{0, 1, 1 << 63, 1<<64 - 1}), rapid.Map(rapid.Uint64(), func(n uint64) uint64 { return n * 0x9e3779b97f4a7c15 }))
+	rapid.Check(t, func(t *rapid.T) {
+		f := rapid.SampledFrom([]Format{Extended, Quad}).Draw(t, "format")
+		draw := func() Number {
+			p := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, words.Draw(t, "low")), words.Draw(t, "high"))
+			binary.LittleEndian.PutUint16(p[f.bytes()-2:], uint16(f.bias()+rapid.IntRange(-70, 70).Draw(t, "exponent")|rapid.IntRange(0, 1).Draw(t, "sign")<<15))
+			return f.Load(p)
+		}
+		x, y := draw(), draw()
+		rounded := func() *big.Float { return new(big.Float).SetPrec(uint(f.precision)) }
+		if got, want := exactly(f.Add(x, y)), rounded().Add(exactly(x), exactly(y)); got.Cmp(want) != 0 {
+			t.Fatalf("the sum is %x, want %x", got, want)
+		}
+		if got, want := exactly(f.Mul(x, y)), rounded().Mul(exactly(x), exactly(y)); got.Cmp(want) != 0 {
+			t.Fatalf("the product is %x, want %x", got, want)
+		}
+	})
 }
