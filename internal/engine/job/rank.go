@@ -63,6 +63,7 @@ type Rank struct {
 	record               *record
 	call                 call
 	recentSites          []cachedSite
+	siteOfCall           siteOfCall
 	siteMisses           int
 	stack                []uintptr // scratch, as is stackKey
 	stackKey             []byte

@@ -32,6 +32,11 @@ type siteKey struct {
 	caller Site
 }
 
+type siteOfCall struct {
+	cachedSite
+	number int
+}
+
 type cachedSite struct {
 	call call
 	site Site
@@ -70,15 +75,12 @@ func (r *Rank) recentSite(pc uintptr) *cachedSite {
 	return &r.recentSites[int(pc*0x9e3779b1>>16)&(len(r.recentSites)-1)]
 }
 
+// strictSite looks at the stack once in a call, though each check and each step asks.
 func (r *Rank) strictSite() Site {
-	if !r.directed {
-		return r.SiteWithCallers()
+	if known := &r.siteOfCall; r.number == 0 || known.number != r.number || known.call != r.call {
+		known.cachedSite, known.number = cachedSite{r.call, r.SiteWithCallers()}, r.number
 	}
-	known := &r.steps.site // its steps ask again and again
-	if known.site == 0 || known.call != r.call {
-		*known = cachedSite{r.call, r.SiteWithCallers()}
-	}
-	return known.site
+	return r.siteOfCall.site
 }
 
 // SiteWithCallers is Site for a call that is being reported.

@@ -22,7 +22,6 @@ type steps struct {
 	idle, givenWay int
 	escaped        uint64 // a bit for each gap that has been logged
 	thread         int
-	site           cachedSite // of the current call
 }
 
 // Directed reports whether the rank must offer as a step whatever another order could change.
@@ -57,7 +56,6 @@ func (s *steps) called() {
 	for i := range len(s.call.name) {
 		name = name*131 + uint64(s.call.name[i])
 	}
-	s.site = cachedSite{}
 	if s.mix(name); s.multiple {
 		if s.thread != 0 && s.thread != threadID() {
 			scheduledJob{s.Job}.MayNotRepeat(shm.Offset(s.ID), "makes calls from several threads")
