@@ -12,7 +12,7 @@ import (
 // What the checker of kernels is shown of those that were built with -race.
 
 const ( //c:runner
-	fullLog = 1024
+	fullLog = 4096
 	// logRoom is for what is logged where Go cannot take over: the meetings of a round.
 	logRoom    = fullLog + 64 + device.MaxThreadsPerBlock
 	callPaths  = 1 << 14
