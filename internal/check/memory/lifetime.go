@@ -67,10 +67,9 @@ type span struct {
 type requestLeases []*lease
 
 // queueLeases has one for all like transfers, so that their number costs nothing.
-type queueLeases map[queueKey]*lease
+type queueLeases map[queueKey]map[*lender]*lease
 
 type queueKey struct {
-	lender  *lender
 	target  job.ID
 	written bool
 }
@@ -106,10 +105,18 @@ func (c *checker) lenderOf(o object, address uintptr) *lender {
 	if l := c.lenders[key]; l != nil {
 		return l
 	}
-	l := &lender{object: o, key: key, leases: map[*lease]bool{}}
-	if c.lenders[key] = l; onStack {
+	var run activation
+	if onStack {
 		s := c.program.Stack()
-		l.activation = activation{s.Bottoms[len(s.Bottoms)-1], s.Bottoms[o.frame+1], s.ReturnAddresses[o.frame+1], s.ReturnAddresses[o.frame]}
+		run = activation{s.Bottoms[len(s.Bottoms)-1], s.Bottoms[o.frame+1], s.ReturnAddresses[o.frame+1], s.ReturnAddresses[o.frame]}
+	}
+	if o.storage == unnamed { // all that one call lends of it ends together, as the elements of an automatic array do
+		if i := slices.IndexFunc(c.onStack, func(l *lender) bool { return l.storage == unnamed && l.activation == run }); i >= 0 {
+			return c.onStack[i]
+		}
+	}
+	l := &lender{object: o, key: key, leases: map[*lease]bool{}, activation: run}
+	if c.lenders[key] = l; onStack {
 		c.onStack = append(c.onStack, l)
 	} else if o.storage == heap {
 		c.program.Block(o.start, +1)
@@ -149,8 +156,8 @@ func (c *checker) lend(l *lender) *lease {
 
 func (c *checker) release(done *lease) {
 	l := done.lender
-	if done.queue[done.key] == done {
-		delete(done.queue, done.key)
+	if alike := done.queue[done.key]; alike[l] == done {
+		delete(alike, l)
 	}
 	if delete(l.leases, done); len(l.leases) == 0 && c.lenders[l.key] == l {
 		if c.forget(l); l.storage == heap {
@@ -193,10 +200,14 @@ func (c *checker) lendToQueue(t *job.Transfer, b datatype.Buffer, o object, writ
 	if *held == nil {
 		*held = queueLeases{}
 	}
+	key := queueKey{t.Place.Owner, written}
 	c.eachLender(b, o, func(l *lender) {
-		if key := (queueKey{l, t.Place.Owner, written}); (*held)[key] == nil {
+		if (*held)[key] == nil {
+			(*held)[key] = map[*lender]*lease{}
+		}
+		if alike := (*held)[key]; alike[l] == nil {
 			made := c.lend(l)
-			made.queue, made.key, (*held)[key], c.latest = *held, key, made, append(c.latest, made)
+			made.queue, made.key, alike[l], c.latest = *held, key, made, append(c.latest, made)
 		}
 	})
 }
@@ -208,10 +219,15 @@ func (c *checker) requested(t *job.Transfer) {
 }
 
 func (c *checker) releaseQueue(queue *job.Attachments, due func(queueKey) bool) {
-	for key, done := range *job.Attached[queueLeases](queue) {
-		if due(key) {
+	held := *job.Attached[queueLeases](queue)
+	for key, alike := range held {
+		if !due(key) {
+			continue
+		}
+		for _, done := range alike {
 			c.release(done)
 		}
+		delete(held, key)
 	}
 }
 
