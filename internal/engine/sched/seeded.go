@@ -184,6 +184,7 @@ func (r *Seeded) park(polls bool) (signalled bool) {
 		}
 	}
 	r.parked = false
+	r.watchForStall()
 	if r.threaded && s.lock() {
 		t.state.Store(taskThreaded)
 		s.running.Store(0)
@@ -197,13 +198,17 @@ func (r *Seeded) park(polls bool) (signalled bool) {
 func (r *Seeded) Hold(land func()) {
 	r.held = append(r.held, land)
 	r.Record.Holding.Store(1)
-	if r.timer == nil {
+	r.watchForStall()
+}
+
+func (r *Seeded) watchForStall() {
+	if r.timer == nil && len(r.held) > 0 {
 		r.timer = time.AfterFunc(stallLimit, func() { r.FromTimer(r.landIfStalled) })
 	}
 }
 
 func (r *Seeded) landIfStalled() {
-	if len(r.held) == 0 {
+	if len(r.held) == 0 || r.parked && !r.threaded { // the timers of many parked ranks would take more time than the run
 		r.timer = nil
 		return
 	}
