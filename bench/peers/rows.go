@@ -107,7 +107,7 @@ var (
 
 func allRows() []row {
 	var rows []row
-	for _, group := range []func() []row{nativeRows, everydayRows, goroutineRows, goRows, scaleRows, checkingRows, hipRows} {
+	for _, group := range []func() []row{nativeRows, everydayRows, occasionalRows, goroutineRows, goRows, scaleRows, checkingRows, hipRows} {
 		rows = append(rows, group()...)
 	}
 	return rows
@@ -176,11 +176,22 @@ func goroutineRows() []row {
 		row{name: "goroutine/explore/schedules", ours: explored.figure(wholeCommand), each: schedules, unit: perSecond})
 }
 
-func everydayRows() (rows []row) {
-	for _, size := range []struct{ ranks, passes int }{{2, 10_000}, {8, 2000}, {64, 200}} {
-		w, group := program("everyday.c", size.ranks, strconv.Itoa(size.passes)), fmt.Sprint("everyday/ranks=", size.ranks)
-		for name := range strings.FieldsSeq(`exchange_8b exchange_4kib exchange_256kib exchange_column sendrecv_1kib bcast_8b bcast_1mib reduce_8b
-			allreduce_8kib allreduce_4mib allgather_8b alltoall_1kib comm_split_free lock_accumulate_4kib created_put_fence`) {
+func everydayRows() []row {
+	return ringRows("everyday", []ring{{2, 10_000}, {8, 2000}, {64, 200}}, `exchange_8b exchange_4kib exchange_256kib exchange_column sendrecv_1kib
+		bcast_8b bcast_1mib reduce_8b allreduce_8kib allreduce_4mib allgather_8b alltoall_1kib comm_split_free lock_accumulate_4kib created_put_fence`)
+}
+
+func occasionalRows() []row {
+	return ringRows("occasional", []ring{{2, 10_000}, {8, 1000}}, `exchange_indexed make_subarray probe_recv neighbours_1mib neighbours_128kib
+		alltoall_16mib bcast_16mib scan_8b allreduce_long_double created_column_fence created_put_start created_get_flush`)
+}
+
+type ring struct{ ranks, passes int }
+
+func ringRows(source string, rings []ring, names string) (rows []row) {
+	for _, size := range rings {
+		w, group := program(source+".c", size.ranks, strconv.Itoa(size.passes)), fmt.Sprint(source, "/ranks=", size.ranks)
+		for name := range strings.FieldsSeq(names) {
 			rows = append(rows, row{name: group + "/" + name, ours: w.figure(name), peers: w.figure(name), group: group})
 		}
 	}
