@@ -72,7 +72,7 @@ func TestMistakesOfWavesBetweenPEs(t *testing.T) {
 		"pack":      {race, "nvshmem_int_put_nbi reads"},
 		"gather":    {race + "two ranks read and write", "block (0,0,0) thread (0,0,0)"},
 		"fence":     {race + "two ranks read and write"},
-		"spread":    {race + "two ranks read and write", "thread (1,0,0)"},
+		"spread":    {race + "two ranks read and write", "load of bytes"}, // whose thread depends on which PE is ahead
 		"direct":    {race + "two ranks read and write", "store of bytes"},
 		"uncleared": {misuse + "kernel exchange reads the symmetric memory at arrived, which nobody has set"},
 	})
