@@ -24,7 +24,7 @@ func (q *Queue) apply(op *Op) (err error) {
 		t.Base, t.direct = unsafe.Add(base, op.Displacement), !op.hidden
 	}
 	if op.Place.Offset == 0 {
-		if op.Patient && !t.direct && !op.fetches() && !q.rank.Watched() && q.mail(op, t) {
+		if op.Patient && !t.direct && q.Copies == nil && !op.fetches() && !q.rank.Watched() && q.mail(op, t) {
 			return nil
 		}
 		if q.rank.Job.Mail(op.Place.Owner).End.Load() != 0 {
