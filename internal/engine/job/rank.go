@@ -84,6 +84,7 @@ type Rank struct {
 	pollers              pollers
 	finalizing           bool
 	steps                *steps
+	timers               timers
 
 	strict   bool
 	seeded   bool
@@ -118,7 +119,12 @@ func (j *Job) Join(id ID) *Rank {
 func (r *Rank) StandFor(number, node int) { r.record.rank, r.record.node = int32(number), int32(node) }
 
 // SetState tells the launcher whether the rank may now exit (Finalized) or not (Joined).
-func (r *Rank) SetState(state State) { r.record.state.Store(int64(state)) }
+func (r *Rank) SetState(state State) {
+	if state == Finalized {
+		r.timers.finish()
+	}
+	r.record.state.Store(int64(state))
+}
 
 // BeginToFinalize counts the rank among those of its world that have, and reports whether a signal handler is
 // doing it. Such a rank may be anywhere in its sequence of collectives, so it cannot meet the others.

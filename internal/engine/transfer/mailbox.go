@@ -96,13 +96,14 @@ func (q *Queue) mail(op *Op, t target) bool {
 	mail.End.Publish(int64(end + l.length()))
 	if !box.watched {
 		box.watched = true
-		deliverLater(j, owner, box)
+		deliverLater(q.rank, owner, box)
 	}
 	return true
 }
 
-func deliverLater(j *job.Job, owner job.ID, box *mailbox) {
-	time.AfterFunc(longestInMailbox, func() {
+func deliverLater(r *job.Rank, owner job.ID, box *mailbox) {
+	j := r.Job
+	r.RunLater(owner, longestInMailbox, func() {
 		box.mutex.Lock()
 		box.watched = false
 		box.mutex.Unlock()
