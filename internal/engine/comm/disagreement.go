@@ -95,11 +95,12 @@ func (a *participant) sizeMismatch(member, sent, expected int) *fault.Error {
 	case kind.has(sendsEach) && sent == expected*ranks:
 		problem.Advice = fmt.Sprintf("The send count is that of one rank's block, not of all %d together.", ranks)
 	}
-	a.blameOddOnes(problem, subject, func(_ int, s *slot) (any, string) {
-		if t := s.signature.Basic(); t != nil && a.isMPI() {
-			return s.blockSize, fmt.Sprintf("of %s (%s)", finding.Count(s.blockSize, "byte"), elements(s.blockSize, t))
+	a.blameOddOnes(problem, subject, func(voter int, _ *slot) (any, string) {
+		block := a.block(voter, 0)
+		if t := block.signature.Basic(); t != nil && a.isMPI() {
+			return block.size, fmt.Sprintf("of %s (%s)", finding.Count(block.size, "byte"), elements(block.size, t))
 		}
-		return s.blockSize, "of " + finding.Count(s.blockSize, "byte")
+		return block.size, "of " + finding.Count(block.size, "byte")
 	})
 	return problem
 }
@@ -113,7 +114,10 @@ func (a *participant) typeMismatch(member int, sent, expected datatype.Signature
 		With(a.side(member, fmt.Sprintf("sends %v", sent))).
 		Advise("The types that are sent and received must match, element by element.")
 	if a.hasEqualBlocks() && !a.exchange.Kind.has(fromRoot) {
-		a.blameOddOnes(a.request.mismatch, subject, func(_ int, s *slot) (any, string) { return s.signature, fmt.Sprintf("of %v", s.signature) })
+		a.blameOddOnes(a.request.mismatch, subject, func(voter int, _ *slot) (any, string) {
+			signature := a.block(voter, 0).signature
+			return signature, fmt.Sprintf("of %v", signature)
+		})
 	}
 }
 
