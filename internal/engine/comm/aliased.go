@@ -35,7 +35,6 @@ func (x *exchange) checkAliasing(c *Comm) error {
 		return nil
 	}
 	r := c.ep.Rank
-	x.isAliased = true
 	if sent, received := x.ownBlocks(c); hasOwn && r.Handler != nil && r.Handler.SeesErrorsOfMPICH() &&
 		sent.Base != nil && sent.Base == received.Base && sent.Type == received.Type && sent.Size() > 0 && received.Size() > 0 {
 		return fault.New(fault.Buffer, "the send and receive buffers are the same; pass MPI_IN_PLACE instead")

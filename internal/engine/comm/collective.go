@@ -214,7 +214,6 @@ type exchange struct {
 	root  int    // an index of the members, or noRoot
 	round *round // nil if it is done at once
 
-	isAliased    bool // what it sends overlaps what it receives
 	keepsOwn     bool // what the member sends to itself is not in its slot
 	leavesBlocks bool // its large ones are read from its buffer
 	streams      bool // its slot is published before it is packed

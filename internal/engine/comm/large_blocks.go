@@ -1,6 +1,7 @@
 package comm
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/simrun-hpc/simrun/internal/engine/datatype"
@@ -26,11 +27,22 @@ func (x *exchange) mayLeaveBlocks(c *Comm) bool {
 	for _, block := range x.Send.List {
 		total += block.Size()
 	}
-	if total < leastLeftInPlace || total <= min(mostCopiedToAll, c.ep.Rank.MostLentCheaply()) || c.ep.Rank.Watched() || c.ep.Rank.Threaded() || x.isAliased {
+	if total < leastLeftInPlace || total <= min(mostCopiedToAll, c.ep.Rank.MostLentCheaply()) || c.ep.Rank.Watched() || c.ep.Rank.Threaded() || x.Send.span(x.role.Sends).meets(x.Recv.span(x.role.Receives)) {
 		return false
 	}
 	c.ep.Rank.AllowAccess()
 	return true
+}
+
+// span is the addresses between which the blocks lie. A program that wrongly receives over what it sends counts on a copy.
+func (b *Blocks) span(count int) span {
+	all := span{lo: math.MaxUint}
+	for peer := range count {
+		if own := spanOf(b.block(peer)); own.lo < own.hi {
+			all = span{min(all.lo, own.lo), max(all.hi, own.hi)}
+		}
+	}
+	return all
 }
 
 // leftInPlace gives the address of a block that stays where it is, or 0.

@@ -242,6 +242,8 @@ func (ep *Endpoint) CheckWritable(buffer datatype.Buffer) {
 // A span is the addresses between which a buffer lies.
 type span struct{ lo, hi uintptr }
 
+func (s span) meets(other span) bool { return s.lo < other.hi && other.lo < s.hi }
+
 func spanOf(b datatype.Buffer) span {
 	if b.Count > 0 && b.Type.IsFlat() {
 		return span{uintptr(b.Base), uintptr(b.Base) + uintptr(b.Count*b.Type.Size())}
@@ -267,7 +269,7 @@ func (ep *Endpoint) checkOverlap(buffer datatype.Buffer, kind requestKind) {
 func (ep *Endpoint) compareWithOpen(buffer datatype.Buffer, kind requestKind) {
 	q, own := ep.open.last, spanOf(buffer)
 	for left := overlapWindow; q != nil && left > 0; q, left = q.previous, left-1 {
-		if q.span.lo < own.hi && own.lo < q.span.hi && (q.kind == kindReceive || q.kind == kindSend && kind == kindReceive) && datatype.Overlap(buffer, q.buffer) {
+		if q.span.meets(own) && (q.kind == kindReceive || q.kind == kindSend && kind == kindReceive) && datatype.Overlap(buffer, q.buffer) {
 			ep.Rank.Survivable("overlap", func() error {
 				advice := "Wait for the request first, or use separate memory."
 				if q.kind != kind && q.site == ep.Rank.Site() {
