@@ -72,8 +72,8 @@ func (c *checker) open(f job.File) *history {
 	if h.ring == 0 {
 		h.ring = c.rank.AllocRaw(shm.SizeOf[access](maxAccesses))
 	}
-	// An empty file may be a new one in the place of the old.
-	for h.count > 0 && (h.key != key || f.IsEmpty && h.handles.Load() == 0) {
+	// An empty file may be a new one in the place of the old. Its size is asked last, since another rank may have just written and closed it.
+	for isNew := h.key != key || h.handles.Load() == 0 && f.IsEmpty(); isNew && h.count > 0; {
 		h.dropOldest(c.segment)
 	}
 	t.openings++

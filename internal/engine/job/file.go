@@ -11,7 +11,7 @@ type File struct {
 	Handle  *Attachments
 	Path    string // without links
 	Opening int64  // the same in the ranks that opened it together, and never reused
-	IsEmpty bool
+	IsEmpty func() bool
 }
 
 // A FileAccess is a read or write that has just been carried out.

@@ -16,7 +16,11 @@ func (f *File) announceOpened() {
 		return
 	}
 	path, _ := filepath.EvalSymlinks(f.path)
-	f.events().FileOpened(job.File{Handle: &f.attached, Path: cmp.Or(path, f.path), Opening: f.comm.Context(), IsEmpty: status.Size() == 0})
+	isEmpty := func() bool {
+		now, err := f.system.Stat()
+		return err == nil && now.Size() == 0
+	}
+	f.events().FileOpened(job.File{Handle: &f.attached, Path: cmp.Or(path, f.path), Opening: f.comm.Context(), IsEmpty: isEmpty})
 }
 
 // announceAccess takes the number of bytes of the buffer that were moved.
