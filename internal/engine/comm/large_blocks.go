@@ -27,10 +27,14 @@ func (x *exchange) mayLeaveBlocks(c *Comm) bool {
 	for _, block := range x.Send.List {
 		total += block.Size()
 	}
-	if total < leastLeftInPlace || total <= min(mostCopiedToAll, c.ep.Rank.MostLentCheaply()) || c.ep.Rank.Watched() || c.ep.Rank.Threaded() || x.Send.span(x.role.Sends).meets(x.Recv.span(x.role.Receives)) {
+	r := c.ep.Rank
+	if total < leastLeftInPlace || total <= min(mostCopiedToAll, r.MostLentCheaply()) {
 		return false
 	}
-	c.ep.Rank.AllowAccess()
+	if r.Watched() || r.Threaded() || x.Send.span(x.role.Sends).meets(x.Recv.span(x.role.Receives)) {
+		return false
+	}
+	r.AllowAccess()
 	return true
 }
 

@@ -42,7 +42,7 @@ const ( //c:mpi_call SIMRUN_
 // Serve runs a function of the table. Its result is an error code, perhaps with callHandler.
 // The usual call leaves a refusal to the bridge, since even a recover that finds nothing is a cost to a short one.
 func (st *State) Serve(number int, caller uintptr, args *bridge.Args) uint64 {
-	if uint(number) >= uint(len(functions)) || st.openings.Load() <= 0 || !st.joined.Load() {
+	if uint(number) >= uint(len(functions)) || !st.running() || !st.joined.Load() {
 		return st.serveInFull(number, caller, args)
 	}
 	c, f, r := &st.usualCall, &functions[number], st.rank
